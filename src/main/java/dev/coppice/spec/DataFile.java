@@ -1,0 +1,26 @@
+package dev.coppice.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import dev.coppice.storage.StoredFile;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One file of a snapshot.
+ *
+ * @param layout an index into the snapshot's layouts
+ * @param rows an estimate for a large text file
+ * @param rowGroups the rows in each Parquet row group; empty for text
+ * @param partition the values that {@code key=value} folders give to columns that the file lacks, by the dataset's
+ *     column name. Each is in its type's plain form: {@code 7}, {@code 1.5}, {@code true}, or a timestamp's
+ *     microseconds. A missing value has no entry.
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record DataFile(
+        StoredFile file,
+        int layout,
+        long rows,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<Long> rowGroups,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) Map<String, String> partition) {}

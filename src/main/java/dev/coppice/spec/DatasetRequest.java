@@ -1,0 +1,41 @@
+package dev.coppice.spec;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.table.ColumnType;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files of a dataset, and how to read them.
+ *
+ * @param uris files, folders or globs; empty for an upload
+ * @param rename old name to new, applied to each file before the files are united
+ * @param types the columns whose type is not to be inferred, under either side of {@code rename}
+ */
+public record DatasetRequest(
+        List<String> uris,
+        @Nullable Map<String, String> rename,
+        @Nullable Map<String, ColumnType> types,
+        @Nullable CsvOptions csv) {
+    public DatasetRequest {
+        require(uris != null && uris.stream().allMatch(Objects::nonNull), "uris is required, as a list of strings.");
+        uris = List.copyOf(uris);
+        if (rename != null) {
+            rename.forEach((from, to) -> require(to != null && !to.isBlank(), "rename gives '" + from + "' no name."));
+        }
+        if (types != null) {
+            types.forEach((name, type) -> require(
+                    type != null && type != ColumnType.UNSUPPORTED,
+                    "types must give '" + name + "' one of boolean, integer, double, string and timestamp."));
+        }
+    }
+
+    static void require(boolean condition, String message) {
+        if (!condition) {
+            throw new CoppiceException(ErrorCode.INVALID_REQUEST, message);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.coppice.spec;
+
+import dev.coppice.table.ColumnType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as one file has it.
+ *
+ * @param name exactly as in the file
+ * @param column the dataset's column that it feeds
+ * @param type its type in this file, which may be narrower than the dataset's
+ * @param form for Parquet, the stored type as DuckDB names it, such as {@code DECIMAL(9,2)}; for text, how values are
+ *     spelt where the type leaves that open, such as a date's pattern
+ */
+public record FileColumn(
+        String name,
+        String column,
+        ColumnType type,
+        @Nullable String form) {}

@@ -1,0 +1,47 @@
+package dev.coppice.spec;
+
+import dev.coppice.table.Schema;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A dataset as it was when registered: all that a job needs to read the same rows again. A stored format.
+ *
+ * @param version the version of this format
+ * @param rename old name to new, for the entries of the request that matched a column
+ * @param layouts each distinct layout once, however many files share it
+ * @param files in a fixed order, since a file's place seeds sampling and the validation split
+ */
+public record Snapshot(
+        int version,
+        FileFormat format,
+        Schema schema,
+        Map<String, String> rename,
+        List<Layout> layouts,
+        List<DataFile> files,
+        boolean rowsExact,
+        List<String> warnings) {
+    public static final int VERSION = 1;
+
+    public Snapshot {
+        if (version != VERSION) {
+            throw new IllegalArgumentException("Cannot read a dataset snapshot of version " + version);
+        }
+    }
+
+    public long bytes() {
+        return files.stream().mapToLong(file -> file.file().bytes()).sum();
+    }
+
+    public long rows() {
+        return files.stream().mapToLong(DataFile::rows).sum();
+    }
+
+    public DataFile file(Split split) {
+        return files.get(split.file());
+    }
+
+    public Layout layout(Split split) {
+        return layouts.get(file(split).layout());
+    }
+}
