@@ -1,0 +1,64 @@
+package dev.coppice.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A queue of copies and kernels that run in order, beside those of other streams. For one thread at a time. */
+public final class GpuStream implements AutoCloseable {
+    private static final int NON_BLOCKING = 1;
+    private static final int MAX_ARGUMENTS = 16;
+
+    private final Gpu gpu;
+    private final long handle;
+    private final MemorySegment values = Arena.ofAuto().allocate(JAVA_LONG, MAX_ARGUMENTS);
+    private final MemorySegment pointers = Arena.ofAuto().allocate(JAVA_LONG, MAX_ARGUMENTS);
+
+    public GpuStream(Gpu gpu) {
+        this.gpu = gpu;
+        for (int i = 0; i < MAX_ARGUMENTS; i++) {
+            pointers.setAtIndex(JAVA_LONG, i, values.address() + (long) i * Long.BYTES);
+        }
+        gpu.bind();
+        handle = gpu.driver.result(gpu.driver.createStream, NON_BLOCKING);
+    }
+
+    /** Queues a copy between any two of host and device memory. Both must stay until it has run. */
+    public void copy(long target, long source, long bytes) {
+        gpu.bind();
+        gpu.driver.call(gpu.driver.copyAsync, target, source, bytes, handle);
+    }
+
+    /** Queues a kernel. Each argument is a pointer, an integer of any width, or the bits of a double. */
+    public void launch(GpuModule.Kernel kernel, int blocks, int threads, int sharedBytes, long... arguments) {
+        for (int i = 0; i < arguments.length; i++) {
+            values.setAtIndex(JAVA_LONG, i, arguments[i]);
+        }
+        gpu.bind();
+        gpu.driver.call(
+                gpu.driver.launch,
+                kernel.handle(),
+                blocks,
+                1,
+                1,
+                threads,
+                1,
+                1,
+                sharedBytes,
+                handle,
+                pointers.address(),
+                0);
+    }
+
+    /** Waits for all that is queued, and throws if any of it failed. */
+    public void synchronize() {
+        gpu.bind();
+        gpu.driver.call(gpu.driver.synchronizeStream, handle);
+    }
+
+    @Override
+    public void close() {
+        gpu.release(gpu.driver.destroyStream, handle);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.coppice.forest;
+
+import java.util.Arrays;
+
+/** Turns one row's margins into its values: each is multiplied by {@code scale}, and then goes through {@code kind}. */
+public record Link(Kind kind, double scale) {
+    public static final Link IDENTITY = new Link(Kind.IDENTITY, 1);
+
+    public enum Kind {
+        IDENTITY,
+        SIGMOID,
+        EXP,
+        SOFTPLUS,
+        SIGNED_SQUARE,
+        /** 1 above zero, else 0. */
+        STEP,
+        SOFTMAX,
+        /** The index of the first greatest margin: the only kind that gives one value for many margins. */
+        ARGMAX,
+        /** Ascending, so that quantiles never cross. */
+        SORT
+    }
+
+    public Link {
+        if (!(scale > 0 && Double.isFinite(scale))) {
+            throw Refusals.damaged("its objective's scale is " + scale);
+        }
+    }
+
+    /** Replaces the margins in {@code [from, to)} by the values, which start at {@code from} too. */
+    public void apply(double[] row, int from, int to) {
+        for (int i = from; i < to; i++) {
+            row[i] = each(row[i] * scale);
+        }
+        if (kind == Kind.SOFTMAX) {
+            softmax(row, from, to);
+        } else if (kind == Kind.ARGMAX) {
+            row[from] = greatest(row, from, to) - from;
+        } else if (kind == Kind.SORT) {
+            Arrays.sort(row, from, to);
+        }
+    }
+
+    private double each(double x) {
+        return switch (kind) {
+            case IDENTITY, SOFTMAX, ARGMAX, SORT -> x;
+            case SIGMOID -> 1 / (1 + Math.exp(-x));
+            case EXP -> Math.exp(x);
+            case SOFTPLUS -> Math.log1p(Math.exp(x));
+            case SIGNED_SQUARE -> x * Math.abs(x);
+            case STEP -> x > 0 ? 1 : 0;
+        };
+    }
+
+    private static void softmax(double[] row, int from, int to) {
+        double top = row[greatest(row, from, to)];
+        double total = 0;
+        for (int i = from; i < to; i++) {
+            row[i] = Math.exp(row[i] - top);
+            total += row[i];
+        }
+        for (int i = from; i < to; i++) {
+            row[i] /= total;
+        }
+    }
+
+    private static int greatest(double[] row, int from, int to) {
+        int best = from;
+        for (int i = from + 1; i < to; i++) {
+            if (row[i] > row[best]) {
+                best = i;
+            }
+        }
+        return best;
+    }
+}

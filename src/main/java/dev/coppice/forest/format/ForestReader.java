@@ -1,0 +1,73 @@
+package dev.coppice.forest.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Refusals;
+import java.util.regex.Pattern;
+
+/** Reads a model file, or refuses it with the cause and the mend. */
+public final class ForestReader {
+    public static final int MAX_BYTES = 512 << 20;
+
+    private static final int HEAD_BYTES = 256;
+    private static final String MARK = "(\u00ef\u00bb\u00bf)?\\s*";
+    private static final Pattern UBJSON = Pattern.compile("\\{[LlIiU]");
+    private static final Pattern JSON = Pattern.compile(MARK + "\\{");
+    private static final Pattern LIGHTGBM = Pattern.compile(MARK + "tree\r?\n");
+    private static final Pattern PICKLE = Pattern.compile("\\x80[\\x02-\\x05]|c(copy_reg|xgboost|lightgbm)");
+    private static final Pattern OLD_BINARY =
+            Pattern.compile("(?s)binf|bs64|CONFIG-offset|.{136,}(gbtree|gblinear|dart)");
+    private static final Pattern DUMP = Pattern.compile(MARK + "(booster\\[|0:|\\[\\s*\\{\\s*\"nodeid\")");
+    private static final Pattern ARCHIVE =
+            Pattern.compile("\\x1f\\x8b|PK\\x03\\x04|BZh|\\xfd7zXZ|\\x28\\xb5\\x2f\\xfd");
+
+    private ForestReader() {}
+
+    public static Forest read(byte[] file, Rounds rounds) {
+        Refusals.requireAtMost(file.length, MAX_BYTES, "bytes");
+        return switch (format(file)) {
+            case XGBOOST_JSON -> XgboostReader.read(JsonDecoder.decode(file), rounds);
+            case XGBOOST_UBJSON -> XgboostReader.read(UbjsonDecoder.decode(file), rounds);
+            case LIGHTGBM_TEXT -> LightGbmReader.read(new String(file, UTF_8));
+        };
+    }
+
+    /** The format that the file's first bytes announce. */
+    public static ModelFormat format(byte[] file) {
+        String head = new String(file, 0, Math.min(file.length, HEAD_BYTES), ISO_8859_1);
+        if (UBJSON.matcher(head).lookingAt()) {
+            return ModelFormat.XGBOOST_UBJSON;
+        }
+        if (JSON.matcher(head).lookingAt()) {
+            return ModelFormat.XGBOOST_JSON;
+        }
+        if (LIGHTGBM.matcher(head).lookingAt()) {
+            return ModelFormat.LIGHTGBM_TEXT;
+        }
+        if (file.length == 0) {
+            throw Refusals.damaged("the file is empty");
+        }
+        if (PICKLE.matcher(head).lookingAt()) {
+            throw Refusals.unsupported(
+                    "it is a Python pickle, which only Python can open",
+                    "Load it there, and send the file that the booster's save_model writes");
+        }
+        if (DUMP.matcher(head).lookingAt()) {
+            throw Refusals.unsupported(
+                    "it is the output of dump_model, which leaves out the objective and the base score",
+                    "Send the file that save_model writes");
+        }
+        if (ARCHIVE.matcher(head).lookingAt()) {
+            throw Refusals.unsupported("it is compressed", "Unpack it, and send the model file itself");
+        }
+        if (OLD_BINARY.matcher(head).lookingAt()) {
+            throw Refusals.unsupported(
+                    "it is in XGBoost's old binary format",
+                    "Load it in XGBoost 3.0 or older, and call save_model(\"model.json\")");
+        }
+        throw Refusals.unsupported(
+                "it is not XGBoost JSON or UBJSON, nor LightGBM text", "Send the file that save_model writes");
+    }
+}

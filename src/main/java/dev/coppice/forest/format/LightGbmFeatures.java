@@ -1,0 +1,79 @@
+package dev.coppice.forest.format;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.ForestFeature;
+import dev.coppice.forest.Refusals;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A LightGBM model's feature names, and the vocabularies that its Python package appends for pandas columns. */
+final class LightGbmFeatures {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private LightGbmFeatures() {}
+
+    /** @param trailer what follows the trees */
+    static List<ForestFeature> read(LightGbmSection header, String trailer) {
+        long count = header.count("max_feature_idx") + 1L;
+        Refusals.requireAtMost(count, Forest.MAX_FEATURES, "features");
+        String[] names = header.words("feature_names", (int) count);
+        // A number's entry is its range in brackets, a category's its codes, and an unused feature's "none".
+        String[] infos = header.words("feature_infos", (int) count);
+        Set<String> declared = Set.copyOf(List.of(
+                after(trailer, "[categorical_feature: ").replace("]", "").split(",", Forest.MAX_FEATURES + 1)));
+        List<Integer> categorical = IntStream.range(0, names.length)
+                .filter(i ->
+                        infos[i].equals("none") ? declared.contains(Integer.toString(i)) : !infos[i].startsWith("["))
+                .boxed()
+                .toList();
+        List<List<String>> vocabularies = vocabularies(after(trailer, "pandas_categorical:"));
+        if (!vocabularies.isEmpty() && vocabularies.size() != categorical.size()) {
+            throw Refusals.unsupported(
+                    "it has " + vocabularies.size() + " pandas vocabularies for " + categorical.size()
+                            + " categorical features, and does not say which belongs to which",
+                    "Train it with exactly the columns of dtype category as categorical_feature");
+        }
+        List<ForestFeature> features = new ArrayList<>();
+        for (String name : names) {
+            features.add(new ForestFeature(name, false, null));
+        }
+        Iterator<List<String>> next = vocabularies.iterator();
+        for (int i : categorical) {
+            features.set(i, new ForestFeature(names[i], true, next.hasNext() ? next.next() : null));
+        }
+        return features;
+    }
+
+    /** The rest of the line that starts with {@code prefix}; empty if there is none. */
+    private static String after(String text, String prefix) {
+        return text.lines()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()))
+                .findFirst()
+                .orElse("");
+    }
+
+    private static List<List<String>> vocabularies(String json) {
+        try {
+            return JSON.readTree(json)
+                    .valueStream()
+                    .map(column ->
+                            column.valueStream().map(LightGbmFeatures::text).toList())
+                    .toList();
+        } catch (JsonProcessingException e) {
+            throw Refusals.damaged("its 'pandas_categorical' line is cut short or malformed");
+        }
+    }
+
+    /** A whole number reads "1" whether pandas held it as 1 or as 1.0. */
+    private static String text(JsonNode category) {
+        boolean whole = category.isDouble() && category.canConvertToExactIntegral() && category.canConvertToLong();
+        return whole ? Long.toString(category.longValue()) : category.asText();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.coppice.forest.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.ForestFeature;
+import dev.coppice.forest.Refusals;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An XGBoost model's feature names and types, and the vocabularies that it has stored since 3.1. */
+final class XgboostFeatures {
+    /** From here on a double no longer tells neighbouring integers apart. */
+    private static final double EXACT = 0x1p53;
+
+    private XgboostFeatures() {}
+
+    static List<ForestFeature> read(Fields learner, Fields model) {
+        int count = learner.object("learner_model_param").count("num_feature", 0);
+        Refusals.requireAtMost(count, Forest.MAX_FEATURES, "features");
+        List<String> names = forEach(learner, "feature_names", String.class, count);
+        List<String> types = forEach(learner, "feature_types", String.class, count);
+        List<Fields> encodings =
+                model.has("cats") ? forEach(model.object("cats"), "enc", Fields.class, count) : List.of();
+        List<ForestFeature> features = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            String name = names.isEmpty() ? "f" + i : names.get(i);
+            List<String> categories = encodings.isEmpty() ? null : vocabulary(name, encodings.get(i));
+            boolean categorical =
+                    categories != null || (!types.isEmpty() && types.get(i).equals("c"));
+            features.add(new ForestFeature(name, categorical, categories));
+        }
+        return features;
+    }
+
+    private static <T> List<T> forEach(Fields parent, String name, Class<T> type, int features) {
+        List<T> items = parent.list(name, type);
+        if (!items.isEmpty() && items.size() != features) {
+            throw Refusals.damaged("'" + name + "' has " + items.size() + " entries for " + features + " features");
+        }
+        return items;
+    }
+
+    private static @Nullable List<String> vocabulary(String feature, Fields encoding) {
+        List<String> categories = encoding.has("offsets") ? strings(feature, encoding) : integers(feature, encoding);
+        return categories.isEmpty() ? null : categories;
+    }
+
+    /** Strings are stored as in Arrow: their bytes end to end, and where each starts. */
+    private static List<String> strings(String feature, Fields encoding) {
+        int[] offsets = encoding.integers("offsets");
+        int[] values = encoding.integers("values");
+        byte[] bytes = new byte[values.length];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) values[i];
+        }
+        List<String> categories = new ArrayList<>();
+        for (int i = 0; i + 1 < offsets.length; i++) {
+            if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > bytes.length) {
+                throw Refusals.damaged("the categories of " + Numerals.quote(feature) + " lie outside their text");
+            }
+            categories.add(new String(bytes, offsets[i], offsets[i + 1] - offsets[i], UTF_8));
+        }
+        return categories;
+    }
+
+    private static List<String> integers(String feature, Fields encoding) {
+        List<String> categories = new ArrayList<>();
+        for (double value : encoding.numbers("values")) {
+            if (!(Math.abs(value) < EXACT) || value != Math.rint(value)) {
+                throw Refusals.unsupported(
+                        "a category of " + Numerals.quote(feature) + " is neither a string nor an integer below 2^53",
+                        "Train it with that column as strings");
+            }
+            categories.add(Long.toString((long) value));
+        }
+        return categories;
+    }
+}
