@@ -1,0 +1,78 @@
+package dev.coppice.pipeline;
+
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserConstants;
+import net.sf.jsqlparser.parser.CCJSqlParserUtil;
+import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
+import net.sf.jsqlparser.parser.TokenMgrException;
+
+/** Parses an expression's text, within limits of length and nesting. */
+final class ExpressionParser {
+    static final int MAX_LENGTH = 16_384;
+    private static final int MAX_NESTING = 32;
+
+    private ExpressionParser() {}
+
+    static Expression parse(String text) {
+        if (text.isBlank()) {
+            throw new Fault("the expression is empty. Write one.");
+        }
+        if (text.length() > MAX_LENGTH) {
+            throw new Fault("the expression is longer than " + MAX_LENGTH + " characters. Derive it in parts.");
+        }
+        try {
+            checkNesting(text);
+            CCJSqlParser parser = CCJSqlParserUtil.newParser(text).withAllowComplexParsing(true);
+            Expression expression = parser.Expression();
+            Token next = parser.getToken(1);
+            if (next.kind != CCJSqlParserConstants.EOF) {
+                throw unexpected(next);
+            }
+            return expression;
+        } catch (ParseException e) {
+            throw e.currentToken == null || e.currentToken.next == null
+                    ? new Fault("the expression is not valid SQL. Check its syntax.")
+                    : unexpected(e.currentToken.next);
+        } catch (TokenMgrException e) {
+            throw new Fault(
+                    "the expression has an open quote, or a character that SQL does not use. Check its quotes.");
+        } catch (StackOverflowError e) {
+            throw Graph.tooDeep();
+        }
+    }
+
+    private static void checkNesting(String text) {
+        CCJSqlParser tokens = CCJSqlParserUtil.newParser(text);
+        int nesting = 0;
+        for (Token token = tokens.getNextToken();
+                token.kind != CCJSqlParserConstants.EOF;
+                token = tokens.getNextToken()) {
+            if (token.image.equals("(") || token.kind == CCJSqlParserConstants.K_CASE) {
+                nesting++;
+            } else if (token.image.equals(")") || token.kind == CCJSqlParserConstants.K_END) {
+                nesting = Math.max(0, nesting - 1);
+            } else if (token.image.equals("[")
+                    || token.image.equals("{")
+                    || token.kind == CCJSqlParserConstants.K_SELECT) {
+                throw unexpected(token);
+            }
+            if (nesting > MAX_NESTING) {
+                throw new Fault("the expression is nested more than " + MAX_NESTING + " deep. Derive it in parts.");
+            }
+        }
+    }
+
+    private static Fault unexpected(Token token) {
+        if (token.kind == CCJSqlParserConstants.EOF) {
+            return new Fault("the expression ends too soon. Complete it.");
+        }
+        String mend = token.image.equals("=")
+                ? "Equality is one '=', and a comparison that is used as a value needs parentheses."
+                : "Check the syntax; a name that has spaces or is an SQL word needs double quotes,"
+                        + " and a comparison that is used as a value needs parentheses.";
+        String line = token.beginLine > 1 ? " of line " + token.beginLine : "";
+        return new Fault("unexpected '%s' at character %d%s. %s".formatted(token.image, token.beginColumn, line, mend));
+    }
+}

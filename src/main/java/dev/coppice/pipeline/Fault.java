@@ -1,0 +1,24 @@
+package dev.coppice.pipeline;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.util.function.Supplier;
+
+/** What is wrong with an expression, found by code that does not know where the expression stood. */
+final class Fault extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    Fault(String reasonAndMend) {
+        super(reasonAndMend);
+    }
+
+    /** Runs {@code work}, and reports a fault in it as standing at {@code place}. */
+    static <T> T at(String place, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Fault fault) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_EXPRESSION, "Cannot compile " + place + ": " + fault.getMessage(), fault);
+        }
+    }
+}

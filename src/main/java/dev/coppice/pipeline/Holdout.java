@@ -1,0 +1,25 @@
+package dev.coppice.pipeline;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Which of the rows that pass the steps are held out for validation. Its columns are those of the steps' output. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = Holdout.None.class, name = "none"),
+    @JsonSubTypes.Type(value = Holdout.All.class, name = "all"),
+    @JsonSubTypes.Type(value = Holdout.Fraction.class, name = "fraction"),
+    @JsonSubTypes.Type(value = Holdout.Where.class, name = "where")
+})
+public sealed interface Holdout {
+    record None() implements Holdout {}
+
+    record All() implements Holdout {}
+
+    /** A share of the rows, or with {@code groupBy} a share of that column's values. */
+    record Fraction(double fraction, long seed, @Nullable String groupBy) implements Holdout {}
+
+    /** The rows for which the expression is true. */
+    record Where(String expression) implements Holdout {}
+}

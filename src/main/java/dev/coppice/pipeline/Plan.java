@@ -1,0 +1,166 @@
+package dev.coppice.pipeline;
+
+import static dev.coppice.table.ColumnType.DOUBLE;
+import static dev.coppice.table.ColumnType.STRING;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.table.Cells;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps and a holdout, checked against a dataset's columns and compiled to nodes over the raw columns. An executor
+ * asks for the nodes that it needs and runs them as a {@link Program}. Not thread-safe.
+ */
+public final class Plan {
+    private final Graph g = new Graph();
+    private final Set<String> holdoutColumns = new LinkedHashSet<>();
+    private final Schema input;
+    private final Scope scope;
+    private final Schema output;
+    private final Expr kept;
+    private final Expr heldOut;
+
+    private Plan(Schema input, List<Step> steps, Holdout holdout) {
+        this.input = input;
+        StepCompiler compiler = new StepCompiler(g, input);
+        for (int i = 0; i < steps.size(); i++) {
+            compiler.apply(steps.get(i), i);
+        }
+        scope = compiler.scope();
+        output = scope.schema();
+        kept = compiler.kept();
+        heldOut = compile(holdout);
+    }
+
+    /** Throws a {@link CoppiceException} that says where in the request a fault stands. */
+    public static Plan compile(Schema input, List<Step> steps, Holdout holdout) {
+        return new Plan(input, steps, holdout);
+    }
+
+    public Schema output() {
+        return output;
+    }
+
+    /** The output columns that the holdout names. */
+    public Set<String> holdoutColumns() {
+        return Collections.unmodifiableSet(holdoutColumns);
+    }
+
+    /** The raw columns that an output column is computed from. */
+    public Set<String> sources(String outputColumn) {
+        Expr value = scope.entry(outputColumn, "the steps' output").value();
+        return Collections.unmodifiableSet(
+                new LinkedHashSet<>(Program.of(List.of(value)).inputs().names()));
+    }
+
+    /** An output column. One of an unsupported type is a missing string. */
+    public Expr column(String name) {
+        Expr value = scope.entry(name, "the steps' output").value();
+        return value.type() == ColumnType.UNSUPPORTED ? g.missing(STRING) : g.defined(value);
+    }
+
+    /** An output column in the form in which its values are grouped. */
+    public Expr groupKey(String name) {
+        return g.canonical(scope.use(name, "the steps' output"));
+    }
+
+    /** The dataset's columns as they are read, but for those of an unsupported type. */
+    public List<Expr> rawColumns() {
+        return input.columns().stream()
+                .filter(column -> column.type() != ColumnType.UNSUPPORTED)
+                .map(column -> g.leaf(Op.INPUT, column.type(), column.name()))
+                .toList();
+    }
+
+    /** A boolean that is true for the rows that pass the steps. */
+    public Expr kept() {
+        return kept;
+    }
+
+    /** A boolean, never missing, that is true for the rows that are held out if they pass the steps. */
+    public Expr heldOut() {
+        return heldOut;
+    }
+
+    public Expr keptAndHeldOut() {
+        return g.and(kept, heldOut);
+    }
+
+    /** The feature as a double. */
+    public Expr feature(Feature feature) {
+        return encoded(feature.name(), feature.categories(), "features");
+    }
+
+    /** The label as a double. */
+    public Expr label(Label label) {
+        return encoded(label.column(), label.classes(), "label");
+    }
+
+    private Expr encoded(String name, @Nullable List<String> categories, String place) {
+        Expr value = scope.use(name, place);
+        if (categories == null) {
+            if (value.type() == STRING) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Cannot use the string column '%s' in %s as a number. Cast it first.".formatted(name, place));
+            }
+            return Conversions.cast(g, value, DOUBLE);
+        }
+        return Conversions.cast(g, g.lookUp(value, keys(categories, value.type(), name)), DOUBLE);
+    }
+
+    private List<Object> keys(List<String> categories, ColumnType type, String column) {
+        Set<Object> keys = new LinkedHashSet<>();
+        for (String category : categories) {
+            Object key = type == STRING
+                    ? category
+                    : g.canonical(Conversions.cast(g, g.of(category), type)).value();
+            if (key == null || !keys.add(key)) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_DATA,
+                        "Cannot code the column '%s': it is %s here, which cannot tell the value '%s' from the others. Give it the type that it had in training."
+                                .formatted(column, Conversions.named(type), category));
+            }
+        }
+        return new ArrayList<>(keys);
+    }
+
+    private Expr compile(Holdout holdout) {
+        return switch (holdout) {
+            case Holdout.None _ -> g.of(false);
+            case Holdout.All _ -> g.of(true);
+            case Holdout.Where where ->
+                g.coalesce(
+                        Binder.condition(
+                                g,
+                                where.expression(),
+                                name -> holdoutColumn(name, "validation.where"),
+                                "validation.where"),
+                        g.of(false));
+            case Holdout.Fraction(double fraction, long seed, String groupBy) -> {
+                if (!(fraction >= 0 && fraction <= 1)) {
+                    throw new CoppiceException(
+                            ErrorCode.INVALID_REQUEST,
+                            "Cannot hold out %s of the rows. Give a validation.fraction from 0 to 1."
+                                    .formatted(Cells.text(fraction)));
+                }
+                yield groupBy == null
+                        ? Hashing.rows(g, fraction, seed, Hashing.HOLDOUT)
+                        : Hashing.groups(g, holdoutColumn(groupBy, "validation.groupBy"), fraction, seed);
+            }
+        };
+    }
+
+    private Expr holdoutColumn(String name, String place) {
+        holdoutColumns.add(scope.entry(name, place).name());
+        return scope.use(name, place);
+    }
+}

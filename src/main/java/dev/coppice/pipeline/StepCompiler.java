@@ -1,0 +1,181 @@
+package dev.coppice.pipeline;
+
+import static dev.coppice.table.ColumnType.BOOLEAN;
+import static dev.coppice.table.ColumnType.DOUBLE;
+import static dev.coppice.table.ColumnType.INTEGER;
+import static dev.coppice.table.ColumnType.STRING;
+import static dev.coppice.table.ColumnType.TIMESTAMP;
+import static dev.coppice.table.ColumnType.UNSUPPORTED;
+
+import dev.coppice.table.Cells;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies steps to a scope. No primitive can fail on a row, so the steps that choose rows need not run where they
+ * stand: they become one condition.
+ */
+final class StepCompiler {
+
+    private final Graph g;
+    private final List<Expr> conditions = new ArrayList<>();
+    private Scope scope = new Scope();
+    private int samples;
+
+    StepCompiler(Graph g, Schema input) {
+        this.g = g;
+        input.columns().forEach(column -> scope.put(column.name(), g.leaf(Op.INPUT, column.type(), column.name())));
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    Expr kept() {
+        return conditions.isEmpty() ? g.of(true) : Graph.balanced(conditions, g::and);
+    }
+
+    void apply(Step step, int index) {
+        String place = "steps[" + index + "]." + StepWriter.key(step);
+        Fault.at(place, () -> {
+            apply(step, place);
+            return scope;
+        });
+    }
+
+    private void apply(Step step, String place) {
+        switch (step) {
+            case Step.Derive derive -> Derivation.apply(g, scope, derive, place);
+            case Step.Select select -> {
+                List<Scope.Entry> selected = scope.match(select.columns(), _ -> true, place);
+                scope = new Scope();
+                selected.forEach(entry -> scope.put(entry.name(), entry.value()));
+            }
+            case Step.Drop drop ->
+                scope.match(drop.columns(), _ -> true, place).forEach(entry -> scope.remove(entry.name()));
+            case Step.Rename rename -> rename(rename, place);
+            case Step.Cast cast ->
+                cast.types().forEach((pattern, type) -> {
+                    for (Scope.Entry entry : usable(List.of(pattern), StepCompiler::isSupported, place)) {
+                        replace(
+                                entry,
+                                Fault.at(place + "." + entry.name(), () -> Conversions.cast(g, entry.value(), type)));
+                    }
+                });
+            case Step.FillMissing fill -> fill(fill, place);
+            case Step.Clip clip -> clip(clip, place);
+            case Step.Filter filter ->
+                conditions.add(Binder.condition(g, filter.expression(), name -> scope.use(name, place), place));
+            case Step.Sample sample -> {
+                if (!(sample.fraction() > 0 && sample.fraction() <= 1)) {
+                    throw new Fault(
+                            "the fraction is " + Cells.text(sample.fraction()) + ". Give one above 0 and at most 1.");
+                }
+                conditions.add(Hashing.rows(g, sample.fraction(), sample.seed(), ++samples));
+            }
+            case Step.DropMissing drop ->
+                usable(drop.columns(), StepCompiler::isSupported, place)
+                        .forEach(entry -> conditions.add(g.not(g.isMissing(entry.value()))));
+        }
+    }
+
+    private void rename(Step.Rename rename, String place) {
+        Map<String, String> names = new HashMap<>();
+        rename.names().forEach((from, to) -> names.put(scope.entry(from, place).name(), to));
+        Scope renamed = new Scope();
+        for (Scope.Entry entry : scope.entries()) {
+            String name = names.getOrDefault(entry.name(), entry.name());
+            if (renamed.has(name)) {
+                throw new Fault("two columns would be named '" + name + "'. Drop one first.");
+            }
+            renamed.put(name, entry.value());
+        }
+        scope = renamed;
+    }
+
+    private void fill(Step.FillMissing fill, String place) {
+        for (Scope.Entry entry : usable(fill.columns(), type -> fits(fill.value(), type), place)) {
+            List<Expr> both = Conversions.unify(g, List.of(entry.value(), constant(fill.value(), entry)), "it");
+            replace(entry, g.coalesce(both.get(0), both.get(1)));
+        }
+    }
+
+    private void clip(Step.Clip clip, String place) {
+        Object min = clip.min();
+        Object max = clip.max();
+        if (min == null && max == null) {
+            throw new Fault("it has no bound. Give 'min', 'max' or both.");
+        }
+        Predicate<ColumnType> suits = type -> type != STRING && type != BOOLEAN && fits(min, type) && fits(max, type);
+        for (Scope.Entry entry : usable(clip.columns(), suits, place)) {
+            if (entry.value().type() == STRING || entry.value().type() == BOOLEAN) {
+                throw new Fault("'%s' is %s, which cannot be clipped. Cast it first."
+                        .formatted(entry.name(), Conversions.named(entry.value().type())));
+            }
+            Expr low = min == null ? g.untypedNull() : constant(min, entry);
+            Expr high = max == null ? g.untypedNull() : constant(max, entry);
+            List<Expr> all = Conversions.unify(g, List.of(entry.value(), low, high), "it");
+            if (g.less(all.get(2), all.get(1)).equals(g.of(true))) {
+                throw new Fault("'min' is above 'max'. Swap them.");
+            }
+            Expr value = all.get(0);
+            Expr capped = max == null ? value : g.choose(g.less(all.get(2), value), all.get(2), value);
+            replace(entry, min == null ? capped : g.choose(g.less(value, all.get(1)), all.get(1), capped));
+        }
+    }
+
+    private List<Scope.Entry> usable(List<String> patterns, Predicate<ColumnType> suits, String place) {
+        List<Scope.Entry> entries = scope.match(patterns, suits, place);
+        entries.forEach(entry -> scope.use(entry.name(), place));
+        return entries;
+    }
+
+    private static boolean isSupported(ColumnType type) {
+        return type != UNSUPPORTED;
+    }
+
+    private void replace(Scope.Entry entry, Expr value) {
+        scope.put(entry.name(), Graph.checkDepth(value));
+    }
+
+    private boolean fits(@Nullable Object value, ColumnType type) {
+        return value == null || !constant(value, type).isNull();
+    }
+
+    private Expr constant(Object value, Scope.Entry column) {
+        Expr constant = constant(value, column.value().type());
+        if (constant.isNull()) {
+            throw new Fault("'%s' is %s, and cannot hold '%s'. Give a value of its type."
+                    .formatted(column.name(), Conversions.named(column.value().type()), value));
+        }
+        return constant;
+    }
+
+    /** A step's value for a column of this type, or missing if it does not fit. A fraction widens an integer. */
+    private Expr constant(Object value, ColumnType type) {
+        Expr given = switch (value) {
+            case Boolean truth -> g.of(truth.booleanValue());
+            case Long whole -> g.of(whole.longValue());
+            case Number number -> g.of(number.doubleValue());
+            default -> g.of(value.toString());
+        };
+        if (type == UNSUPPORTED || (type == TIMESTAMP && given.type() != STRING)) {
+            return g.untypedNull();
+        }
+        if (type == BOOLEAN) {
+            return Conversions.cast(g, Conversions.cast(g, given, STRING), BOOLEAN);
+        }
+        Expr cast = Conversions.cast(g, given, type);
+        if (type == INTEGER) {
+            Expr number = Conversions.cast(g, given, DOUBLE);
+            return g.equal(Conversions.cast(g, cast, DOUBLE), number).equals(g.of(true)) ? cast : number;
+        }
+        return cast;
+    }
+}
