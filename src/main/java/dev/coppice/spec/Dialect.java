@@ -6,7 +6,8 @@ import java.util.List;
  * How a text file is written, as settled at registration. An empty string means that there is no such character.
  *
  * @param skipLines lines above the header, or above the first row
- * @param skipEmptyRows whether a row of nothing but delimiters counts as a blank line
+ * @param untidy whether the head had rows of nothing but delimiters, which then count as blank lines, or padding
+ *     before quotes
  */
 public record Dialect(
         boolean gzip,
@@ -19,5 +20,21 @@ public record Dialect(
         List<String> nullValues,
         String thousands,
         boolean padShortRows,
-        boolean skipEmptyRows,
-        boolean skipBadRows) {}
+        boolean untidy,
+        boolean skipBadRows) {
+    public Dialect tidy() {
+        return new Dialect(
+                gzip,
+                encoding,
+                delimiter,
+                quote,
+                escape,
+                skipLines,
+                header,
+                nullValues,
+                thousands,
+                padShortRows,
+                false,
+                skipBadRows);
+    }
+}

@@ -9,11 +9,13 @@ import org.jspecify.annotations.Nullable;
  * @param name exactly as in the file
  * @param column the dataset's column that it feeds
  * @param type its type in this file, which may be narrower than the dataset's
- * @param form for Parquet, the stored type as DuckDB names it, such as {@code DECIMAL(9,2)}; for text, how values are
+ * @param form for Parquet, the stored type as DuckDB names it, such as {@code DECIMAL(9,2)}, or else {@code INT96}; for text, how values are
  *     spelt where the type leaves that open, such as a date's pattern
+ * @param declared whether the request chose the dataset's type, which lets {@code 007} be read as 7
  */
 public record FileColumn(
         String name,
         String column,
         ColumnType type,
-        @Nullable String form) {}
+        @Nullable String form,
+        boolean declared) {}

@@ -8,7 +8,7 @@ import java.util.Map;
  * A dataset as it was when registered: all that a job needs to read the same rows again. A stored format.
  *
  * @param version the version of this format
- * @param rename old name to new, for the entries of the request that matched a column
+ * @param rename old name to new, for the entries of the request whose new name is a column
  * @param layouts each distinct layout once, however many files share it
  * @param files in a fixed order, since a file's place seeds sampling and the validation split
  */

@@ -1,0 +1,88 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DatasetRequest;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A request's {@code rename} and {@code types}, looked up as names are compared. */
+final class ColumnNaming {
+    private final Map<String, String> rename = new HashMap<>();
+    private final Map<String, ColumnType> types = new HashMap<>();
+
+    ColumnNaming(DatasetRequest request) {
+        Objects.requireNonNullElse(request.rename(), Map.<String, String>of())
+                .forEach((from, to) -> putOnce(rename, from, to.strip(), "rename"));
+        Set<String> newNames = rename.values().stream().map(Schema::key).collect(Collectors.toSet());
+        Objects.requireNonNullElse(request.types(), Map.<String, ColumnType>of())
+                .forEach((name, type) ->
+                        putOnce(types, newNames.contains(Schema.key(name)) ? name : renamed(name), type, "types"));
+    }
+
+    private static <T> void putOnce(Map<String, T> map, String name, T value, String option) {
+        T earlier = map.putIfAbsent(Schema.key(name), value);
+        if (earlier != null && !earlier.equals(value)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST, "%s has two entries for '%s'. Keep one.".formatted(option, name));
+        }
+    }
+
+    String renamed(String name) {
+        return rename.getOrDefault(Schema.key(name), name.strip());
+    }
+
+    @Nullable
+    ColumnType declared(String column) {
+        return types.get(Schema.key(column));
+    }
+
+    Set<String> declaredColumns() {
+        return types.keySet();
+    }
+
+    /** The dataset's names for one file's columns. A blank or repeated name gets a new one first. */
+    List<String> columns(List<String> names, String file, Warnings warnings) {
+        Set<String> written = names.stream().map(Schema::key).collect(Collectors.toSet());
+        Set<String> used = new HashSet<>();
+        Map<String, String> sources = new HashMap<>();
+        List<String> columns = new ArrayList<>();
+        for (String name : names) {
+            String stem = name.isBlank() ? positional(columns.size()) : name.strip();
+            String own = stem;
+            for (int n = 2;
+                    !used.add(Schema.key(own)) || (!own.equals(name.strip()) && written.contains(Schema.key(own)));
+                    n++) {
+                own = stem + "_" + n;
+            }
+            if (!own.equals(stem)) {
+                warnings.add(
+                        "twice " + own,
+                        "%s has two columns named '%s'. The later one is read as '%s'.".formatted(file, stem, own));
+            }
+            String column = renamed(own);
+            String rival = sources.putIfAbsent(Schema.key(column), own);
+            if (rival != null) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Cannot read %s: rename leaves both '%s' and '%s' with the name '%s'. Give one of them another."
+                                .formatted(file, rival, own, column));
+            }
+            columns.add(column);
+        }
+        return columns;
+    }
+
+    static String positional(int index) {
+        return "column" + index;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.coppice.frame.duckdb;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+
+/** What DuckDB's chunk API has but does not make public. {@code DuckDbTest} fails if a new driver moves it. */
+final class DriverInternals {
+    private static final VarHandle DATA;
+    private static final VarHandle VALIDITY;
+    private static final Method CHECK_ERROR;
+
+    static {
+        try {
+            var lookup = MethodHandles.privateLookupIn(DuckDBReadableVector.class, MethodHandles.lookup());
+            DATA = lookup.findVarHandle(DuckDBReadableVector.class, "data", ByteBuffer.class);
+            VALIDITY = lookup.findVarHandle(DuckDBReadableVector.class, "validity", ByteBuffer.class);
+            CHECK_ERROR = DuckDBChunkedResult.class.getDeclaredMethod("checkError");
+            CHECK_ERROR.setAccessible(true);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This version of DuckDB's driver is not supported", e);
+        }
+    }
+
+    private DriverInternals() {}
+
+    static MemorySegment data(DuckDBReadableVector vector) {
+        return MemorySegment.ofBuffer((ByteBuffer) DATA.get(vector));
+    }
+
+    /** A bit for each row, set where it has a value; null if all do. */
+    static @Nullable MemorySegment validity(DuckDBReadableVector vector) {
+        ByteBuffer bits = (ByteBuffer) VALIDITY.get(vector);
+        return bits == null ? null : MemorySegment.ofBuffer(bits);
+    }
+
+    /** {@code nextChunk} says false both at the end and after a failure, which would lose rows silently. */
+    static void checkError(DuckDBChunkedResult result) throws SQLException {
+        try {
+            CHECK_ERROR.invoke(result);
+        } catch (InvocationTargetException e) {
+            throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("Cannot ask DuckDB's driver for an error", e);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.coppice.frame.duckdb;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** What a file is, by its first bytes, since an upload has no telling name. */
+enum FileKind {
+    TEXT,
+    GZIP,
+    PARQUET;
+
+    private static final int FIRST_BYTES = 32;
+    private static final Map<String, Pattern> REFUSED = Map.of(
+            "a zip archive or an Excel workbook", Pattern.compile("PK\\x03\\x04"),
+            "an old Excel workbook", Pattern.compile("\\xd0\\xcf\\x11\\xe0"),
+            "compressed with zstd, bzip2 or xz", Pattern.compile("\\x28\\xb5\\x2f\\xfd|BZh\\d1AY&SY|\\xfd7zXZ"),
+            "encrypted Parquet", Pattern.compile("PARE[\\x00-\\x08\\x0e-\\x1f]"),
+            "an Arrow or Avro file", Pattern.compile("ARROW1\\x00|Obj\\x01"),
+            "JSON", Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\""),
+            "XML or a web page", Pattern.compile("(?i)\\s*<(\\?xml|!doctype|html)"));
+
+    static FileKind of(Storage storage, StoredFile file) {
+        String name = file.location().uri();
+        String start;
+        try (InputStream in = storage.open(file.location(), 0, FIRST_BYTES)) {
+            start = new String(in.readAllBytes(), ISO_8859_1);
+        } catch (IOException e) {
+            throw TextSource.failure(name, e);
+        }
+        REFUSED.forEach((kind, mark) -> {
+            if (mark.matcher(start).lookingAt()) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_DATA,
+                        "Cannot read %s: it is %s. Save the table as CSV, gzipped CSV or Parquet."
+                                .formatted(name, kind));
+            }
+        });
+        // A header may start with PAR1 too, but Parquet goes on with binary data.
+        if (start.startsWith("PAR1") && start.chars().anyMatch(c -> c < ' ' && !Character.isWhitespace(c))) {
+            return PARQUET;
+        }
+        return start.startsWith("\u001f\u008b") ? GZIP : TEXT;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DataFile;
+import dev.coppice.spec.Layout;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.List;
+
+/** The columns that are wanted of one split, in the dataset's names and types. */
+record Selection(Split split, DataFile file, Layout layout, Schema schema) {
+    static Selection of(Snapshot snapshot, Split split, List<String> names) {
+        List<Column> columns = names.stream()
+                .map(name -> snapshot.schema().require(name, "the dataset"))
+                .toList();
+        for (Column column : columns) {
+            if (column.type() == ColumnType.UNSUPPORTED) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Cannot use column '%s': its type is unsupported. Leave it out, or register it as a string with types."
+                                .formatted(column.name()));
+            }
+        }
+        return new Selection(split, snapshot.file(split), snapshot.layout(split), new Schema(columns));
+    }
+
+    String fileName() {
+        return file.file().location().uri();
+    }
+
+    /** SQL for a column that the file lacks: its folder's value, or else missing. */
+    String constant(Column column) {
+        String value = file.partition().get(column.name());
+        String text = value == null ? "NULL" : DuckDb.literal(value);
+        return column.type() == ColumnType.TIMESTAMP
+                ? "make_timestamp(CAST(" + text + " AS BIGINT))"
+                : "CAST(%s AS %s)".formatted(text, sqlType(column.type()));
+    }
+
+    static String sqlType(ColumnType type) {
+        return switch (type) {
+            case BOOLEAN -> "BOOLEAN";
+            case INTEGER -> "BIGINT";
+            case DOUBLE -> "DOUBLE";
+            case STRING, UNSUPPORTED -> "VARCHAR";
+            case TIMESTAMP -> "TIMESTAMP";
+        };
+    }
+
+    static String withoutNan(String value) {
+        return "CASE WHEN NOT isnan(%1$s) THEN %1$s END".formatted(value);
+    }
+}

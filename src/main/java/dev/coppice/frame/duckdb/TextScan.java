@@ -1,0 +1,246 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.duckdb.TextRecords.Row;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.Dialect;
+import dev.coppice.spec.FileColumn;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * One pass over a text file. DuckDB reads the file itself, in parallel, if it can. If it meets a malformed row, or the
+ * dialect is beyond it, it reads a standard copy of the well-formed rows, whose making names or counts the others.
+ */
+final class TextScan implements AutoCloseable {
+    /** The query's last column: NULL for a good row, else the place of its first bad value, a colon and the text. */
+    static final String FAULT = "fault";
+
+    private static final int CHECK_EVERY = 4096;
+
+    private final DuckDb db;
+    private final Selection selection;
+    private final Dialect dialect;
+    private final String name;
+    private final Path path;
+    private final int width;
+    private final ScratchFolder scratch;
+    private final Map<Long, String> sampledFaults = new TreeMap<>();
+    private final List<BadRows.Sample> malformed = new ArrayList<>();
+    private long skipped;
+
+    TextScan(DuckDb db, Storage storage, Selection selection) {
+        this.db = db;
+        this.selection = selection;
+        this.dialect = Objects.requireNonNull(selection.layout().dialect());
+        this.name = selection.fileName();
+        this.path = storage.localPath(selection.file().file());
+        this.width = selection.layout().columns().size();
+        this.scratch = new ScratchFolder(Path.of(db.settings().scratchDir()));
+    }
+
+    /**
+     * Hands {@code reader} a query of the selected columns and {@link #FAULT}, in the file's order, and may do so once
+     * more if that fails. The second query starts with the rows that the first gave.
+     *
+     * @param limit how many rows are wanted at most
+     */
+    void run(long limit, Consumer<String> reader) {
+        db.reading(name);
+        try {
+            boolean direct = dialect.encoding().equals("UTF-8") && !dialect.untidy() && !dialect.padShortRows();
+            if (direct && limit == Long.MAX_VALUE) {
+                try {
+                    String file = scratch.fileLiteral(dialect.gzip() ? unzip() : path);
+                    reader.accept(query(TextSource.relation(db, file, width, dialect), List.of()));
+                    return;
+                } catch (CoppiceException e) {
+                    if (!DuckDbErrors.isMalformedText(e)) {
+                        throw e;
+                    }
+                    scratch.close();
+                }
+            }
+            reader.accept(query(
+                    TextSource.standardRelation(db, copy(limit), width),
+                    selection.schema().columns()));
+        } catch (IOException e) {
+            throw TextSource.failure(name, e);
+        } finally {
+            db.reading(null);
+        }
+    }
+
+    /** DuckDB's own gzip reader checks neither the length nor the checksum. */
+    private Path unzip() throws IOException {
+        Path plain = scratch.newPath();
+        try (InputStream zipped = Files.newInputStream(path);
+                InputStream in = TextSource.unzip(zipped);
+                OutputStream out = Files.newOutputStream(plain)) {
+            byte[] buffer = new byte[1 << 18];
+            for (int count; (count = in.read(buffer)) >= 0; ) {
+                db.throwIfCancelled();
+                out.write(buffer, 0, count);
+            }
+        }
+        return plain;
+    }
+
+    private Path copy(long limit) throws IOException {
+        Path copy = scratch.newPath();
+        try (InputStream in = Files.newInputStream(path);
+                Writer out = Files.newBufferedWriter(copy)) {
+            TextRows rows = rows(in, this::reportMalformed);
+            Row row;
+            for (long count = 0; count < limit && (row = rows.next()) != null; count++) {
+                pollAt(count);
+                TextRows.write(row, width, out);
+            }
+        }
+        return copy;
+    }
+
+    private TextRows rows(InputStream in, Consumer<BadRows.Sample> onMalformed) throws IOException {
+        var text = TextSource.decode(dialect.gzip() ? TextSource.unzip(in) : in, dialect.encoding());
+        List<String> names =
+                selection.layout().columns().stream().map(FileColumn::column).toList();
+        return new TextRows(new TextRecords(text, name, dialect), name, dialect, names, onMalformed);
+    }
+
+    /** {@code decoded} are the columns that Java has decoded, and that may so hold the mark of an undecodable byte. */
+    private String query(String relation, List<Column> decoded) {
+        List<String> fields = new ArrayList<>(List.of("NULL AS nothing"));
+        List<String> casts = new ArrayList<>(List.of("*"));
+        List<String> outputs = new ArrayList<>();
+        StringBuilder faults = new StringBuilder("CASE WHEN FALSE THEN ''");
+        for (Column column : selection.schema().columns()) {
+            int place = outputs.size();
+            String value = SplitSql.column(place);
+            int index = selection.layout().indexOf(column.name());
+            if (index < 0) {
+                outputs.add(selection.constant(column) + " AS " + value);
+                continue;
+            }
+            FileColumn source = selection.layout().columns().get(index);
+            ColumnType type = column.type();
+            String text = "t" + place;
+            boolean number = type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
+            String field = TextSource.withoutNulls(TextSource.field(index), dialect);
+            fields.add(TextCasts.ungroup(field, number ? dialect.thousands() : "") + " AS " + text);
+            casts.add(TextCasts.cast(text, type, source.form(), source.declared()) + " AS " + value);
+            outputs.add((type == ColumnType.DOUBLE ? Selection.withoutNan(value) : value) + " AS " + value);
+            if (type != ColumnType.STRING || decoded.contains(column)) {
+                String failed = type == ColumnType.STRING
+                        ? "contains(%s, chr(%d))".formatted(text, (int) TextSource.UNDECODED)
+                        : TextCasts.failed(text, value, type);
+                faults.append(" WHEN %s THEN '%d:' || %s".formatted(failed, place, text));
+            }
+        }
+        outputs.add(faults + " END AS " + FAULT);
+        return "SELECT %s FROM (SELECT %s FROM (SELECT %s FROM %s))"
+                .formatted(String.join(", ", outputs), String.join(", ", casts), String.join(", ", fields), relation);
+    }
+
+    private void reportMalformed(BadRows.Sample sample) {
+        if (!dialect.skipBadRows()) {
+            throw refusal(sample);
+        }
+        pollAt(skipped++);
+        if (malformed.size() < BadRows.MAX_SAMPLES) {
+            malformed.add(sample);
+        }
+    }
+
+    /** Takes note of a row's {@link #FAULT}, and fails unless bad rows are skipped. Rows come in order. */
+    void reportFault(long row, String fault) {
+        skipped++;
+        if (sampledFaults.size() < BadRows.MAX_SAMPLES) {
+            sampledFaults.put(row, fault);
+        }
+        if (!dialect.skipBadRows()) {
+            throw refusal(badRows().samples().getFirst());
+        }
+    }
+
+    /** Counts bad rows that come after the sampled ones. */
+    void reportMoreFaults(long count) {
+        skipped += count;
+    }
+
+    /** Reads the file again as far as the last sampled fault, to find the lines. */
+    BadRows badRows() {
+        List<BadRows.Sample> located = new ArrayList<>();
+        if (!sampledFaults.isEmpty()) {
+            try (InputStream in = Files.newInputStream(path)) {
+                TextRows rows = rows(in, _ -> {});
+                Row row;
+                for (long number = 0; located.size() < sampledFaults.size() && (row = rows.next()) != null; number++) {
+                    pollAt(number);
+                    String fault = sampledFaults.get(number);
+                    if (fault != null) {
+                        located.add(new BadRows.Sample(name, row.line(), explain(fault)));
+                    }
+                }
+            } catch (IOException e) {
+                throw TextSource.failure(name, e);
+            }
+        }
+        return new BadRows(
+                skipped,
+                Stream.concat(malformed.stream(), located.stream())
+                        .sorted(Comparator.comparingLong(BadRows.Sample::line))
+                        .limit(BadRows.MAX_SAMPLES)
+                        .toList());
+    }
+
+    private String explain(String fault) {
+        int colon = fault.indexOf(':');
+        Column column = selection.schema().columns().get(Integer.parseInt(fault.substring(0, colon)));
+        String text = fault.substring(colon + 1);
+        if (text.indexOf(TextSource.UNDECODED) >= 0) {
+            return "column '%s' is not %s text. Set csv.encoding, for example to windows-1252"
+                    .formatted(column.name(), dialect.encoding());
+        }
+        String option = switch (column.type()) {
+            case TIMESTAMP -> "csv.dateFormat or ";
+            case DOUBLE -> "csv.decimal, csv.thousands or ";
+            default -> "";
+        };
+        return "column '%s' holds %s, which is not exactly of type %s. Give it another type with types, or set %scsv.nullValues"
+                .formatted(column.name(), Warnings.quote(text), column.type(), option);
+    }
+
+    private static CoppiceException refusal(BadRows.Sample sample) {
+        return new CoppiceException(
+                ErrorCode.INVALID_DATA,
+                "Cannot read %s: line %d: %s. To leave such rows out, set csv.onBadRow to skip."
+                        .formatted(sample.file(), sample.line(), sample.reason()));
+    }
+
+    private void pollAt(long count) {
+        if (count % CHECK_EVERY == 0) {
+            db.throwIfCancelled();
+        }
+    }
+
+    @Override
+    public void close() {
+        scratch.close();
+    }
+}

@@ -1,0 +1,81 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a dataset, as the files that have it are met. */
+final class UnitedColumn {
+    private final String name;
+    private final @Nullable ColumnType declared;
+    private final Map<ColumnType, String> firstFiles = new EnumMap<>(ColumnType.class);
+    private long datePatterns = DatePatterns.ANY;
+
+    UnitedColumn(String name, @Nullable ColumnType declared) {
+        this.name = name;
+        this.declared = declared;
+    }
+
+    void add(FileFacts.Field field, String file) {
+        if (field.type() != null) {
+            firstFiles.putIfAbsent(field.type(), file);
+        }
+        if (field.datePatterns() != 0) {
+            datePatterns &= field.datePatterns();
+        }
+    }
+
+    /** The patterns that fit its dates in every file. */
+    long datePatterns() {
+        return datePatterns;
+    }
+
+    boolean hasValues() {
+        return declared != null || !firstFiles.isEmpty();
+    }
+
+    /** The narrowest type that holds every file's values. */
+    Column settle(Warnings warnings) {
+        if (declared != null) {
+            firstFiles.forEach((type, file) -> {
+                if (!ParquetScan.converts(type, declared)) {
+                    throw new CoppiceException(
+                            ErrorCode.INVALID_REQUEST,
+                            "Cannot read column '%s' of %s as %s: it is stored as %s. Change its entry in types."
+                                    .formatted(name, file, declared, type));
+                }
+            });
+            return new Column(name, declared);
+        }
+        Set<ColumnType> types = firstFiles.keySet();
+        if (types.size() <= 1) {
+            return new Column(name, types.stream().findAny().orElse(ColumnType.STRING));
+        }
+        String where = firstFiles.entrySet().stream()
+                .map(entry -> entry.getKey() + " in " + entry.getValue())
+                .collect(Collectors.joining(" and "));
+        ColumnType widest;
+        if (types.contains(ColumnType.UNSUPPORTED)) {
+            widest = ColumnType.UNSUPPORTED;
+        } else if (types.contains(ColumnType.STRING)) {
+            widest = ColumnType.STRING;
+        } else if (types.equals(EnumSet.of(ColumnType.INTEGER, ColumnType.DOUBLE))) {
+            widest = ColumnType.DOUBLE;
+        } else {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot unite the files: column '%s' is %s. Choose its type with types; string takes any value."
+                            .formatted(name, where));
+        }
+        warnings.add(
+                "widened " + name, "Column '%s' is %s, and so is %s in the dataset.".formatted(name, where, widest));
+        return new Column(name, widest);
+    }
+}

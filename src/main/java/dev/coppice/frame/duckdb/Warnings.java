@@ -1,0 +1,48 @@
+package dev.coppice.frame.duckdb;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A dataset's warnings: one for each topic, however many files raise it. */
+final class Warnings {
+    private static final int MAX_WARNINGS = 50;
+    private static final int MAX_QUOTED = 60;
+
+    private final Map<String, String> first = new LinkedHashMap<>();
+    private final Map<String, Integer> repeats = new HashMap<>();
+
+    void add(String topic, String message) {
+        if (first.putIfAbsent(topic, message) != null) {
+            repeats.merge(topic, 1, Integer::sum);
+        }
+    }
+
+    void addAll(Warnings other) {
+        other.first.forEach(this::add);
+    }
+
+    List<String> list() {
+        List<String> messages = new ArrayList<>();
+        first.forEach((topic, message) -> {
+            int more = repeats.getOrDefault(topic, 0);
+            messages.add(more == 0 ? message : message + " Likewise in " + count(more, "other file") + ".");
+        });
+        if (messages.size() > MAX_WARNINGS) {
+            int more = messages.size() - MAX_WARNINGS;
+            messages.subList(MAX_WARNINGS, messages.size()).clear();
+            messages.add("And " + count(more, "more warning") + ".");
+        }
+        return List.copyOf(messages);
+    }
+
+    static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    static String quote(String value) {
+        return "'" + (value.length() > MAX_QUOTED ? value.substring(0, MAX_QUOTED) + "..." : value) + "'";
+    }
+}
