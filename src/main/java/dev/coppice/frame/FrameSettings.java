@@ -15,4 +15,9 @@ public record FrameSettings(long memoryBytes, int threads, String scratchDir, do
                             .formatted(memoryBytes, threads, gpuMemoryShare));
         }
     }
+
+    /** For DuckDB within an executor, which keeps the other half for prepared rows. */
+    public FrameSettings withHalfTheMemory() {
+        return new FrameSettings(Math.ceilDiv(memoryBytes, 2), threads, scratchDir, gpuMemoryShare);
+    }
 }

@@ -17,4 +17,8 @@ public record Scan(Snapshot snapshot, List<Split> splits, List<Step> steps, Hold
     public Plan compile() {
         return Plan.compile(snapshot.schema(), steps, holdout);
     }
+
+    public long estimatedRows() {
+        return splits.stream().mapToLong(Split::rows).sum();
+    }
 }

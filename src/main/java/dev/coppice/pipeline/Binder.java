@@ -79,7 +79,8 @@ final class Binder {
 
     private Expr form(Expression sql) {
         return switch (sql) {
-            case Column column when column.getTable() == null -> columns.find(unquoted(column.getColumnName()));
+            case Column column
+            when column.getTable() == null -> columns.find(unquoted(ExpressionParser.original(column.getColumnName())));
             case Column column -> throw new Fault("a name with a dot needs double quotes: \"" + column + "\".");
             case DateUnitExpression word -> columns.find(word.toString().toLowerCase(Locale.ROOT));
             case NullValue _ -> g.untypedNull();
@@ -87,7 +88,8 @@ final class Binder {
             case LongValue value -> integer(value.getBigIntegerValue());
             case DoubleValue value -> g.of(value.getValue());
             case StringValue value
-            when value.getPrefix() == null -> g.of(value.getValue().replace("''", "'"));
+            when value.getPrefix() == null ->
+                g.of(ExpressionParser.original(value.getValue()).replace("''", "'"));
             case DateTimeLiteralExpression value ->
                 Conversions.timestamp(g, value.getValue().replace("'", ""));
             case ParenthesedExpressionList<?> list when list.size() == 1 -> bind(list.getFirst());
@@ -233,7 +235,9 @@ final class Binder {
         List<? extends Expression> args = sql.getParameters() == null ? List.of() : sql.getParameters();
         List<Expr> bound = all(args);
         // The parser accepts many modifiers, such as DISTINCT and ORDER BY. A plain call prints none of them.
-        Function plain = new Function(sql.getName(), args.toArray(Expression[]::new));
+        Function plain = new Function();
+        plain.setName(sql.getName());
+        plain.setParameters(sql.getParameters());
         if (!plain.toString().equals(sql.toString())) {
             throw unsupported(sql);
         }
@@ -248,7 +252,7 @@ final class Binder {
     }
 
     private static Fault unsupported(Expression sql) {
-        String text = sql.toString();
+        String text = ExpressionParser.original(sql.toString());
         return new Fault("'%s' is not supported. Write it another way; a name that is an SQL word needs double quotes."
                 .formatted(text.length() > SHOWN_CHARACTERS ? text.substring(0, SHOWN_CHARACTERS) + "..." : text));
     }

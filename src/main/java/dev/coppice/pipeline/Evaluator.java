@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The in-JVM executor: runs a program over batches on the heap, a row at a time. Thread-safe. */
@@ -88,17 +89,17 @@ public final class Evaluator {
         Expr input = g.leaf(Op.INPUT, column.type(), column.name());
         Program program = Program.of(List.of(g.call(node.op(), node.type(), List.of(input), node.value())));
         Batch batch = new Batch(new Schema(List.of(column)), List.of(argument), rows);
-        return new Evaluator(program).run(batch, 0, 0).getFirst();
+        return new Evaluator(program).run(batch, 0, row -> row).getFirst();
     }
 
-    /** Each result's values, for consecutive rows that start at {@code firstRow} of the file at place {@code file}. */
-    public List<Values> run(Batch batch, int file, long firstRow) {
+    /** Each result's values, for rows of the file at place {@code file}. */
+    public List<Values> run(Batch batch, int file, IntToLongFunction rowInFile) {
         List<Values> columns = program.results().stream()
                 .map(result -> Values.missing(result.type(), batch.rows()))
                 .toList();
         Cursor cursor = new Cursor(batch);
         for (int row = 0; row < batch.rows(); row++) {
-            cursor.evaluate(row, file, firstRow + row);
+            cursor.evaluate(row, file, rowInFile.applyAsLong(row));
             for (int i = 0; i < results.length; i++) {
                 cursor.registers.store(results[i], columns.get(i), row);
             }

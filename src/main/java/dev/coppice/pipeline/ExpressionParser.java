@@ -13,7 +13,15 @@ final class ExpressionParser {
     static final int MAX_LENGTH = 16_384;
     private static final int MAX_NESTING = 32;
 
+    /** In SQL a backslash is an ordinary character, but the lexer takes one before a quote for an escape. */
+    private static final char HIDDEN_BACKSLASH = '\uFDD0';
+
     private ExpressionParser() {}
+
+    /** The user's own text of a string or a name in the parsed tree. */
+    static String original(String parsed) {
+        return parsed.replace(HIDDEN_BACKSLASH, '\\');
+    }
 
     static Expression parse(String text) {
         if (text.isBlank()) {
@@ -22,9 +30,13 @@ final class ExpressionParser {
         if (text.length() > MAX_LENGTH) {
             throw new Fault("the expression is longer than " + MAX_LENGTH + " characters. Derive it in parts.");
         }
+        if (text.indexOf(HIDDEN_BACKSLASH) >= 0) {
+            throw new Fault("the expression holds U+FDD0, which is not a character. Remove it.");
+        }
+        String sql = text.replace('\\', HIDDEN_BACKSLASH);
         try {
-            checkNesting(text);
-            CCJSqlParser parser = CCJSqlParserUtil.newParser(text).withAllowComplexParsing(true);
+            checkNesting(sql);
+            CCJSqlParser parser = CCJSqlParserUtil.newParser(sql).withAllowComplexParsing(true);
             Expression expression = parser.Expression();
             Token next = parser.getToken(1);
             if (next.kind != CCJSqlParserConstants.EOF) {
@@ -73,6 +85,7 @@ final class ExpressionParser {
                 : "Check the syntax; a name that has spaces or is an SQL word needs double quotes,"
                         + " and a comparison that is used as a value needs parentheses.";
         String line = token.beginLine > 1 ? " of line " + token.beginLine : "";
-        return new Fault("unexpected '%s' at character %d%s. %s".formatted(token.image, token.beginColumn, line, mend));
+        return new Fault("unexpected '%s' at character %d%s. %s"
+                .formatted(original(token.image), token.beginColumn, line, mend));
     }
 }

@@ -6,6 +6,7 @@ import static dev.coppice.table.ColumnType.STRING;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.table.Cells;
+import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Schema;
 import java.util.ArrayList;
@@ -49,6 +50,13 @@ public final class Plan {
         return output;
     }
 
+    /** The output columns that some names and globs stand for, each once. {@code place} says where they stood. */
+    public List<Column> match(List<String> patterns, String place) {
+        return scope.match(patterns, _ -> true, place).stream()
+                .map(entry -> new Column(entry.name(), entry.value().type()))
+                .toList();
+    }
+
     /** The output columns that the holdout names. */
     public Set<String> holdoutColumns() {
         return Collections.unmodifiableSet(holdoutColumns);
@@ -61,10 +69,12 @@ public final class Plan {
                 new LinkedHashSet<>(Program.of(List.of(value)).inputs().names()));
     }
 
-    /** An output column. One of an unsupported type is a missing string. */
-    public Expr column(String name) {
-        Expr value = scope.entry(name, "the steps' output").value();
-        return value.type() == ColumnType.UNSUPPORTED ? g.missing(STRING) : g.defined(value);
+    /** The output columns. One of an unsupported type is a missing string. */
+    public List<Expr> columns() {
+        return scope.entries().stream()
+                .map(Scope.Entry::value)
+                .map(value -> value.type() == ColumnType.UNSUPPORTED ? g.missing(STRING) : value)
+                .toList();
     }
 
     /** An output column in the form in which its values are grouped. */
@@ -95,13 +105,20 @@ public final class Plan {
     }
 
     /** The feature as a double. */
-    public Expr feature(Feature feature) {
+    Expr feature(Feature feature) {
         return encoded(feature.name(), feature.categories(), "features");
     }
 
-    /** The label as a double. */
-    public Expr label(Label label) {
-        return encoded(label.column(), label.classes(), "label");
+    /** What training needs of a row: the features and the label as doubles, and then {@link #heldOut}. */
+    public List<Expr> example(List<Feature> features, Label label) {
+        if (features.isEmpty()) {
+            throw new CoppiceException(ErrorCode.INVALID_REQUEST, "Cannot train without features. Name at least one.");
+        }
+        List<Expr> results =
+                new ArrayList<>(features.stream().map(this::feature).toList());
+        results.add(g.defined(encoded(label.column(), label.classes(), "label")));
+        results.add(heldOut);
+        return results;
     }
 
     private Expr encoded(String name, @Nullable List<String> categories, String place) {

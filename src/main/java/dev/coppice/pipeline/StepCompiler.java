@@ -45,6 +45,9 @@ final class StepCompiler {
         String place = "steps[" + index + "]." + StepWriter.key(step);
         Fault.at(place, () -> {
             apply(step, place);
+            if (scope.names().isEmpty()) {
+                throw new Fault("it leaves no column. Keep at least one.");
+            }
             return scope;
         });
     }

@@ -1,0 +1,122 @@
+package dev.coppice.frame.cudf;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.ColumnView;
+import ai.rapids.cudf.DType;
+import ai.rapids.cudf.HostColumnVector;
+import ai.rapids.cudf.Scalar;
+import ai.rapids.cudf.Table;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Our types as cuDF holds them, and copies to and from the host. The caller closes whatever it is given. */
+final class Columns {
+    private Columns() {}
+
+    static DType type(ColumnType type) {
+        return switch (type) {
+            case BOOLEAN -> DType.BOOL8;
+            case INTEGER, TIMESTAMP -> DType.INT64;
+            case DOUBLE -> DType.FLOAT64;
+            case STRING, UNSUPPORTED -> DType.STRING;
+        };
+    }
+
+    /** The value is in the form of a literal. */
+    static Scalar scalar(ColumnType type, @Nullable Object value) {
+        return switch (value) {
+            case null -> Scalar.fromNull(type(type));
+            case Long truth when type == ColumnType.BOOLEAN -> Scalar.fromBool(truth != 0);
+            case Long whole -> Scalar.fromLong(whole);
+            case Double number -> Scalar.fromDouble(number);
+            default -> Scalar.fromString(value.toString());
+        };
+    }
+
+    static ColumnVector constant(ColumnType type, @Nullable Object value, int rows) {
+        try (Scalar scalar = scalar(type, value)) {
+            return ColumnVector.fromScalar(scalar, rows);
+        }
+    }
+
+    static ColumnVector sequence(long first, int rows) {
+        try (Scalar start = Scalar.fromLong(first)) {
+            return ColumnVector.sequence(start, rows);
+        }
+    }
+
+    /** The values where {@code condition} is true, and else null. */
+    static ColumnVector where(ColumnView condition, ColumnView values) {
+        try (Scalar missing = Scalar.fromNull(values.getType())) {
+            return condition.ifElse(values, missing);
+        }
+    }
+
+    static ColumnVector upload(Values values, ColumnType type, int rows) {
+        try (Owned owned = new Owned()) {
+            return switch (values) {
+                case Values.Doubles doubles ->
+                    owned.add(ColumnVector.fromDoubles(Arrays.copyOf(doubles.values(), rows)))
+                            .nansToNulls();
+                case Values.Strings strings -> ColumnVector.fromStrings(Arrays.copyOf(strings.values(), rows));
+                case Values.Longs longs -> {
+                    ColumnVector all = owned.add(ColumnVector.fromLongs(Arrays.copyOf(longs.values(), rows)));
+                    ColumnVector missing = owned.add(ColumnVector.fromBooleans(Arrays.copyOf(longs.missing(), rows)));
+                    yield where(owned.add(missing.not()), owned.add(all.castTo(type(type))));
+                }
+            };
+        }
+    }
+
+    static Values download(ColumnView column, ColumnType type) {
+        int rows = (int) column.getRowCount();
+        Values values = Values.missing(type, rows);
+        if (column.getNullCount() == rows) {
+            return values;
+        }
+        try (HostColumnVector host = column.copyToHost()) {
+            for (int row = 0; row < rows; row++) {
+                if (!host.isNull(row)) {
+                    switch (values) {
+                        case Values.Doubles doubles -> doubles.values()[row] = host.getDouble(row);
+                        case Values.Strings strings -> strings.values()[row] = host.getJavaString(row);
+                        case Values.Longs longs -> {
+                            longs.values()[row] =
+                                    type != ColumnType.BOOLEAN ? host.getLong(row) : host.getBoolean(row) ? 1 : 0;
+                            longs.missing()[row] = false;
+                        }
+                    }
+                }
+            }
+        }
+        return values;
+    }
+
+    static Table table(List<ColumnVector> columns) {
+        return new Table(columns.toArray(ColumnVector[]::new));
+    }
+
+    /** The table's own columns, which are not to be closed. */
+    static List<ColumnVector> of(Table table) {
+        return IntStream.range(0, table.getNumberOfColumns())
+                .mapToObj(table::getColumn)
+                .toList();
+    }
+
+    /** The rows from {@code from}, at most {@code most} of them. */
+    static Table slice(Table table, int from, int most) {
+        int to = (int) Math.min(table.getRowCount(), (long) from + most);
+        if (to - from == table.getRowCount()) {
+            return table(of(table));
+        }
+        try (Owned owned = new Owned()) {
+            return table(of(table).stream()
+                    .map(column -> owned.add(column.subVector(from, to)))
+                    .toList());
+        }
+    }
+}

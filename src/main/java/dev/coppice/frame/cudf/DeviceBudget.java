@@ -1,0 +1,48 @@
+package dev.coppice.frame.cudf;
+
+/**
+ * How a job's share of the card is spent: half on decoding and computing, and a third on prepared rows. XGBoost has
+ * the rest, and the first half too once the rows are prepared.
+ */
+record DeviceBudget(long shareBytes) {
+    private static final long MIB = 1 << 20;
+
+    /** All that cuDF may allocate. */
+    long working() {
+        return shareBytes / 2;
+    }
+
+    /** What cuDF's pool keeps between jobs, since growing it again is slow. */
+    long retained() {
+        return Math.min(working() / 2, 8192 * MIB);
+    }
+
+    long blocks() {
+        return shareBytes / 3;
+    }
+
+    /** The stored bytes of the row groups that are read together. Two such runs are on the device at once. */
+    long run() {
+        return Math.min(working() / 16, 256 * MIB);
+    }
+
+    /** The stored bytes of the largest single row group that is put on the device. */
+    long rowGroup() {
+        return working() / 8;
+    }
+
+    /** cuDF's pass limit: the pages that are decompressed at once. */
+    long pass() {
+        return Math.min(working() / 4, 4096 * MIB);
+    }
+
+    /** cuDF's chunk limit: one decoded table. */
+    long chunk() {
+        return Math.min(working() / 32, 1024 * MIB);
+    }
+
+    /** The rows to compute at once, if a row holds so many columns at the peak. */
+    int rowsAtOnce(int columns) {
+        return Math.clamp(Math.min(working() / 4, 4096 * MIB) / (Long.BYTES * (long) columns), 1, 1 << 24);
+    }
+}

@@ -1,0 +1,233 @@
+package dev.coppice.frame.cudf;
+
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.CudfException;
+import ai.rapids.cudf.HybridScanReader;
+import ai.rapids.cudf.Table;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.Scan;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.FileColumn;
+import dev.coppice.spec.FileFormat;
+import dev.coppice.spec.Layout;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Cells;
+import dev.coppice.table.Column;
+import dev.coppice.table.Schema;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over a scan's raw rows on the device. While a run of row groups is decoded, the next is being read. */
+final class DeviceScan implements AutoCloseable {
+    /** Is lent a table, never empty, of the inputs and then the rows' numbers in the file. False stops the scan. */
+    interface Sink {
+        boolean accept(Table rows, int file);
+    }
+
+    /** What is read in one go. Without a file, DuckDB decodes it. */
+    private static final class Piece {
+        private final ParquetFile.Run run;
+        private final @Nullable ParquetFile file;
+        private @Nullable Upload upload;
+
+        Piece(ParquetFile.Run run, @Nullable ParquetFile file) {
+            this.run = run;
+            this.file = file;
+        }
+    }
+
+    private final Storage storage;
+    private final HostDecoder host;
+    private final DeviceBudget budget;
+    private final Scan scan;
+    private final Schema inputs;
+    private final Sink sink;
+    private final Deque<Piece> pieces = new ArrayDeque<>();
+    private BadRows badRows = BadRows.NONE;
+    private boolean stopped;
+
+    DeviceScan(Storage storage, HostDecoder host, DeviceBudget budget, Scan scan, Schema inputs, Sink sink) {
+        this.storage = storage;
+        this.host = host;
+        this.budget = budget;
+        this.scan = scan;
+        this.inputs = inputs;
+        this.sink = sink;
+    }
+
+    /** Gives the bad rows that were skipped. */
+    BadRows run() {
+        Iterator<Split> splits = scan.splits().iterator();
+        while (!stopped) {
+            while (pieces.size() < 2 && splits.hasNext()) {
+                Split split = splits.next();
+                pieces.addAll(naming(split, () -> pieces(split)));
+            }
+            if (pieces.isEmpty()) {
+                break;
+            }
+            pieces.stream().limit(2).forEach(DeviceScan::startUpload);
+            read(pieces.getFirst());
+            free(pieces.removeFirst());
+        }
+        return badRows;
+    }
+
+    private List<Piece> pieces(Split split) {
+        Layout layout = scan.snapshot().layout(split);
+        List<FileColumn> stored = new ArrayList<>();
+        boolean plain = scan.snapshot().format() == FileFormat.PARQUET;
+        for (Column input : inputs.columns()) {
+            int index = layout.indexOf(input.name());
+            if (index >= 0) {
+                FileColumn column = layout.columns().get(index);
+                plain &= ParquetTypes.isPlain(column, input.type());
+                stored.add(column);
+            }
+        }
+        if (!plain || stored.isEmpty() || !ParquetTypes.shareATimeUnit(stored)) {
+            return List.of(new Piece(new ParquetFile.Run(split, List.of()), null));
+        }
+        ParquetFile file =
+                new ParquetFile(storage.localPath(scan.snapshot().file(split).file()), stored);
+        return file.runs(split, scan.snapshot().file(split), budget).stream()
+                .map(run -> new Piece(run, run.ranges().isEmpty() ? null : file))
+                .toList();
+    }
+
+    private static void startUpload(Piece piece) {
+        if (piece.file != null && piece.upload == null) {
+            piece.upload = new Upload(piece.file.path(), piece.run.ranges());
+        }
+    }
+
+    private void read(Piece piece) {
+        Split split = piece.run.rows();
+        long next = split.firstRow();
+        if (piece.file != null && piece.upload != null) {
+            next = decode(split, piece.file, piece.upload);
+            if (stopped || next == split.firstRow() + split.rows()) {
+                return;
+            }
+        }
+        badRows = badRows.plus(host.read(scan.snapshot(), split, next, inputs, rows -> deliver(rows, split)));
+    }
+
+    /** Gives the number of the first row that was not delivered. */
+    private long decode(Split split, ParquetFile file, Upload upload) {
+        int[] groups = IntStream.range(split.firstRowGroup(), split.firstRowGroup() + split.rowGroups())
+                .toArray();
+        long next = split.firstRow();
+        try (Owned owned = new Owned()) {
+            HybridScanReader reader = naming(split, () -> {
+                var chunks = upload.await(owned);
+                HybridScanReader opened = owned.add(file.newReader());
+                opened.setupChunkingForAllColumns(budget.chunk(), budget.pass(), groups, chunks);
+                return opened;
+            });
+            while (!stopped && naming(split, reader::hasNextTableChunk)) {
+                Optional<Table> united;
+                try (Table decoded = naming(split, reader::materializeAllColumnsChunk)) {
+                    united = decoded.getRowCount() == 0 ? Optional.empty() : unite(decoded, split, next);
+                }
+                if (united.isEmpty()) {
+                    break;
+                }
+                try (Table rows = united.get()) {
+                    next += rows.getRowCount();
+                    deliver(rows, split);
+                }
+            }
+        }
+        return next;
+    }
+
+    /** The file's columns in the dataset's types, beside those that it lacks; or nothing if cuDF cannot widen one. */
+    private Optional<Table> unite(Table decoded, Split split, long firstRow) {
+        int rows = (int) decoded.getRowCount();
+        Iterator<ColumnVector> stored = Columns.of(decoded).iterator();
+        try (Owned owned = new Owned()) {
+            List<ColumnVector> columns = new ArrayList<>();
+            for (Column input : inputs.columns()) {
+                Optional<ColumnVector> column = scan.snapshot().layout(split).indexOf(input.name()) < 0
+                        ? Optional.of(Columns.constant(input.type(), folderValue(split, input), rows))
+                        : ParquetTypes.widen(stored.next(), input.type());
+                if (column.isEmpty()) {
+                    return Optional.empty();
+                }
+                columns.add(owned.add(column.get()));
+            }
+            columns.add(owned.add(Columns.sequence(firstRow, rows)));
+            return Optional.of(Columns.table(columns));
+        }
+    }
+
+    private @Nullable Object folderValue(Split split, Column column) {
+        String text = scan.snapshot().file(split).partition().get(column.name());
+        if (text == null) {
+            return null;
+        }
+        return switch (column.type()) {
+            case BOOLEAN -> Boolean.parseBoolean(text) ? 1L : 0L;
+            case INTEGER, TIMESTAMP -> Long.parseLong(text);
+            case DOUBLE -> {
+                double value = Cells.parseDouble(text);
+                yield Double.isNaN(value) ? null : value;
+            }
+            case STRING, UNSUPPORTED -> text;
+        };
+    }
+
+    private boolean deliver(Table rows, Split split) {
+        stopped = !sink.accept(rows, split.file());
+        return !stopped;
+    }
+
+    /** Runs a part of the reading, so that a failure names the file. */
+    private <T> T naming(Split split, Supplier<T> reading) {
+        String file = scan.snapshot().file(split).file().location().uri();
+        try {
+            return reading.get();
+        } catch (CudfException e) {
+            String reason = String.valueOf(e.getMessage()).replaceFirst("^CUDF failure at: ?\\S+ ", "");
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot read %s on the GPU: %s. Write it again with default encodings, and snappy or zstd."
+                            .formatted(file, reason),
+                    e);
+        } catch (UncheckedIOException e) {
+            throw new CoppiceException(
+                    ErrorCode.STORAGE_FAILED, "Cannot read %s: %s. Check the file.".formatted(file, e.getMessage()), e);
+        } catch (OutOfMemoryError e) {
+            throw new CoppiceException(
+                    ErrorCode.OUT_OF_MEMORY,
+                    "Cannot read %s: its pages do not fit in the job's share of the GPU. Raise the share, or write the file with smaller pages."
+                            .formatted(file),
+                    e);
+        }
+    }
+
+    private static void free(Piece piece) {
+        if (piece.upload != null) {
+            piece.upload.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        try (Owned owned = new Owned()) {
+            pieces.forEach(piece -> owned.add(() -> free(piece)));
+            pieces.clear();
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package dev.coppice.frame.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.pipeline.Expr;
+import dev.coppice.table.ColumnType;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL of each primitive, with {@code #0}, {@code #1} and {@code #2} for its arguments. Timestamps are BIGINT. A
+ * user's strings appear only in hex, and columns under generated names.
+ */
+final class ExpressionSql {
+    /** A longer list is searched by hashing, as an ENUM. */
+    private static final int SHORT_LIST = 8;
+
+    private static final String NUMBER = "'[+-]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?|(?i:inf|infinity))'";
+    private static final String TIMESTAMP = "'^([0-9]{4}(?:-[0-9]{2}-|/[0-9]{2}/)[0-9]{2})"
+            + "(?:([T ](?:[01][0-9]|2[0-3]):[0-5][0-9](?::[0-5][0-9](?:[.][0-9]{1,9})?)?)"
+            + "(?:Z|([+-])([01][0-9]|2[0-3])(?::?([0-5][0-9]))?)?)?$'";
+    private static final String PARSE_TIMESTAMP =
+            "epoch_us(TRY_CAST(%s || %s AS TIMESTAMP)) - coalesce(TRY_CAST(%s || '60000000' AS BIGINT) * (TRY_CAST(%s AS BIGINT) * 60 + coalesce(TRY_CAST(%s AS BIGINT), 0)), 0)"
+                    .formatted(group(1), group(2), group(3), group(4), group(5));
+
+    private final DuckDb db;
+    private final Map<Expr, String> enums = new HashMap<>();
+
+    ExpressionSql(DuckDb db) {
+        this.db = db;
+    }
+
+    /** {@code input} is the name of the column that an input node reads, and {@code file} the split's file. */
+    String template(Expr node, String input, int file) {
+        return switch (node.op()) {
+            case INPUT -> node.type() == ColumnType.TIMESTAMP ? "epoch_us(" + input + ")" : input;
+            case LITERAL -> literal(node.type(), node.value());
+            case ROW -> SplitSql.ROW;
+            case FILE_KEY -> literal(ColumnType.INTEGER, node.fileKey(file));
+            case ADD, ADD_LONG -> "#0 + #1";
+            case SUBTRACT -> "#0 - #1";
+            case MULTIPLY, MULTIPLY_LONG -> "#0 * #1";
+            case DIVIDE -> "#0 / #1";
+            case REMAINDER, REMAINDER_LONG -> "#0 % #1";
+            case POWER -> "pow(#0, #1)";
+            case ATAN2 -> "atan2(#0, #1)";
+            case ABS -> "abs(#0)";
+            case FLOOR -> "floor(#0)";
+            case CEIL -> "ceil(#0)";
+            case LN -> "ln(#0)";
+            case EXP -> "exp(#0)";
+            case ATAN -> "atan(#0)";
+            // DuckDB throws where C gives NaN.
+            case SQRT -> "sqrt(CASE WHEN #0 < 0 THEN NULL ELSE #0 END)";
+            case SIN -> "sin(CASE WHEN isinf(#0) THEN NULL ELSE #0 END)";
+            case COS -> "cos(CASE WHEN isinf(#0) THEN NULL ELSE #0 END)";
+            case TAN -> "tan(CASE WHEN isinf(#0) THEN NULL ELSE #0 END)";
+            case ASIN -> "asin(CASE WHEN abs(#0) > 1 THEN NULL ELSE #0 END)";
+            case ACOS -> "acos(CASE WHEN abs(#0) > 1 THEN NULL ELSE #0 END)";
+            case DEFINED -> "CASE WHEN isnan(#0) THEN NULL ELSE #0 END";
+            case DIVIDE_LONG -> "#0 // #1";
+            case BIT_AND -> "#0 & #1";
+            case BIT_XOR -> "xor(#0, #1)";
+            case SHIFT_RIGHT -> "#0 >> #1";
+            case EQUAL -> "#0 = #1";
+            case LESS -> "#0 < #1";
+            case LESS_OR_EQUAL -> "#0 <= #1";
+            case NOT -> "NOT #0";
+            case AND -> "#0 AND #1";
+            case OR -> "#0 OR #1";
+            case IS_MISSING -> "#0 IS NULL";
+            case IF -> "CASE WHEN #0 THEN #1 ELSE #2 END";
+            case COALESCE -> "coalesce(#0, #1)";
+            case LOOKUP -> lookUp(node);
+            case TO_DOUBLE -> "CAST(#0 AS DOUBLE)";
+            case TO_LONG ->
+                node.arg(0).type() == ColumnType.DOUBLE ? "CAST(trunc(#0) AS BIGINT)" : "CAST(#0 AS BIGINT)";
+            case LONG_TEXT -> "CAST(#0 AS VARCHAR)";
+            case DOUBLE_TEXT ->
+                "CASE WHEN abs(#0) < 1e16 AND #0 = trunc(#0) THEN CAST(TRY_CAST(#0 AS BIGINT) AS VARCHAR) ELSE CAST(#0 AS VARCHAR) END";
+            case TIMESTAMP_TEXT -> "replace(CAST(make_timestamp(#0) AS VARCHAR), ' ', 'T')";
+            // DuckDB's casts read more than we do: 1_000, 0x10, and 1.5 as an integer.
+            case PARSE_LONG -> "CASE WHEN regexp_full_match(#0, '[+-]?[0-9]+') THEN TRY_CAST(#0 AS BIGINT) END";
+            case PARSE_DOUBLE -> "CASE WHEN regexp_full_match(#0, " + NUMBER + ") THEN TRY_CAST(#0 AS DOUBLE) END";
+            case PARSE_TIMESTAMP -> PARSE_TIMESTAMP;
+            case CONCAT -> "#0 || #1";
+            case LOWER -> "lower(#0)";
+            case TRIM -> "trim(#0, ' ')";
+            case LENGTH -> "length(#0)";
+            case SLICE -> "substring(#0, #1 + 1, #2 - #1)";
+            case LIKE ->
+                "#0 LIKE " + literal(ColumnType.STRING, node.text())
+                        + (node.text().contains("\\") ? " ESCAPE '\\'" : "");
+            case TEXT_HASH -> "CAST(translate(left(md5(#0), 18), 'abcdef', '012345') AS BIGINT)";
+        };
+    }
+
+    private String lookUp(Expr node) {
+        List<?> keys = node.keys();
+        String list =
+                keys.stream().map(key -> literal(node.arg(0).type(), key)).collect(Collectors.joining(", ", "[", "]"));
+        if (keys.size() <= SHORT_LIST) {
+            return "CASE WHEN #0 IS NOT NULL THEN CAST(list_position(" + list + ", #0) AS BIGINT) - 1 END";
+        }
+        String type = enums.computeIfAbsent(node, _ -> {
+            String name = "keys_" + UUID.randomUUID().toString().replace("-", "");
+            db.execute("CREATE TYPE %s AS ENUM (SELECT CAST(unnest(%s) AS VARCHAR))".formatted(name, list));
+            return name;
+        });
+        return "CAST(enum_code(TRY_CAST(CAST(#0 AS VARCHAR) AS " + type + ")) AS BIGINT)";
+    }
+
+    private static String literal(ColumnType type, @Nullable Object value) {
+        if (value instanceof String text) {
+            return "decode(unhex('" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'))";
+        }
+        String sqlType = switch (type) {
+            case BOOLEAN -> "BOOLEAN";
+            case INTEGER, TIMESTAMP -> "BIGINT";
+            case DOUBLE -> "DOUBLE";
+            case STRING, UNSUPPORTED -> "VARCHAR";
+        };
+        return (value == null ? "NULL" : "'" + value + "'") + "::" + sqlType;
+    }
+
+    private static String group(int index) {
+        return "regexp_extract(#0, " + TIMESTAMP + ", " + index + ")";
+    }
+}

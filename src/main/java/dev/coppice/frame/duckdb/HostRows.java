@@ -1,0 +1,122 @@
+package dev.coppice.frame.duckdb;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+
+import dev.coppice.frame.Blocks;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.HostBlocks;
+import dev.coppice.frame.PreparedRows;
+import dev.coppice.frame.RowCounts;
+import dev.coppice.pipeline.FeatureEvaluator;
+import dev.coppice.spec.BadRows;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Sorts DuckDB's chunks into training and validation rows, turning columns into rows as it goes. */
+final class HostRows implements PreparedRows {
+    private final int width;
+    private final Side train;
+    private final Side validation;
+    private final double[] column = new double[Chunk.MAX_ROWS];
+    private long read;
+    private long missingLabel;
+    private BadRows badRows = BadRows.NONE;
+
+    HostRows(int width, long expectedRows, FrameSettings settings) {
+        this.width = width;
+        AtomicLong budget = new AtomicLong(settings.memoryBytes() / 2);
+        Path scratch = Path.of(settings.scratchDir());
+        train = new Side(new HostBlocks(width, expectedRows, budget, scratch));
+        validation = new Side(new HostBlocks(width, expectedRows, budget, scratch));
+    }
+
+    void opened(SplitSql split) {
+        read += split.rows();
+        badRows = badRows.plus(split.badRows());
+    }
+
+    /** The chunk holds the features and the label as doubles without NULL, and then whether the row is held out. */
+    void add(Chunk chunk) {
+        MemorySegment heldOut = chunk.data(width + 1);
+        load(chunk, width);
+        for (int row = 0; row < chunk.rows(); row++) {
+            if (Double.isNaN(column[row])) {
+                missingLabel++;
+            } else {
+                (heldOut.get(JAVA_BYTE, row) == 0 ? train : validation).take(row, (float) column[row]);
+            }
+        }
+        for (int feature = 0; feature < width; feature++) {
+            load(chunk, feature);
+            train.gather(feature);
+            validation.gather(feature);
+        }
+        train.flush();
+        validation.flush();
+    }
+
+    private void load(Chunk chunk, int index) {
+        MemorySegment.copy(chunk.data(index), JAVA_DOUBLE_UNALIGNED, 0, column, 0, chunk.rows());
+    }
+
+    void finish() {
+        train.blocks.finish();
+        validation.blocks.finish();
+    }
+
+    @Override
+    public RowCounts counts() {
+        long kept = train.total + validation.total + missingLabel;
+        return new RowCounts(read, kept, train.total, validation.total, missingLabel, badRows);
+    }
+
+    @Override
+    public Blocks train() {
+        return train.blocks;
+    }
+
+    @Override
+    public Blocks validation() {
+        return validation.blocks;
+    }
+
+    @Override
+    public void close() {
+        try (validation.blocks) {
+            train.blocks.close();
+        }
+    }
+
+    /** One side's rows of the present chunk. */
+    private final class Side {
+        private final HostBlocks blocks;
+        private final int[] rows = new int[Chunk.MAX_ROWS];
+        private final float[] labels = new float[Chunk.MAX_ROWS];
+        private final float[] features = new float[Chunk.MAX_ROWS * width];
+        private int count;
+        private long total;
+
+        Side(HostBlocks blocks) {
+            this.blocks = blocks;
+        }
+
+        void take(int row, float label) {
+            rows[count] = row;
+            labels[count++] = label;
+        }
+
+        void gather(int feature) {
+            for (int i = 0; i < count; i++) {
+                features[i * width + feature] = FeatureEvaluator.toFloat(column[rows[i]]);
+            }
+        }
+
+        void flush() {
+            blocks.append(MemorySegment.ofArray(features), MemorySegment.ofArray(labels), count);
+            total += count;
+            count = 0;
+        }
+    }
+}

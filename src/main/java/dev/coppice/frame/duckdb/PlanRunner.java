@@ -1,0 +1,37 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.Scan;
+import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Program;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Schema;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Opens the splits of one scan, and turns nodes of its plan into relations over them. */
+final class PlanRunner {
+    private final DuckDb db;
+    private final Storage storage;
+    private final Scan scan;
+    private final ExpressionSql expressions;
+
+    PlanRunner(DuckDb db, Storage storage, Scan scan) {
+        this.db = db;
+        this.storage = storage;
+        this.scan = scan;
+        expressions = new ExpressionSql(db);
+    }
+
+    /** Gives {@code work} the open split, and the relation that {@link ProgramSql#select} describes. */
+    void run(Split split, List<Expr> results, Expr condition, BiConsumer<SplitSql, String> work) {
+        Schema inputs = Program.of(
+                        Stream.concat(results.stream(), Stream.of(condition)).toList())
+                .inputs();
+        try (SplitSql in = SplitSql.open(db, storage, scan.snapshot(), split, inputs.names())) {
+            work.accept(
+                    in, new ProgramSql(expressions, inputs, split.file()).select(results, condition, in.relation()));
+        }
+    }
+}

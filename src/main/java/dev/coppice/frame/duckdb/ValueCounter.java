@@ -1,0 +1,115 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.Tally;
+import dev.coppice.frame.ValueCounts;
+import dev.coppice.pipeline.Evaluator;
+import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Program;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Counts the values of some columns, with one grouping query a split. */
+final class ValueCounter {
+    /** A split is looked into before it is grouped only if it is longer than this. */
+    private static final long GLANCE_ROWS = 65_536;
+
+    private final DuckDb db;
+    private final Storage storage;
+    private final Scan scan;
+    private final Plan plan;
+    private final int limit;
+    private final Tally tally;
+
+    ValueCounter(DuckDb db, Storage storage, Scan scan, List<String> columns, int limit) {
+        this.db = db;
+        this.storage = storage;
+        this.scan = scan;
+        this.limit = limit;
+        plan = scan.compile();
+        tally = new Tally(columns, limit);
+        columns.forEach(plan::groupKey);
+    }
+
+    Map<String, ValueCounts> count() {
+        PlanRunner runner = new PlanRunner(db, storage, scan);
+        boolean glanced = false;
+        for (Split split : scan.splits()) {
+            if (!glanced && split.rows() > GLANCE_ROWS && !tally.open().isEmpty()) {
+                glance(split);
+                glanced = true;
+            }
+            List<String> columns = tally.open();
+            if (!columns.isEmpty()) {
+                runner.run(split, keysAnd(columns, plan.heldOut()), plan.kept(), (_, rows) -> group(columns, rows));
+            }
+        }
+        return tally.result();
+    }
+
+    /** A grouping query says nothing until it has read everything, yet an id or a price shows itself in one batch. */
+    private void glance(Split split) {
+        List<String> columns = tally.open();
+        Program program = Program.of(keysAnd(columns, plan.kept()));
+        Tally first = new Tally(columns, limit);
+        new SplitReader(db, storage)
+                .read(scan.snapshot(), split, program.inputs().names(), (batch, rowNumbers) -> {
+                    List<Values> values = new Evaluator(program).run(batch, split.file(), row -> rowNumbers[row]);
+                    Values.Longs kept = (Values.Longs) values.getLast();
+                    for (int i = 0; i < columns.size(); i++) {
+                        for (int row = 0; row < batch.rows() && first.isOpen(columns.get(i)); row++) {
+                            if (kept.values()[row] == 1) {
+                                first.add(
+                                        columns.get(i),
+                                        values.get(i),
+                                        program.results().get(i).type(),
+                                        row,
+                                        1,
+                                        0);
+                            }
+                        }
+                    }
+                    return false;
+                });
+        columns.stream().filter(column -> !first.isOpen(column)).forEach(tally::giveUp);
+    }
+
+    /** In each row of the answer only one column's value is not NULL. */
+    private void group(List<String> columns, String rows) {
+        int width = columns.size();
+        String keys = IntStream.range(0, width).mapToObj(ProgramSql::result).collect(Collectors.joining(", "));
+        String sql =
+                "SELECT %1$s, count(*), CAST(sum(CAST(%2$s AS BIGINT)) AS BIGINT) FROM %3$s GROUP BY GROUPING SETS (%1$s)"
+                        .formatted(keys, ProgramSql.result(width), rows);
+        db.chunks(sql, chunk -> {
+            long[] all = ((Values.Longs) chunk.values(width, ColumnType.INTEGER)).values();
+            long[] heldOut = ((Values.Longs) chunk.values(width + 1, ColumnType.INTEGER)).values();
+            for (int i = 0; i < width; i++) {
+                String column = columns.get(i);
+                if (tally.isOpen(column)) {
+                    ColumnType type = plan.groupKey(column).type();
+                    Values values = chunk.values(i, type);
+                    for (int row = 0; row < chunk.rows(); row++) {
+                        tally.add(column, values, type, row, all[row] - heldOut[row], heldOut[row]);
+                    }
+                }
+            }
+            return !tally.open().isEmpty();
+        });
+    }
+
+    private List<Expr> keysAnd(List<String> columns, Expr last) {
+        List<Expr> results =
+                new ArrayList<>(columns.stream().map(plan::groupKey).toList());
+        results.add(last);
+        return results;
+    }
+}

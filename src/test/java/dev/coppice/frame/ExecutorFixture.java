@@ -1,0 +1,95 @@
+package dev.coppice.frame;
+
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.PipelineConformance;
+import dev.coppice.pipeline.Step;
+import dev.coppice.pipeline.Tables;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Splits;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Batch;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the pipeline's conformance tests through files, and holds what the tests of a file executor share. */
+public abstract class ExecutorFixture extends PipelineConformance {
+    protected static final Holdout NONE = new Holdout.None();
+
+    protected TestFiles files;
+    protected FrameExecutor executor;
+    private final IdentityHashMap<Batch, Snapshot> written = new IdentityHashMap<>();
+
+    protected abstract FrameExecutor open(Storage storage, FrameSettings settings, Runnable throwIfCancelled);
+
+    /** Copies from an address that a block gave. */
+    protected abstract void copy(long address, MemorySegment to);
+
+    @BeforeEach
+    protected final void openExecutor(@TempDir Path folder) {
+        files = new TestFiles(folder);
+        executor = open(files.storage(), files.settings(), () -> {});
+    }
+
+    @AfterEach
+    protected final void closeExecutor() {
+        // JUnit comes here even when the test was skipped before anything was opened.
+        try (var _ = files;
+                var _ = executor) {
+            written.clear();
+        }
+    }
+
+    @Override
+    protected List<List<String>> run(Batch input, List<Step> steps) {
+        return cells(
+                executor, scan(written.computeIfAbsent(input, _ -> files.register(files.parquet(input))), steps, NONE));
+    }
+
+    protected static Scan scan(Snapshot snapshot, List<Step> steps, Holdout holdout) {
+        return new Scan(snapshot, Splits.balance(snapshot, 1).getFirst(), steps, holdout);
+    }
+
+    protected static List<List<String>> cells(FrameExecutor executor, Scan scan) {
+        List<List<String>> rows = new ArrayList<>();
+        executor.rows(scan, batch -> rows.addAll(Tables.cells(batch)));
+        return rows;
+    }
+
+    protected List<String> rows(Snapshot snapshot) {
+        return Tables.lines(cells(executor, scan(snapshot, List.of(), NONE)));
+    }
+
+    /** Each row's features and then its label. */
+    protected List<List<Float>> read(Blocks blocks, int width) {
+        List<List<Float>> rows = new ArrayList<>();
+        for (int i = 0; i < blocks.size(); i++) {
+            try (Block block = blocks.open(i)) {
+                if (block.rows() == 0) {
+                    throw new AssertionError("Block " + i + " is empty");
+                }
+                float[] features = new float[block.rows() * width];
+                float[] labels = new float[block.rows()];
+                copy(block.features(), MemorySegment.ofArray(features));
+                copy(block.labels(), MemorySegment.ofArray(labels));
+                IntStream.range(0, block.rows())
+                        .forEach(row -> rows.add(IntStream.rangeClosed(0, width)
+                                .mapToObj(column -> column < width ? features[row * width + column] : labels[row])
+                                .toList()));
+            }
+        }
+        return rows;
+    }
+
+    protected static Map<String, Long> counted(List<String> values) {
+        return values.stream().collect(Collectors.groupingBy(value -> value, Collectors.counting()));
+    }
+}

@@ -1,0 +1,25 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.ExecutorConformance;
+import dev.coppice.frame.FrameExecutor;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.storage.Storage;
+import java.lang.foreign.MemorySegment;
+
+class DuckDbExecutorTest extends ExecutorConformance {
+    @Override
+    protected FrameExecutor open(Storage storage, FrameSettings settings, Runnable throwIfCancelled) {
+        return new DuckDbExecutor(storage, settings, throwIfCancelled);
+    }
+
+    @Override
+    @SuppressWarnings("restricted") // the block is open, and says how many rows it has
+    protected void copy(long address, MemorySegment to) {
+        to.copyFrom(MemorySegment.ofAddress(address).reinterpret(to.byteSize()));
+    }
+
+    @Override
+    protected FrameSettings tight(FrameSettings usual) {
+        return new FrameSettings(64 << 20, usual.threads(), usual.scratchDir(), usual.gpuMemoryShare());
+    }
+}
