@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param skipLines lines above the header, or above the first row
  * @param decimal the decimal mark, a point or a comma
  * @param thousands the mark between groups of digits
- * @param dateFormat a {@code strptime} pattern, tried before the usual ones
+ * @param dateFormat a {@code strptime} pattern for the dates that are not in ISO form
  * @param padShortRows whether the fields that a row lacks at its end are missing values
  */
 public record CsvOptions(

@@ -6,8 +6,6 @@ import java.util.List;
  * How a text file is written, as settled at registration. An empty string means that there is no such character.
  *
  * @param skipLines lines above the header, or above the first row
- * @param untidy whether the head had rows of nothing but delimiters, which then count as blank lines, or padding
- *     before quotes
  */
 public record Dialect(
         boolean gzip,
@@ -20,9 +18,22 @@ public record Dialect(
         List<String> nullValues,
         String thousands,
         boolean padShortRows,
-        boolean untidy,
-        boolean skipBadRows) {
-    public Dialect tidy() {
+        boolean skipBadRows,
+        List<Trait> traits) {
+    /** Something seen in the head that changes how the whole file is read. */
+    public enum Trait {
+        /** Rows of nothing but delimiters, which then count as blank lines. */
+        EMPTY_ROWS,
+        /** Quotes after several spaces, or in the lines above the header. */
+        LOOSE_QUOTES,
+        QUOTED_LINE_BREAKS
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+
+    public Dialect withTraits(List<Trait> found) {
         return new Dialect(
                 gzip,
                 encoding,
@@ -34,7 +45,7 @@ public record Dialect(
                 nullValues,
                 thousands,
                 padShortRows,
-                false,
-                skipBadRows);
+                skipBadRows,
+                found);
     }
 }

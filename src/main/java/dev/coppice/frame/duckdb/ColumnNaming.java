@@ -59,10 +59,10 @@ final class ColumnNaming {
         for (String name : names) {
             String stem = name.isBlank() ? positional(columns.size()) : name.strip();
             String own = stem;
-            for (int n = 2;
-                    !used.add(Schema.key(own)) || (!own.equals(name.strip()) && written.contains(Schema.key(own)));
-                    n++) {
-                own = stem + "_" + n;
+            if (name.isBlank() || !used.add(Schema.key(own))) {
+                for (int n = 2; !written.add(Schema.key(own)); n++) {
+                    own = stem + "_" + n;
+                }
             }
             if (!own.equals(stem)) {
                 warnings.add(

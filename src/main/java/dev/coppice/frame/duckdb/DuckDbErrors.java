@@ -28,6 +28,11 @@ final class DuckDbErrors {
         return failure.code() == ErrorCode.INVALID_DATA && failure.getCause() instanceof SQLException;
     }
 
+    /** Whether threads turned out to have started their parts of a text file at places that are not starts of rows. */
+    static boolean isLostThread(CoppiceException failure) {
+        return failure.getMessage().contains("Parallel CSV Reader");
+    }
+
     static CoppiceException translate(SQLException failure, @Nullable String file, FrameSettings settings) {
         Matcher parts = KIND.matcher(
                 PENDING.matcher(String.valueOf(failure.getMessage())).replaceFirst(""));
@@ -38,6 +43,9 @@ final class DuckDbErrors {
         }
         String start = file == null ? "Cannot process the rows: " : "Cannot read " + file + ": ";
         String reason = text.lines().findFirst().orElse("").strip().replaceFirst("\\.$", "");
+        if (reason.startsWith("No magic bytes") || reason.contains("too small to be a Parquet")) {
+            reason = "it starts as Parquet but has no footer, so it is cut short or still being written. Copy it again";
+        }
         Matcher lacking = LACKING.matcher(reason);
         if (lacking.find()) {
             return new CoppiceException(

@@ -126,14 +126,11 @@ final class FileUnion {
         for (long evidence : new long[] {inAllFiles, sharedDatePatterns}) {
             set = dates.isAmbiguous(set) && (set & evidence) != 0 ? set & evidence : set;
         }
-        String pattern = dates.first(set);
-        if (dates.isAmbiguous(set) && warnedOfDates.add(column.name())) {
-            warnings.add(
-                    "dates " + column.name(),
-                    "Column '%s': its values do not tell day from month, and are read month first, as %s. Set csv.dateFormat to choose, as in %s."
-                            .formatted(column.name(), pattern, dates.first(set & (set - 1))));
-        }
-        return pattern;
+        dates.doubt(set)
+                .filter(_ -> warnedOfDates.add(column.name()))
+                .ifPresent(doubt ->
+                        warnings.add("dates " + column.name(), "Column '%s': %s.".formatted(column.name(), doubt)));
+        return dates.first(set);
     }
 
     private void warnOfUnseenColumns(Schema schema) {

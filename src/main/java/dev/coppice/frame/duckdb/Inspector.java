@@ -23,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Gatherers;
 
 /** Registers files as a dataset, reading only their footers and heads. Thread-safe; keep one for the process. */
 public final class Inspector implements AutoCloseable {
@@ -31,6 +32,8 @@ public final class Inspector implements AutoCloseable {
     private static final int MIN_HEAD_BYTES = 256 << 10;
     private static final int MAX_HEAD_BYTES = 8 << 20;
     private static final int MAX_THREADS = 16;
+    private static final long THREAD_BYTES = 64 << 20;
+    private static final int MAX_FILES_A_TASK = 64;
 
     private final Storage storage;
     private final DuckDb database;
@@ -43,9 +46,9 @@ public final class Inspector implements AutoCloseable {
     public Snapshot inspect(DatasetRequest request, List<StoredFile> files) {
         CsvOptions options = Objects.requireNonNullElse(request.csv(), CsvOptions.NONE);
         ColumnNaming naming = new ColumnNaming(request);
-        DatePatterns dates = new DatePatterns(options.dateFormat());
+
         try (DuckDb db = database.connect()) {
-            dates.check(db);
+            DatePatterns dates = new DatePatterns(db, options.dateFormat());
             List<FileFacts> facts = inspectAll(files, options, naming, dates);
             if (facts.isEmpty()) {
                 String name = files.size() == 1 ? files.getFirst().location().uri() : "the dataset";
@@ -55,20 +58,22 @@ public final class Inspector implements AutoCloseable {
         }
     }
 
-    /** In the files' order, so the failure that is reported is always the first file's that has one. */
+    /** In the files' order, so the failure that is reported is the same every time. */
     private List<FileFacts> inspectAll(
             List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates) {
         int headBytes = Math.clamp(ALL_HEADS_BYTES / Math.max(1, files.size()), MIN_HEAD_BYTES, MAX_HEAD_BYTES);
-        long affordable = database.settings().memoryBytes() / (64 << 20);
-        int threads = Math.clamp(Math.min(affordable, database.settings().threads()), 1, MAX_THREADS);
+        FrameSettings settings = database.settings();
+        int threads = Math.clamp(Math.min(settings.memoryBytes() / THREAD_BYTES, settings.threads()), 1, MAX_THREADS);
+        int perTask = Math.clamp(files.size() / (threads * 4L), 1, MAX_FILES_A_TASK);
         try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
-            List<Future<FileFacts>> pending = files.stream()
-                    .map(file -> pool.submit(() -> inspectOne(file, options, naming, dates, headBytes)))
+            List<Future<List<FileFacts>>> pending = files.stream()
+                    .gather(Gatherers.windowFixed(perTask))
+                    .map(some -> pool.submit(() -> inspectSome(some, options, naming, dates, headBytes)))
                     .toList();
             try {
                 List<FileFacts> facts = new ArrayList<>();
-                for (Future<FileFacts> each : pending) {
-                    facts.add(each.get());
+                for (Future<List<FileFacts>> each : pending) {
+                    facts.addAll(each.get());
                 }
                 facts.removeIf(file -> file.fields().isEmpty());
                 return facts;
@@ -83,19 +88,31 @@ public final class Inspector implements AutoCloseable {
         }
     }
 
-    private FileFacts inspectOne(
-            StoredFile file, CsvOptions options, ColumnNaming naming, DatePatterns dates, int headBytes) {
-        FileKind kind = FileKind.of(storage, file);
+    /** Text comes out before Parquet, which is no matter since a mix of them is refused. */
+    private List<FileFacts> inspectSome(
+            List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates, int headBytes) {
+        List<FileFacts> facts = new ArrayList<>();
+        List<StoredFile> parquet = new ArrayList<>();
         try (DuckDb db = database.connect()) {
-            db.reading(file.location().uri());
-            if (kind == FileKind.PARQUET) {
-                return ParquetFooter.inspect(db, storage, file, naming);
+            for (StoredFile file : files) {
+                FileKind kind = FileKind.of(storage, file);
+                if (kind == FileKind.PARQUET) {
+                    parquet.add(file);
+                    continue;
+                }
+                db.reading(file.location().uri());
+                try {
+                    TextHead head = TextHead.read(storage, file, kind, options, headBytes);
+                    facts.add(new TextInspection(db, head, options).inspect(file, naming, dates));
+                } catch (IOException e) {
+                    throw TextSource.failure(file.location().uri(), e);
+                }
             }
-            TextHead head = TextHead.read(storage, file, kind, options, headBytes);
-            return new TextInspection(db, head, options).inspect(file, naming, dates);
-        } catch (IOException e) {
-            throw TextSource.failure(file.location().uri(), e);
+            if (!parquet.isEmpty()) {
+                facts.addAll(ParquetFooter.inspect(db, storage, parquet, naming));
+            }
         }
+        return facts;
     }
 
     private static FileFormat format(List<FileFacts> files) {

@@ -1,37 +1,89 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.error.CoppiceException;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import dev.coppice.table.ColumnType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Learns a Parquet file's columns and row groups from its footer. */
+/** Learns Parquet files' columns and row groups from their footers. */
 final class ParquetFooter {
-    private static final String NO_VALUES = "\"NULL\"";
+    /** The form of a column of Parquet's null type. */
+    static final String NO_VALUES = "\"NULL\"";
 
     /** A node of the schema's tree, which is stored depth first. */
-    private record Node(String name, int children, String form) {}
+    private record Node(String path, String name, int children, String form) {}
 
-    private record Group(long rows, @Nullable String lacking) {}
+    private record Group(String path, long rows, @Nullable String lacking) {}
 
     private ParquetFooter() {}
 
-    static FileFacts inspect(DuckDb db, Storage storage, StoredFile file, ColumnNaming naming) {
-        String name = file.location().uri();
-        String path = db.scratch().fileLiteral(storage.localPath(file));
-        List<Node> nodes = topLevel(
-                db.list("""
-                SELECT name, coalesce(num_children, 0), CASE WHEN num_children > 0 OR repetition_type = 'REPEATED' THEN 'NESTED'
-                  WHEN type = 'INT96' THEN type ELSE coalesce(duckdb_type, 'NESTED') END
-                FROM parquet_schema(%s)""".formatted(path), row -> new Node(row.getString(1), row.getInt(2), row.getString(3))));
-        List<Group> groups = db.list("""
-                SELECT any_value(row_group_num_rows), min(CASE WHEN compression IN ('LZ4', 'LZO') THEN compression
-                  WHEN contains(encodings, 'BYTE_STREAM_SPLIT') AND type NOT IN ('FLOAT', 'DOUBLE')
-                  THEN 'BYTE_STREAM_SPLIT on ' || type END || ' (column ''' || path_in_schema || ''')')
-                FROM parquet_metadata(%s) GROUP BY row_group_id ORDER BY row_group_id""".formatted(path), row -> new Group(row.getLong(1), row.getString(2)));
+    /** Takes many files at once, because planning a query costs far more than reading a footer. */
+    static List<FileFacts> inspect(DuckDb db, Storage storage, List<StoredFile> files, ColumnNaming naming) {
+        List<String> paths = files.stream()
+                .map(file -> db.scratch().plainName(storage.localPath(file)))
+                .toList();
+        String list = paths.stream().distinct().map(DuckDb::literal).collect(Collectors.joining(", "));
+        Map<String, List<Node>> nodes;
+        Map<String, List<Group>> groups;
+        db.reading(files.getFirst().location().uri());
+        try {
+            nodes = db
+                    .list(
+                            nodesQuery(list),
+                            row -> new Node(row.getString(1), row.getString(2), row.getInt(3), row.getString(4)))
+                    .stream()
+                    .collect(Collectors.groupingBy(Node::path));
+            groups =
+                    db
+                            .list(
+                                    groupsQuery(list),
+                                    row -> new Group(row.getString(1), row.getLong(2), row.getString(3)))
+                            .stream()
+                            .collect(Collectors.groupingBy(Group::path));
+        } catch (CoppiceException e) {
+            if (files.size() == 1) {
+                throw e;
+            }
+            // One at a time, so that the failure names its own file.
+            return files.stream()
+                    .flatMap(file -> inspect(db, storage, List.of(file), naming).stream())
+                    .toList();
+        }
+        return IntStream.range(0, files.size())
+                .mapToObj(i -> facts(
+                        files.get(i),
+                        topLevel(Objects.requireNonNull(nodes.get(paths.get(i)))),
+                        groups.getOrDefault(paths.get(i), List.of()),
+                        naming))
+                .toList();
+    }
 
+    private static String nodesQuery(String files) {
+        return """
+            SELECT file_name, name, coalesce(num_children, 0),
+              CASE WHEN num_children > 0 OR repetition_type = 'REPEATED' THEN 'NESTED'
+              WHEN type = 'INT96' THEN type ELSE coalesce(duckdb_type, 'NESTED') END
+            FROM parquet_schema([%s]) ORDER BY file_name, column_id""".formatted(files);
+    }
+
+    private static String groupsQuery(String files) {
+        return """
+            SELECT file_name, any_value(row_group_num_rows),
+              min(CASE WHEN compression IN ('LZ4', 'LZO') THEN compression
+              WHEN contains(encodings, 'BYTE_STREAM_SPLIT') AND type NOT IN ('FLOAT', 'DOUBLE')
+              THEN 'BYTE_STREAM_SPLIT on ' || type END || ' (column ''' || path_in_schema || ''')')
+            FROM parquet_metadata([%s]) GROUP BY file_name, row_group_id ORDER BY file_name, row_group_id""".formatted(files);
+    }
+
+    private static FileFacts facts(StoredFile file, List<Node> nodes, List<Group> groups, ColumnNaming naming) {
+        String name = file.location().uri();
         Warnings warnings = new Warnings();
         groups.stream()
                 .filter(group -> group.lacking() != null)

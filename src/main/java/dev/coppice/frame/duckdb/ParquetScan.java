@@ -41,8 +41,8 @@ final class ParquetScan {
                 ? ""
                 : " WHERE %1$s >= %2$d AND %1$s < %3$d"
                         .formatted(ROW, split.firstRow(), split.firstRow() + split.rows());
-        String file =
-                db.scratch().fileLiteral(storage.localPath(selection.file().file()));
+        String file = DuckDb.literal(
+                db.scratch().plainName(storage.localPath(selection.file().file())));
         return "SELECT %s FROM read_parquet(%s, hive_partitioning = false) AS file(%s)%s"
                 .formatted(String.join(", ", outputs), file, aliases, range);
     }
@@ -60,6 +60,7 @@ final class ParquetScan {
         ColumnType from = source.type();
         String value = switch (form) {
             case INT96 -> unwrap(field);
+            case ParquetFooter.NO_VALUES -> "NULL";
             case "TIMESTAMP WITH TIME ZONE" -> "make_timestamp(epoch_us(" + field + "))";
             case "BLOB" -> "decode(" + field + ")";
             default -> field;
@@ -90,7 +91,7 @@ final class ParquetScan {
                         ROW,
                         DuckDb.literal(": column '" + source.column() + "' holds '"),
                         value,
-                        DuckDb.literal("', which is not exactly of type " + to + ". Give it another type with types."));
+                        DuckDb.literal("', which is not exactly of type " + to + ". Choose its type with types."));
         return "CASE WHEN %s THEN %s ELSE %s END".formatted(lost, DuckDbErrors.raise(message), cast);
     }
 

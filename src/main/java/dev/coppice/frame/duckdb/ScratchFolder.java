@@ -31,13 +31,13 @@ final class ScratchFolder implements AutoCloseable {
         }
     }
 
-    /** SQL that names just this file. DuckDB takes any path as a glob, so one with such marks goes through a link. */
-    String fileLiteral(Path file) {
+    /** A name for just this file. DuckDB takes any path as a glob, so one with such marks goes through a link. */
+    String plainName(Path file) {
         if (file.startsWith(path) || file.toString().chars().noneMatch(c -> "*?[\\".indexOf(c) >= 0)) {
-            return DuckDb.literal(file.toString());
+            return file.toString();
         }
         try {
-            return DuckDb.literal(Files.createSymbolicLink(newPath(), file).toString());
+            return Files.createSymbolicLink(newPath(), file).toString();
         } catch (IOException e) {
             throw failure(e);
         }

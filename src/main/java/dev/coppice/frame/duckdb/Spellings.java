@@ -31,7 +31,7 @@ final class Spellings {
         DECIMAL_COMMA,
         /** {@code 1,234}. */
         COMMA_OR_GROUPED,
-        /** With a currency, a percent sign or grouped digits. */
+        /** With a currency, a unit, a percent sign or grouped digits. */
         FORMATTED,
         BOOLEAN,
         ISO_TIME,
@@ -66,8 +66,9 @@ final class Spellings {
                   WHEN %s IS NOT NULL THEN 'ISO_TIME'
                   WHEN regexp_full_match(n, '[+-]?[1-9]\\d{0,2},\\d{3}') THEN 'COMMA_OR_GROUPED'
                   WHEN regexp_full_match(n, '[+-]?(0|[1-9]\\d*)?,\\d+([eE][+-]?\\d+)?') THEN 'DECIMAL_COMMA'
-                  WHEN regexp_matches(n, '^(\\d{1,4}[-/. ](\\d\\d?|[A-Za-z]{3,9})[-/. ]|[A-Za-z]{3,9} \\d\\d?, )\\d{1,4}( |$)') THEN 'DATE'
-                  WHEN regexp_full_match(n, '[-+(\u2212]?\\p{Sc}?\\pZ?-?\\d{1,9}([,.''\u2019\\pZ]\\d{3})*([.,]\\d+)?\\pZ?[%%\\p{Sc})-]?') THEN 'FORMATTED'
+                  WHEN regexp_matches(n, '^(\\d{1,4}[-/. ](\\d\\d?|[A-Za-z]{3,9})[-/. ]|[A-Za-z]{3,9} \\d\\d?, )\\d{1,4}([ T]|$)') THEN 'DATE'
+                  WHEN regexp_full_match(n, '[-+(\u2212]?\\p{Sc}?\\pZ?-?\\d{1,9}([,.''\u2019\\pZ]\\d{3})*([.,]\\d+)?\\pZ?[%%\\p{Sc})-]?')
+                    OR regexp_full_match(n, '-?\\d+([.,]\\d+ ?| )[\\pL°/]{1,5}') THEN 'FORMATTED'
                   ELSE 'TEXT' END AS kind
                   FROM (SELECT *, %s AS n FROM (SELECT place, row, %s AS cell FROM (%s)) WHERE cell <> ''))
                 GROUP BY place, kind""".formatted(

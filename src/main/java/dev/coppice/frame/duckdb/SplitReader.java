@@ -52,6 +52,9 @@ public final class SplitReader {
             case CSV -> {
                 try (TextScan scan = new TextScan(db, storage, selection)) {
                     scan.run(limit, query -> {
+                        if (pass.handled > 0) {
+                            scan.checkResumable();
+                        }
                         pass.position = 0;
                         db.chunks(query, chunk -> pass.addText(chunk, scan));
                     });

@@ -49,18 +49,18 @@ public final class SplitSql implements AutoCloseable {
         String table = "split_" + UUID.randomUUID().toString().replace("-", "");
         try (TextScan scan = new TextScan(db, storage, selection)) {
             scan.run(Long.MAX_VALUE, query -> db.execute("CREATE TEMP TABLE " + table + " AS " + query));
-            long[] counts = db.list("SELECT count(*), count(%s) FROM %s".formatted(TextScan.FAULT, table), row ->
+            long[] counts = db.list("SELECT count(*), count(%s) FROM %s".formatted(TextQuery.FAULT, table), row ->
                             new long[] {row.getLong(1), row.getLong(2)})
                     .getFirst();
-            String query = "SELECT * EXCLUDE (%s), rowid AS %s FROM %s".formatted(TextScan.FAULT, ROW, table);
+            String query = "SELECT * EXCLUDE (%s), rowid AS %s FROM %s".formatted(TextQuery.FAULT, ROW, table);
             if (counts[1] > 0) {
                 var first = db.list(
                         "SELECT rowid, %1$s FROM %2$s WHERE %1$s IS NOT NULL ORDER BY rowid LIMIT %3$d"
-                                .formatted(TextScan.FAULT, table, BadRows.MAX_SAMPLES),
+                                .formatted(TextQuery.FAULT, table, BadRows.MAX_SAMPLES),
                         row -> Map.entry(row.getLong(1), row.getString(2)));
                 first.forEach(fault -> scan.reportFault(fault.getKey(), fault.getValue()));
                 scan.reportMoreFaults(counts[1] - first.size());
-                query += " WHERE " + TextScan.FAULT + " IS NULL";
+                query += " WHERE " + TextQuery.FAULT + " IS NULL";
             }
             return new SplitSql(db, table, query, counts[0] - counts[1], scan.badRows());
         } catch (RuntimeException e) {

@@ -77,15 +77,15 @@ final class TextCasts {
                 .formatted(text, digits);
     }
 
-    /** A whole number of 16 digits or more may be an id that a double would round. */
+    /** A leading zero marks a code, and a whole number of 16 digits or more may be an id that a double would round. */
     private static String real(String text, boolean declared) {
-        String exact = declared
-                ? "TRUE"
-                : ("CASE WHEN strlen(%1$s) < 16 OR contains(%1$s, '.') THEN TRUE"
-                                + " ELSE NOT regexp_full_match(%1$s, '\\s*[+-]?\\d+\\s*')"
-                                + " OR TRY_CAST(TRY_CAST(%1$s AS DOUBLE) AS HUGEINT) = TRY_CAST(%1$s AS HUGEINT) END")
-                        .formatted(text);
-        return "CASE WHEN NOT contains(%1$s, '_') AND %2$s THEN TRY_CAST(%1$s AS DOUBLE) END".formatted(text, exact);
+        String exact = """
+                CASE WHEN %1$s >= '00' AND %1$s < '0:' THEN FALSE
+                WHEN strlen(%1$s) < 16 OR contains(%1$s, '.') THEN TRUE
+                ELSE NOT regexp_full_match(%1$s, '\\s*[+-]?\\d+\\s*')
+                  OR TRY_CAST(TRY_CAST(%1$s AS DOUBLE) AS HUGEINT) = TRY_CAST(%1$s AS HUGEINT) END""".formatted(text);
+        return "CASE WHEN NOT contains(%1$s, '_') AND %2$s THEN TRY_CAST(%1$s AS DOUBLE) END"
+                .formatted(text, declared ? "TRUE" : exact);
     }
 
     private static String bool(String text, boolean declared) {
@@ -96,14 +96,15 @@ final class TextCasts {
                         declared ? "'false', 'f', 'no', 'n', '0'" : "'false'");
     }
 
-    /** Only a value that may have a zone takes the slow way through the calendar library. */
+    /** Only a value that may have a zone takes the slow way through the calendar library, which needs seconds. */
     static String iso(String text) {
         return """
                 CASE WHEN strlen(%1$s) = 19 AND %1$s LIKE '____-__-_____:__:__'
-                  OR regexp_full_match(%1$s, ' *\\d{4}[-/]\\d\\d?[-/]\\d\\d?([ T][\\d:.]+Z?)? *')
-                THEN coalesce(TRY_CAST(%1$s AS TIMESTAMP), TRY_CAST(replace(%1$s, 'Z', '') AS TIMESTAMP))
-                WHEN regexp_full_match(%1$s, ' *\\d{4}-\\d\\d-\\d\\d[ T][\\d:.]+( ?[+-][\\d:]+| UTC| GMT| \\w+/[\\w/+-]+) *')
-                THEN CAST(TRY_CAST(regexp_replace(trim(%1$s), ' ([+-])', '\\1') AS TIMESTAMPTZ) AS TIMESTAMP) END""".formatted(text);
+                  OR regexp_full_match(%1$s, '\\d{4}[-/]\\d\\d?[-/]\\d\\d?([ T][\\d:.]+|[ T]\\d+:\\d+:[\\d.]+Z)?')
+                THEN TRY_CAST(%1$s AS TIMESTAMP)
+                WHEN regexp_full_match(%1$s, '\\d{4}-\\d\\d-\\d\\d[ T][\\d:.]+(Z| ?[+-][\\d:]+| UTC| GMT| \\w+/[\\w/+-]+)')
+                THEN CAST(TRY_CAST(regexp_replace(regexp_replace(%1$s, ' ([+-])', '\\1'),
+                  '^(.{11}\\d\\d:\\d\\d)([^:])', '\\1:00\\2') AS TIMESTAMPTZ) AS TIMESTAMP) END""".formatted(text);
     }
 
     /** A date in this pattern, with or without a time of day. {@code %Y} alone would take 20 as the year 20. */

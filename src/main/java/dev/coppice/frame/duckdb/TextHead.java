@@ -45,7 +45,7 @@ record TextHead(String name, boolean gzip, String encoding, String text, double 
             share *= (double) end / text.length();
             text = text.substring(0, end);
         }
-        if (text.lines().limit(2).anyMatch(line -> line.indexOf('\0') >= 0)) {
+        if (text.lines().limit(1).anyMatch(line -> line.indexOf('\0') >= 0)) {
             throw invalid(
                     name,
                     "it is neither Parquet nor " + encoding

@@ -5,6 +5,7 @@ import dev.coppice.frame.duckdb.TextRecords.Row;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.CsvOptions;
 import dev.coppice.spec.Dialect;
+import dev.coppice.spec.Dialect.Trait;
 import dev.coppice.storage.StoredFile;
 import java.io.IOException;
 import java.io.StringReader;
@@ -12,7 +13,9 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ final class TextInspection {
     private final List<Long> lines = new ArrayList<>();
     private BadRows.@Nullable Sample firstMalformed;
     private long malformed;
+    private @Nullable Row last;
 
     TextInspection(DuckDb db, TextHead head, CsvOptions options) {
         this.db = db;
@@ -52,10 +56,13 @@ final class TextInspection {
                         TextSource.withoutNulls("field", dialect),
                         names.size(),
                         fields,
-                        TextSource.standardRelation(db, copy, names.size()));
+                        TextSource.standardRelation(db, copy, names.size(), TextSource.Threads.ONE));
         List<Spellings> spellings = Spellings.of(db, cells, names.size(), dialect.thousands(), dates);
         TextTypes types = new TextTypes(
                 spellings, options, dates, row -> "line " + lines.get((int) row) + " of " + head.name(), warnings);
+        if (dialect.delimiter().equals(";")) {
+            types.warnOfDoubtfulPoints(columns, spellings);
+        }
         List<FileFacts.Field> typed = IntStream.range(0, names.size())
                 .mapToObj(i ->
                         types.field(names.get(i), columns.get(i), spellings.get(i), naming.declared(columns.get(i))))
@@ -64,15 +71,21 @@ final class TextInspection {
         return new FileFacts(file, typed, dialect, rows, head.isWhole(), List.of(), warnings);
     }
 
-    /** Writes the head's well-formed rows as standard CSV, and gives the dialect, which stays untidy only if need be. */
-    private Dialect copyRows(Dialect untidy, List<String> columns, Path copy) throws IOException {
-        TextRecords records = new TextRecords(new StringReader(head.text()), head.name(), untidy);
-        TextRows rows = new TextRows(records, head.name(), untidy, columns, sample -> {
-            firstMalformed = malformed++ == 0 ? sample : firstMalformed;
-        });
+    /** Writes the head's well-formed rows as standard CSV, and adds their traits to the dialect. */
+    private Dialect copyRows(Dialect dialect, List<String> columns, Path copy) throws IOException {
+        TextRecords records = new TextRecords(new StringReader(head.text()), head.name(), dialect);
+        Set<Trait> traits = EnumSet.noneOf(Trait.class);
+        TextRows rows =
+                new TextRows(records, head.name(), dialect.withTraits(List.of(Trait.EMPTY_ROWS)), columns, sample -> {
+                    firstMalformed = malformed++ == 0 ? sample : firstMalformed;
+                });
         try (Writer out = Files.newBufferedWriter(copy)) {
             for (Row row = rows.next(); row != null; row = rows.next()) {
                 lines.add(row.line());
+                last = row;
+                if (row.hasLineBreak()) {
+                    traits.add(Trait.QUOTED_LINE_BREAKS);
+                }
                 TextRows.write(row, columns.size(), out);
             }
         } catch (CoppiceException e) {
@@ -82,13 +95,17 @@ final class TextInspection {
                 throw e;
             }
         }
+        if (records.sawLooseQuotes()) {
+            traits.add(Trait.LOOSE_QUOTES);
+        }
         if (rows.emptyRows() > 0) {
+            traits.add(Trait.EMPTY_ROWS);
             warnings.add(
                     "empty",
                     "%s: rows of nothing but delimiters are passed over like blank lines (%d seen)."
                             .formatted(head.name(), rows.emptyRows()));
         }
-        return rows.emptyRows() > 0 || records.sawPaddedQuotes() ? untidy : untidy.tidy();
+        return dialect.withTraits(List.copyOf(traits));
     }
 
     private void warnOfShape(List<String> names, Dialect dialect) {
@@ -105,6 +122,12 @@ final class TextInspection {
                                             : "on which jobs will fail unless csv.onBadRow is skip",
                                     firstMalformed.line(),
                                     firstMalformed.reason()));
+        }
+        if (last != null && last.fields().getFirst().strip().matches("(?i)(grand )?totals?:?|sum")) {
+            warnings.add(
+                    "total",
+                    "%s: line %d looks like a row of totals, and is read as data. Remove it if it is one."
+                            .formatted(head.name(), last.line()));
         }
         if (names.size() == 1
                 && options.delimiter() == null

@@ -25,6 +25,15 @@ final class TextRecords {
             return (int) fields.stream().filter(field -> !field.isBlank()).count();
         }
 
+        boolean hasLineBreak() {
+            for (String field : fields) {
+                if (field.indexOf('\n') >= 0 || field.indexOf('\r') >= 0) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
         boolean isBlankLine() {
             return fields.size() == 1 && fields.getFirst().isBlank();
         }
@@ -41,7 +50,7 @@ final class TextRecords {
     private int end;
     private long before;
     private long line = 1;
-    private boolean paddedQuotes;
+    private boolean looseQuotes;
 
     TextRecords(Reader reader, String file, Dialect dialect) throws IOException {
         this.reader = reader;
@@ -53,6 +62,7 @@ final class TextRecords {
             at++;
         }
         while (line <= dialect.skipLines() && peek() >= 0) {
+            looseQuotes |= peek() == quote;
             endsLine(buffer[at++]);
         }
     }
@@ -62,9 +72,9 @@ final class TextRecords {
         return before + at;
     }
 
-    /** Whether an opening quote stood after more than the one space that DuckDB allows. */
-    boolean sawPaddedQuotes() {
-        return paddedQuotes;
+    /** Whether a quote stood where DuckDB would see it otherwise: after two spaces, or in a skipped line. */
+    boolean sawLooseQuotes() {
+        return looseQuotes;
     }
 
     @Nullable
@@ -96,7 +106,7 @@ final class TextRecords {
                 }
                 strayQuote = strayQuote < 0 ? fields.size() : strayQuote;
             } else if (c == quote && field.chars().allMatch(each -> each == ' ')) {
-                paddedQuotes |= field.length() > 1;
+                looseQuotes |= field.length() > 1;
                 readQuoted(first, limit);
                 closed = true;
             } else if (!closed) {

@@ -37,7 +37,10 @@ final class TextRows {
             if (names.size() > 1 && row.isBlankLine()) {
                 continue;
             }
-            if (names.size() > 1 && dialect.untidy() && row.fields().getFirst().isBlank() && row.filled() == 0) {
+            if (names.size() > 1
+                    && dialect.has(Dialect.Trait.EMPTY_ROWS)
+                    && row.fields().getFirst().isBlank()
+                    && row.filled() == 0) {
                 emptyRows++;
                 continue;
             }

@@ -7,8 +7,6 @@ import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Dialect;
 import dev.coppice.spec.FileColumn;
 import dev.coppice.storage.Storage;
-import dev.coppice.table.Column;
-import dev.coppice.table.ColumnType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -29,14 +27,12 @@ import java.util.stream.Stream;
  * dialect is beyond it, it reads a standard copy of the well-formed rows, whose making names or counts the others.
  */
 final class TextScan implements AutoCloseable {
-    /** The query's last column: NULL for a good row, else the place of its first bad value, a colon and the text. */
-    static final String FAULT = "fault";
-
     private static final int CHECK_EVERY = 4096;
 
     private final DuckDb db;
     private final Selection selection;
     private final Dialect dialect;
+    private final TextQuery query;
     private final String name;
     private final Path path;
     private final int width;
@@ -44,11 +40,14 @@ final class TextScan implements AutoCloseable {
     private final Map<Long, String> sampledFaults = new TreeMap<>();
     private final List<BadRows.Sample> malformed = new ArrayList<>();
     private long skipped;
+    private boolean quotedLineBreaks;
+    private boolean threadsDisagreed;
 
     TextScan(DuckDb db, Storage storage, Selection selection) {
         this.db = db;
         this.selection = selection;
         this.dialect = Objects.requireNonNull(selection.layout().dialect());
+        this.query = new TextQuery(selection, dialect);
         this.name = selection.fileName();
         this.path = storage.localPath(selection.file().file());
         this.width = selection.layout().columns().size();
@@ -56,34 +55,47 @@ final class TextScan implements AutoCloseable {
     }
 
     /**
-     * Hands {@code reader} a query of the selected columns and {@link #FAULT}, in the file's order, and may do so once
-     * more if that fails. The second query starts with the rows that the first gave.
+     * Hands {@code reader} a {@link TextQuery}, and may do so once more if that fails.
      *
      * @param limit how many rows are wanted at most
      */
     void run(long limit, Consumer<String> reader) {
         db.reading(name);
         try {
-            boolean direct = dialect.encoding().equals("UTF-8") && !dialect.untidy() && !dialect.padShortRows();
+            boolean direct = dialect.encoding().equals("UTF-8")
+                    && !dialect.has(Dialect.Trait.EMPTY_ROWS)
+                    && !dialect.has(Dialect.Trait.LOOSE_QUOTES)
+                    && !dialect.padShortRows();
             if (direct && limit == Long.MAX_VALUE) {
                 try {
-                    String file = scratch.fileLiteral(dialect.gzip() ? unzip() : path);
-                    reader.accept(query(TextSource.relation(db, file, width, dialect), List.of()));
+                    String file = scratch.plainName(dialect.gzip() ? unzip() : path);
+                    reader.accept(query.over(TextSource.relation(db, file, width, dialect)));
                     return;
                 } catch (CoppiceException e) {
                     if (!DuckDbErrors.isMalformedText(e)) {
                         throw e;
                     }
+                    threadsDisagreed = DuckDbErrors.isLostThread(e);
                     scratch.close();
                 }
             }
-            reader.accept(query(
-                    TextSource.standardRelation(db, copy(limit), width),
-                    selection.schema().columns()));
+            Path copy = copy(limit);
+            reader.accept(query.over(TextSource.standardRelation(
+                    db, copy, width, quotedLineBreaks ? TextSource.Threads.ONE : TextSource.Threads.ALL)));
         } catch (IOException e) {
             throw TextSource.failure(name, e);
         } finally {
             db.reading(null);
+        }
+    }
+
+    /** Fails unless the second query is sure to start with the rows that the first one gave. */
+    void checkResumable() {
+        if (threadsDisagreed && quotedLineBreaks) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot read %s in parallel: late in the file, quoted text has lines that look like rows. Save it as Parquet."
+                            .formatted(name));
         }
     }
 
@@ -111,6 +123,7 @@ final class TextScan implements AutoCloseable {
             for (long count = 0; count < limit && (row = rows.next()) != null; count++) {
                 pollAt(count);
                 TextRows.write(row, width, out);
+                quotedLineBreaks |= row.hasLineBreak();
             }
         }
         return copy;
@@ -123,40 +136,6 @@ final class TextScan implements AutoCloseable {
         return new TextRows(new TextRecords(text, name, dialect), name, dialect, names, onMalformed);
     }
 
-    /** {@code decoded} are the columns that Java has decoded, and that may so hold the mark of an undecodable byte. */
-    private String query(String relation, List<Column> decoded) {
-        List<String> fields = new ArrayList<>(List.of("NULL AS nothing"));
-        List<String> casts = new ArrayList<>(List.of("*"));
-        List<String> outputs = new ArrayList<>();
-        StringBuilder faults = new StringBuilder("CASE WHEN FALSE THEN ''");
-        for (Column column : selection.schema().columns()) {
-            int place = outputs.size();
-            String value = SplitSql.column(place);
-            int index = selection.layout().indexOf(column.name());
-            if (index < 0) {
-                outputs.add(selection.constant(column) + " AS " + value);
-                continue;
-            }
-            FileColumn source = selection.layout().columns().get(index);
-            ColumnType type = column.type();
-            String text = "t" + place;
-            boolean number = type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
-            String field = TextSource.withoutNulls(TextSource.field(index), dialect);
-            fields.add(TextCasts.ungroup(field, number ? dialect.thousands() : "") + " AS " + text);
-            casts.add(TextCasts.cast(text, type, source.form(), source.declared()) + " AS " + value);
-            outputs.add((type == ColumnType.DOUBLE ? Selection.withoutNan(value) : value) + " AS " + value);
-            if (type != ColumnType.STRING || decoded.contains(column)) {
-                String failed = type == ColumnType.STRING
-                        ? "contains(%s, chr(%d))".formatted(text, (int) TextSource.UNDECODED)
-                        : TextCasts.failed(text, value, type);
-                faults.append(" WHEN %s THEN '%d:' || %s".formatted(failed, place, text));
-            }
-        }
-        outputs.add(faults + " END AS " + FAULT);
-        return "SELECT %s FROM (SELECT %s FROM (SELECT %s FROM %s))"
-                .formatted(String.join(", ", outputs), String.join(", ", casts), String.join(", ", fields), relation);
-    }
-
     private void reportMalformed(BadRows.Sample sample) {
         if (!dialect.skipBadRows()) {
             throw refusal(sample);
@@ -167,7 +146,7 @@ final class TextScan implements AutoCloseable {
         }
     }
 
-    /** Takes note of a row's {@link #FAULT}, and fails unless bad rows are skipped. Rows come in order. */
+    /** Takes note of a row's {@link TextQuery#FAULT}, and fails unless bad rows are skipped. Rows come in order. */
     void reportFault(long row, String fault) {
         skipped++;
         if (sampledFaults.size() < BadRows.MAX_SAMPLES) {
@@ -194,7 +173,7 @@ final class TextScan implements AutoCloseable {
                     pollAt(number);
                     String fault = sampledFaults.get(number);
                     if (fault != null) {
-                        located.add(new BadRows.Sample(name, row.line(), explain(fault)));
+                        located.add(new BadRows.Sample(name, row.line(), query.explain(fault)));
                     }
                 }
             } catch (IOException e) {
@@ -207,23 +186,6 @@ final class TextScan implements AutoCloseable {
                         .sorted(Comparator.comparingLong(BadRows.Sample::line))
                         .limit(BadRows.MAX_SAMPLES)
                         .toList());
-    }
-
-    private String explain(String fault) {
-        int colon = fault.indexOf(':');
-        Column column = selection.schema().columns().get(Integer.parseInt(fault.substring(0, colon)));
-        String text = fault.substring(colon + 1);
-        if (text.indexOf(TextSource.UNDECODED) >= 0) {
-            return "column '%s' is not %s text. Set csv.encoding, for example to windows-1252"
-                    .formatted(column.name(), dialect.encoding());
-        }
-        String option = switch (column.type()) {
-            case TIMESTAMP -> "csv.dateFormat or ";
-            case DOUBLE -> "csv.decimal, csv.thousands or ";
-            default -> "";
-        };
-        return "column '%s' holds %s, which is not exactly of type %s. Give it another type with types, or set %scsv.nullValues"
-                .formatted(column.name(), Warnings.quote(text), column.type(), option);
     }
 
     private static CoppiceException refusal(BadRows.Sample sample) {

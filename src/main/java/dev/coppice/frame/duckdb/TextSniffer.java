@@ -1,7 +1,6 @@
 package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.duckdb.TextRecords.Row;
 import dev.coppice.spec.CsvOptions;
 import dev.coppice.spec.Dialect;
@@ -16,8 +15,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Settles a text file's dialect and column names. DuckDB's sniffer makes the guesses. Left to itself it reads ragged
@@ -26,11 +28,14 @@ import java.util.stream.IntStream;
 final class TextSniffer {
     private static final int SAMPLE_LINES = 500;
     private static final int MAX_TITLE_ROWS = 30;
-    private static final List<String> ATTEMPTS = List.of("", ", null_padding = true", ", ignore_errors = true");
+    private static final List<String> ATTEMPTS =
+            List.of(", skip = 0", "", ", null_padding = true", ", ignore_errors = true");
 
     record Result(Dialect dialect, List<String> names) {}
 
-    private record Guess(String delimiter, String quote, String escape, boolean header, int columns, boolean typed) {}
+    private record Marks(String delimiter, String quote, String escape) {}
+
+    private record Guess(Marks marks, boolean header, int columns, boolean typed) {}
 
     private final DuckDb db;
     private final TextHead head;
@@ -46,7 +51,7 @@ final class TextSniffer {
 
     Result sniff() throws IOException {
         int skip = Objects.requireNonNullElse(options.skipLines(), 0);
-        Guess marks = marks(skip);
+        Marks marks = marks(skip);
         List<Row> rows = rows(dialect(marks, skip, false));
         if (rows.stream().allMatch(row -> row.filled() == 0)) {
             return new Result(dialect(marks, skip, false), List.of());
@@ -72,38 +77,61 @@ final class TextSniffer {
         rows = rows.subList(first, rows.size());
         header = header || hasHeader(rows, usual);
         Dialect dialect = dialect(marks, (int) rows.getFirst().line() - 1, header);
-        return new Result(dialect, names(rows, dialect, usual));
+        return new Result(dialect, new TextHeader(head.name(), options, warnings).names(rows, dialect, usual));
     }
 
     /** The delimiter, quote and escape: the first guess that gives most rows several fields. */
-    private Guess marks(int skip) throws IOException {
-        Path sample = db.scratch().newPath();
-        Files.write(
-                sample,
-                head.text()
-                        .lines()
-                        .skip(skip)
-                        .filter(line -> !line.isBlank())
-                        .limit(SAMPLE_LINES)
-                        .toList());
-        String delimiter = options.delimiter();
+    private Marks marks(int skip) throws IOException {
+        List<String> lines = head.text()
+                .lines()
+                .skip(skip)
+                .filter(line -> !line.isBlank())
+                .limit(SAMPLE_LINES)
+                .toList();
+        Path sample = Files.write(db.scratch().newPath(), lines);
+        String delimiter = options.delimiter() == null ? besideDecimalCommas(lines) : options.delimiter();
         String given = (delimiter == null ? "" : ", delim = " + DuckDb.literal(delimiter))
                 + (options.quote() == null ? "" : ", quote = " + DuckDb.literal(options.quote()));
         for (String attempt : ATTEMPTS) {
             for (Guess guess : ask(sample, given + attempt + ", all_varchar = true")) {
-                // A file with no quotes in its first lines may have some later, and a lenient attempt proves little.
-                boolean apostrophes = attempt.isEmpty() && guess.quote().equals("'");
-                String quote = Objects.requireNonNullElse(options.quote(), apostrophes ? "'" : "\"");
-                String escape = guess.escape().equals("\\") && !quote.isEmpty() ? "\\" : quote;
-                Guess marks = new Guess(
-                        Objects.requireNonNullElse(delimiter, guess.delimiter()), quote, escape, false, 0, false);
+                // A file with no quotes in its first lines may have some later.
+                Marks marks = marks(
+                        Objects.requireNonNullElse(delimiter, guess.marks().delimiter()),
+                        "\"",
+                        guess.marks().escape());
+                if (guess.marks().quote().equals("'") && lines.stream().allMatch(TextSniffer::hasPairedApostrophes)) {
+                    marks = marks(marks.delimiter(), "'", guess.marks().escape());
+                }
                 if (guess.columns() > 1 && usualWidth(rows(dialect(marks, skip, false))) > 1) {
                     return marks;
                 }
             }
         }
-        String quote = Objects.requireNonNullElse(options.quote(), "\"");
-        return new Guess(Objects.requireNonNullElse(delimiter, ","), quote, quote, false, 0, false);
+        return marks(Objects.requireNonNullElse(delimiter, ","), "\"", "");
+    }
+
+    private Marks marks(String delimiter, String guessedQuote, String guessedEscape) {
+        String quote = Objects.requireNonNullElse(options.quote(), guessedQuote);
+        return new Marks(delimiter, quote, guessedEscape.equals("\\") && !quote.isEmpty() ? "\\" : quote);
+    }
+
+    private static boolean hasPairedApostrophes(String line) {
+        return line.replace("\\'", "").chars().filter(c -> c == '\'').count() % 2 == 0;
+    }
+
+    /** The sniffer likes many columns, and so would cut {@code 1,5;2,5} at its commas. */
+    private static @Nullable String besideDecimalCommas(List<String> lines) {
+        for (String delimiter : List.of(";", "\t", "|")) {
+            if (lines.stream().allMatch(line -> line.contains(delimiter))
+                    && lines.stream().anyMatch(line -> line.contains(","))
+                    && lines.stream()
+                            .flatMap(line -> Stream.of(line.split(Pattern.quote(delimiter), -1)))
+                            .allMatch(field ->
+                                    !field.contains(",") || field.strip().matches("[+-]?[\\d.]+,\\d+"))) {
+                return delimiter;
+            }
+        }
+        return null;
     }
 
     /** No guess where the sniffer finds none. */
@@ -114,9 +142,7 @@ final class TextSniffer {
                     SELECT Delimiter, Quote, Escape, HasHeader, len(Columns), len([c FOR c IN Columns IF c.type <> 'VARCHAR']) > 0
                     FROM sniff_csv(%s, comment = '', buffer_size = 4194304, max_line_size = %d%s)""".formatted(DuckDb.literal(sample.toString()), TextRecords.MAX_CHARS, settings),
                     row -> new Guess(
-                            row.getString(1),
-                            row.getString(2),
-                            row.getString(3),
+                            new Marks(row.getString(1), row.getString(2), row.getString(3)),
                             row.getBoolean(4),
                             row.getInt(5),
                             row.getBoolean(6)));
@@ -170,53 +196,6 @@ final class TextSniffer {
                 || (options.nullValues() != null && options.nullValues().contains(field.strip()));
     }
 
-    private List<String> names(List<Row> rows, Dialect dialect, int usual) {
-        int widest = rows.stream().mapToInt(row -> row.fields().size()).max().orElseThrow();
-        List<String> names = new ArrayList<>(rows.getFirst().fields());
-        if (dialect.header()) {
-            // A delimiter at the end of every line starts no column.
-            while (names.size() > 1 && names.getLast().isBlank() && isEmptyFrom(rows, names.size() - 1)) {
-                names.removeLast();
-            }
-        } else {
-            // Rows lose fields more often than they gain them, so a width that a tenth of them reach is the table's.
-            int common = rows.stream()
-                    .map(row -> row.fields().size())
-                    .sorted(Comparator.reverseOrder())
-                    .toList()
-                    .get(rows.size() / 10);
-            int width = dialect.padShortRows() ? widest : Math.max(usual, common);
-            names = IntStream.range(0, width).mapToObj(ColumnNaming::positional).toList();
-        }
-        List<String> given = options.columns();
-        if (given == null) {
-            if (!dialect.header() && options.header() == null) {
-                warnings.add(
-                        "header",
-                        "%s seems to have no header, so its columns are named column0 and so on. Name them with csv.columns, or set csv.header."
-                                .formatted(head.name()));
-            }
-            return names;
-        }
-        boolean fits = given.size() > names.size()
-                ? !dialect.header() && (dialect.padShortRows() || given.size() <= widest)
-                : given.size() == names.size() || isEmptyFrom(rows, given.size());
-        if (!fits) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_REQUEST,
-                    "Cannot read %s: csv.columns has %s, but the file has %s. Check them, and csv.delimiter."
-                            .formatted(
-                                    head.name(),
-                                    Warnings.count(given.size(), "name"),
-                                    Warnings.count(names.size(), "column")));
-        }
-        return given;
-    }
-
-    private static boolean isEmptyFrom(List<Row> rows, int index) {
-        return rows.stream().flatMap(row -> row.fields().stream().skip(index)).allMatch(String::isBlank);
-    }
-
     /** The commonest number of fields; of equally common ones, the first row's or else the largest. */
     private static int usualWidth(List<Row> rows) {
         List<Integer> widths = rows.stream()
@@ -248,7 +227,7 @@ final class TextSniffer {
         return rows;
     }
 
-    private Dialect dialect(Guess marks, int skipLines, boolean header) {
+    private Dialect dialect(Marks marks, int skipLines, boolean header) {
         return new Dialect(
                 head.gzip(),
                 head.encoding(),
@@ -260,7 +239,7 @@ final class TextSniffer {
                 Objects.requireNonNullElse(options.nullValues(), List.of()),
                 Objects.requireNonNullElse(options.thousands(), ""),
                 Boolean.TRUE.equals(options.padShortRows()),
-                true,
-                options.onBadRow() == CsvOptions.OnBadRow.SKIP);
+                options.onBadRow() == CsvOptions.OnBadRow.SKIP,
+                List.of());
     }
 }

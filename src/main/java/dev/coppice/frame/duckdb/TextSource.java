@@ -21,6 +21,12 @@ final class TextSource {
     /** Stands for bytes that are not in the encoding. Unicode keeps it out of real text. */
     static final char UNDECODED = '\uFFFF';
 
+    /** Threads guess where rows start, and a quoted line break can mislead them. */
+    enum Threads {
+        ALL,
+        ONE
+    }
+
     private TextSource() {}
 
     static InputStream unzip(InputStream bytes) throws IOException {
@@ -42,7 +48,7 @@ final class TextSource {
     }
 
     /** A UTF-8 file in its own dialect. */
-    static String relation(DuckDb db, String fileLiteral, int width, Dialect dialect) {
+    static String relation(DuckDb db, String file, int width, Dialect dialect) {
         String options = "delim = %s, quote = %s, escape = %s, skip = %d, header = %b"
                 .formatted(
                         DuckDb.literal(dialect.delimiter()),
@@ -50,24 +56,26 @@ final class TextSource {
                         DuckDb.literal(dialect.escape()),
                         dialect.skipLines(),
                         dialect.header());
-        return read(db, fileLiteral, width, options);
+        return read(
+                db, file, width, dialect.has(Dialect.Trait.QUOTED_LINE_BREAKS) ? Threads.ONE : Threads.ALL, options);
     }
 
     /** A file of lines from {@link TextRows#write}. */
-    static String standardRelation(DuckDb db, Path copy, int width) {
+    static String standardRelation(DuckDb db, Path copy, int width, Threads threads) {
         String options = "delim = ',', quote = '\"', escape = '\"', new_line = '\\n', header = false";
-        return read(db, DuckDb.literal(copy.toString()), width, options);
+        return read(db, copy.toString(), width, threads, options);
     }
 
-    private static String read(DuckDb db, String fileLiteral, int width, String options) {
+    private static String read(DuckDb db, String file, int width, Threads threads, String options) {
         String columns = IntStream.range(0, width)
                 .mapToObj(i -> field(i) + ": 'VARCHAR'")
                 .collect(Collectors.joining(", "));
         // Each thread holds a buffer or two, which by default take 32 MB whatever the budget.
         long buffer = Math.clamp(db.settings().memoryBytes() / db.settings().threads() / 16, 1 << 22, 1 << 24);
         return ("read_csv(%s, auto_detect = false, hive_partitioning = false, compression = 'none', comment = '',"
-                        + " buffer_size = %d, max_line_size = %d, columns = {%s}, %s)")
-                .formatted(fileLiteral, buffer, TextRecords.MAX_CHARS, columns, options);
+                        + " parallel = %b, buffer_size = %d, max_line_size = %d, columns = {%s}, %s)")
+                .formatted(
+                        DuckDb.literal(file), threads == Threads.ALL, buffer, TextRecords.MAX_CHARS, columns, options);
     }
 
     /** A field with the user's words for missing taken out. */

@@ -69,6 +69,22 @@ final class TextTypes {
         return new FileFacts.Field(name, column, type, form, type == ColumnType.TIMESTAMP ? patterns(values) : 0);
     }
 
+    /** Where semicolons part the fields, a point is as likely to group digits as to start a fraction. */
+    void warnOfDoubtfulPoints(List<String> names, List<Spellings> columns) {
+        if (comma || pointGiven || columns.stream().anyMatch(each -> each.has(DOUBLE))) {
+            return;
+        }
+        for (int i = 0; i < names.size(); i++) {
+            String column = names.get(i);
+            columns.get(i)
+                    .find(POINT_OR_GROUPED)
+                    .ifPresent(seen -> warnings.add(
+                            "point " + Schema.key(column),
+                            "Column '%s': the point in %s (%s) is read as a decimal mark. If it groups thousands, set csv.thousands."
+                                    .formatted(column, Warnings.quote(seen.example()), places.apply(seen.row()))));
+        }
+    }
+
     private @Nullable ColumnType infer(Spellings values) {
         if (values.values().isEmpty()) {
             return null;
@@ -92,7 +108,7 @@ final class TextTypes {
                 .filter(each -> each != 0)
                 .reduce(DatePatterns.ANY, (a, b) -> a & b);
         if (set == DatePatterns.ANY || set == 0) {
-            return dates.hasGiven() ? 1 : 0;
+            return dates.byDefault();
         }
         return set;
     }

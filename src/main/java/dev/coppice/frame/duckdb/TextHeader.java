@@ -1,0 +1,80 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.duckdb.TextRecords.Row;
+import dev.coppice.spec.CsvOptions;
+import dev.coppice.spec.Dialect;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Names a text file's columns: from {@code csv.columns}, its header or their positions. */
+record TextHeader(String file, CsvOptions options, Warnings warnings) {
+    /** {@code rows} start with the header if there is one, and most have {@code usual} fields. */
+    List<String> names(List<Row> rows, Dialect dialect, int usual) {
+        int widest = rows.stream().mapToInt(row -> row.fields().size()).max().orElseThrow();
+        List<String> names = new ArrayList<>(rows.getFirst().fields());
+        if (dialect.header()) {
+            // A delimiter at the end of every line starts no column.
+            while (names.size() > 1 && names.getLast().isBlank() && isEmptyFrom(rows, names.size() - 1)) {
+                names.removeLast();
+            }
+        } else {
+            // Rows lose fields more often than they gain them, so a width that a tenth of them reach is the table's.
+            int common = rows.stream()
+                    .map(row -> row.fields().size())
+                    .sorted(Comparator.reverseOrder())
+                    .toList()
+                    .get(rows.size() / 10);
+            int width = dialect.padShortRows() ? widest : Math.max(usual, common);
+            names = IntStream.range(0, width).mapToObj(ColumnNaming::positional).toList();
+        }
+        List<String> given = options.columns();
+        if (given == null) {
+            if (dialect.header() && options.header() == null && looksLikeData(rows)) {
+                warnings.add(
+                        "first row",
+                        "%s: line %d is taken as the header, though its values occur again below. If it is data, set csv.header to false."
+                                .formatted(file, rows.getFirst().line()));
+            }
+            if (!dialect.header() && options.header() == null) {
+                warnings.add(
+                        "header",
+                        "%s seems to have no header, so its columns are named column0 and so on. Name them with csv.columns, or set csv.header."
+                                .formatted(file));
+            }
+            return names;
+        }
+        boolean fits = given.size() > names.size()
+                ? !dialect.header() && (dialect.padShortRows() || given.size() <= widest)
+                : given.size() == names.size() || isEmptyFrom(rows, given.size());
+        if (!fits) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot read %s: csv.columns has %s, but the file has %s. Check them, and csv.delimiter."
+                            .formatted(
+                                    file,
+                                    Warnings.count(given.size(), "name"),
+                                    Warnings.count(names.size(), "column")));
+        }
+        return given;
+    }
+
+    /** Where all columns are text, types cannot tell a header from a row. */
+    private static boolean looksLikeData(List<Row> rows) {
+        List<String> first = rows.getFirst().fields();
+        return rows.stream()
+                .skip(1)
+                .map(Row::fields)
+                .anyMatch(fields -> !fields.equals(first)
+                        && IntStream.range(0, Math.min(first.size(), fields.size()))
+                                .anyMatch(i ->
+                                        !first.get(i).isBlank() && first.get(i).equals(fields.get(i))));
+    }
+
+    private static boolean isEmptyFrom(List<Row> rows, int index) {
+        return rows.stream().flatMap(row -> row.fields().stream().skip(index)).allMatch(String::isBlank);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.coppice.frame.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.DatasetRequest;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.spec.Splits;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StorageSettings;
+import dev.coppice.table.Batch;
+import dev.coppice.table.Cells;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import dev.coppice.testing.SharedData;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Writes files, registers them, and reads them back as lines such as {@code 1|a|~}, where a tilde is missing. */
+abstract class ReadingTestBase {
+    final Path folder;
+    final Storage storage;
+    final FrameSettings settings;
+    final Inspector inspector;
+    final DuckDb db;
+
+    /** {@code numbers} are the rows' numbers in their files. */
+    record Read(List<String> rows, List<Long> numbers, BadRows bad) {}
+
+    ReadingTestBase(@TempDir Path temp) {
+        folder = temp.resolve("data");
+        storage = new Storage(new StorageSettings(
+                temp + "/store", List.of(folder.toString(), SharedData.root().toString())));
+        settings = new FrameSettings(256 << 20, 2, temp + "/scratch", 1);
+        inspector = new Inspector(storage, settings);
+        db = DuckDb.open(settings, () -> {});
+    }
+
+    @AfterEach
+    void leavesNoScratchFile() {
+        db.close();
+        inspector.close();
+        assertThat(Path.of(settings.scratchDir())).isEmptyDirectory();
+    }
+
+    void write(String name, String text) {
+        write(name, text.getBytes(UTF_8));
+    }
+
+    void write(String name, byte[] bytes) {
+        try {
+            Files.createDirectories(folder.resolve(name).getParent());
+            Files.write(folder.resolve(name), bytes);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void writeParquet(String name, String query) {
+        writeParquet(name, query, 122_880);
+    }
+
+    void writeParquet(String name, String query, int rowsInGroup) {
+        write(name, "");
+        db.execute("COPY (%s) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d)"
+                .formatted(query, DuckDb.literal(folder.resolve(name).toString()), rowsInGroup));
+    }
+
+    static byte[] gzip(String text) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (GZIPOutputStream out = new GZIPOutputStream(bytes)) {
+            out.write(text.getBytes(UTF_8));
+        }
+        return bytes.toByteArray();
+    }
+
+    String uri(String name) {
+        return "file://" + folder.resolve(name);
+    }
+
+    /** Registers the whole folder. {@code options} are the request's other fields, with backticks for JSON's quotes. */
+    Snapshot register(String options) {
+        return registerUri(uri(""), options);
+    }
+
+    Snapshot registerUri(String uri, String options) {
+        String json = "{\"uris\": [" + Json.write(uri) + "]"
+                + (options.isEmpty() ? "" : ", " + options.replace('`', '"')) + "}";
+        DatasetRequest request = Json.read(json, DatasetRequest.class);
+        return Json.read(Json.write(inspector.inspect(request, storage.resolve(request.uris()))), Snapshot.class);
+    }
+
+    Snapshot registerText(String text, String options) {
+        write("t", text);
+        return register(options);
+    }
+
+    static String types(Snapshot snapshot) {
+        return snapshot.schema().columns().stream()
+                .map(column -> column.name() + ":" + column.type())
+                .collect(Collectors.joining(" "));
+    }
+
+    static List<String> supported(Snapshot snapshot) {
+        return snapshot.schema().columns().stream()
+                .filter(column -> column.type() != ColumnType.UNSUPPORTED)
+                .map(Column::name)
+                .toList();
+    }
+
+    List<String> rows(Snapshot snapshot) {
+        return read(snapshot, supported(snapshot), 1).rows();
+    }
+
+    /** Reads as a stream and as a relation, which must agree. */
+    Read read(Snapshot snapshot, List<String> columns, int workers) {
+        Read streamed = stream(snapshot, columns, workers);
+        assertThat(query(snapshot, columns, workers)).isEqualTo(streamed);
+        return streamed;
+    }
+
+    Read stream(Snapshot snapshot, List<String> columns, int workers) {
+        List<String> rows = new ArrayList<>();
+        List<Long> numbers = new ArrayList<>();
+        BadRows bad = BadRows.NONE;
+        for (Split split : splits(snapshot, workers)) {
+            bad = bad.plus(new SplitReader(db, storage).read(snapshot, split, columns, (batch, rowNumbers) -> {
+                IntStream.range(0, batch.rows()).forEach(row -> numbers.add(rowNumbers[row]));
+                return rows.addAll(lines(batch));
+            }));
+        }
+        return new Read(rows, numbers, bad);
+    }
+
+    Read query(Snapshot snapshot, List<String> columns, int workers) {
+        List<String> rows = new ArrayList<>();
+        List<Long> numbers = new ArrayList<>();
+        BadRows bad = BadRows.NONE;
+        Schema schema = new Schema(columns.stream()
+                .map(name -> snapshot.schema().require(name, "a test"))
+                .toList());
+        for (Split split : splits(snapshot, workers)) {
+            try (SplitSql sql = SplitSql.open(db, storage, snapshot, split, columns)) {
+                int before = rows.size();
+                db.batches("FROM " + sql.relation(), schema, batch -> rows.addAll(lines(batch)));
+                numbers.addAll(db.list("SELECT " + SplitSql.ROW + " FROM " + sql.relation(), row -> row.getLong(1)));
+                assertThat(sql.rows()).isEqualTo(rows.size() - before);
+                bad = bad.plus(sql.badRows());
+            }
+        }
+        return new Read(rows, numbers, bad);
+    }
+
+    static List<Split> splits(Snapshot snapshot, int workers) {
+        return Splits.balance(snapshot, workers).stream().flatMap(List::stream).toList();
+    }
+
+    static List<String> lines(Batch batch) {
+        List<Column> columns = batch.schema().columns();
+        return IntStream.range(0, batch.rows())
+                .mapToObj(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> Objects.requireNonNullElse(
+                                Cells.text(
+                                        batch.columns().get(i), columns.get(i).type(), row),
+                                "~"))
+                        .collect(Collectors.joining("|")))
+                .toList();
+    }
+}

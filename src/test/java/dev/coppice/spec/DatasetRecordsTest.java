@@ -1,0 +1,56 @@
+package dev.coppice.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.error.CoppiceException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DatasetRecordsTest {
+    /** Catalogs hold snapshots in this form, so it must stay readable. */
+    private static final String VERSION_1 = """
+            {"version":1,"format":"csv","schema":[{"name":"day","type":"timestamp"},{"name":"y","type":"integer"}],\
+            "rename":{"date":"day"},"layouts":[{"columns":[{"name":"Date","column":"day","type":"timestamp",\
+            "form":"%d/%m/%Y","declared":false}],"dialect":{"gzip":false,"encoding":"UTF-8","delimiter":";",\
+            "quote":"'","escape":"'","skipLines":1,"header":true,"nullValues":["?"],"thousands":"",\
+            "padShortRows":false,"skipBadRows":true,"traits":["EMPTY_ROWS"]}}],"files":[{"file":{"location":\
+            "file:///d/y=1/a.csv","bytes":70,"version":"v"},"layout":0,"rows":4,"partition":{"y":"1"}}],\
+            "rowsExact":true,"warnings":[]}""";
+
+    @Test
+    void readsAndWritesTheStoredForm() {
+        Snapshot snapshot = Json.read(VERSION_1, Snapshot.class);
+        assertThat(snapshot.rows()).isEqualTo(4);
+        assertThat(snapshot.bytes()).isEqualTo(70);
+        assertThat(snapshot.files().getFirst().rowGroups()).isEmpty();
+        assertThat(Json.write(snapshot)).isEqualTo(VERSION_1);
+    }
+
+    @Test
+    void refusesALaterVersion() {
+        assertThatThrownBy(() -> Json.read(VERSION_1.replace("\"version\":1", "\"version\":2"), Snapshot.class))
+                .hasRootCauseMessage("Cannot read a dataset snapshot of version 2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {}                                                    | uris is required
+            {"uris":[],"rename":{"a":" "}}                        | rename gives 'a' no name
+            {"uris":[],"types":{"a":"unsupported"}}               | types must give 'a'
+            {"uris":[],"csv":{"delimiter":""}}                    | csv.delimiter
+            {"uris":[],"csv":{"quote":"ab"}}                      | csv.quote
+            {"uris":[],"csv":{"columns":["a",""]}}                | csv.columns
+            {"uris":[],"csv":{"skipLines":-1}}                    | csv.skipLines
+            {"uris":[],"csv":{"decimal":",","thousands":","}}     | must differ
+            {"uris":[],"csv":{"dateFormat":"dd/MM/yyyy"}}         | csv.dateFormat
+            {"uris":[],"csv":{"encoding":"no such"}}              | Unknown csv.encoding 'no such'
+            """)
+    void aBadRequestNamesItsField(String json, String message) {
+        assertThatThrownBy(() -> Json.read(json, DatasetRequest.class))
+                .rootCause()
+                .isInstanceOf(CoppiceException.class)
+                .hasMessageContaining(message);
+    }
+}

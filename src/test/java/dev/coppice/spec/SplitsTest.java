@@ -1,0 +1,80 @@
+package dev.coppice.spec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.storage.Location;
+import dev.coppice.storage.StoredFile;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class SplitsTest {
+    @Test
+    void dealsWholeTextFilesBySize() {
+        Snapshot text = snapshot(
+                FileFormat.CSV,
+                LongStream.of(10, 60, 20, 30)
+                        .mapToObj(bytes -> file(bytes, List.of()))
+                        .toList());
+        assertThat(Splits.balance(text, 2).stream()
+                        .map(share -> share.stream().map(Split::file).toList()))
+                .containsExactly(List.of(1), List.of(0, 2, 3));
+        assertThat(Splits.balance(text, 6)).hasSize(6).filteredOn(List::isEmpty).hasSize(2);
+    }
+
+    @Test
+    void cutsAParquetFileIntoRuns() {
+        Snapshot parquet =
+                snapshot(FileFormat.PARQUET, List.of(file(400, List.of(5L, 0L, 5L, 5L, 5L)), file(900, List.of())));
+        assertThat(Splits.balance(parquet, 2))
+                .containsExactly(List.of(new Split(0, 0, 3, 0, 10)), List.of(new Split(0, 3, 2, 10, 10)));
+    }
+
+    @Test
+    void everyRowIsInOneSplitAndSharesAreWithinARowGroupOfEven() {
+        Random random = new Random(1);
+        for (int trial = 0; trial < 200; trial++) {
+            List<DataFile> files = new ArrayList<>();
+            for (int i = random.nextInt(1, 8); i > 0; i--) {
+                List<Long> groups =
+                        random.longs(random.nextInt(9), 0, 100).boxed().toList();
+                files.add(file(sum(groups) * 3, groups));
+            }
+            Snapshot snapshot = snapshot(FileFormat.PARQUET, files);
+            int workers = random.nextInt(1, 9);
+            long[] next = new long[files.size()];
+            for (List<Split> share : Splits.balance(snapshot, workers)) {
+                for (Split split : share) {
+                    List<Long> groups = snapshot.file(split).rowGroups();
+                    assertThat(split.firstRow())
+                            .isEqualTo(next[split.file()])
+                            .isEqualTo(sum(groups.subList(0, split.firstRowGroup())));
+                    next[split.file()] += split.rows();
+                    assertThat(next[split.file()])
+                            .isEqualTo(sum(groups.subList(0, split.firstRowGroup() + split.rowGroups())));
+                }
+                assertThat(share.stream().mapToLong(Split::rows).sum())
+                        .isLessThanOrEqualTo(snapshot.rows() / workers + 100);
+            }
+            assertThat(next)
+                    .containsExactly(files.stream().mapToLong(DataFile::rows).toArray());
+        }
+    }
+
+    private static long sum(List<Long> numbers) {
+        return numbers.stream().mapToLong(Long::longValue).sum();
+    }
+
+    private static DataFile file(long bytes, List<Long> groups) {
+        return new DataFile(new StoredFile(Location.stored("f"), bytes, "v"), 0, sum(groups), groups, Map.of());
+    }
+
+    private static Snapshot snapshot(FileFormat format, List<DataFile> files) {
+        return new Snapshot(
+                Snapshot.VERSION, format, new Schema(List.of()), Map.of(), List.of(), files, true, List.of());
+    }
+}
