@@ -25,6 +25,7 @@ final class Driver {
     final NativeFunction deviceAttribute = function("cuDeviceGetAttribute", 3);
     final NativeFunction retainContext = function("cuDevicePrimaryCtxRetain", 2);
     final NativeFunction setContext = function("cuCtxSetCurrent", 1);
+    final NativeFunction synchronizeContext = function("cuCtxSynchronize", 0);
     final NativeFunction memoryInfo = function("cuMemGetInfo_v2", 2);
     final NativeFunction allocate = function("cuMemAlloc_v2", 2);
     final NativeFunction free = function("cuMemFree_v2", 1);

@@ -165,6 +165,12 @@ public final class Gpu {
         }
     }
 
+    /** Waits for all the work of this process on the GPU, other libraries' too. */
+    public void synchronize() {
+        bind();
+        driver.call(driver.synchronizeContext);
+    }
+
     private void copy(long target, long source, long bytes) {
         if (bytes > 0) {
             try (GpuStream stream = new GpuStream(this)) {

@@ -6,6 +6,8 @@ import java.util.Arrays;
 public record Link(Kind kind, double scale) {
     public static final Link IDENTITY = new Link(Kind.IDENTITY, 1);
 
+    public static final double LEAST_GAP = 1e-6f;
+
     public enum Kind {
         IDENTITY,
         SIGMOID,
@@ -18,7 +20,9 @@ public record Link(Kind kind, double scale) {
         /** The index of the first greatest margin: the only kind that gives one value for many margins. */
         ARGMAX,
         /** Ascending, so that quantiles never cross. */
-        SORT
+        SORT,
+        /** The first margin, and then the value before plus a gap: {@link #LEAST_GAP} and the margin's softplus. */
+        GAPS
     }
 
     public Link {
@@ -32,24 +36,32 @@ public record Link(Kind kind, double scale) {
         for (int i = from; i < to; i++) {
             row[i] = each(row[i] * scale);
         }
-        if (kind == Kind.SOFTMAX) {
-            softmax(row, from, to);
-        } else if (kind == Kind.ARGMAX) {
-            row[from] = greatest(row, from, to) - from;
-        } else if (kind == Kind.SORT) {
-            Arrays.sort(row, from, to);
+        switch (kind) {
+            case SOFTMAX -> softmax(row, from, to);
+            case ARGMAX -> row[from] = greatest(row, from, to) - from;
+            case SORT -> Arrays.sort(row, from, to);
+            case GAPS -> {
+                for (int i = from + 1; i < to; i++) {
+                    row[i] = row[i - 1] + LEAST_GAP + softplus(row[i]);
+                }
+            }
+            default -> {}
         }
     }
 
     private double each(double x) {
         return switch (kind) {
-            case IDENTITY, SOFTMAX, ARGMAX, SORT -> x;
+            case IDENTITY, SOFTMAX, ARGMAX, SORT, GAPS -> x;
             case SIGMOID -> 1 / (1 + Math.exp(-x));
             case EXP -> Math.exp(x);
-            case SOFTPLUS -> Math.log1p(Math.exp(x));
+            case SOFTPLUS -> softplus(x);
             case SIGNED_SQUARE -> x * Math.abs(x);
             case STEP -> x > 0 ? 1 : 0;
         };
+    }
+
+    private static double softplus(double x) {
+        return Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
     }
 
     private static void softmax(double[] row, int from, int to) {

@@ -114,7 +114,8 @@ public final class Tree {
                 }
             }
         }
-        if (Double.isNaN(numbers[at]) || (kind == Kind.LEAF && Double.isInfinite(numbers[at]))) {
+        double size = Math.abs(numbers[at]);
+        if (!(size < Double.MAX_VALUE) && !(kind != Kind.LEAF && Double.isInfinite(size))) {
             throw Refusals.damaged(
                     name + " has a " + (kind == Kind.LEAF ? "leaf" : "threshold") + " of " + numbers[at]);
         }

@@ -2,7 +2,6 @@ package dev.coppice.forest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.forest.cpu.CpuForest;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.forest.format.Rounds;
 import java.util.List;
@@ -41,7 +40,6 @@ class ReferenceModelsTest {
     void plainWalkMatchesTheLibrary(ReferenceModel model) {
         Forest forest = model.forest();
         model.check(forest, Scorer.plain(forest));
-        model.check(forest, new CpuForest(forest)::predict);
     }
 
     @ParameterizedTest

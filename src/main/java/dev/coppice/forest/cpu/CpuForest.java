@@ -3,24 +3,39 @@ package dev.coppice.forest.cpu;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
+import org.jspecify.annotations.Nullable;
 
 /** A forest laid out for the CPU. Thread-safe; each call runs on its caller's thread alone. */
 public final class CpuForest {
+    /** Large batches are scored this many rows at a time, so its multiples waste nothing. */
+    public static final int TILE_ROWS = 512;
+
     private final Forest forest;
     private final Kernel walk;
+    private final @Nullable Kernel slice;
 
     public CpuForest(Forest forest) {
         this.forest = forest;
-        walk = new WalkKernel(forest);
+        Kernel walking = new WalkKernel(forest);
+        walk = walking;
+        slice = SliceKernel.of(forest)
+                .filter(slicing -> slicing.cycles(TILE_ROWS) < walking.cycles(TILE_ROWS))
+                .orElse(null);
+    }
+
+    /** The width of the vectors that this JVM gives the kernels. */
+    public static int vectorBits() {
+        return Vectors.WIDTH * Byte.SIZE;
     }
 
     public void predict(Matrix rows, Output output, Matrix out) {
         forest.checkShapes(rows, output, out);
-        walk.predict(rows, output, out);
+        int count = rows.rows();
+        (slice != null && slice.cycles(count) < walk.cycles(count) ? slice : walk).predict(rows, output, out);
     }
 
     /** The heap that the layouts take. */
     public long bytes() {
-        return walk.bytes();
+        return walk.bytes() + (slice == null ? 0 : slice.bytes());
     }
 }

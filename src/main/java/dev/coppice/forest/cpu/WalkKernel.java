@@ -91,7 +91,7 @@ final class WalkKernel implements Kernel {
         }
     }
 
-    /** The infinities are kept for missing values. */
+    /** Infinite slots mean missing, so other infinities become the largest doubles, which no threshold is. */
     private static double finite(double value) {
         return Math.clamp(value, -Double.MAX_VALUE, Double.MAX_VALUE);
     }
@@ -134,8 +134,8 @@ final class WalkKernel implements Kernel {
             } else if (Double.isNaN(low) || (column.kind() == Tree.Kind.NONZERO_NUMBER && Math.abs(low) <= Tree.ZERO)) {
                 low = Double.NEGATIVE_INFINITY;
                 high = Double.POSITIVE_INFINITY;
-            } else if (Double.isInfinite(low)) {
-                low = finite(low);
+            } else if (Math.abs(low) >= Double.MAX_VALUE) {
+                low = low == -Double.MAX_VALUE ? Math.nextUp(low) : finite(low);
                 high = low;
             }
             values[start + 1 + 2 * i] = low;

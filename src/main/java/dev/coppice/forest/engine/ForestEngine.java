@@ -1,49 +1,139 @@
 package dev.coppice.forest.engine;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Accelerator;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
 import dev.coppice.forest.TreeShap;
 import dev.coppice.forest.cpu.CpuForest;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** A loaded forest. Thread-safe. */
+/** A loaded forest. Thread-safe. A row's margins are the same bits on either device and in any batch. */
 public final class ForestEngine implements AutoCloseable {
+    /** The most numbers that one call of {@link #explain} returns: 512 MiB. */
+    private static final long MAX_CONTRIBUTIONS = 1L << 26;
+
+    /** Only a segment that another thread may touch can be shared among cores. */
+    private static final Thread ANOTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
+
+    private final ForestRuntime runtime;
     private final Forest forest;
     private final CpuForest cpu;
     private final TreeShap shap;
+    private final Routing routing;
+    /** Calls on the GPU share it, and closing takes it alone. */
+    private final StampedLock inUse = new StampedLock();
 
-    ForestEngine(Forest forest) {
+    private volatile Accelerator.@Nullable Resident gpu;
+
+    ForestEngine(ForestRuntime runtime, Forest forest, Placement placement, Accelerator.@Nullable Resident gpu) {
+        this.runtime = runtime;
         this.forest = forest;
+        this.gpu = gpu;
         cpu = new CpuForest(forest);
         shap = new TreeShap(forest);
+        Routing measured = Routing.measure(forest, cpu, gpu);
+        routing = placement == Placement.CUDA ? measured.allOnGpu() : measured;
     }
 
     public Forest forest() {
         return forest;
     }
 
+    /** Fills {@code out}, which has {@code forest().width(output)} columns. If the GPU fails, the CPU answers. */
     public void predict(Matrix rows, Output output, Matrix out) {
-        cpu.predict(rows, output, out);
+        forest.checkShapes(rows, output, out);
+        if (deviceFor(rows.rows()) == Placement.CUDA && tryGpu(resident -> resident.predict(rows, output, out))) {
+            return;
+        }
+        int share = routing.rowsACore();
+        if (rows.rows() <= share || !shareable(rows) || !shareable(out)) {
+            cpu.predict(rows, output, out);
+            return;
+        }
+        inParallel(Math.ceilDiv(rows.rows(), share), part -> {
+            int count = Math.min(share, rows.rows() - part * share);
+            cpu.predict(rows.slice(part * share, count), output, out.slice(part * share, count));
+        });
     }
 
+    /** Scores rows in device memory into device memory, in the forest's precision. There is no CPU to fall back on. */
+    public void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, long outAddress) {
+        if (!runtime.gpuWorks()
+                || !tryGpu(resident -> resident.predictOnDevice(rowsAddress, precision, rows, output, outAddress))) {
+            throw ForestRuntime.unavailable(
+                    runtime.gpuWorks()
+                            ? "the model is not on it"
+                            : runtime.gpuStatus().detail());
+        }
+    }
+
+    private boolean tryGpu(Consumer<Accelerator.Resident> call) {
+        long stamp = inUse.readLock();
+        try {
+            Accelerator.Resident resident = gpu;
+            if (resident != null) {
+                call.accept(resident);
+            }
+            return resident != null;
+        } catch (CoppiceException e) {
+            if (e.code() != ErrorCode.OUT_OF_MEMORY) {
+                runtime.degrade(e);
+            }
+            return false;
+        } finally {
+            inUse.unlockRead(stamp);
+        }
+    }
+
+    /** SHAP values of the margins, on the CPU: for each row and margin, one a feature and then the bias. */
     public double[] explain(Matrix rows) {
-        double[] out = new double[Math.toIntExact(rows.rows() * shap.width())];
-        for (int row = 0; row < rows.rows(); row++) {
-            shap.explain(rows, row, out);
+        if (rows.columns() != forest.features().size()) {
+            throw new IllegalArgumentException(
+                    "The forest has " + forest.features().size() + " features, not " + rows.columns());
+        }
+        if (rows.rows() * shap.width() > MAX_CONTRIBUTIONS) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE,
+                    "Cannot explain %d rows at once: each has %d contributions. Send at most %d."
+                            .formatted(rows.rows(), shap.width(), MAX_CONTRIBUTIONS / shap.width()));
+        }
+        double[] out = new double[(int) (rows.rows() * shap.width())];
+        if (shareable(rows)) {
+            inParallel(rows.rows(), row -> shap.explain(rows, row, out));
+        } else {
+            IntStream.range(0, rows.rows()).forEach(row -> shap.explain(rows, row, out));
         }
         return out;
     }
 
-    public boolean runsInline(int rows) {
-        return (long) rows * forest.trees().size() <= 10_000;
+    private static boolean shareable(Matrix matrix) {
+        return matrix.data().isAccessibleBy(ANOTHER_THREAD);
     }
 
+    private static void inParallel(int parts, IntConsumer part) {
+        IntStream.range(0, parts).parallel().forEach(part);
+    }
+
+    /** Whether {@link #predict} takes about 100 microseconds or less for so many rows, and cannot block. */
+    public boolean runsInline(int rows) {
+        return rows <= routing.inlineRows() && deviceFor(rows) == Placement.CPU;
+    }
+
+    /** CUDA if any batch goes to the GPU now, else CPU. */
     public Placement device() {
-        return Placement.CPU;
+        return deviceFor(Routing.NEVER - 1);
     }
 
     public Placement deviceFor(int rows) {
-        return Placement.CPU;
+        return rows >= routing.gpuRows() && gpu != null && runtime.gpuWorks() ? Placement.CUDA : Placement.CPU;
     }
 
     public long hostBytes() {
@@ -51,9 +141,23 @@ public final class ForestEngine implements AutoCloseable {
     }
 
     public long deviceBytes() {
-        return 0;
+        Accelerator.Resident resident = gpu;
+        return resident == null ? 0 : resident.bytes();
     }
 
+    /** Waits for the calls that are on the GPU, and frees its memory. Later calls are answered on the CPU. */
     @Override
-    public void close() {}
+    public void close() {
+        long stamp = inUse.writeLock();
+        try {
+            Accelerator.Resident resident = gpu;
+            gpu = null;
+            if (resident != null) {
+                resident.close();
+            }
+        } finally {
+            inUse.unlockWrite(stamp);
+        }
+        runtime.forget(this);
+    }
 }

@@ -1,26 +1,141 @@
 package dev.coppice.forest.engine;
 
+import dev.coppice.cuda.Gpu;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Accelerator;
 import dev.coppice.forest.Forest;
+import dev.coppice.forest.cuda.CudaAccelerator;
+import dev.coppice.forest.engine.GpuStatus.State;
+import java.lang.System.Logger.Level;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** What a process's forests share. */
+/** What a process's forests share: the compiled kernels, the GPU's buffers, and whether it works. Thread-safe. */
 public final class ForestRuntime implements AutoCloseable {
-    public void warmUp() {}
+    private static final System.Logger LOG = System.getLogger(ForestRuntime.class.getName());
 
-    public ForestEngine load(Forest forest, Placement placement) {
-        if (placement == Placement.CUDA) {
-            throw new CoppiceException(
-                    ErrorCode.DEVICE_UNAVAILABLE,
-                    "Cannot use the GPU: " + gpuStatus().detail());
+    private final Supplier<Optional<String>> whyAbsent;
+    private final Supplier<Accelerator> opener;
+    private final Set<ForestEngine> onGpu = ConcurrentHashMap.newKeySet();
+    private volatile GpuStatus status = new GpuStatus(State.STARTING, "the kernels are being compiled");
+    private volatile @Nullable Accelerator accelerator;
+
+    public ForestRuntime() {
+        this(Gpu::whyUnavailable, () -> new CudaAccelerator(Gpu.get()));
+    }
+
+    ForestRuntime(Supplier<Optional<String>> whyAbsent, Supplier<Accelerator> opener) {
+        this.whyAbsent = whyAbsent;
+        this.opener = opener;
+    }
+
+    /** Compiles and exercises every kernel, which takes a few seconds the first time. {@link #load} does so too. */
+    public void warmUp() {
+        if (status.state() == State.STARTING) {
+            start();
         }
-        return new ForestEngine(forest);
+        WarmUp.cpu();
     }
 
+    private synchronized void start() {
+        if (status.state() != State.STARTING) {
+            return;
+        }
+        Optional<String> absent = whyAbsent.get();
+        if (absent.isPresent()) {
+            status = new GpuStatus(State.ABSENT, absent.get());
+            return;
+        }
+        try {
+            Accelerator opened = opener.get();
+            accelerator = opened;
+            WarmUp.exercise(opened);
+            status = new GpuStatus(State.READY, opened.name());
+        } catch (CoppiceException e) {
+            degrade(e);
+        }
+    }
+
+    /**
+     * Lays a forest out, runs it, and measures which device is faster for which batches. The caller closes the result.
+     *
+     * <p>Under AUTO a forest that the GPU has no room for stays on the CPU. Under CUDA that is OUT_OF_MEMORY, and a GPU
+     * that is absent or broken is DEVICE_UNAVAILABLE.
+     */
+    public ForestEngine load(Forest forest, Placement placement) {
+        warmUp();
+        Accelerator device = accelerator;
+        if (placement != Placement.CPU && device != null && gpuWorks()) {
+            try {
+                return loadOnGpu(forest, placement, device.load(forest));
+            } catch (CoppiceException e) {
+                if (e.code() != ErrorCode.OUT_OF_MEMORY) {
+                    degrade(e);
+                } else if (placement == Placement.CUDA) {
+                    throw e;
+                }
+            }
+        }
+        if (placement == Placement.CUDA) {
+            throw unavailable(status.detail());
+        }
+        return new ForestEngine(this, forest, Placement.CPU, null);
+    }
+
+    private ForestEngine loadOnGpu(Forest forest, Placement placement, Accelerator.Resident resident) {
+        try {
+            ForestEngine engine = new ForestEngine(this, forest, placement, resident);
+            onGpu.add(engine);
+            return engine;
+        } catch (RuntimeException e) {
+            resident.close();
+            throw e;
+        }
+    }
+
+    /** Never blocks. */
     public GpuStatus gpuStatus() {
-        return new GpuStatus(GpuStatus.State.ABSENT, "this build has no GPU kernels");
+        return status;
     }
 
+    boolean gpuWorks() {
+        return status.state() == State.READY;
+    }
+
+    /** A fault spoils the GPU's context for as long as the process lives, so there is no way back. */
+    synchronized void degrade(CoppiceException cause) {
+        if (status.state() != State.DEGRADED) {
+            LOG.log(Level.WARNING, "Predictions are computed on the CPU from now on. {0}", cause.getMessage());
+            status = new GpuStatus(State.DEGRADED, cause.getMessage());
+        }
+    }
+
+    void forget(ForestEngine engine) {
+        onGpu.remove(engine);
+    }
+
+    static CoppiceException unavailable(String reason) {
+        String sentence = reason.endsWith(".") ? reason : reason + ".";
+        return new CoppiceException(
+                ErrorCode.DEVICE_UNAVAILABLE, "Cannot use a GPU: " + sentence + " Set the device to auto or cpu.");
+    }
+
+    /** Frees the GPU. Engines that are still in use go on answering on the CPU. No load may be in flight. */
     @Override
-    public void close() {}
+    public void close() {
+        Accelerator device;
+        synchronized (this) {
+            status = new GpuStatus(State.ABSENT, "the runtime is closed");
+            device = accelerator;
+            accelerator = null;
+        }
+        onGpu.forEach(ForestEngine::close);
+        if (device != null) {
+            device.close();
+        }
+    }
 }

@@ -6,7 +6,9 @@ import dev.coppice.forest.Refusals;
 
 /** What an XGBoost objective does to the margins, and to the base score. */
 record XgboostObjective(String name, Link link) {
-    static XgboostObjective named(String name) {
+    private static final float EPSILON = (float) Link.LEAST_GAP;
+
+    static XgboostObjective named(String name, int[] version) {
         Kind kind = switch (name) {
             case "reg:squarederror",
                     "reg:linear",
@@ -22,7 +24,9 @@ record XgboostObjective(String name, Link link) {
             case "binary:hinge" -> Kind.STEP;
             case "multi:softprob" -> Kind.SOFTMAX;
             case "multi:softmax" -> Kind.ARGMAX;
-            case "reg:quantileerror" -> Kind.SORT;
+            // XGBoost has sorted each row's quantiles since 3.4.
+            case "reg:quantileerror" -> version[0] == 3 && version[1] >= 4 ? Kind.SORT : Kind.IDENTITY;
+            case "reg:expectileerror" -> Kind.GAPS;
             default ->
                 throw Refusals.unsupported(
                         "the objective " + Numerals.quote(name) + " is not supported", "Train it with another");
@@ -30,21 +34,28 @@ record XgboostObjective(String name, Link link) {
         return new XgboostObjective(name, new Link(kind, 1));
     }
 
-    /** @param baseScore one number for all outputs or, since XGBoost 3.1, a bracketed list */
+    /** The margins of a base score: one number for all outputs or, since XGBoost 3.1, a bracketed list. */
     double[] intercepts(String baseScore, int outputs) {
         String[] scores = baseScore.replace("[", "").replace("]", "").split(",", outputs + 1);
         if (scores.length != 1 && scores.length != outputs) {
             throw Refusals.damaged("'base_score' does not have one number for each of " + outputs + " outputs");
         }
         double[] intercepts = new double[outputs];
+        float previous = 0;
         for (int output = 0; output < outputs; output++) {
             float score = (float) Numerals.real("base_score", scores[scores.length == 1 ? 0 : output]);
             intercepts[output] = switch (link.kind()) {
-                case SIGMOID -> -Math.log(1 / score - 1);
+                case SIGMOID -> -Math.log(1 / Math.clamp(score, EPSILON, 1 - EPSILON) - 1);
                 case EXP -> Math.log(score);
+                case GAPS -> output == 0 ? score : inverseSoftplus(Math.max(score - previous - EPSILON, EPSILON));
                 default -> score;
             };
+            previous = score;
         }
         return intercepts;
+    }
+
+    private static double inverseSoftplus(double gap) {
+        return gap + Math.log(-Math.expm1(-gap));
     }
 }

@@ -19,7 +19,7 @@ final class XgboostReader {
         int outputs = Math.max(1, Math.max(parameters.count("num_class", 0), parameters.count("num_target", 1)));
         Refusals.requireAtMost(outputs, Forest.MAX_OUTPUTS, "outputs");
         XgboostObjective objective =
-                XgboostObjective.named(learner.object("objective").text("name"));
+                XgboostObjective.named(learner.object("objective").text("name"), document.integers("version"));
 
         Fields booster = learner.object("gradient_booster");
         Fields model = model(booster);

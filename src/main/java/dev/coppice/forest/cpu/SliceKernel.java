@@ -1,0 +1,178 @@
+package dev.coppice.forest.cpu;
+
+import static dev.coppice.forest.cpu.CpuForest.TILE_ROWS;
+import static dev.coppice.forest.cpu.Scratch.COLUMN_STRIDE;
+
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.SplitColumns.Column;
+import dev.coppice.forest.Tree;
+import dev.coppice.forest.cpu.ColumnMasks.Split;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Scores 512 rows at a time, a bit a row: {@link ColumnMasks} answers every distinct test, {@link SlicedTrees} turns
+ * the answers into leaves, and {@link LeafSums} adds those. Its work follows the number of splits, not the depth, and
+ * needs only bitwise operations, which vectors of every width have.
+ */
+final class SliceKernel implements Kernel {
+    /** These keep a scratch under about 50 MiB. */
+    private static final int MAX_COLUMNS = 2048;
+
+    private static final int MAX_BUCKETS = 1 << 17;
+
+    /** Rows that are read together, before they are turned into columns. */
+    private static final int BLOCK_NUMBERS = 4096;
+
+    /** Fills the last group of an output's trees. It adds -0.0, the one value that changes no sum. */
+    private static final long[] NO_TREE = {};
+
+    private final Forest forest;
+    private final int[] features;
+    private final ColumnMasks[] columns;
+    private final int masks;
+    private final int buckets;
+    private final int blockRows;
+    private final long[][] programs;
+    private final int[] firstPrograms;
+    private final LeafSums sums;
+    private final double cyclesPerRow;
+    private final double cyclesPerTile;
+    private final long bytes;
+
+    /** Empty for a forest with a tree, or a number of tests, that is too large. */
+    static Optional<Kernel> of(Forest forest) {
+        List<Column> all = forest.columns().all();
+        if (all.isEmpty()
+                || all.size() > MAX_COLUMNS
+                || forest.trees().stream().anyMatch(tree -> tree.leaves() > SlicedTrees.MAX_LEAVES)
+                || all.stream().anyMatch(column -> column.thresholds().length + 4L * column.codes() > MAX_BUCKETS)) {
+            return Optional.empty();
+        }
+        List<List<Split>> splits =
+                all.stream().<List<Split>>map(column -> new ArrayList<>()).toList();
+        for (Tree tree : forest.trees()) {
+            for (int node = 0; node < tree.size(); node++) {
+                if (!tree.isLeaf(node)) {
+                    splits.get(forest.columns().indexOf(tree, node)).add(new Split(tree, node));
+                }
+            }
+        }
+        ColumnMasks[] columns = new ColumnMasks[all.size()];
+        int masks = 0;
+        for (int i = 0; i < columns.length; i++) {
+            columns[i] = all.get(i).kind() == Tree.Kind.CATEGORY
+                    ? new CategoryMasks(all.get(i), splits.get(i), masks, forest.library())
+                    : new NumberMasks(all.get(i), splits.get(i), masks, forest.precision());
+            masks += columns[i].masks();
+        }
+        return masks > SlicedTrees.MAX_MASKS ? Optional.empty() : Optional.of(new SliceKernel(forest, columns, masks));
+    }
+
+    private SliceKernel(Forest forest, ColumnMasks[] columns, int masks) {
+        this.forest = forest;
+        this.columns = columns;
+        this.masks = masks;
+        features = forest.columns().all().stream().mapToInt(Column::feature).toArray();
+        buckets = Arrays.stream(columns).mapToInt(ColumnMasks::buckets).max().orElse(0);
+        blockRows = Math.clamp(BLOCK_NUMBERS / forest.features().size(), 8, TILE_ROWS);
+        firstPrograms = new int[forest.width(Output.MARGIN) + 1];
+        List<long[]> compiled = new ArrayList<>();
+        List<double[]> tables = new ArrayList<>();
+        for (int output = 0; output + 1 < firstPrograms.length; output++) {
+            for (Tree tree : forest.trees().subList(forest.firstTree(output), forest.firstTree(output + 1))) {
+                SlicedTrees.Program program = SlicedTrees.compile(
+                        tree, node -> columns[forest.columns().indexOf(tree, node)].maskOf(tree, node));
+                compiled.add(program.operations());
+                tables.add(table(tree, program.codes()));
+            }
+            while (compiled.size() % LeafSums.TREES != 0) {
+                compiled.add(NO_TREE);
+                tables.add(new double[] {-0.0});
+            }
+            firstPrograms[output + 1] = compiled.size();
+        }
+        programs = compiled.toArray(long[][]::new);
+        sums = LeafSums.of(forest.precision(), tables.toArray(double[][]::new));
+        long operations = compiled.stream().mapToLong(program -> program.length).sum();
+        cyclesPerRow = 1.5 * programs.length
+                + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerRow).sum();
+        cyclesPerTile = (3 + 2.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (operations + 16L * programs.length)
+                + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerTile).sum();
+        bytes = Long.BYTES * operations
+                + tables.stream().mapToLong(table -> table.length).sum()
+                        * forest.precision().bytes()
+                + Arrays.stream(columns).mapToLong(ColumnMasks::bytes).sum();
+    }
+
+    private static double[] table(Tree tree, int[] codes) {
+        double[] table = new double[Integer.highestOneBit(2 * tree.leaves() - 1)];
+        for (int node = 0; node < tree.size(); node++) {
+            if (tree.isLeaf(node)) {
+                table[codes[node]] = tree.value(node);
+            }
+        }
+        return table;
+    }
+
+    @Override
+    public void predict(Matrix rows, Output output, Matrix out) {
+        int outputs = firstPrograms.length - 1;
+        int numbers = Math.max(blockRows * rows.columns(), TILE_ROWS * outputs);
+        Scratch scratch = Scratch.take(masks, buckets, columns.length, numbers);
+        SlicedTrees.prepare(scratch);
+        for (int first = 0, count; first < rows.rows(); first += count) {
+            count = Math.min(TILE_ROWS, rows.rows() - first);
+            readColumns(rows, first, count, scratch);
+            for (int i = 0; i < columns.length; i++) {
+                columns[i].fill(scratch, i * COLUMN_STRIDE, count);
+            }
+            for (int k = 0; k < outputs; k++) {
+                sum(k, scratch, count);
+                sums.finish(scratch, scratch.rows, k, outputs, count);
+            }
+            Transfers.write(scratch.rows, outputs, forest.link(output), out, first, count, scratch.spare);
+        }
+        scratch.giveBack();
+    }
+
+    private void readColumns(Matrix rows, int firstRow, int count, Scratch scratch) {
+        for (int first = 0; first < count; first += blockRows) {
+            int block = Math.min(blockRows, count - first);
+            Transfers.read(rows, firstRow + first, block, forest.precision(), scratch.rows, scratch.spare);
+            for (int i = 0; i < features.length; i++) {
+                gather(scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
+            }
+        }
+    }
+
+    private static void gather(double[] from, int first, int stride, double[] to, int start, int count) {
+        for (int row = 0, at = first; row < count; row++, at += stride) {
+            to[start + row] = from[at];
+        }
+    }
+
+    private void sum(int output, Scratch scratch, int rows) {
+        sums.start(scratch, forest.intercept(output));
+        for (int first = firstPrograms[output]; first < firstPrograms[output + 1]; first += LeafSums.TREES) {
+            for (int place = 0; place < LeafSums.TREES && programs[first + place].length > 0; place++) {
+                SlicedTrees.run(programs[first + place], scratch, place);
+            }
+            sums.add(scratch, first, rows);
+        }
+    }
+
+    @Override
+    public double cycles(int rows) {
+        return cyclesPerRow * rows + cyclesPerTile * Math.ceilDiv(rows, TILE_ROWS);
+    }
+
+    @Override
+    public long bytes() {
+        return bytes;
+    }
+}

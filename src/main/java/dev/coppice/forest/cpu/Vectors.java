@@ -1,0 +1,40 @@
+package dev.coppice.forest.cpu;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import jdk.incubator.vector.ByteVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.LongVector;
+import jdk.incubator.vector.VectorShape;
+import jdk.incubator.vector.VectorSpecies;
+
+/** The widest vectors that the processor has, up to the size of a mask. */
+final class Vectors {
+    private static final VectorShape SHAPE = VectorShape.forBitSize(
+            Math.min(CpuForest.TILE_ROWS, VectorShape.preferredShape().vectorBitSize()));
+
+    static final VectorSpecies<Long> LONGS = LongVector.SPECIES_PREFERRED.withShape(SHAPE);
+    static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_PREFERRED.withShape(SHAPE);
+    static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED.withShape(SHAPE);
+
+    /** In bytes. */
+    static final int WIDTH = LONGS.vectorByteSize();
+
+    private Vectors() {}
+
+    static LongVector load(MemorySegment from, long offset) {
+        return LongVector.fromMemorySegment(LONGS, from, offset, ByteOrder.nativeOrder());
+    }
+
+    static void store(LongVector vector, MemorySegment to, long offset) {
+        vector.intoMemorySegment(to, offset, ByteOrder.nativeOrder());
+    }
+
+    static LongVector load(byte[] from, int offset) {
+        return ByteVector.fromArray(BYTES, from, offset).reinterpretAsLongs();
+    }
+
+    static void store(LongVector vector, byte[] to, int offset) {
+        vector.reinterpretAsBytes().intoArray(to, offset);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.coppice.forest.cuda;
+
+import dev.coppice.cuda.Gpu;
+import dev.coppice.cuda.GpuModule;
+import dev.coppice.cuda.GpuStream;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.SplitColumns.Column;
+import dev.coppice.forest.Tree;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/**
+ * A forest as ranked.cu reads it: a search tree of each column's thresholds, and {@link TreeGroups}. Numeric columns
+ * come first, so a node's column tells whether it is categorical.
+ */
+final class RankedLayout implements AutoCloseable {
+    /** Above every rank and category code. A difference of two such numbers keeps its sign in 16 bits. */
+    static final int RANK_LIMIT = Short.MAX_VALUE;
+
+    private static final int WARP = 32;
+    private static final int NONZERO = 1;
+    private static final int CATEGORY = 2;
+
+    /** With fewer warps than this on a multiprocessor, the walk is faster. */
+    private static final int MIN_WARPS = 4;
+
+    private final GpuModule.Kernel kernel;
+    private final Image image;
+    private final int rowsAThread = rowsAThread();
+    private final int columns;
+    private final int firstCategory;
+    private final int chunkBytes;
+    private final int maxWarps;
+    private final int multiprocessors;
+
+    static int rowsAThread() {
+        return Integer.getInteger("x.rows", 2);
+    }
+
+    private static int maxThreads() {
+        return Integer.getInteger("x.threads", 512);
+    }
+
+    static Map<String, Integer> constants() {
+        return Map.of(
+                "RANKED_ROWS",
+                rowsAThread(),
+                "RANKED_TREES",
+                TreeGroups.TREES,
+                "RANKED_MAX_THREADS",
+                maxThreads(),
+                "RANK_LIMIT",
+                RANK_LIMIT,
+                "COLUMN_NONZERO",
+                NONZERO,
+                "COLUMN_CATEGORY",
+                CATEGORY,
+                "GROUP_DEPTH",
+                TreeGroups.DEPTH,
+                "GROUP_ENDS_OUTPUT",
+                TreeGroups.ENDS_OUTPUT,
+                "GROUP_SIZE_SHIFT",
+                TreeGroups.SIZE_SHIFT);
+    }
+
+    /** The shared memory that one warp's ranks of one column take. */
+    static int columnBytes() {
+        return rowsAThread() * WARP * Integer.BYTES;
+    }
+
+    /** Empty for a forest that is too deep, too lopsided or too wide to gain from it. */
+    static Optional<RankedLayout> of(Gpu gpu, Kernels kernels, Forest forest) {
+        List<Column> all = forest.columns().all();
+        if (Boolean.getBoolean("x.noRanked")
+                || all.isEmpty()
+                || all.size() * columnBytes() > Character.MAX_VALUE
+                || all.stream().anyMatch(column -> column.thresholds().length + column.codes() > RANK_LIMIT)) {
+            return Optional.empty();
+        }
+        List<Integer> order =
+                new ArrayList<>(IntStream.range(0, all.size()).boxed().toList());
+        order.sort((a, b) -> Boolean.compare(
+                all.get(a).kind() == Tree.Kind.CATEGORY, all.get(b).kind() == Tree.Kind.CATEGORY));
+        int[] offsets = new int[all.size()];
+        for (int place = 0; place < offsets.length; place++) {
+            offsets[order.get(place)] = place * columnBytes();
+        }
+        return TreeGroups.of(forest, offsets)
+                .filter(groups ->
+                        groups.chunkBytes() + MIN_WARPS * all.size() * columnBytes() <= gpu.sharedBytesPerBlock())
+                .map(groups -> new RankedLayout(
+                        gpu, kernels, forest, order.stream().map(all::get).toList(), groups));
+    }
+
+    private RankedLayout(Gpu gpu, Kernels kernels, Forest forest, List<Column> ordered, TreeGroups groups) {
+        columns = ordered.size();
+        int numeric = (int) ordered.stream()
+                .filter(column -> column.kind() != Tree.Kind.CATEGORY)
+                .count();
+        firstCategory = numeric * columnBytes();
+        kernel = kernels.find("ranked", forest.precision(), numeric == columns ? "plain" : "full");
+        chunkBytes = groups.chunkBytes();
+        multiprocessors = gpu.multiprocessors();
+        maxWarps = Math.min(maxThreads() / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * columnBytes()));
+
+        IntStream.Builder descriptions = IntStream.builder();
+        DoubleStream.Builder tables = DoubleStream.builder();
+        int start = 0;
+        for (Column column : ordered) {
+            double[] thresholds = column.thresholds();
+            int levels = Integer.SIZE - Integer.numberOfLeadingZeros(thresholds.length);
+            boolean category = column.kind() == Tree.Kind.CATEGORY;
+            descriptions.add(column.feature());
+            descriptions.add(category ? CATEGORY : column.kind() == Tree.Kind.NONZERO_NUMBER ? NONZERO : 0);
+            descriptions.add(category ? column.categories() : levels).add(start);
+            tables.add(0); // the root is entry 1, and the children of entry i are 2i and 2i + 1
+            for (int step = 1 << levels; step > 1; step /= 2) {
+                for (int rank = step / 2 - 1; rank < 1 << levels; rank += step) {
+                    tables.add(rank < thresholds.length ? thresholds[rank] : Double.POSITIVE_INFINITY);
+                }
+            }
+            start += 1 << levels;
+        }
+        image = new Image(
+                gpu,
+                forest,
+                List.of(
+                        MemorySegment.ofArray(descriptions.build().toArray()),
+                        inPrecision(tables.build().toArray(), forest.precision()),
+                        MemorySegment.ofArray(groups.chunkStarts()),
+                        MemorySegment.ofArray(groups.words())));
+    }
+
+    private static MemorySegment inPrecision(double[] numbers, Precision precision) {
+        Matrix converted = Matrix.allocate(precision, 1, numbers.length);
+        Matrix.of(numbers, 1, numbers.length).copyTo(converted);
+        return converted.data();
+    }
+
+    /** Whether a batch has enough rows to keep the GPU busy at a few rows a thread. */
+    boolean suits(int rows) {
+        return rows >= Integer.getInteger("x.minRows", 128) * multiprocessors;
+    }
+
+    /** Its {@code out} must be in device memory. */
+    void launch(GpuStream stream, Launch launch) {
+        int warps = Math.clamp(Math.ceilDiv(launch.rows(), multiprocessors * WARP * rowsAThread), MIN_WARPS, maxWarps);
+        stream.launch(
+                kernel,
+                Math.ceilDiv(launch.rows(), warps * WARP * rowsAThread),
+                warps * WARP,
+                chunkBytes + warps * columns * rowsAThread * WARP * Integer.BYTES,
+                image.shape(),
+                image.intercepts(),
+                image.array(0),
+                image.array(1),
+                image.array(2),
+                image.array(3),
+                launch.input(),
+                launch.doubles(),
+                launch.rows(),
+                launch.out(),
+                launch.linkCode(),
+                launch.scaleBits(),
+                columns,
+                firstCategory,
+                chunkBytes);
+    }
+
+    long bytes() {
+        return image.bytes();
+    }
+
+    @Override
+    public void close() {
+        image.close();
+    }
+}

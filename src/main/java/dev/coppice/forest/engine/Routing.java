@@ -1,0 +1,78 @@
+package dev.coppice.forest.engine;
+
+import dev.coppice.forest.Accelerator;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.SampleRows;
+import dev.coppice.forest.cpu.CpuForest;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a forest's batches run, by their size.
+ *
+ * @param inlineRows the most that the CPU scores within {@link #INLINE_NANOS}
+ * @param gpuRows the least that go to the GPU, or {@link #NEVER}
+ * @param rowsACore how many one core takes of a batch that is shared among them
+ */
+record Routing(int inlineRows, int gpuRows, int rowsACore) {
+    static final int NEVER = Integer.MAX_VALUE;
+
+    private static final long INLINE_NANOS = 100_000;
+
+    /** A core's share takes about this long, which dwarfs the cost of handing it over. */
+    private static final long SHARE_NANOS = 500_000;
+
+    private static final int MAX_ROWS = 4096;
+    private static final int MAX_NUMBERS = 1 << 18;
+    private static final int REPEATS = 5;
+    private static final long PATIENCE_NANOS = 3_000_000;
+
+    /** Times both devices on growing batches, which also brings the forest into their caches. */
+    static Routing measure(Forest forest, CpuForest cpu, Accelerator.@Nullable Resident gpu) {
+        int widest = Math.max(forest.features().size(), forest.width(Output.MARGIN));
+        int most = Math.clamp(MAX_NUMBERS / widest, 1, MAX_ROWS);
+        Matrix rows = SampleRows.of(forest, most, 0);
+        Matrix out = Matrix.allocate(forest.precision(), most, forest.width(Output.VALUE));
+        return choose(
+                most,
+                n -> fastest(() -> cpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))),
+                n -> gpu == null
+                        ? Long.MAX_VALUE
+                        : fastest(() -> gpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))));
+    }
+
+    /** Tries batches of 1, 2, 4... rows, up to {@code most} or until the CPU has clearly had enough. */
+    static Routing choose(int most, IntToLongFunction cpuNanos, IntToLongFunction gpuNanos) {
+        int inlineRows = 0;
+        int gpuRows = NEVER;
+        for (int rows = 1; ; rows *= 2) {
+            long cpu = cpuNanos.applyAsLong(rows);
+            long gpu = gpuNanos.applyAsLong(rows);
+            inlineRows = cpu <= INLINE_NANOS ? rows : inlineRows;
+            gpuRows = gpu < cpu ? Math.min(gpuRows, rows) : NEVER;
+            if (2 * rows > most || (cpu > SHARE_NANOS && (gpu < cpu || gpu == Long.MAX_VALUE))) {
+                long tiles = Math.ceilDiv(rows * SHARE_NANOS / Math.max(1, cpu) + 1, CpuForest.TILE_ROWS);
+                return new Routing(inlineRows, gpuRows, (int) Math.min(tiles, 1024) * CpuForest.TILE_ROWS);
+            }
+        }
+    }
+
+    Routing allOnGpu() {
+        return new Routing(inlineRows, 0, rowsACore);
+    }
+
+    private static long fastest(Runnable call) {
+        long best = Long.MAX_VALUE;
+        long spent = 0;
+        for (int i = 0; i < REPEATS && (i < 2 || spent < PATIENCE_NANOS); i++) {
+            long start = System.nanoTime();
+            call.run();
+            long nanos = System.nanoTime() - start;
+            best = Math.min(best, nanos);
+            spent += nanos;
+        }
+        return best;
+    }
+}

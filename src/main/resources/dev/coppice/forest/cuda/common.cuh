@@ -1,0 +1,111 @@
+// What both kernels share. The host defines the LINK_ constants from Link.Kind, and those of the layout classes.
+// `Sum` is the forest's precision: thresholds, leaves, sums and predictions are all of that type.
+
+typedef unsigned int u32;
+
+extern __shared__ uint4 sharedMemory[];
+
+// The head of each layout in device memory.
+struct Shape {
+    int features;
+    int outputs;
+    double categoryFloor;
+    double zero;
+};
+
+// Row-major input of either precision.
+struct Rows {
+    const void* data;
+    bool doubles;
+
+    template <typename Sum>
+    __device__ Sum at(long long index) const {
+        return doubles ? (Sum) ((const double*) data)[index] : (Sum) ((const float*) data)[index];
+    }
+};
+
+// As SplitColumns.Column.code.
+template <typename Sum>
+__device__ u32 categoryCode(Sum value, u32 categories, Sum floor) {
+    if (value > floor && value < (Sum) categories) {
+        return (u32) (int) value;
+    }
+    return value != value ? categories + 1 : categories;
+}
+
+__device__ inline double softplus(double x) {
+    return fmax(x, 0.0) + log1p(exp(-fabs(x)));
+}
+
+__device__ __noinline__ double linkOne(int link, double x) {
+    switch (link) {
+        case LINK_SIGMOID: return 1 / (1 + exp(-x));
+        case LINK_EXP: return exp(x);
+        case LINK_SOFTPLUS: return softplus(x);
+        case LINK_SIGNED_SQUARE: return x * fabs(x);
+        case LINK_STEP: return x > 0 ? 1 : 0;
+        default: return x;
+    }
+}
+
+// The links that need a whole row. `margins` may be `out`; if it is not, `out` receives nothing but final values.
+template <typename Sum>
+__device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int outputs, Sum* out) {
+    if (link == LINK_SOFTMAX) {
+        double top = margins[0] * scale;
+        for (int i = 1; i < outputs; i++) top = fmax(top, margins[i] * scale);
+        double total = 0;
+        for (int i = 0; i < outputs; i++) total += exp(margins[i] * scale - top);
+        for (int i = 0; i < outputs; i++) out[i] = (Sum) (exp(margins[i] * scale - top) / total);
+    } else if (link == LINK_SORT) {
+        for (int i = 1; i < outputs; i++) {
+            Sum moving = margins[i];
+            int place = i;
+            for (; place > 0 && margins[place - 1] > moving; place--) margins[place] = margins[place - 1];
+            margins[place] = moving;
+        }
+        for (int i = 0; i < outputs; i++) out[i] = (Sum) (margins[i] * scale);
+    } else {
+        double value = 0;
+        for (int i = 0; i < outputs; i++) {
+            value = i == 0 ? margins[0] * scale : value + LEAST_GAP + softplus(margins[i] * scale);
+            out[i] = (Sum) value;
+        }
+    }
+}
+
+// Where a launch's predictions go. `spare` has their size, and may be `out`.
+template <typename Sum>
+struct Predictions {
+    Sum* out;
+    Sum* spare;
+    int outputs;
+    int link;
+    double scale;
+};
+
+// Takes one row's margins in order, and writes its values.
+template <typename Sum>
+struct RowWriter {
+    Sum best;
+    int bestOutput;
+
+    __device__ void put(const Predictions<Sum>& to, long long row, int output, Sum margin) {
+        long long first = row * to.outputs;
+        bool last = output == to.outputs - 1;
+        if (to.link == LINK_IDENTITY && to.scale == 1) {
+            to.out[first + output] = margin;
+        } else if (to.link == LINK_ARGMAX) {
+            if (output == 0 || margin > best) {
+                best = margin;
+                bestOutput = output;
+            }
+            if (last) to.out[row] = (Sum) bestOutput;
+        } else if (to.link == LINK_SOFTMAX || to.link == LINK_SORT || to.link == LINK_GAPS) {
+            to.spare[first + output] = margin;
+            if (last) linkRow(to.link, to.scale, to.spare + first, to.outputs, to.out + first);
+        } else {
+            to.out[first + output] = (Sum) linkOne(to.link, margin * to.scale);
+        }
+    }
+};
