@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** A connection to a private DuckDB, for one thread at a time. Its failures are {@link CoppiceException}s. */
 public final class DuckDb implements AutoCloseable {
     private static final long POLL_MILLIS = 50;
+    private static final int MANY_COLUMNS = 100;
     private static final ExecutorService STATEMENTS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("duckdb-", 0).factory());
 
@@ -113,6 +114,16 @@ public final class DuckDb implements AutoCloseable {
             return await(statement, () -> statement.execute(sql) ? 0 : statement.getLargeUpdateCount());
         } catch (SQLException e) {
             throw translate(e);
+        }
+    }
+
+    /**
+     * The search for repeated expressions takes quadratic time: about half a minute for 1,500 columns of text. DuckDB
+     * can turn it off only for the whole database, so it stays on until a wide table is read.
+     */
+    void expectColumns(int count) {
+        if (count > MANY_COLUMNS) {
+            execute("SET GLOBAL disabled_optimizers = 'common_subexpressions'");
         }
     }
 

@@ -17,6 +17,9 @@ final class ParquetFooter {
     /** The form of a column of Parquet's null type. */
     static final String NO_VALUES = "\"NULL\"";
 
+    /** The form of a decimal of more than 38 digits, for which DuckDB gives wrong values. */
+    static final String LONG_DECIMAL = "LONG DECIMAL";
+
     /** A node of the schema's tree, which is stored depth first. */
     private record Node(String path, String name, int children, String form) {}
 
@@ -69,8 +72,8 @@ final class ParquetFooter {
         return """
             SELECT file_name, name, coalesce(num_children, 0),
               CASE WHEN num_children > 0 OR repetition_type = 'REPEATED' THEN 'NESTED'
-              WHEN type = 'INT96' THEN type ELSE coalesce(duckdb_type, 'NESTED') END
-            FROM parquet_schema([%s]) ORDER BY file_name, column_id""".formatted(files);
+              WHEN precision > 38 THEN '%s' WHEN type = 'INT96' THEN type ELSE coalesce(duckdb_type, 'NESTED') END
+            FROM parquet_schema([%s]) ORDER BY file_name, column_id""".formatted(LONG_DECIMAL, files);
     }
 
     private static String groupsQuery(String files) {

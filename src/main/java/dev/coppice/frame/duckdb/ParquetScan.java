@@ -1,5 +1,7 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.FileColumn;
 import dev.coppice.spec.Split;
 import dev.coppice.storage.Storage;
@@ -58,6 +60,12 @@ final class ParquetScan {
     private static String convert(String field, FileColumn source, ColumnType to, String file) {
         String form = Objects.requireNonNull(source.form());
         ColumnType from = source.type();
+        if (form.equals(ParquetFooter.LONG_DECIMAL)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot read %s: column '%s' is a decimal of more than 38 digits. Write it as a double."
+                            .formatted(file, source.column()));
+        }
         String value = switch (form) {
             case INT96 -> unwrap(field);
             case ParquetFooter.NO_VALUES -> "NULL";

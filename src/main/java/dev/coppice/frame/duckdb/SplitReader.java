@@ -36,6 +36,7 @@ public final class SplitReader {
     /** Looks at no more than the first {@code limit} rows. */
     BadRows read(Snapshot snapshot, Split split, List<String> columns, long limit, Sink sink) {
         Selection selection = Selection.of(snapshot, split, columns);
+        db.expectColumns(columns.size());
         Pass pass = new Pass(new BatchBuffer(selection.schema(), db.settings().memoryBytes()), columns.size(), sink);
         return switch (snapshot.format()) {
             case PARQUET -> {

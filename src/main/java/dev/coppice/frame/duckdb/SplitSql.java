@@ -34,6 +34,7 @@ public final class SplitSql implements AutoCloseable {
     /** Text is decoded and checked here, so no filter on the relation can hide a bad value. */
     public static SplitSql open(DuckDb db, Storage storage, Snapshot snapshot, Split split, List<String> columns) {
         Selection selection = Selection.of(snapshot, split, columns);
+        db.expectColumns(columns.size());
         return switch (snapshot.format()) {
             case CSV -> stage(db, storage, selection);
             case PARQUET -> {

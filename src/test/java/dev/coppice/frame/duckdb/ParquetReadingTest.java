@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Snapshot;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -85,6 +87,21 @@ class ParquetReadingTest extends ReadingTestBase {
         Snapshot snapshot = register("`types`: {" + types + "}");
         assertThatThrownBy(() -> rows(snapshot))
                 .hasMessageStartingWith("Cannot read " + uri("p") + ": row 1: column 'v' holds '");
+    }
+
+    /** The file is pyarrow's, with a column of the null type and 1.5 as a decimal of 60 digits. */
+    @Test
+    void aNullColumnTakesTheOtherFilesTypeAndALongDecimalIsNotMisread() throws IOException {
+        try (InputStream in =
+                Objects.requireNonNull(getClass().getResourceAsStream("/parquet/null-and-long-decimal.parquet"))) {
+            write("a", in.readAllBytes());
+        }
+        writeParquet("b", "SELECT DATE '2024-01-01' AS nothing");
+        Snapshot snapshot = register("");
+        assertThat(types(snapshot)).isEqualTo("nothing:timestamp long:unsupported");
+        assertThat(rows(snapshot)).containsExactly("~", "2024-01-01T00:00:00");
+        assertThatThrownBy(() -> rows(register("`types`: {`long`: `string`}")))
+                .hasMessageContaining("more than 38 digits");
     }
 
     @Test

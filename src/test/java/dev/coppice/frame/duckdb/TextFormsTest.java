@@ -11,6 +11,7 @@ import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,6 +127,12 @@ class TextFormsTest extends ReadingTestBase {
     void decimalCommasAreNoDelimiters() {
         assertThat(rows(registerText("1,5;2,5\n3,5;4,5\n", ""))).containsExactly("1.5|2.5", "3.5|4.5");
         assertThat(rows(registerText("1,5,a;b\n3,5,c;d\n", ""))).containsExactly("1|5|a;b", "3|5|c;d");
+    }
+
+    @Test
+    void readsAWideTable() {
+        List<String> values = IntStream.range(0, 300).mapToObj(i -> i + ".5").toList();
+        assertThat(rows(registerText(String.join(",", values) + "\n", ""))).containsExactly(String.join("|", values));
     }
 
     @Test
