@@ -47,12 +47,13 @@ final class ExpressionParser {
             throw e.currentToken == null || e.currentToken.next == null
                     ? new Fault("the expression is not valid SQL. Check its syntax.")
                     : unexpected(e.currentToken.next);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
+            // The parser builds values as it goes, and some of its constructors throw.
+            throw new Fault("the expression is not valid SQL. Check its syntax.");
         } catch (TokenMgrException e) {
             throw new Fault(
                     "the expression has an open quote, or a character that SQL does not use. Check its quotes.");
-        } catch (StackOverflowError e) {
-            throw Graph.tooDeep();
-        }
+        } 
     }
 
     private static void checkNesting(String text) {

@@ -19,6 +19,11 @@ final class Fault extends RuntimeException {
         } catch (Fault fault) {
             throw new CoppiceException(
                     ErrorCode.INVALID_EXPRESSION, "Cannot compile " + place + ": " + fault.getMessage(), fault);
+        } catch (StackOverflowError e) {
+            // The SQL parser recurses, in parsing and in printing, on forms that no count of parentheses bounds.
+            return at(place, () -> {
+                throw Graph.tooDeep();
+            });
         }
     }
 }

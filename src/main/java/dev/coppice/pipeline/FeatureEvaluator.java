@@ -18,10 +18,9 @@ public final class FeatureEvaluator {
         width = features.size();
     }
 
-    /** A feature in single precision. XGBoost refuses infinity, so what is too large becomes the largest float. */
-    public static float toFloat(double feature) {
-        float rounded = (float) feature;
-        return Float.isInfinite(rounded) ? Math.copySign(Float.MAX_VALUE, rounded) : rounded;
+    /** XGBoost refuses infinity, so in single precision a feature that is too large becomes the largest float. */
+    public static float finite(float feature) {
+        return Math.abs(feature) > Float.MAX_VALUE ? Math.copySign(Float.MAX_VALUE, feature) : feature;
     }
 
     /** The raw columns that the features need, in the dataset's order. */
@@ -35,7 +34,7 @@ public final class FeatureEvaluator {
         for (int row = 0; row < ofInputs.rows(); row++) {
             cursor.evaluate(row, 0, row);
             for (int feature = 0; feature < width; feature++) {
-                rowMajorOut[row * width + feature] = toFloat(cursor.number(feature));
+                rowMajorOut[row * width + feature] = finite((float) cursor.number(feature));
             }
         }
     }

@@ -5,10 +5,12 @@ import static dev.coppice.table.ColumnType.STRING;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.table.BatchBuilder;
 import dev.coppice.table.Cells;
 import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Schema;
+import dev.coppice.table.Values;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -134,20 +136,37 @@ public final class Plan {
         return Conversions.cast(g, g.lookUp(value, keys(categories, value.type(), name)), DOUBLE);
     }
 
-    private List<Object> keys(List<String> categories, ColumnType type, String column) {
+    /** The categories as values of the column's type, in the form of literals. */
+    private static List<Object> keys(List<String> categories, ColumnType type, String column) {
+        BatchBuilder builder = new BatchBuilder(new Schema(List.of(new Column(column, type))), categories.size());
         Set<Object> keys = new LinkedHashSet<>();
         for (String category : categories) {
-            Object key = type == STRING
-                    ? category
-                    : g.canonical(Conversions.cast(g, g.of(category), type)).value();
-            if (key == null || !keys.add(key)) {
-                throw new CoppiceException(
-                        ErrorCode.INVALID_DATA,
-                        "Cannot code the column '%s': it is %s here, which cannot tell the value '%s' from the others. Give it the type that it had in training."
-                                .formatted(column, Conversions.named(type), category));
+            int row = builder.rows();
+            try {
+                builder.setText(0, category);
+            } catch (CoppiceException e) {
+                throw uncodable(column, type, category);
+            }
+            builder.endRow();
+            Values values = builder.build().columns().getFirst();
+            Object key =
+                    switch (values) {
+                        case Values.Strings _ -> category;
+                        case Values.Longs longs -> longs.values()[row];
+                        case Values.Doubles doubles -> doubles.values()[row] + 0.0;
+                    };
+            if (values.isMissing(row) || !keys.add(key)) {
+                throw uncodable(column, type, category);
             }
         }
-        return new ArrayList<>(keys);
+        return List.copyOf(keys);
+    }
+
+    private static CoppiceException uncodable(String column, ColumnType type, String category) {
+        return new CoppiceException(
+                ErrorCode.INVALID_DATA,
+                "Cannot code the column '%s': it is %s here, which has no value of its own for '%s'. Give it the type that it had in training."
+                        .formatted(column, Conversions.named(type), category));
     }
 
     private Expr compile(Holdout holdout) {

@@ -24,9 +24,15 @@ final class Texts {
     static String lower(String text) {
         StringBuilder lower = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
-            lower.appendCodePoint(Character.toLowerCase(text.codePointAt(i)));
+            int c = text.codePointAt(i);
+            lower.appendCodePoint(isNewCapital(c) ? c : Character.toLowerCase(c));
         }
         return lower.toString();
+    }
+
+    /** The capitals that came with Unicode 16, which DuckDB does not know. */
+    private static boolean isNewCapital(int c) {
+        return c == 0x1C89 || c == 0xA7CB || c == 0xA7CC || c == 0xA7DA || c == 0xA7DC || (c >= 0x10D50 && c <= 0x10D65);
     }
 
     static String trim(String text) {

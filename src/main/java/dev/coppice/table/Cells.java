@@ -59,7 +59,7 @@ public final class Cells {
         int start = afterSign(text, 0);
         int end = afterDigits(text, start);
         int digits = end - start;
-        if (text.startsWith(".", end)) {
+        if (end < text.length() && text.charAt(end) == '.') {
             end = afterDigits(text, end + 1);
             digits = end - start - 1;
         }
@@ -91,7 +91,8 @@ public final class Cells {
     }
 
     private static int afterSign(String text, int from) {
-        return text.startsWith("-", from) || text.startsWith("+", from) ? from + 1 : from;
+        char c = from < text.length() ? text.charAt(from) : ' ';
+        return (c == '-' || c == '+') ? from + 1 : from;
     }
 
     private static int afterDigits(String text, int from) {

@@ -245,6 +245,27 @@ public abstract class PipelineConformance {
     }
 
     @Test
+    void randomDoublesAreWrittenAndReadAlike() {
+        Random random = new Random(6);
+        List<String> values = IntStream.range(0, 6000)
+                .mapToDouble(i -> i % 3 == 0
+                        ? Double.longBitsToDouble(random.nextLong())
+                        : i % 3 == 1 ? Math.scalb(1.0, i / 3 - 1000) : random.nextGaussian() * Math.pow(10, i % 25 - 6))
+                .mapToObj(Cells::text)
+                .toList();
+        agree(batch("x double", values), List.of("CAST(x AS string)", "CAST(CAST(x AS string) AS double) = x"), 0);
+    }
+
+    @Test
+    void everyLetterIsLoweredAlike() {
+        List<String> letters = IntStream.range(0, Character.MAX_CODE_POINT)
+                .filter(c -> Character.isUpperCase(c) || Character.isTitleCase(c))
+                .mapToObj(Character::toString)
+                .toList();
+        agree(batch("s string", letters), List.of("lower(s)"), 0);
+    }
+
+    @Test
     void randomExpressionsAgreeExactly() {
         RandomExpressions random = new RandomExpressions(2);
         agree(random.table(200), Stream.generate(random::exact).limit(400).toList(), 0);

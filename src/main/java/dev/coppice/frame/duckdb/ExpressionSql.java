@@ -81,8 +81,12 @@ final class ExpressionSql {
             case TO_LONG ->
                 node.arg(0).type() == ColumnType.DOUBLE ? "CAST(trunc(#0) AS BIGINT)" : "CAST(#0 AS BIGINT)";
             case LONG_TEXT -> "CAST(#0 AS VARCHAR)";
+            // DuckDB's shortest form of a few powers of two, such as 2^81, is another number.
             case DOUBLE_TEXT ->
-                "CASE WHEN abs(#0) < 1e16 AND #0 = trunc(#0) THEN CAST(TRY_CAST(#0 AS BIGINT) AS VARCHAR) ELSE CAST(#0 AS VARCHAR) END";
+                "CASE WHEN abs(#0) < 1e16 AND #0 = trunc(#0) THEN CAST(TRY_CAST(#0 AS BIGINT) AS VARCHAR)"
+                        + " WHEN TRY_CAST(CAST(#0 AS VARCHAR) AS DOUBLE) = #0 THEN CAST(#0 AS VARCHAR)"
+                        + " WHEN TRY_CAST(printf('%.15e', #0) AS DOUBLE) = #0 THEN printf('%.15e', #0)"
+                        + " ELSE printf('%.16e', #0) END";
             case TIMESTAMP_TEXT -> "replace(CAST(make_timestamp(#0) AS VARCHAR), ' ', 'T')";
             // DuckDB's casts read more than we do: 1_000, 0x10, and 1.5 as an integer.
             case PARSE_LONG -> "CASE WHEN regexp_full_match(#0, '[+-]?[0-9]+') THEN TRY_CAST(#0 AS BIGINT) END";
@@ -107,12 +111,13 @@ final class ExpressionSql {
         if (keys.size() <= SHORT_LIST) {
             return "CASE WHEN #0 IS NOT NULL THEN CAST(list_position(" + list + ", #0) AS BIGINT) - 1 END";
         }
+        String asText = node.arg(0).type() == ColumnType.DOUBLE ? "printf('%.16e', #0)" : "CAST(#0 AS VARCHAR)";
         String type = enums.computeIfAbsent(node, _ -> {
             String name = "keys_" + UUID.randomUUID().toString().replace("-", "");
-            db.execute("CREATE TYPE %s AS ENUM (SELECT CAST(unnest(%s) AS VARCHAR))".formatted(name, list));
+            db.execute("CREATE TYPE %s AS ENUM (SELECT %s FROM (SELECT unnest(%s) AS k))".formatted(name, asText.replace("#0", "k"), list));
             return name;
         });
-        return "CAST(enum_code(TRY_CAST(CAST(#0 AS VARCHAR) AS " + type + ")) AS BIGINT)";
+        return "CAST(enum_code(TRY_CAST(" + asText + " AS " + type + ")) AS BIGINT)";
     }
 
     private static String literal(ColumnType type, @Nullable Object value) {

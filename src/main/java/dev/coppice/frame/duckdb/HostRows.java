@@ -1,7 +1,7 @@
 package dev.coppice.frame.duckdb;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.coppice.frame.Blocks;
 import dev.coppice.frame.FrameSettings;
@@ -19,7 +19,7 @@ final class HostRows implements PreparedRows {
     private final int width;
     private final Side train;
     private final Side validation;
-    private final double[] column = new double[Chunk.MAX_ROWS];
+    private final float[] column = new float[Chunk.MAX_ROWS];
     private long read;
     private long missingLabel;
     private BadRows badRows = BadRows.NONE;
@@ -37,15 +37,15 @@ final class HostRows implements PreparedRows {
         badRows = badRows.plus(split.badRows());
     }
 
-    /** The chunk holds the features and the label as doubles without NULL, and then whether the row is held out. */
+    /** The chunk holds the features and the label as floats without NULL, and then whether the row is held out. */
     void add(Chunk chunk) {
         MemorySegment heldOut = chunk.data(width + 1);
         load(chunk, width);
         for (int row = 0; row < chunk.rows(); row++) {
-            if (Double.isNaN(column[row])) {
+            if (Float.isNaN(column[row])) {
                 missingLabel++;
             } else {
-                (heldOut.get(JAVA_BYTE, row) == 0 ? train : validation).take(row, (float) column[row]);
+                (heldOut.get(JAVA_BYTE, row) == 0 ? train : validation).take(row, column[row]);
             }
         }
         for (int feature = 0; feature < width; feature++) {
@@ -58,7 +58,7 @@ final class HostRows implements PreparedRows {
     }
 
     private void load(Chunk chunk, int index) {
-        MemorySegment.copy(chunk.data(index), JAVA_DOUBLE_UNALIGNED, 0, column, 0, chunk.rows());
+        MemorySegment.copy(chunk.data(index), JAVA_FLOAT_UNALIGNED, 0, column, 0, chunk.rows());
     }
 
     void finish() {
@@ -109,7 +109,7 @@ final class HostRows implements PreparedRows {
 
         void gather(int feature) {
             for (int i = 0; i < count; i++) {
-                features[i * width + feature] = FeatureEvaluator.toFloat(column[rows[i]]);
+                features[i * width + feature] = FeatureEvaluator.finite(column[rows[i]]);
             }
         }
 
