@@ -53,7 +53,7 @@ final class ExpressionParser {
         } catch (TokenMgrException e) {
             throw new Fault(
                     "the expression has an open quote, or a character that SQL does not use. Check its quotes.");
-        } 
+        }
     }
 
     private static void checkNesting(String text) {

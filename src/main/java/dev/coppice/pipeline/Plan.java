@@ -149,12 +149,11 @@ public final class Plan {
             }
             builder.endRow();
             Values values = builder.build().columns().getFirst();
-            Object key =
-                    switch (values) {
-                        case Values.Strings _ -> category;
-                        case Values.Longs longs -> longs.values()[row];
-                        case Values.Doubles doubles -> doubles.values()[row] + 0.0;
-                    };
+            Object key = switch (values) {
+                case Values.Strings _ -> category;
+                case Values.Longs longs -> longs.values()[row];
+                case Values.Doubles doubles -> doubles.values()[row] + 0.0;
+            };
             if (values.isMissing(row) || !keys.add(key)) {
                 throw uncodable(column, type, category);
             }

@@ -32,7 +32,12 @@ final class Texts {
 
     /** The capitals that came with Unicode 16, which DuckDB does not know. */
     private static boolean isNewCapital(int c) {
-        return c == 0x1C89 || c == 0xA7CB || c == 0xA7CC || c == 0xA7DA || c == 0xA7DC || (c >= 0x10D50 && c <= 0x10D65);
+        return c == 0x1C89
+                || c == 0xA7CB
+                || c == 0xA7CC
+                || c == 0xA7DA
+                || c == 0xA7DC
+                || (c >= 0x10D50 && c <= 0x10D65);
     }
 
     static String trim(String text) {

@@ -64,8 +64,8 @@ public abstract class ExecutorConformance extends ExecutorFixture {
                 "x double, colour string, code integer, at timestamp, on boolean, y string, hold integer",
                 "0.1|red|7|1970-01-02|true|b|0",
                 "?|teal|?|?|?|a|?",
-"-1e39|red|7|?|true|b|0",
-"-inf|red|7|?|true|b|0",
+                "-1e39|red|7|?|true|b|0",
+                "-inf|red|7|?|true|b|0",
                 "1e300|blue|8|1969-12-31 23:59:59|false|a|1",
                 "2|red|7|?|true|?|0",
                 "3|red|7|?|true|unseen|1",
@@ -80,7 +80,11 @@ public abstract class ExecutorConformance extends ExecutorFixture {
         try (PreparedRows rows = executor.prepare(scan, features, new Label("y", List.of("a", "b")))) {
             assertThat(rows.counts()).isEqualTo(new RowCounts(8, 7, 4, 1, 2));
             assertThat(read(rows.train(), 5))
-                    .containsExactly(List.of(0.1f, 1f, 1f, 86_400f, 0f, 1f), List.of(NaN, NaN, NaN, NaN, NaN, 0f), List.of(-Float.MAX_VALUE, 1f, 1f, NaN, 0f, 1f), List.of(-Float.MAX_VALUE, 1f, 1f, NaN, 0f, 1f));
+                    .containsExactly(
+                            List.of(0.1f, 1f, 1f, 86_400f, 0f, 1f),
+                            List.of(NaN, NaN, NaN, NaN, NaN, 0f),
+                            List.of(-Float.MAX_VALUE, 1f, 1f, NaN, 0f, 1f),
+                            List.of(-Float.MAX_VALUE, 1f, 1f, NaN, 0f, 1f));
             assertThat(read(rows.validation(), 5)).containsExactly(List.of(Float.MAX_VALUE, 0f, 0f, -1f, 1f, 0f));
         }
     }

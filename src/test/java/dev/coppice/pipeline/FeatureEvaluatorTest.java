@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Test;
 class FeatureEvaluatorTest {
     private final FeatureEvaluator evaluator = new FeatureEvaluator(
             schema("fare double, km double, zone string, tip double"),
-            steps("{'filter': 'fare > 0 AND km > 1'}, {'sample': {'fraction': 0.01}}, {'derive': {'tenth': 'km / 10'}}"),
+            steps(
+                    "{'filter': 'fare > 0 AND km > 1'}, {'sample': {'fraction': 0.01}}, {'derive': {'tenth': 'km / 10'}}"),
             List.of(new Feature("zone", STRING, List.of("b", "a")), new Feature("tenth", DOUBLE, null)));
 
     @Test

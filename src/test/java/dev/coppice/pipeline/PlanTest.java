@@ -17,8 +17,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PlanTest {
-    private static final Schema INPUT =
-            schema("fare double, count integer, zone string, at timestamp, day integer, odd name string, tags unsupported");
+    private static final Schema INPUT = schema(
+            "fare double, count integer, zone string, at timestamp, day integer, odd name string, tags unsupported");
 
     private static Plan compile(String steps) {
         return Plan.compile(INPUT, steps(steps), new Holdout.None());
@@ -33,10 +33,13 @@ class PlanTest {
         Plan plan = Plan.compile(INPUT, steps("""
                 {'derive': {'dear': 'each > 2', 'each': 'FARE / count', 'when': 'day + hour(at)', 'n': 'length("odd name")'}},
                 {'rename': {'zone': 'Area'}}, {'drop': ['fare', '*name', 'count', 'at', 'day']}"""), new Holdout.Where("area = 'a' OR DEAR"));
-        assertThat(plan.output()).isEqualTo(schema("Area string, tags unsupported, dear boolean, each double, when double, n integer"));
+        assertThat(plan.output())
+                .isEqualTo(schema("Area string, tags unsupported, dear boolean, each double, when double, n integer"));
         assertThat(plan.sources("dear")).containsExactly("fare", "count");
         assertThat(plan.holdoutColumns()).containsExactly("Area", "dear");
-        assertThat(plan.match(List.of("n", "*ea*"), "features")).extracting(Column::name).containsExactly("n", "Area", "dear", "each");
+        assertThat(plan.match(List.of("n", "*ea*"), "features"))
+                .extracting(Column::name)
+                .containsExactly("n", "Area", "dear", "each");
     }
 
     @ParameterizedTest
@@ -69,7 +72,9 @@ class PlanTest {
             tags IS NULL => Cannot use the column 'tags' in steps[0].derive.x: its type is not supported.
             """)
     void aBadExpressionSaysWhy(String expression, String message) {
-        assertThatThrownBy(() -> derive(expression)).isInstanceOf(CoppiceException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> derive(expression))
+                .isInstanceOf(CoppiceException.class)
+                .hasMessageContaining(message);
     }
 
     @ParameterizedTest
@@ -89,7 +94,9 @@ class PlanTest {
             {'sample': {'fraction': 10}} => the fraction is 10.
             """)
     void aBadStepSaysWhy(String steps, String message) {
-        assertThatThrownBy(() -> compile(steps)).isInstanceOf(CoppiceException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> compile(steps))
+                .isInstanceOf(CoppiceException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
@@ -102,8 +109,10 @@ class PlanTest {
 
     @Test
     void expressionsHaveLimits() {
-        assertThatThrownBy(() -> derive("(".repeat(40) + "1" + ")".repeat(40))).hasMessageContaining("nested more than 32");
-        assertThatThrownBy(() -> derive("fare" + "+fare".repeat(3000))).hasMessageContaining("more than 256 operations deep");
+        assertThatThrownBy(() -> derive("(".repeat(40) + "1" + ")".repeat(40)))
+                .hasMessageContaining("nested more than 32");
+        assertThatThrownBy(() -> derive("fare" + "+fare".repeat(3000)))
+                .hasMessageContaining("more than 256 operations deep");
         assertThatThrownBy(() -> derive("1" + " + 1".repeat(5000))).hasMessageContaining("longer than 16384");
         assertThatThrownBy(() -> compile("{'derive': {'zone': 'zone || zone'}},".repeat(40) + "{'select': 'zone'}"))
                 .hasMessageContaining("joins more than 1000 strings");
@@ -111,13 +120,18 @@ class PlanTest {
 
     @Test
     void longFlatPipelinesAreWithinThem() {
-        assertThat(derive("count = 0" + " OR count = 1".repeat(1000)).sources("x")).containsExactly("count");
-        assertThat(derive("CASE count" + " WHEN 1 THEN fare".repeat(900) + " END").sources("x")).containsExactly("fare", "count");
+        assertThat(derive("count = 0" + " OR count = 1".repeat(1000)).sources("x"))
+                .containsExactly("count");
+        assertThat(derive("CASE count" + " WHEN 1 THEN fare".repeat(900) + " END")
+                        .sources("x"))
+                .containsExactly("fare", "count");
         Map<String, String> chain = new LinkedHashMap<>();
         for (int i = 0; i < 3000; i++) {
             chain.put("c" + i, i == 2999 ? "fare" : "c" + (i + 1));
         }
-        assertThat(Plan.compile(INPUT, List.of(new Step.Derive(chain)), new Holdout.None()).sources("c0")).containsExactly("fare");
+        assertThat(Plan.compile(INPUT, List.of(new Step.Derive(chain)), new Holdout.None())
+                        .sources("c0"))
+                .containsExactly("fare");
     }
 
     @Test

@@ -27,7 +27,10 @@ class StepJsonTest {
     @Test
     void everyHoldoutSurvivesJson() {
         for (Holdout holdout : List.of(
-                new Holdout.None(), new Holdout.All(), new Holdout.Fraction(0.1, 4, null), new Holdout.Where("a > 1"))) {
+                new Holdout.None(),
+                new Holdout.All(),
+                new Holdout.Fraction(0.1, 4, null),
+                new Holdout.Where("a > 1"))) {
             assertThat(Json.read(Json.write(holdout), Holdout.class)).isEqualTo(holdout);
         }
     }

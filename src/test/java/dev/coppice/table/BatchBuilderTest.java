@@ -75,7 +75,8 @@ class BatchBuilderTest {
         builder.setMissing(1);
         builder.endRow();
         assertThatThrownBy(() -> builder.setDouble(0, 0.5))
-                .hasMessage("Cannot read row 3, column 'i': '0.5' is not a whole number of 64 bits. Correct it, or send it as missing.");
+                .hasMessage(
+                        "Cannot read row 3, column 'i': '0.5' is not a whole number of 64 bits. Correct it, or send it as missing.");
         assertThatThrownBy(() -> builder.setDouble(0, 1e17)).hasMessageContaining("column 'i'");
         assertThatThrownBy(() -> builder.setLong(4, 5)).hasMessageContaining("column 't'");
         builder.endRow();

@@ -21,10 +21,6 @@ import java.util.stream.IntStream;
 
 /** Runs pipelines on the CPU. Half of the memory budget is DuckDB's, and half is for prepared rows. For one thread. */
 public final class DuckDbExecutor implements FrameExecutor {
-    /** Never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
-    private static final String AS_FLOAT =
-            "coalesce(TRY_CAST(%1$s AS FLOAT), CAST(%1$s * 'inf'::DOUBLE AS FLOAT), 'NaN'::FLOAT)";
-
     private final Storage storage;
     private final FrameSettings settings;
     private final DuckDb db;
@@ -45,7 +41,7 @@ public final class DuckDbExecutor implements FrameExecutor {
         Plan plan = scan.compile();
         List<Expr> results = plan.example(features, label);
         String columns = IntStream.rangeClosed(0, features.size())
-                .mapToObj(i -> AS_FLOAT.formatted(ProgramSql.result(i)) + ", ")
+                .mapToObj(i -> asFloat(ProgramSql.result(i)) + ", ")
                 .collect(Collectors.joining("", "", ProgramSql.result(features.size() + 1)));
         PlanRunner runner = new PlanRunner(db, storage, scan);
         HostRows prepared = new HostRows(features.size(), scan.estimatedRows(), settings);
@@ -65,6 +61,11 @@ public final class DuckDbExecutor implements FrameExecutor {
             prepared.close();
             throw e;
         }
+    }
+
+    /** Never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
+    private static String asFloat(String column) {
+        return "coalesce(TRY_CAST(%1$s AS FLOAT), CAST(%1$s * 'inf'::DOUBLE AS FLOAT), 'NaN'::FLOAT)".formatted(column);
     }
 
     @Override

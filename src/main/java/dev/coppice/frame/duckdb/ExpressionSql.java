@@ -114,7 +114,8 @@ final class ExpressionSql {
         String asText = node.arg(0).type() == ColumnType.DOUBLE ? "printf('%.16e', #0)" : "CAST(#0 AS VARCHAR)";
         String type = enums.computeIfAbsent(node, _ -> {
             String name = "keys_" + UUID.randomUUID().toString().replace("-", "");
-            db.execute("CREATE TYPE %s AS ENUM (SELECT %s FROM (SELECT unnest(%s) AS k))".formatted(name, asText.replace("#0", "k"), list));
+            db.execute("CREATE TYPE %s AS ENUM (SELECT %s FROM (SELECT unnest(%s) AS k))"
+                    .formatted(name, asText.replace("#0", "k"), list));
             return name;
         });
         return "CAST(enum_code(TRY_CAST(" + asText + " AS " + type + ")) AS BIGINT)";
