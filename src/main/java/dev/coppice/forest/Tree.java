@@ -114,8 +114,7 @@ public final class Tree {
                 }
             }
         }
-        double size = Math.abs(numbers[at]);
-        if (!(size < Double.MAX_VALUE) && !(kind != Kind.LEAF && Double.isInfinite(size))) {
+        if (Double.isNaN(numbers[at]) || (kind == Kind.LEAF && Double.isInfinite(numbers[at]))) {
             throw Refusals.damaged(
                     name + " has a " + (kind == Kind.LEAF ? "leaf" : "threshold") + " of " + numbers[at]);
         }

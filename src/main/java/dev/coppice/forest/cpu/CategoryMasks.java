@@ -5,6 +5,7 @@ import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 import dev.coppice.forest.Library;
 import dev.coppice.forest.SplitColumns.Column;
 import dev.coppice.forest.Tree;
+import dev.coppice.spec.Split;
 import java.lang.foreign.MemorySegment;
 import java.nio.IntBuffer;
 import java.util.Arrays;
@@ -71,7 +72,7 @@ final class CategoryMasks implements ColumnMasks {
             combine(buckets, part);
         }
         for (int i = 0; i < unions.length; i++) {
-            unite(unions[i], buckets, scratch.masks, (long) (firstMask + i) * MASK_BYTES);
+            unite(unions[i], buckets, scratch.masks.address() + (long) (firstMask + i) * MASK_BYTES);
         }
         Arrays.fill(buckets, 0, buckets() * MASK_BYTES, (byte) 0);
     }
@@ -85,13 +86,14 @@ final class CategoryMasks implements ColumnMasks {
         }
     }
 
-    private static void unite(int[] offsets, byte[] buckets, MemorySegment masks, long mask) {
+    private static void unite(int[] offsets, byte[] buckets, long address) {
+        MemorySegment mask = Vectors.view(address, MASK_BYTES);
         for (int part = 0; part < MASK_BYTES; part += Vectors.WIDTH) {
             LongVector union = LongVector.zero(Vectors.LONGS);
             for (int offset : offsets) {
                 union = union.or(Vectors.load(buckets, offset + part));
             }
-            Vectors.store(union, masks, mask + part);
+            Vectors.store(union, mask, part);
         }
     }
 

@@ -16,7 +16,7 @@ public final class CpuForest {
 
     public CpuForest(Forest forest) {
         this.forest = forest;
-        Kernel walking = new WalkKernel(forest);
+        Kernel walking = WalkKernel.of(forest).orElseGet(() -> new PlainKernel(forest));
         walk = walking;
         slice = SliceKernel.of(forest)
                 .filter(slicing -> slicing.cycles(TILE_ROWS) < walking.cycles(TILE_ROWS))

@@ -1,134 +1,149 @@
 package dev.coppice.forest.cpu;
 
 import static dev.coppice.forest.cpu.CpuForest.TILE_ROWS;
+import static dev.coppice.forest.cpu.LeafCodes.BYTE_CODES;
+import static java.lang.Byte.toUnsignedLong;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
+import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Precision;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
 
 /**
- * Adds the leaves that {@link Scratch#codes} name to each row's sum, four trees in a pass. A tree's table has a power
- * of two of entries, so masking a code both drops its stale high bits and spares the bounds check.
+ * Adds the leaves that {@link Scratch#codes} name to each row's sum, a group of trees in a pass.
+ *
+ * <p>A tree's table has room for every byte, and the tables lie end to end off the heap. A leaf then takes two
+ * instructions; from an array for each tree it took six.
  */
-sealed interface LeafSums {
-    int TREES = 4;
+final class LeafSums {
+    static final int TREES = 4;
 
-    static LeafSums of(Precision precision, double[][] tables) {
-        return precision == Precision.FLOAT32 ? new Floats(tables) : new Doubles(tables);
+    private final boolean floats;
+    private final MemorySegment tables;
+    /** Where each tree's table starts, in entries, with the end last. */
+    private final int[] starts;
+
+    LeafSums(Precision precision, List<double[]> leaves) {
+        floats = precision == Precision.FLOAT32;
+        starts = new int[leaves.size() + 1];
+        for (int tree = 0; tree < leaves.size(); tree++) {
+            starts[tree + 1] = starts[tree] + Math.max(BYTE_CODES, leaves.get(tree).length);
+        }
+        tables = Arena.ofAuto().allocate((long) starts[leaves.size()] * precision.bytes(), Scratch.MASK_BYTES);
+        float[] spare =
+                new float[leaves.stream().mapToInt(table -> table.length).max().orElse(0)];
+        Matrix all = new Matrix(tables, precision, starts[leaves.size()], 1);
+        for (int tree = 0; tree < leaves.size(); tree++) {
+            double[] table = leaves.get(tree);
+            Transfers.write(table, table.length, all, starts[tree], spare);
+        }
     }
 
-    void start(Scratch scratch, double intercept);
+    void start(Scratch scratch, double intercept) {
+        Arrays.fill(scratch.floatSums, (float) intercept);
+        Arrays.fill(scratch.doubleSums, intercept);
+    }
 
-    /** Adds the trees from {@code first} on. */
-    void add(Scratch scratch, int first, int rows);
+    /** Adds {@code count} trees, {@link #TREES} at most, from {@code first} on. */
+    void add(Scratch scratch, int first, int count, int rows) {
+        try {
+            addByAddress(scratch, first, count, rows);
+        } finally {
+            Reference.reachabilityFence(tables);
+        }
+    }
+
+    private void addByAddress(Scratch scratch, int first, int count, int rows) {
+        if (count < TREES || starts[first + TREES] - starts[first] > TREES * BYTE_CODES) {
+            for (int place = 0; place < count; place++) {
+                addOne(scratch, first + place, place * TILE_ROWS, rows);
+            }
+        } else if (floats) {
+            addGroup(tables.address() + (long) starts[first] * Float.BYTES, scratch.codes, scratch.floatSums, rows);
+        } else {
+            addGroup(tables.address() + (long) starts[first] * Double.BYTES, scratch.codes, scratch.doubleSums, rows);
+        }
+    }
+
+    private static void addGroup(long address, byte[] codes, float[] sums, int rows) {
+        MemorySegment group = Vectors.view(address, TREES * BYTE_CODES * Float.BYTES);
+        for (int row = 0; row < rows; row++) {
+            sums[row] = sums[row]
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 0, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 1, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 2, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 3, row));
+        }
+    }
+
+    private static void addGroup(long address, byte[] codes, double[] sums, int rows) {
+        MemorySegment group = Vectors.view(address, TREES * BYTE_CODES * Double.BYTES);
+        for (int row = 0; row < rows; row++) {
+            sums[row] = sums[row]
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 0, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 1, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 2, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 3, row));
+        }
+    }
+
+    private static long entry(byte[] codes, int place, int row) {
+        return toUnsignedLong(codes[place * TILE_ROWS + row]) + (long) place * BYTE_CODES;
+    }
+
+    /** A table has a power of two of entries, so the mask drops a high byte that was not written for this tree. */
+    private void addOne(Scratch scratch, int tree, int firstCode, int rows) {
+        int mask = starts[tree + 1] - starts[tree] - 1;
+        if (floats) {
+            addOne(
+                    tables.address() + (long) starts[tree] * Float.BYTES,
+                    mask,
+                    scratch.codes,
+                    firstCode,
+                    scratch.floatSums,
+                    rows);
+        } else {
+            addOne(
+                    tables.address() + (long) starts[tree] * Double.BYTES,
+                    mask,
+                    scratch.codes,
+                    firstCode,
+                    scratch.doubleSums,
+                    rows);
+        }
+    }
+
+    private static void addOne(long address, int mask, byte[] codes, int firstCode, float[] sums, int rows) {
+        MemorySegment table = Vectors.view(address, Float.BYTES << Character.SIZE);
+        for (int row = 0; row < rows; row++) {
+            sums[row] += table.getAtIndex(JAVA_FLOAT_UNALIGNED, wideCode(codes, firstCode + row, mask));
+        }
+    }
+
+    private static void addOne(long address, int mask, byte[] codes, int firstCode, double[] sums, int rows) {
+        MemorySegment table = Vectors.view(address, Double.BYTES << Character.SIZE);
+        for (int row = 0; row < rows; row++) {
+            sums[row] += table.getAtIndex(JAVA_DOUBLE_UNALIGNED, wideCode(codes, firstCode + row, mask));
+        }
+    }
+
+    private static char wideCode(byte[] codes, int at, int mask) {
+        return (char) ((codes[at + TREES * TILE_ROWS] << Byte.SIZE | Byte.toUnsignedInt(codes[at])) & mask);
+    }
 
     /** Copies the sums to every {@code stride}-th of {@code margins}. */
-    void finish(Scratch scratch, double[] margins, int first, int stride, int rows);
-
-    private static int wideCode(byte[] codes, int at) {
-        return codes[at + TREES * TILE_ROWS] << Byte.SIZE | Byte.toUnsignedInt(codes[at]);
-    }
-
-    final class Floats implements LeafSums {
-        private final float[][] tables;
-
-        Floats(double[][] values) {
-            tables = new float[values.length][];
-            for (int tree = 0; tree < values.length; tree++) {
-                tables[tree] = new float[values[tree].length];
-                for (int code = 0; code < values[tree].length; code++) {
-                    tables[tree][code] = (float) values[tree][code];
-                }
-            }
-        }
-
-        @Override
-        public void start(Scratch scratch, double intercept) {
-            Arrays.fill(scratch.floatSums, (float) intercept);
-        }
-
-        @Override
-        public void add(Scratch scratch, int first, int rows) {
-            float[] a = tables[first];
-            float[] b = tables[first + 1];
-            float[] c = tables[first + 2];
-            float[] d = tables[first + 3];
-            byte[] codes = scratch.codes;
-            float[] sums = scratch.floatSums;
-            if ((a.length | b.length | c.length | d.length) >= 2 * SlicedTrees.BYTE_LEAVES) {
-                for (int place = 0; place < TREES; place++) {
-                    addWide(tables[first + place], codes, place * TILE_ROWS, sums, rows);
-                }
-                return;
-            }
-            for (int row = 0; row < rows; row++) {
-                sums[row] = sums[row]
-                        + a[codes[row] & a.length - 1]
-                        + b[codes[row + TILE_ROWS] & b.length - 1]
-                        + c[codes[row + 2 * TILE_ROWS] & c.length - 1]
-                        + d[codes[row + 3 * TILE_ROWS] & d.length - 1];
-            }
-        }
-
-        private static void addWide(float[] table, byte[] codes, int start, float[] sums, int rows) {
-            for (int row = 0; row < rows; row++) {
-                sums[row] += table[wideCode(codes, start + row) & table.length - 1];
-            }
-        }
-
-        @Override
-        public void finish(Scratch scratch, double[] margins, int first, int stride, int rows) {
-            for (int row = 0; row < rows; row++) {
-                margins[first + row * stride] = scratch.floatSums[row];
-            }
+    void finish(Scratch scratch, double[] margins, int first, int stride, int rows) {
+        for (int row = 0; row < rows; row++) {
+            margins[first + row * stride] = floats ? scratch.floatSums[row] : scratch.doubleSums[row];
         }
     }
 
-    final class Doubles implements LeafSums {
-        private final double[][] tables;
-
-        Doubles(double[][] tables) {
-            this.tables = tables;
-        }
-
-        @Override
-        public void start(Scratch scratch, double intercept) {
-            Arrays.fill(scratch.doubleSums, intercept);
-        }
-
-        @Override
-        public void add(Scratch scratch, int first, int rows) {
-            double[] a = tables[first];
-            double[] b = tables[first + 1];
-            double[] c = tables[first + 2];
-            double[] d = tables[first + 3];
-            byte[] codes = scratch.codes;
-            double[] sums = scratch.doubleSums;
-            if ((a.length | b.length | c.length | d.length) >= 2 * SlicedTrees.BYTE_LEAVES) {
-                for (int place = 0; place < TREES; place++) {
-                    addWide(tables[first + place], codes, place * TILE_ROWS, sums, rows);
-                }
-                return;
-            }
-            for (int row = 0; row < rows; row++) {
-                sums[row] = sums[row]
-                        + a[codes[row] & a.length - 1]
-                        + b[codes[row + TILE_ROWS] & b.length - 1]
-                        + c[codes[row + 2 * TILE_ROWS] & c.length - 1]
-                        + d[codes[row + 3 * TILE_ROWS] & d.length - 1];
-            }
-        }
-
-        private static void addWide(double[] table, byte[] codes, int start, double[] sums, int rows) {
-            for (int row = 0; row < rows; row++) {
-                sums[row] += table[wideCode(codes, start + row) & table.length - 1];
-            }
-        }
-
-        @Override
-        public void finish(Scratch scratch, double[] margins, int first, int stride, int rows) {
-            for (int row = 0; row < rows; row++) {
-                margins[first + row * stride] = scratch.doubleSums[row];
-            }
-        }
+    long bytes() {
+        return tables.byteSize();
     }
 }

@@ -19,7 +19,7 @@ final class Scratch {
             new LinkedBlockingDeque<>(Runtime.getRuntime().availableProcessors());
 
     /** Masks are off the heap, where they can be aligned to cache lines. */
-    final MemorySegment steps = aligned(SlicedTrees.STEP_BYTES);
+    final MemorySegment steps = aligned(LeafCodes.STEP_BYTES);
 
     final int[] ranks = new int[TILE_ROWS];
     /** The low bytes of the leaf codes of a group of trees, then their high bytes. */

@@ -6,6 +6,7 @@ import static dev.coppice.forest.cpu.Scratch.COLUMN_STRIDE;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
 import dev.coppice.forest.SplitColumns.Column;
 import dev.coppice.forest.Tree;
 import dev.coppice.forest.cpu.ColumnMasks.Split;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Scores 512 rows at a time, a bit a row: {@link ColumnMasks} answers every distinct test, {@link SlicedTrees} turns
+ * Scores 512 rows at a time, a bit a row: {@link ColumnMasks} answers every distinct test, {@link LeafCodes} turns
  * the answers into leaves, and {@link LeafSums} adds those. Its work follows the number of splits, not the depth, and
  * needs only bitwise operations, which vectors of every width have.
  */
@@ -25,11 +26,11 @@ final class SliceKernel implements Kernel {
 
     private static final int MAX_BUCKETS = 1 << 17;
 
+    /** Even a stump has a table of 256 leaves. */
+    private static final int MAX_TREES = 1 << 16;
+
     /** Rows that are read together, before they are turned into columns. */
     private static final int BLOCK_NUMBERS = 4096;
-
-    /** Fills the last group of an output's trees. It adds -0.0, the one value that changes no sum. */
-    private static final long[] NO_TREE = {};
 
     private final Forest forest;
     private final int[] features;
@@ -37,8 +38,8 @@ final class SliceKernel implements Kernel {
     private final int masks;
     private final int buckets;
     private final int blockRows;
-    private final long[][] programs;
-    private final int[] firstPrograms;
+    private final SlicedTree[] trees;
+
     private final LeafSums sums;
     private final double cyclesPerRow;
     private final double cyclesPerTile;
@@ -49,7 +50,8 @@ final class SliceKernel implements Kernel {
         List<Column> all = forest.columns().all();
         if (all.isEmpty()
                 || all.size() > MAX_COLUMNS
-                || forest.trees().stream().anyMatch(tree -> tree.leaves() > SlicedTrees.MAX_LEAVES)
+                || forest.trees().size() > MAX_TREES
+                || forest.trees().stream().anyMatch(tree -> SlicedTree.countTwigs(tree)[0] > LeafCodes.MAX_TWIGS)
                 || all.stream().anyMatch(column -> column.thresholds().length + 4L * column.codes() > MAX_BUCKETS)) {
             return Optional.empty();
         }
@@ -70,7 +72,7 @@ final class SliceKernel implements Kernel {
                     : new NumberMasks(all.get(i), splits.get(i), masks, forest.precision());
             masks += columns[i].masks();
         }
-        return masks > SlicedTrees.MAX_MASKS ? Optional.empty() : Optional.of(new SliceKernel(forest, columns, masks));
+        return masks > LeafCodes.MAX_MASKS ? Optional.empty() : Optional.of(new SliceKernel(forest, columns, masks));
     }
 
     private SliceKernel(Forest forest, ColumnMasks[] columns, int masks) {
@@ -80,51 +82,33 @@ final class SliceKernel implements Kernel {
         features = forest.columns().all().stream().mapToInt(Column::feature).toArray();
         buckets = Arrays.stream(columns).mapToInt(ColumnMasks::buckets).max().orElse(0);
         blockRows = Math.clamp(BLOCK_NUMBERS / forest.features().size(), 8, TILE_ROWS);
-        firstPrograms = new int[forest.width(Output.MARGIN) + 1];
-        List<long[]> compiled = new ArrayList<>();
-        List<double[]> tables = new ArrayList<>();
-        for (int output = 0; output + 1 < firstPrograms.length; output++) {
-            for (Tree tree : forest.trees().subList(forest.firstTree(output), forest.firstTree(output + 1))) {
-                SlicedTrees.Program program = SlicedTrees.compile(
-                        tree, node -> columns[forest.columns().indexOf(tree, node)].maskOf(tree, node));
-                compiled.add(program.operations());
-                tables.add(table(tree, program.codes()));
-            }
-            while (compiled.size() % LeafSums.TREES != 0) {
-                compiled.add(NO_TREE);
-                tables.add(new double[] {-0.0});
-            }
-            firstPrograms[output + 1] = compiled.size();
-        }
-        programs = compiled.toArray(long[][]::new);
-        sums = LeafSums.of(forest.precision(), tables.toArray(double[][]::new));
-        long operations = compiled.stream().mapToLong(program -> program.length).sum();
-        cyclesPerRow = 1.5 * programs.length
+        List<SlicedTree> sliced = forest.trees().stream()
+                .map(tree ->
+                        SlicedTree.of(tree, node -> columns[forest.columns().indexOf(tree, node)].maskOf(tree, node)))
+                .toList();
+        trees = sliced.toArray(SlicedTree[]::new);
+        sums = new LeafSums(
+                forest.precision(), sliced.stream().map(SlicedTree::leaves).toList());
+        long twigs = sliced.stream().mapToLong(tree -> tree.trunk().length + 1).sum();
+        cyclesPerRow = 1.5 * trees.length
                 + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerRow).sum();
-        cyclesPerTile = (3 + 2.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (operations + 16L * programs.length)
+        cyclesPerTile = (15 + 15.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (twigs + 3L * trees.length)
                 + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerTile).sum();
-        bytes = Long.BYTES * operations
-                + tables.stream().mapToLong(table -> table.length).sum()
-                        * forest.precision().bytes()
+        bytes = 40 * twigs
+                + sums.bytes()
+                + Double.BYTES
+                        * sliced.stream()
+                                .mapToLong(tree -> tree.leaves().length)
+                                .sum()
                 + Arrays.stream(columns).mapToLong(ColumnMasks::bytes).sum();
-    }
-
-    private static double[] table(Tree tree, int[] codes) {
-        double[] table = new double[Integer.highestOneBit(2 * tree.leaves() - 1)];
-        for (int node = 0; node < tree.size(); node++) {
-            if (tree.isLeaf(node)) {
-                table[codes[node]] = tree.value(node);
-            }
-        }
-        return table;
     }
 
     @Override
     public void predict(Matrix rows, Output output, Matrix out) {
-        int outputs = firstPrograms.length - 1;
+        int outputs = forest.width(Output.MARGIN);
         int numbers = Math.max(blockRows * rows.columns(), TILE_ROWS * outputs);
         Scratch scratch = Scratch.take(masks, buckets, columns.length, numbers);
-        SlicedTrees.prepare(scratch);
+
         for (int first = 0, count; first < rows.rows(); first += count) {
             count = Math.min(TILE_ROWS, rows.rows() - first);
             readColumns(rows, first, count, scratch);
@@ -143,7 +127,12 @@ final class SliceKernel implements Kernel {
     private void readColumns(Matrix rows, int firstRow, int count, Scratch scratch) {
         for (int first = 0; first < count; first += blockRows) {
             int block = Math.min(blockRows, count - first);
-            Transfers.read(rows, firstRow + first, block, forest.precision(), scratch.rows, scratch.spare);
+            Transfers.read(rows, firstRow + first, block, scratch.rows, scratch.spare);
+            if (rows.precision() == Precision.FLOAT64 && forest.precision() == Precision.FLOAT32) {
+                for (int i = 0; i < block * rows.columns(); i++) {
+                    scratch.rows[i] = (float) scratch.rows[i];
+                }
+            }
             for (int i = 0; i < features.length; i++) {
                 gather(scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
             }
@@ -158,11 +147,13 @@ final class SliceKernel implements Kernel {
 
     private void sum(int output, Scratch scratch, int rows) {
         sums.start(scratch, forest.intercept(output));
-        for (int first = firstPrograms[output]; first < firstPrograms[output + 1]; first += LeafSums.TREES) {
-            for (int place = 0; place < LeafSums.TREES && programs[first + place].length > 0; place++) {
-                SlicedTrees.run(programs[first + place], scratch, place);
+        int end = forest.firstTree(output + 1);
+        for (int first = forest.firstTree(output); first < end; first += LeafSums.TREES) {
+            int count = Math.min(LeafSums.TREES, end - first);
+            for (int place = 0; place < count; place++) {
+                LeafCodes.find(trees[first + place], scratch, place);
             }
-            sums.add(scratch, first, rows);
+            sums.add(scratch, first, count, rows);
         }
     }
 

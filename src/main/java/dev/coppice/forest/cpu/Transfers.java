@@ -15,22 +15,29 @@ import java.lang.foreign.MemorySegment;
 final class Transfers {
     private Transfers() {}
 
-    /** Reads rows into {@code to}, rounded to {@code precision}. {@code spare} is at least as long. */
-    static void read(Matrix from, int firstRow, int rows, Precision precision, double[] to, float[] spare) {
+    /** Reads rows as float64. {@code spare} must hold them too, if they are float32. */
+    static void read(Matrix from, int firstRow, int rows, double[] to, float[] spare) {
         int count = rows * from.columns();
-        long offset = firstRow * from.rowBytes();
-        if (from.precision() == Precision.FLOAT32) {
-            MemorySegment.copy(from.data(), JAVA_FLOAT_UNALIGNED, offset, spare, 0, count);
-            for (int i = 0; i < count; i++) {
-                to[i] = spare[i];
-            }
+        if (from.precision() == Precision.FLOAT64) {
+            MemorySegment.copy(from.data(), JAVA_DOUBLE_UNALIGNED, firstRow * from.rowBytes(), to, 0, count);
             return;
         }
-        MemorySegment.copy(from.data(), JAVA_DOUBLE_UNALIGNED, offset, to, 0, count);
-        if (precision == Precision.FLOAT32) {
-            for (int i = 0; i < count; i++) {
-                to[i] = (float) to[i];
-            }
+        read(from, firstRow, rows, spare, to);
+        for (int i = 0; i < count; i++) {
+            to[i] = spare[i];
+        }
+    }
+
+    /** Reads rows rounded to float32. {@code spare} must hold them too, if they are float64. */
+    static void read(Matrix from, int firstRow, int rows, float[] to, double[] spare) {
+        int count = rows * from.columns();
+        if (from.precision() == Precision.FLOAT32) {
+            MemorySegment.copy(from.data(), JAVA_FLOAT_UNALIGNED, firstRow * from.rowBytes(), to, 0, count);
+            return;
+        }
+        read(from, firstRow, rows, spare, to);
+        for (int i = 0; i < count; i++) {
+            to[i] = (float) spare[i];
         }
     }
 
@@ -44,14 +51,17 @@ final class Transfers {
                 }
             }
         }
-        int count = rows * to.columns();
+        write(margins, rows * to.columns(), to, firstRow, spare);
+    }
+
+    static void write(double[] values, int count, Matrix to, int firstRow, float[] spare) {
         long offset = firstRow * to.rowBytes();
         if (to.precision() == Precision.FLOAT64) {
-            MemorySegment.copy(margins, 0, to.data(), JAVA_DOUBLE_UNALIGNED, offset, count);
+            MemorySegment.copy(values, 0, to.data(), JAVA_DOUBLE_UNALIGNED, offset, count);
             return;
         }
         for (int i = 0; i < count; i++) {
-            spare[i] = (float) margins[i];
+            spare[i] = (float) values[i];
         }
         MemorySegment.copy(spare, 0, to.data(), JAVA_FLOAT_UNALIGNED, offset, count);
     }

@@ -22,6 +22,20 @@ final class Vectors {
 
     private Vectors() {}
 
+    /**
+     * Native memory, seen through a segment whose size and scope the JIT knows, so that a loop checks neither. Those
+     * checks cost from 15% of a loop's time to more than half. The caller keeps the memory's owner reachable, and answers
+     * for every offset: the kernels read only offsets that they computed from their own layout, never the model's.
+     */
+    static MemorySegment view(long address, long bytes) {
+        return MemorySegment.ofAddress(address).reinterpret(bytes);
+    }
+
+    /** A {@link #view} for any unsigned 32-bit offset. */
+    static MemorySegment view(long address) {
+        return view(address, 1L << 33);
+    }
+
     static LongVector load(MemorySegment from, long offset) {
         return LongVector.fromMemorySegment(LONGS, from, offset, ByteOrder.nativeOrder());
     }

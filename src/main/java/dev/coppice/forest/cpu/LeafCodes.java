@@ -1,0 +1,157 @@
+package dev.coppice.forest.cpu;
+
+import static dev.coppice.forest.cpu.CpuForest.TILE_ROWS;
+import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
+import static dev.coppice.forest.cpu.SlicedTree.TWIG_LEAVES;
+import static dev.coppice.forest.cpu.Vectors.WIDTH;
+import static dev.coppice.forest.cpu.Vectors.load;
+import static dev.coppice.forest.cpu.Vectors.store;
+import static dev.coppice.forest.cpu.Vectors.view;
+import static java.lang.Integer.toUnsignedLong;
+import static jdk.incubator.vector.VectorOperators.LSHL;
+import static jdk.incubator.vector.VectorOperators.LSHR;
+import static jdk.incubator.vector.VectorOperators.XOR;
+
+import java.lang.foreign.MemorySegment;
+import jdk.incubator.vector.LongVector;
+
+/**
+ * Finds a whole tile's leaves in a {@link SlicedTree} with a few bitwise operations a split. The bits of the rows' leaf
+ * codes are built as masks, called planes; eight planes, transposed, are a byte a row.
+ *
+ * <p>Let step s be the mask of the rows that end in twig s or to its right. A trunk split over twigs a to b - 1, whose
+ * right side starts at s, gives {@code step[s] = step[b] | step[a] & goesRight}, where steps a and b are its ancestors'.
+ * Bit k of a Gray code flips at each s with k trailing zeros, so its plane is the XOR of those steps. In a twig, the
+ * turns taken so far choose among the masks of the next level.
+ */
+final class LeafCodes {
+    private static final int FIELD_BITS = 13;
+
+    static final int MAX_TWIGS = (1 << FIELD_BITS) - 1;
+    static final int MAX_MASKS = 1 << 18;
+    static final int BYTE_CODES = 1 << Byte.SIZE;
+
+    private static final long FIELD = (long) MAX_TWIGS * MASK_BYTES;
+    private static final long PLANES = FIELD + 2 * MASK_BYTES;
+    private static final long TWIG_PLANES = PLANES + 3 * MASK_BYTES;
+
+    /** The steps, then the planes. There is room for any offset that a field can hold, so the JIT checks no bounds. */
+    static final long STEP_BYTES = PLANES + 64 * MASK_BYTES;
+
+    private LeafCodes() {}
+
+    static long operation(long step, long from, long beyond, long mask) {
+        return (step | from << FIELD_BITS | beyond << (2 * FIELD_BITS) | mask << (3 * FIELD_BITS)) * MASK_BYTES;
+    }
+
+    /** Writes each row's code to the {@code place}-th run of {@link Scratch#codes}; its high byte too, if it has one. */
+    static void find(SlicedTree tree, Scratch scratch, int place) {
+        long steps = scratch.steps.address();
+        long masks = scratch.masks.address();
+        boolean wide = tree.leaves().length > BYTE_CODES;
+        start(steps, tree.trunk().length + 1, wide ? 16 : 8);
+        descendTrunk(tree.trunk(), masks, steps);
+
+        for (int part = 0; part < MASK_BYTES; part += WIDTH) {
+            descendTwigs(tree.twigs(), masks + part, steps + part);
+            transpose(steps + PLANES + part, scratch.codes, place * TILE_ROWS + part);
+            if (wide) {
+                transpose(
+                        steps + PLANES + 8 * MASK_BYTES + part,
+                        scratch.codes,
+                        (LeafSums.TREES + place) * TILE_ROWS + part);
+            }
+        }
+    }
+
+    private static void start(long stepsAddress, long twigs, int planes) {
+        MemorySegment steps = view(stepsAddress, STEP_BYTES);
+        LongVector none = LongVector.zero(Vectors.LONGS);
+        for (int part = 0; part < MASK_BYTES; part += WIDTH) {
+            store(none.not(), steps, part);
+            store(none, steps, twigs * MASK_BYTES + part);
+        }
+        for (int at = 0; at < planes * MASK_BYTES; at += WIDTH) {
+            store(none, steps, PLANES + at);
+        }
+    }
+
+    private static void descendTrunk(long[] operations, long masksAddress, long stepsAddress) {
+        MemorySegment steps = view(stepsAddress, STEP_BYTES);
+        MemorySegment masks = view(masksAddress);
+        for (long operation : operations) {
+            long step = operation & FIELD;
+            long from = operation >>> FIELD_BITS & FIELD;
+            long beyond = operation >>> (2 * FIELD_BITS) & FIELD;
+            long mask = operation >>> (3 * FIELD_BITS) & -MASK_BYTES;
+            for (int part = 0; part < MASK_BYTES; part += WIDTH) {
+                LongVector right = load(masks, mask + part).and(load(steps, from + part));
+                store(right.or(load(steps, beyond + part)), steps, step + part);
+            }
+        }
+    }
+
+    private static void descendTwigs(int[] twigs, long masksAddress, long stepsAddress) {
+        MemorySegment steps = view(stepsAddress, STEP_BYTES - MASK_BYTES);
+        MemorySegment masks = view(masksAddress);
+        LongVector plane0 = LongVector.zero(Vectors.LONGS);
+        LongVector plane1 = plane0;
+        LongVector plane2 = plane0;
+        LongVector step = load(steps, 0);
+        for (int at = 0; at < twigs.length - 7; at += TWIG_LEAVES) {
+            LongVector first = load(masks, toUnsignedLong(twigs[at + 1]));
+            LongVector second = choose(first, masks, twigs[at + 2], twigs[at + 3]);
+            LongVector ifLeft = choose(first, masks, twigs[at + 4], twigs[at + 6]);
+            LongVector ifRight = choose(first, masks, twigs[at + 5], twigs[at + 7]);
+            LongVector next = load(steps, (at * 8L & FIELD) + MASK_BYTES);
+            LongVector here = step.lanewise(XOR, next);
+            plane2 = plane2.or(here.and(first));
+            plane1 = plane1.or(here.and(second));
+            plane0 = plane0.or(
+                    here.and(ifLeft.lanewise(XOR, ifLeft.lanewise(XOR, ifRight).and(second))));
+            step = next;
+            long plane = TWIG_PLANES + (long) (Integer.numberOfTrailingZeros(at / TWIG_LEAVES + 1) & 15) * MASK_BYTES;
+            store(load(steps, plane).lanewise(XOR, next), steps, plane);
+        }
+        store(plane0, steps, PLANES);
+        store(plane1, steps, PLANES + MASK_BYTES);
+        store(plane2, steps, PLANES + 2 * MASK_BYTES);
+    }
+
+    private static LongVector choose(LongVector wentRight, MemorySegment masks, int left, int right) {
+        LongVector ifLeft = load(masks, toUnsignedLong(left));
+        return ifLeft.lanewise(
+                XOR, ifLeft.lanewise(XOR, load(masks, toUnsignedLong(right))).and(wentRight));
+    }
+
+    /** Transposes the 8 x 8 bits that eight masks have at each byte, by swapping ever smaller corners. */
+    private static void transpose(long address, byte[] codes, int at) {
+        MemorySegment planes = view(address, 8 * MASK_BYTES);
+        for (int i = 0; i < 2; i++) {
+            long first = (long) i * MASK_BYTES;
+            LongVector a = load(planes, first);
+            LongVector b = load(planes, first + 2 * MASK_BYTES);
+            LongVector c = load(planes, first + 4 * MASK_BYTES);
+            LongVector d = load(planes, first + 6 * MASK_BYTES);
+            LongVector ac = a.lanewise(LSHR, 4).lanewise(XOR, c).and(0x0f0f0f0f0f0f0f0fL);
+            LongVector bd = b.lanewise(LSHR, 4).lanewise(XOR, d).and(0x0f0f0f0f0f0f0f0fL);
+            a = a.lanewise(XOR, ac.lanewise(LSHL, 4));
+            b = b.lanewise(XOR, bd.lanewise(LSHL, 4));
+            c = c.lanewise(XOR, ac);
+            d = d.lanewise(XOR, bd);
+            LongVector ab = a.lanewise(LSHR, 2).lanewise(XOR, b).and(0x3333333333333333L);
+            LongVector cd = c.lanewise(LSHR, 2).lanewise(XOR, d).and(0x3333333333333333L);
+            store(a.lanewise(XOR, ab.lanewise(LSHL, 2)), planes, first);
+            store(b.lanewise(XOR, ab), planes, first + 2 * MASK_BYTES);
+            store(c.lanewise(XOR, cd.lanewise(LSHL, 2)), planes, first + 4 * MASK_BYTES);
+            store(d.lanewise(XOR, cd), planes, first + 6 * MASK_BYTES);
+        }
+        for (int i = 0; i < 8; i += 2) {
+            LongVector a = load(planes, (long) i * MASK_BYTES);
+            LongVector b = load(planes, (i + 1L) * MASK_BYTES);
+            LongVector ab = a.lanewise(LSHR, 1).lanewise(XOR, b).and(0x5555555555555555L);
+            store(a.lanewise(XOR, ab.lanewise(LSHL, 1)), codes, at + i * MASK_BYTES);
+            store(b.lanewise(XOR, ab), codes, at + (i + 1) * MASK_BYTES);
+        }
+    }
+}
