@@ -20,6 +20,9 @@ public interface Accelerator extends AutoCloseable {
         /** Scores rows in the device's memory into its memory, in the forest's precision, and waits for the end. */
         void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, long outAddress);
 
+        /** Scores as many rows in the device's memory as {@code out} has, into it. */
+        void predictOnDevice(long rowsAddress, Precision precision, Output output, Matrix out);
+
         long bytes();
 
         @Override

@@ -8,12 +8,17 @@ import java.util.Arrays;
 public final class Agreement {
     private Agreement() {}
 
-    /** Margins must be the same bits. Values may differ by the rounding of the link. */
-    public static void check(Forest forest, Scorer scorer, Matrix rows) {
+    /** Margins must be the same bits. */
+    public static void checkMargins(Forest forest, Scorer scorer, Matrix rows) {
         double[] margins = Scorer.plain(forest).score(forest, rows, Output.MARGIN);
         assertThat(Arrays.mismatch(scorer.score(forest, rows, Output.MARGIN), margins))
                 .as("the first wrong margin of %d rows", rows.rows())
                 .isEqualTo(-1);
+    }
+
+    /** The margins, and the values too, which may differ by the rounding of the link. */
+    public static void check(Forest forest, Scorer scorer, Matrix rows) {
+        checkMargins(forest, scorer, rows);
         double[] expected = Scorer.plain(forest).score(forest, rows, Output.VALUE);
         double[] actual = scorer.score(forest, rows, Output.VALUE);
         double tolerance = forest.precision() == Precision.FLOAT32 ? 2e-7 : 1e-13;

@@ -14,8 +14,8 @@ public final class CudaAccelerator implements Accelerator {
     static final int SMALL_BYTES = 512 << 10;
 
     private static final int SMALL_SLOTS = 8;
-    private static final int PIECE_IN_BYTES = 8 << 20;
-    private static final int PIECE_OUT_BYTES = 2 << 20;
+    static final int PIECE_IN_BYTES = Integer.getInteger("x.piece", 8 << 20);
+    static final int PIECE_OUT_BYTES = 2 << 20;
     private static final int PIPELINES = 2;
 
     /** One piece arrives while another is scored and a third leaves. */
@@ -37,8 +37,7 @@ public final class CudaAccelerator implements Accelerator {
         releases.push(kernels::close);
         try {
             slots = new Pool<>(allocate(SMALL_SLOTS, SMALL_BYTES, SMALL_BYTES));
-            pipelines = new Pool<>(Stream.generate(() ->
-                            allocate(PIPELINE_SLOTS, Integer.getInteger("x.piece", PIECE_IN_BYTES), PIECE_OUT_BYTES))
+            pipelines = new Pool<>(Stream.generate(() -> allocate(PIPELINE_SLOTS, PIECE_IN_BYTES, PIECE_OUT_BYTES))
                     .limit(PIPELINES)
                     .toList());
         } catch (RuntimeException e) {

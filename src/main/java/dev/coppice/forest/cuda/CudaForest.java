@@ -13,6 +13,7 @@ import dev.coppice.forest.Precision;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A forest on the GPU: chooses the kernel for a batch, and moves its rows and predictions. */
@@ -57,9 +58,36 @@ final class CudaForest implements Accelerator.Resident {
             }
             return;
         }
+        boolean pinned = device.gpu.isPinned(rows.data());
+        long fitting = CudaAccelerator.PIECE_IN_BYTES / rows.rowBytes();
+        long wanted = Math.max(Math.ceilDiv(rows.rows(), MIN_PIECES), MIN_PIECE_BYTES / rows.rowBytes());
+        Source source = (slot, first, count) -> {
+            Matrix piece = rows.slice(first, count);
+            MemorySegment from = pinned ? piece.data() : slot.hostIn().copyFrom(piece.data());
+            slot.stream().copy(slot.deviceIn(), from.address(), piece.bytes());
+            return slot.deviceIn();
+        };
+        inPipeline(pipeline -> predictInPieces(
+                pipeline, source, !pinned, rows.precision(), Math.min(fitting, wanted), forest.link(output), out));
+    }
+
+    @Override
+    public void predictOnDevice(long rowsAddress, Precision precision, Output output, Matrix out) {
+        long rowBytes = (long) forest.features().size() * precision.bytes();
+        Source source = (_, first, _) -> rowsAddress + first * rowBytes;
+        inPipeline(pipeline ->
+                predictInPieces(pipeline, source, false, precision, Integer.MAX_VALUE, forest.link(output), out));
+    }
+
+    /** Brings a piece of a batch to the device, by way of a slot, and gives its address there. */
+    private interface Source {
+        long fetch(Slot slot, int firstRow, int rows);
+    }
+
+    private void inPipeline(Consumer<List<Slot>> work) {
         List<Slot> pipeline = device.pipelines.take();
         try {
-            predictInPieces(pipeline, rows, forest.link(output), out);
+            work.accept(pipeline);
         } catch (RuntimeException e) {
             drain(pipeline, e);
             throw e;
@@ -103,20 +131,22 @@ final class CudaForest implements Accelerator.Resident {
         return true;
     }
 
-    private void predictInPieces(List<Slot> pipeline, Matrix rows, Link link, Matrix out) {
-        boolean pinnedIn = device.gpu.isPinned(rows.data());
+    private void predictInPieces(
+            List<Slot> pipeline,
+            Source source,
+            boolean stagedIn,
+            Precision precision,
+            long most,
+            Link link,
+            Matrix out) {
         boolean pinnedOut = out.precision() == forest.precision() && device.gpu.isPinned(out.data());
-        Slot any = pipeline.getFirst();
-        long fitting = Math.min(
-                any.hostIn().byteSize() / rows.rowBytes(), any.hostOut().byteSize() / predictionBytes(out));
-        long wanted = Math.max(Math.ceilDiv(rows.rows(), MIN_PIECES), MIN_PIECE_BYTES / rows.rowBytes());
-        int pieceRows = (int) Math.min(fitting, wanted);
-        int pieces = Math.ceilDiv(rows.rows(), pieceRows);
+        int pieceRows = (int) Math.min(most, CudaAccelerator.PIECE_OUT_BYTES / predictionBytes(out));
+        int pieces = Math.ceilDiv(out.rows(), pieceRows);
         for (int piece = 0; piece < pieces + pipeline.size(); piece++) {
             Slot slot = pipeline.get(piece % pipeline.size());
             int earlier = piece - pipeline.size();
             // A stream orders the uses of its device buffers; only the staging buffers need the host to wait.
-            if (earlier >= 0 && (!pinnedIn || !pinnedOut || piece >= pieces)) {
+            if (earlier >= 0 && (stagedIn || !pinnedOut || piece >= pieces)) {
                 slot.stream().synchronize();
                 if (!pinnedOut) {
                     Matrix target = piece(out, earlier, pieceRows);
@@ -124,12 +154,11 @@ final class CudaForest implements Accelerator.Resident {
                 }
             }
             if (piece < pieces) {
-                Matrix source = piece(rows, piece, pieceRows);
-                MemorySegment from = pinnedIn ? source.data() : slot.hostIn().copyFrom(source.data());
-                MemorySegment to = pinnedOut ? piece(out, piece, pieceRows).data() : slot.hostOut();
-                slot.stream().copy(slot.deviceIn(), from.address(), source.bytes());
-                launch(slot.stream(), slot.deviceIn(), rows.precision(), source.rows(), link, slot.deviceOut());
-                slot.stream().copy(to.address(), slot.deviceOut(), source.rows() * predictionBytes(out));
+                Matrix target = piece(out, piece, pieceRows);
+                long input = source.fetch(slot, piece * pieceRows, target.rows());
+                launch(slot.stream(), input, precision, target.rows(), link, slot.deviceOut());
+                MemorySegment to = pinnedOut ? target.data() : slot.hostOut();
+                slot.stream().copy(to.address(), slot.deviceOut(), target.rows() * predictionBytes(out));
             }
         }
     }

@@ -39,8 +39,7 @@ public final class ForestEngine implements AutoCloseable {
         this.gpu = gpu;
         cpu = new CpuForest(forest);
         shap = new TreeShap(forest);
-        Routing measured = Routing.measure(forest, cpu, gpu);
-        routing = placement == Placement.CUDA ? measured.allOnGpu() : measured;
+        routing = placement == Placement.CUDA ? Routing.ALL_ON_GPU : Routing.measure(forest, cpu, gpu);
     }
 
     public Forest forest() {
@@ -64,14 +63,28 @@ public final class ForestEngine implements AutoCloseable {
         });
     }
 
-    /** Scores rows in device memory into device memory, in the forest's precision. There is no CPU to fall back on. */
+    /**
+     * Scores row-major rows in the primary context's device memory, on which other work has finished, into device
+     * memory, in the forest's precision. It returns when that is done. There is no CPU to fall back on, so without a
+     * working GPU that holds the forest it throws DEVICE_UNAVAILABLE.
+     */
     public void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, long outAddress) {
-        if (!runtime.gpuWorks()
-                || !tryGpu(resident -> resident.predictOnDevice(rowsAddress, precision, rows, output, outAddress))) {
+        requireGpu(resident -> resident.predictOnDevice(rowsAddress, precision, rows, output, outAddress));
+    }
+
+    /** The same, into host memory. */
+    public void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, Matrix out) {
+        if (out.rows() != rows || out.columns() != forest.width(output)) {
+            throw new IllegalArgumentException("The predictions are %d x %d, not %d x %d"
+                    .formatted(rows, forest.width(output), out.rows(), out.columns()));
+        }
+        requireGpu(resident -> resident.predictOnDevice(rowsAddress, precision, output, out));
+    }
+
+    private void requireGpu(Consumer<Accelerator.Resident> call) {
+        if (!runtime.gpuWorks() || !tryGpu(call)) {
             throw ForestRuntime.unavailable(
-                    runtime.gpuWorks()
-                            ? "the model is not on it"
-                            : runtime.gpuStatus().detail());
+                    gpu == null ? "the model is not on it" : runtime.gpuStatus().detail());
         }
     }
 

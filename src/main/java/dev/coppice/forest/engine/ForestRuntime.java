@@ -10,6 +10,7 @@ import dev.coppice.forest.engine.GpuStatus.State;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +34,14 @@ public final class ForestRuntime implements AutoCloseable {
         this.opener = opener;
     }
 
-    /** Compiles and exercises every kernel, which takes a few seconds the first time. {@link #load} does so too. */
+    /**
+     * Compiles and exercises the kernels of both devices side by side, which takes a second or two, once. Without this
+     * call, the first {@link #load} does so for the devices that it needs.
+     */
     public void warmUp() {
-        if (status.state() == State.STARTING) {
-            start();
-        }
-        WarmUp.cpu();
+        CompletableFuture<Void> cpu = WarmUp.cpu();
+        start();
+        cpu.join();
     }
 
     private synchronized void start() {
@@ -67,7 +70,11 @@ public final class ForestRuntime implements AutoCloseable {
      * that is absent or broken is DEVICE_UNAVAILABLE.
      */
     public ForestEngine load(Forest forest, Placement placement) {
-        warmUp();
+        switch (placement) {
+            case AUTO -> warmUp();
+            case CUDA -> start();
+            case CPU -> WarmUp.cpu().join();
+        }
         Accelerator device = accelerator;
         if (placement != Placement.CPU && device != null && gpuWorks()) {
             try {

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 record Routing(int inlineRows, int gpuRows, int rowsACore) {
     static final int NEVER = Integer.MAX_VALUE;
 
+    /** The CPU is used only after a fault, so it is not worth timing. */
+    static final Routing ALL_ON_GPU = new Routing(0, 0, 4 * CpuForest.TILE_ROWS);
+
     private static final long INLINE_NANOS = 100_000;
 
     /** A core's share takes about this long, which dwarfs the cost of handing it over. */
@@ -57,10 +60,6 @@ record Routing(int inlineRows, int gpuRows, int rowsACore) {
                 return new Routing(inlineRows, gpuRows, (int) Math.min(tiles, 1024) * CpuForest.TILE_ROWS);
             }
         }
-    }
-
-    Routing allOnGpu() {
-        return new Routing(inlineRows, 0, rowsACore);
     }
 
     private static long fastest(Runnable call) {

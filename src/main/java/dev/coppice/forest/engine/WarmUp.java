@@ -10,6 +10,8 @@ import dev.coppice.forest.SyntheticForest;
 import dev.coppice.forest.cpu.CpuForest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Runs every kind of forest through the kernels, so that no model's first requests, or its timing, meet cold code. */
 final class WarmUp {
@@ -20,7 +22,7 @@ final class WarmUp {
     /** Enough for the GPU's pipeline and its kernel for large batches. */
     private static final int GPU_ROWS = 1 << 17;
 
-    private static boolean cpuWarm;
+    private static @Nullable CompletableFuture<Void> cpuWarm;
 
     private WarmUp() {}
 
@@ -35,10 +37,16 @@ final class WarmUp {
     }
 
     /** Until the JIT has compiled it, vector code is a hundred times slower. That is once for the whole process. */
-    static synchronized void cpu() {
-        if (cpuWarm) {
-            return;
+    static synchronized CompletableFuture<Void> cpu() {
+        if (cpuWarm == null) {
+            cpuWarm = CompletableFuture.runAsync(
+                    WarmUp::exerciseCpu,
+                    Thread.ofPlatform().name("forest-warm-up").daemon()::start);
         }
+        return cpuWarm;
+    }
+
+    private static void exerciseCpu() {
         List<Runnable> calls = new ArrayList<>();
         for (int variant = 0; variant < VARIANTS; variant++) {
             Case sample =
@@ -57,7 +65,6 @@ final class WarmUp {
         for (int round = 0; round < ROUNDS; round++) {
             calls.forEach(Runnable::run);
         }
-        cpuWarm = true;
     }
 
     /** The driver loads a kernel at its first launch. */

@@ -20,8 +20,9 @@ final class LightGbmReader {
     static Forest read(String text) {
         int end = text.indexOf(END);
         String trailer = end < 0 ? "" : text.substring(end);
-        // The vocabularies come last, so a file cut among the parameters could have lost them.
-        if (end < 0 || (trailer.contains("\nparameters:") && !trailer.contains("\nend of parameters"))) {
+        // The vocabularies come last, so a file cut after its trees could have lost them.
+        boolean needsTrailer = trailer.contains("\nparameters:") || text.contains("\ncat_threshold=");
+        if (end < 0 || (needsTrailer && !trailer.contains("\nend of parameters"))) {
             throw Refusals.damaged("the file is cut short after " + text.length() + " characters");
         }
         Iterator<String> lines = text.substring(0, end).lines().iterator();

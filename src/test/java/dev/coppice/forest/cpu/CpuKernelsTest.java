@@ -34,7 +34,8 @@ class CpuKernelsTest {
     @MethodSource("models")
     void everyKernelMatchesTheLibrary(ReferenceModel model) {
         Forest forest = model.forest();
-        model.check(forest, new WalkKernel(forest)::predict);
+        model.check(forest, new PlainKernel(forest)::predict);
+        model.check(forest, WalkKernel.of(forest).orElseThrow()::predict);
         Optional<Kernel> slice = SliceKernel.of(forest);
         assertThat(slice.isEmpty()).isEqualTo(NEVER_SLICED.contains(model.name()));
         slice.ifPresent(kernel -> model.check(forest, kernel::predict));
@@ -44,11 +45,12 @@ class CpuKernelsTest {
     @MethodSource("forests")
     void everyKernelMatchesThePlainWalk(RandomForests.Case random) {
         Forest forest = random.forest();
-        Kernel walk = new WalkKernel(forest);
+        Kernel walk = WalkKernel.of(forest).orElseThrow();
         Optional<Kernel> slice = SliceKernel.of(forest);
         assertThat(slice.isPresent())
                 .isEqualTo(!forest.columns().all().isEmpty()
-                        && forest.trees().stream().allMatch(tree -> tree.leaves() <= SlicedTrees.MAX_LEAVES));
+                        && forest.trees().stream()
+                                .allMatch(tree -> SlicedTree.countTwigs(tree)[0] <= LeafCodes.MAX_TWIGS));
         int many = forest.features().size() > 1000 ? 70 : 513 + (int) random.seed();
         for (Precision precision : Precision.values()) {
             for (int count : new int[] {0, 1, many}) {
@@ -73,5 +75,13 @@ class CpuKernelsTest {
         double[] margins = new double[600];
         out.copyTo(Matrix.of(margins, 600, 1));
         assertThat(margins).containsExactly(Scorer.plain(forest).score(forest, rows, Output.MARGIN));
+    }
+
+    @ParameterizedTest
+    @MethodSource("forests")
+    void layoutsStayInProportionToTheModel(RandomForests.Case random) {
+        Forest forest = random.forest();
+        assertThat(new CpuForest(forest).bytes())
+                .isLessThan(8 * forest.bytes() + 3000L * forest.trees().size() + 100);
     }
 }

@@ -11,6 +11,7 @@ import dev.coppice.forest.Agreement;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Library;
 import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Mutants;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.RandomForests;
@@ -125,6 +126,23 @@ class CudaForestTest extends GpuTestBase {
                     assertThat(Arrays.mismatch(scorer.score(forest, pinnedRows, Output.MARGIN), expected))
                             .isEqualTo(-1);
                 }
+            }
+        }
+    }
+
+    @Test
+    void damagedFilesThatAreStillReadMatchThePlainWalk() {
+        for (ReferenceModel model : ReferenceModel.all()) {
+            for (Forest forest : Mutants.surviving(model, 6)) {
+                Matrix rows = RandomForests.rows(forest, Precision.FLOAT32, 70, 1);
+                try (WalkLayout walk = new WalkLayout(device.gpu, device.kernels, forest)) {
+                    Agreement.checkMargins(forest, launching(forest, walk::launch), rows);
+                }
+                RankedLayout.of(device.gpu, device.kernels, forest).ifPresent(layout -> {
+                    try (layout) {
+                        Agreement.checkMargins(forest, launching(forest, layout::launch), rows);
+                    }
+                });
             }
         }
     }

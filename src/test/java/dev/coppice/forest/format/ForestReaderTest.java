@@ -1,0 +1,49 @@
+package dev.coppice.forest.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.ForestFeature;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.ReferenceModel;
+import dev.coppice.forest.Scorer;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ForestReaderTest {
+    @Test
+    void anEarlyStoppedModelEndsAtItsBestIteration() {
+        ReferenceModel model = ReferenceModel.named("xgb-early-stop");
+        Forest best = ForestReader.read(model.file(), Rounds.BEST);
+        assertThat(best.rounds()).isEqualTo(21).isLessThan(model.forest().rounds());
+        model.assertMatches("expected_best.csv", Scorer.plain(best).score(best, model.rows(best), Output.VALUE), 1e-5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"xgb-cat-strings", "lgb-categorical", "lgb-rf"})
+    void aFileThatAnEditorSavedReadsTheSame(String name) {
+        ReferenceModel model = ReferenceModel.named(name);
+        String saved = "\ufeff" + model.text().replace("],", "],\n  ").replace("\n", "\r\n") + "\r\n";
+        Forest forest = ForestReader.read(saved.getBytes(UTF_8), Rounds.ALL);
+        assertThat(forest.features()).isEqualTo(model.forest().features());
+        model.check(forest, Scorer.plain(forest));
+    }
+
+    @Test
+    void pandasVocabulariesStayWithTheirFeatures() {
+        String text = ReferenceModel.named("lgb-categorical")
+                .text()
+                .replace("pandas_categorical:null", "pandas_categorical:[[\"a\", \"b\"], [1.0, 2.5], [true]]");
+        assertThat(ForestReader.read(text.getBytes(UTF_8), Rounds.ALL)
+                        .features()
+                        .subList(5, 9))
+                .containsExactly(
+                        new ForestFeature("f5", false, null),
+                        new ForestFeature("c0", true, List.of("a", "b")),
+                        new ForestFeature("c1", true, List.of("1", "2.5")),
+                        new ForestFeature("c2", true, List.of("true")));
+    }
+}
