@@ -82,7 +82,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
+      <version>4.4.0</version>
     </dependency>
     <dependency>
       <groupId>org.jspecify</groupId>
@@ -165,8 +165,8 @@
     </dependency>
 
     <dependency>
-      <groupId>io.quarkus</groupId>
-      <artifactId>quarkus-junit</artifactId>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -295,12 +295,28 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
+          <argLine>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
-            <coppice.driver.classpath>${project.build.outputDirectory}${path.separator}${project.build.directory}/worker-${flavor}/*</coppice.driver.classpath>
+            <coppice.service.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</coppice.service.jar>
+            <coppice.driver.classpath>${project.build.directory}/coppice.jar${path.separator}${project.build.directory}/worker-${flavor}/*</coppice.driver.classpath>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- These start the packaged service, whose class path has none of the worker's jars. -->
+          <execution>
+            <id>service-tests</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*IT.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <groupId>io.quarkus</groupId>

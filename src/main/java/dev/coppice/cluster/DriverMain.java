@@ -1,0 +1,126 @@
+package dev.coppice.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.spec.DriverMessage;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Batch;
+import dev.coppice.table.Cells;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver process. It reads its settings and then requests from standard input, answers on standard output, and
+ * ends when its input does. Each request has a thread of its own, so inspection never waits for training.
+ */
+public final class DriverMain {
+    private final PrintStream output;
+    private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Storage storage;
+    private final Inspector inspector;
+    private final CompletableFuture<Cluster> cluster;
+    private final CompletableFuture<DriverRequest.GpuStatus> gpu;
+
+    private DriverMain(DriverSettings settings, PrintStream output) {
+        this.output = output;
+        storage = new Storage(settings.storage());
+        inspector = new Inspector(storage, Workplace.frameSettings(settings, 1));
+        cluster = CompletableFuture.supplyAsync(() -> new Cluster(settings), threads);
+        gpu = CompletableFuture.supplyAsync(() -> Workplace.warmUp(settings), threads);
+        var _ = CompletableFuture.allOf(cluster, gpu).whenComplete((_, failure) -> {
+            if (failure != null) {
+                System.err.println(CoppiceException.from(failure).getMessage());
+                Runtime.getRuntime().halt(1);
+            }
+            send(new DriverMessage.Warm());
+        });
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        PrintStream output = new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+        System.setOut(System.err);
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        DriverMain driver = new DriverMain(Json.read(input.readLine(), DriverSettings.class), output);
+        try {
+            input.lines().forEach(line -> driver.accept(Json.read(line, DriverRequest.Envelope.class)));
+        } catch (RuntimeException e) {
+            System.err.println(e);
+        } finally {
+            // Tasks in native code would hold up an orderly exit, and nothing here outlives the service.
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    private void accept(DriverRequest.Envelope envelope) {
+        long id = envelope.id();
+        DriverRequest<?> request = envelope.request();
+        if (request == null) {
+            Optional.ofNullable(running.get(id)).ifPresent(Cancellation::cancel);
+            return;
+        }
+        Cancellation cancellation = new Cancellation();
+        running.put(id, cancellation);
+        threads.execute(() -> {
+            try {
+                send(new DriverMessage.Answer(id, Json.write(answer(id, request, cancellation))));
+            } catch (Throwable e) {
+                send(new DriverMessage.Failure(id, Failures.describe(e)));
+            } finally {
+                running.remove(id);
+            }
+        });
+    }
+
+    private Object answer(long id, DriverRequest<?> request, Cancellation cancellation) {
+        return switch (request) {
+            case DriverRequest.Inspect inspect -> inspector.inspect(inspect.dataset(), inspect.files());
+            case DriverRequest.Preview preview -> text(inspector.head(preview.snapshot(), preview.limit()));
+            case DriverRequest.ProbeGpu _ -> gpu.join();
+            case DriverRequest.Train train -> new TrainJob(train, context(id, cancellation)).run();
+        };
+    }
+
+    private JobContext context(long id, Cancellation cancellation) {
+        Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(id, event));
+        return new JobContext(cluster.join().stages(gpu::join, cancellation, progress), storage, inspector);
+    }
+
+    private static DriverRequest.TextRows text(Batch batch) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (int row = 0; row < batch.rows(); row++) {
+            List<@Nullable String> cells = new ArrayList<>();
+            for (int i = 0; i < batch.columns().size(); i++) {
+                cells.add(Cells.text(
+                        batch.columns().get(i), batch.schema().columns().get(i).type(), row));
+            }
+            rows.add(cells);
+        }
+        return new DriverRequest.TextRows(batch.schema(), rows);
+    }
+
+    private synchronized void send(DriverMessage message) {
+        output.print(DriverMessage.MARK + Json.write(message) + "\n");
+        output.flush();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.coppice.cluster;
+
+import dev.coppice.learn.Collective;
+import dev.coppice.learn.Trainer;
+import dev.coppice.learn.TrainingSetup;
+import dev.coppice.pipeline.Label;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.spec.TrainResult;
+import dev.coppice.storage.Location;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One worker's part in training: it prepares its share of the rows, and boosts with the others. */
+record TrainWork() implements Work<TrainWork.Input, TrainWork.Output> {
+    /**
+     * @param tracker where the workers meet, or null for one alone
+     * @param heldOutFolder where the held-out rows are written, if they are wanted
+     */
+    record Input(
+            Share share,
+            TrainingSetup setup,
+            Label label,
+            double threshold,
+            TrainRequest.OnMissingLabel onMissingLabel,
+            @Nullable String tracker,
+            @Nullable Location heldOutFolder) {}
+
+    /** The counts and the metrics are those of the whole job; the bad rows are this worker's. */
+    record Output(
+            Trainer.Trained trained,
+            TrainResult.Rows rows,
+            BadRows badRows,
+            List<String> warnings,
+            double etlSeconds,
+            double trainSeconds) {}
+
+    @Override
+    public Class<Input> inputType() {
+        return Input.class;
+    }
+
+    @Override
+    public Class<Output> outputType() {
+        return Output.class;
+    }
+
+    @Override
+    public Output run(Input input, Workplace place) {
+        long start = System.nanoTime();
+        try (Collective workers = Collective.join(input.tracker(), place.rank());
+                WorkerRows rows = new WorkerRows(input, place)) {
+            workers.together(rows::prepare);
+            TrainResult.Rows counts = rows.count(workers);
+            long prepared = System.nanoTime();
+            place.report(JobEvent.phase("training", TrainJob.TRAINING_STARTS));
+            Trainer.Trained trained = new Trainer(
+                            input.setup(), input.threshold(), place.share().threads(), workers, listener(input, place))
+                    .train(rows.train(), counts.validation() == 0 ? null : rows.validation());
+            List<String> warnings = FeatureWarnings.ids(
+                    input.setup().features(), rows.train(), input.setup().device());
+            return new Output(
+                    trained,
+                    counts,
+                    rows.badRows(),
+                    warnings,
+                    (prepared - start) / 1e9,
+                    (System.nanoTime() - prepared) / 1e9);
+        }
+    }
+
+    private static Trainer.Listener listener(Input input, Workplace place) {
+        return new Trainer.Listener() {
+            @Override
+            public void throwIfCancelled() {
+                place.throwIfStopped();
+            }
+
+            @Override
+            public void roundEnded(int round, Map<String, Double> metrics) {
+                double share = (round + 1.0) / input.setup().rounds();
+                double progress =
+                        TrainJob.TRAINING_STARTS + share * (TrainJob.TRAINING_ENDS - TrainJob.TRAINING_STARTS);
+                place.report(new JobEvent("training", Math.round(progress * 1e4) / 1e4, round, metrics));
+            }
+        };
+    }
+}

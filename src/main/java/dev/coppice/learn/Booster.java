@@ -1,0 +1,188 @@
+package dev.coppice.learn;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.frame.Block;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** An XGBoost model in native memory. Whoever makes it closes it. */
+public final class Booster implements AutoCloseable {
+    private static final String PREDICT = "{\"type\":0,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
+            + "\"strict_shape\":true,\"missing\":NaN,\"cache_id\":0}";
+    private static final String EVALUATED = "v";
+
+    private final MemorySegment handle;
+    private final TrainingSetup setup;
+
+    private Booster(MemorySegment handle, TrainingSetup setup) {
+        this.handle = handle;
+        this.setup = setup;
+    }
+
+    /** A model with no trees, which keeps its predictions for {@code cached} from round to round. */
+    public static Booster create(TrainingSetup setup, int threads, List<QuantileMatrix> cached) {
+        try (Arena arena = Arena.ofConfined()) {
+            Booster booster = new Booster(
+                    CApi.pointerFrom("XGBoosterCreate", handles(cached, arena), (long) cached.size()), setup);
+            try {
+                booster.configure(threads);
+                return booster;
+            } catch (RuntimeException e) {
+                booster.close();
+                throw e;
+            }
+        }
+    }
+
+    private void configure(int threads) {
+        set("device", setup.device().toString());
+        set("nthread", Integer.toString(threads));
+        setup.params().forEach((name, value) -> {
+            if (value instanceof List<?> metrics && name.equals("eval_metric")) {
+                metrics.forEach(metric -> set(name, metric.toString()));
+            } else if (value instanceof List<?> signs && name.equals("monotone_constraints")) {
+                set(name, signs.stream().map(String::valueOf).collect(Collectors.joining(",", "(", ")")));
+            } else {
+                set(name, value instanceof List<?> ? Json.write(value) : value.toString());
+            }
+        });
+    }
+
+    private void set(String name, String value) {
+        CApi.call("XGBoosterSetParam", handle, name, value);
+    }
+
+    public void boost(int round, QuantileMatrix rows) {
+        CApi.call("XGBoosterUpdateOneIter", handle, round, rows.handle());
+    }
+
+    /** The metrics over every worker's rows, in the order of {@code eval_metric}. */
+    public Map<String, Double> evaluate(int round, QuantileMatrix rows) {
+        try (Arena arena = Arena.ofConfined()) {
+            String line = CApi.string(CApi.pointerFrom(
+                    "XGBoosterEvalOneIter",
+                    handle,
+                    round,
+                    handles(List.of(rows), arena),
+                    CApi.strings(List.of(EVALUATED), arena),
+                    1L));
+            // The line reads "[7]<tab>v-rmse:2.5<tab>v-mae:0.5".
+            Map<String, Double> metrics = new LinkedHashMap<>();
+            String[] fields = line.split("\t", -1);
+            for (int i = 1; i < fields.length; i++) {
+                int colon = fields[i].lastIndexOf(':');
+                String value = fields[i].substring(colon + 1);
+                metrics.put(
+                        fields[i].substring(EVALUATED.length() + 1, colon),
+                        value.endsWith("nan") || value.endsWith("inf") ? Double.NaN : Double.parseDouble(value));
+            }
+            return metrics;
+        }
+    }
+
+    /** The device that XGBoost settled on: without a GPU it falls back to the CPU with only a warning. */
+    Device device() {
+        try (Arena arena = Arena.ofConfined()) {
+            String config = CApi.string(CApi.pointerFrom("XGBoosterSaveJsonConfig", handle, arena.allocate(JAVA_LONG)));
+            String device = Json.read(config, JsonNode.class)
+                    .at("/learner/generic_param/device")
+                    .asText();
+            return device.startsWith("cuda") ? Device.CUDA : Device.CPU;
+        }
+    }
+
+    /** A new model of this one's first rounds. */
+    Booster firstRounds(int rounds) {
+        return new Booster(CApi.pointerFrom("XGBoosterSlice", handle, 0, rounds, 1), setup);
+    }
+
+    /** Row-major predictions from the block's own values, which have not been binned. */
+    float[] predict(Block block) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment shape = arena.allocate(ADDRESS);
+            MemorySegment values = CApi.pointerFrom(
+                    setup.device() == Device.CUDA ? "XGBoosterPredictFromCudaArray" : "XGBoosterPredictFromDense",
+                    handle,
+                    CApi.floats(block.features(), block.rows(), setup.features().size()),
+                    PREDICT,
+                    MemorySegment.NULL,
+                    shape,
+                    arena.allocate(JAVA_LONG));
+            long outputs = shape.get(ADDRESS, 0).reinterpret(2 * Long.BYTES).getAtIndex(JAVA_LONG, 1);
+            return Floats.read(values.address(), Math.toIntExact(outputs * block.rows()), setup.device());
+        }
+    }
+
+    /** The loss that each feature's splits removed, by the feature's position. Call it before {@link #save}. */
+    double[] gains() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment count = arena.allocate(JAVA_LONG);
+            MemorySegment names = arena.allocate(ADDRESS);
+            MemorySegment scores = CApi.pointerFrom(
+                    "XGBoosterFeatureScore",
+                    handle,
+                    "{\"importance_type\":\"total_gain\",\"feature_map\":\"\"}",
+                    count,
+                    names,
+                    arena.allocate(JAVA_LONG),
+                    arena.allocate(ADDRESS));
+            long used = count.get(JAVA_LONG, 0);
+            double[] gains = new double[setup.features().size()];
+            for (long i = 0; i < used; i++) {
+                // Until it is given names, XGBoost calls them f0, f1 and so on.
+                String name = CApi.string(names.get(ADDRESS, 0)
+                        .reinterpret(used * ADDRESS.byteSize())
+                        .getAtIndex(ADDRESS, i));
+                gains[Integer.parseInt(name.substring(1))] =
+                        scores.reinterpret(used * Float.BYTES).getAtIndex(JAVA_FLOAT, i);
+            }
+            return gains;
+        }
+    }
+
+    /** XGBoost's JSON form of the model, with the features' names and types. */
+    public String save() {
+        try (Arena arena = Arena.ofConfined()) {
+            List<String> names = setup.features().stream().map(Feature::name).toList();
+            long width = names.size();
+            CApi.call("XGBoosterSetStrFeatureInfo", handle, "feature_name", CApi.strings(names, arena), width);
+            CApi.call(
+                    "XGBoosterSetStrFeatureInfo",
+                    handle,
+                    "feature_type",
+                    CApi.strings(setup.featureTypes(), arena),
+                    width);
+            MemorySegment length = arena.allocate(JAVA_LONG);
+            MemorySegment bytes =
+                    CApi.pointerFrom("XGBoosterSaveModelToBuffer", handle, "{\"format\":\"json\"}", length);
+            return new String(
+                    bytes.reinterpret(length.get(JAVA_LONG, 0)).toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
+        }
+    }
+
+    private static MemorySegment handles(List<QuantileMatrix> matrices, Arena arena) {
+        MemorySegment array = arena.allocate(ADDRESS, matrices.size());
+        for (int i = 0; i < matrices.size(); i++) {
+            array.setAtIndex(ADDRESS, i, matrices.get(i).handle());
+        }
+        return array;
+    }
+
+    @Override
+    public void close() {
+        CApi.call("XGBoosterFree", handle);
+    }
+}

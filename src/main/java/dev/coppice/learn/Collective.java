@@ -1,0 +1,72 @@
+package dev.coppice.learn;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.Json;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** The calling thread's membership of a job's workers. The same thread closes it. */
+public final class Collective implements AutoCloseable {
+    private static final int FLOAT64 = 2;
+    private static final int SUM = 2;
+
+    private final boolean alone;
+
+    private Collective(boolean alone) {
+        this.alone = alone;
+    }
+
+    /**
+     * Waits for the other workers.
+     *
+     * @param tracker the {@link Tracker#address}, or null for a job with one worker, which opens no port */
+    public static Collective join(@Nullable String tracker, int rank) {
+        if (tracker != null) {
+            ObjectNode arguments = Json.read(tracker, ObjectNode.class);
+            // The tracker sorts task ids as text.
+            arguments.put("dmlc_task_id", Integer.toString(1_000_000 + rank));
+            CApi.call("XGCommunicatorInit", arguments.toString());
+        }
+        return new Collective(tracker == null);
+    }
+
+    /** Each value added up over all workers. */
+    public double[] sum(double... values) {
+        if (alone) {
+            return values;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment buffer = arena.allocateFrom(JAVA_DOUBLE, values);
+            CApi.call("XGCommunicatorAllreduce", buffer, (long) values.length, FLOAT64, SUM);
+            return buffer.toArray(JAVA_DOUBLE);
+        }
+    }
+
+    /**
+     * Runs work that may fail on some workers only, and then fails on all or on none, so that no worker is left
+     * waiting in a later collective call.
+     */
+    public void together(Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException | Error e) {
+            sum(1);
+            throw e;
+        }
+        if (sum(0)[0] > 0) {
+            throw new CoppiceException(ErrorCode.CANCELLED, "Another worker stopped.");
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!alone) {
+            CApi.call("XGCommunicatorFinalize");
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.coppice.learn;
+
+import dev.coppice.cuda.Gpu;
+import dev.coppice.spec.Device;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/** Reads float32 values where a block or XGBoost keeps them. */
+public final class Floats {
+    private Floats() {}
+
+    public static float[] read(long address, int count, Device device) {
+        if (device != Device.CUDA) {
+            return MemorySegment.ofAddress(address)
+                    .reinterpret((long) count * Float.BYTES)
+                    .toArray(ValueLayout.JAVA_FLOAT);
+        }
+        float[] values = new float[count];
+        Gpu.get().copyToHost(address, MemorySegment.ofArray(values));
+        return values;
+    }
+}

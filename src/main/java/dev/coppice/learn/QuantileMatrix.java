@@ -1,0 +1,142 @@
+package dev.coppice.learn;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import dev.coppice.spec.Device;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import org.jspecify.annotations.Nullable;
+
+/** Rows binned for XGBoost, built by replaying their blocks. Whoever builds it closes it. */
+public final class QuantileMatrix implements AutoCloseable {
+    private final MemorySegment handle;
+
+    /** @param reference the matrix whose bins are used, or null to find them from these rows */
+    public QuantileMatrix(Blocks blocks, TrainingSetup setup, int threads, @Nullable QuantileMatrix reference) {
+        MemorySegment proxy = CApi.pointerFrom("XGProxyDMatrixCreate");
+        try (Arena arena = Arena.ofConfined();
+                Feed feed = new Feed(blocks, setup, proxy, arena)) {
+            handle = feed.build(reference == null ? MemorySegment.NULL : reference.handle, threads);
+        } finally {
+            CApi.call("XGDMatrixFree", proxy);
+        }
+    }
+
+    MemorySegment handle() {
+        return handle;
+    }
+
+    @Override
+    public void close() {
+        CApi.call("XGDMatrixFree", handle);
+    }
+
+    /** The iterator that XGBoost calls back. An exception that left an upcall would end the JVM, so it is kept. */
+    private static final class Feed implements AutoCloseable {
+        private final Blocks blocks;
+        private final TrainingSetup setup;
+        private final MemorySegment proxy;
+        private final Arena arena;
+        private final MemorySegment types;
+        private int position;
+        private @Nullable Block open;
+        private @Nullable Throwable failure;
+
+        Feed(Blocks blocks, TrainingSetup setup, MemorySegment proxy, Arena arena) {
+            this.blocks = blocks;
+            this.setup = setup;
+            this.proxy = proxy;
+            this.arena = arena;
+            this.types = CApi.strings(setup.featureTypes(), arena);
+        }
+
+        MemorySegment build(MemorySegment reference, int threads) {
+            MemorySegment matrix;
+            try {
+                matrix = CApi.pointerFrom(
+                        "XGQuantileDMatrixCreateFromCallback",
+                        MemorySegment.NULL,
+                        proxy,
+                        reference,
+                        upcall("reset", FunctionDescriptor.ofVoid(ADDRESS)),
+                        upcall("next", FunctionDescriptor.of(JAVA_INT, ADDRESS)),
+                        "{\"missing\":NaN,\"nthread\":" + threads + ",\"max_bin\":" + setup.maxBin() + "}");
+            } catch (CoppiceException e) {
+                throw failure == null ? e : CoppiceException.from(failure);
+            }
+            if (failure != null) {
+                CApi.call("XGDMatrixFree", matrix);
+                throw CoppiceException.from(failure);
+            }
+            return matrix;
+        }
+
+        @SuppressWarnings("UnusedMethod") // Called by XGBoost.
+        private void reset() {
+            position = 0;
+        }
+
+        @SuppressWarnings("UnusedMethod") // Called by XGBoost.
+        private int next() {
+            try {
+                close();
+                // A worker with no rows still gives one empty block, to take part in the collective calls.
+                if (failure != null || position >= Math.max(1, blocks.size())) {
+                    return 0;
+                }
+                if (blocks.size() == 0) {
+                    offer(0, 0, 0);
+                } else {
+                    Block block = blocks.open(position);
+                    open = block;
+                    offer(block.features(), block.labels(), block.rows());
+                }
+                position++;
+                return 1;
+            } catch (Throwable e) {
+                failure = e;
+                return 0;
+            }
+        }
+
+        private void offer(long features, long labels, int rows) {
+            int width = setup.features().size();
+            String setter = setup.device() == Device.CUDA
+                    ? "XGProxyDMatrixSetDataCudaArrayInterface"
+                    : "XGProxyDMatrixSetDataDense";
+            CApi.call(setter, proxy, CApi.floats(features, rows, width));
+            CApi.call("XGDMatrixSetInfoFromInterface", proxy, "label", CApi.floats(labels, rows, 1));
+            CApi.call("XGDMatrixSetStrFeatureInfo", proxy, "feature_type", types, (long) width);
+        }
+
+        private MemorySegment upcall(String method, FunctionDescriptor descriptor) {
+            MethodType type = MethodType.methodType(descriptor.toMethodType().returnType());
+            try {
+                MethodHandle target = MethodHandles.lookup()
+                        .findVirtual(Feed.class, method, type)
+                        .bindTo(this);
+                return Linker.nativeLinker()
+                        .upcallStub(MethodHandles.dropArguments(target, 0, MemorySegment.class), descriptor, arena);
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError(method, e);
+            }
+        }
+
+        @Override
+        public void close() {
+            if (open != null) {
+                open.close();
+                open = null;
+            }
+        }
+    }
+}

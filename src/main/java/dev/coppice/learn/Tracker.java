@@ -1,0 +1,34 @@
+package dev.coppice.learn;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.spec.Json;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+
+/** The place where a job's workers find each other. The driver opens one for each job with several, and closes it. */
+public final class Tracker implements AutoCloseable {
+    private final MemorySegment handle;
+
+    public Tracker(String host, int workers) {
+        // sortby 1 ranks the workers by their task ids.
+        handle = CApi.pointerFrom(
+                "XGTrackerCreate",
+                Json.write(Map.of("dmlc_communicator", "rabit", "n_workers", workers, "host", host, "sortby", 1)));
+        CApi.call("XGTrackerRun", handle, "{}");
+    }
+
+    /** What a worker passes to {@link Collective#join}. */
+    public String address() {
+        return CApi.string(CApi.pointerFrom("XGTrackerWorkerArgs", handle));
+    }
+
+    @Override
+    public void close() {
+        try {
+            CApi.call("XGTrackerFree", handle);
+        } catch (CoppiceException e) {
+            // It repeats the failure of a job whose workers left early, and that job has its own error.
+            System.getLogger(Tracker.class.getName()).log(System.Logger.Level.DEBUG, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.coppice.learn;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import dev.coppice.spec.Device;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One worker's part in boosting a model. Every worker makes the same collective calls, and gets the same model. */
+public final class Trainer {
+    /** Told of each round, on the training thread. */
+    public interface Listener {
+        void throwIfCancelled();
+
+        void roundEnded(int round, Map<String, Double> metrics);
+    }
+
+    /**
+     * What training made.
+     *
+     * @param model in XGBoost's JSON form
+     * @param metrics of the validation rows, or of the training rows where there are none
+     * @param gains by the feature's position
+     */
+    public record Trained(String model, Device device, int rounds, Map<String, Double> metrics, double[] gains) {}
+
+    private final TrainingSetup setup;
+    private final double threshold;
+    private final int threads;
+    private final Collective workers;
+    private final Listener listener;
+
+    /** @param threshold the probability from which a binary model's accuracy counts a row as positive */
+    public Trainer(TrainingSetup setup, double threshold, int threads, Collective workers, Listener listener) {
+        this.setup = setup;
+        this.threshold = threshold;
+        this.threads = threads;
+        this.workers = workers;
+        this.listener = listener;
+    }
+
+    /** Loads XGBoost if need be, and gives its version. */
+    public static String libraryVersion() {
+        return CApi.version();
+    }
+
+    /**
+     * Boosts and measures a model.
+     *
+     * @param validation null on every worker or on none */
+    public Trained train(Blocks train, @Nullable Blocks validation) {
+        try (QuantileMatrix rows = new QuantileMatrix(train, setup, threads, null);
+                QuantileMatrix heldOut =
+                        validation == null ? null : new QuantileMatrix(validation, setup, threads, rows);
+                Booster booster =
+                        Booster.create(setup, threads, heldOut == null ? List.of(rows) : List.of(rows, heldOut))) {
+            Device device = booster.device();
+            if (device != setup.device()) {
+                throw new CoppiceException(
+                        ErrorCode.DEVICE_UNAVAILABLE,
+                        "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or mend the driver.");
+            }
+            EarlyStopping stopping = boost(booster, rows, heldOut);
+            int rounds = stopping.bestRound() + 1;
+            try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
+                Booster best = cut == null ? booster : cut;
+                Map<String, Double> metrics = new LinkedHashMap<>(stopping.bestMetrics());
+                metrics.putAll(score(best, validation == null ? train : validation));
+                double[] gains = best.gains();
+                return new Trained(best.save(), device, rounds, finite(metrics), gains);
+            }
+        }
+    }
+
+    private EarlyStopping boost(Booster booster, QuantileMatrix rows, @Nullable QuantileMatrix heldOut) {
+        EarlyStopping stopping = new EarlyStopping(setup.earlyStoppingRounds());
+        for (int round = 0; round < setup.rounds(); round++) {
+            workers.together(listener::throwIfCancelled);
+            booster.boost(round, rows);
+            Map<String, Double> metrics = heldOut == null ? Map.of() : booster.evaluate(round, heldOut);
+            listener.roundEnded(round, finite(metrics));
+            if (!stopping.proceed(round, metrics)) {
+                break;
+            }
+        }
+        return stopping;
+    }
+
+    /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */
+    private Map<String, Double> score(Booster booster, Blocks blocks) {
+        Scores scores = new Scores(setup.objective(), threshold);
+        workers.together(() -> {
+            for (int i = 0; i < blocks.size(); i++) {
+                listener.throwIfCancelled();
+                try (Block block = blocks.open(i)) {
+                    scores.add(booster.predict(block), Floats.read(block.labels(), block.rows(), setup.device()));
+                }
+            }
+        });
+        return scores.total(workers);
+    }
+
+    /** JSON has no NaN, so a metric that cannot be computed is left out. */
+    private static Map<String, Double> finite(Map<String, Double> metrics) {
+        Map<String, Double> kept = new LinkedHashMap<>(metrics);
+        kept.values().removeIf(value -> !Double.isFinite(value));
+        return kept;
+    }
+}

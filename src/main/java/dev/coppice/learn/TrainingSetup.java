@@ -1,0 +1,33 @@
+package dev.coppice.learn;
+
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Device;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What every worker of a job trains.
+ *
+ * @param params XGBoost's parameters, with the objective settled
+ * @param earlyStoppingRounds 0 for none
+ * @param device where the blocks are, and where XGBoost must run
+ */
+public record TrainingSetup(
+        List<Feature> features, Map<String, Object> params, int rounds, int earlyStoppingRounds, Device device) {
+
+    private static final int DEFAULT_MAX_BIN = 256;
+
+    int maxBin() {
+        return params.get("max_bin") instanceof Number bins ? bins.intValue() : DEFAULT_MAX_BIN;
+    }
+
+    String objective() {
+        return String.valueOf(params.get("objective"));
+    }
+
+    List<String> featureTypes() {
+        return features.stream()
+                .map(feature -> feature.categories() == null ? "q" : "c")
+                .toList();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.coppice.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.format.ForestReader;
+import dev.coppice.pipeline.FeatureEvaluator;
+import dev.coppice.table.Batch;
+import dev.coppice.table.Schema;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A model ready to score: the pipeline that turns raw rows into features, its forest, and its provenance. */
+public final class Model {
+    /** The most numbers that one request's inputs, features or outputs may come to. */
+    public static final int MAX_VALUES = 1 << 27;
+
+    private final Manifest manifest;
+    private final Forest forest;
+    private final FeatureEvaluator evaluator;
+    private final Map<String, Integer> inputPositions = new HashMap<>();
+    private final int maxRows;
+
+    public Model(ModelBundle bundle) {
+        manifest = bundle.manifest();
+        forest = ForestReader.read(bundle.predictor(), manifest.rounds().forForest());
+        evaluator = new FeatureEvaluator(manifest.columns(), manifest.steps(), manifest.features());
+        Classes classes = manifest.classes();
+        int outputs = forest.width(Output.MARGIN);
+        if (forest.features().size() != manifest.features().size()
+                || (classes != null && (classes.outputs() != outputs || outputs != forest.width(Output.VALUE)))) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_MODEL, "Cannot read the bundle: its manifest is not that of its predictor.");
+        }
+        Schema inputs = evaluator.inputs();
+        manifest.rename().forEach((old, name) -> {
+            if (inputs.indexOf(name) >= 0 && manifest.columns().indexOf(old) < 0) {
+                inputPositions.put(Schema.key(old), inputs.indexOf(name));
+            }
+        });
+        for (String name : inputs.names()) {
+            inputPositions.put(name, inputs.indexOf(name));
+            inputPositions.put(Schema.key(name), inputs.indexOf(name));
+        }
+        maxRows = MAX_VALUES
+                / Math.max(inputs.size(), Math.max(manifest.features().size(), outputs));
+    }
+
+    public Manifest manifest() {
+        return manifest;
+    }
+
+    public Forest forest() {
+        return forest;
+    }
+
+    /** The raw columns that a caller sends. */
+    public Schema inputs() {
+        return evaluator.inputs();
+    }
+
+    /** The position among the inputs of a column under its old or its new name, or -1 if it is not needed. */
+    public int inputPosition(String name) {
+        Integer exact = inputPositions.get(name);
+        return exact != null ? exact : inputPositions.getOrDefault(Schema.key(name), -1);
+    }
+
+    /** Refuses a request of more rows than fit in {@link #MAX_VALUES}. */
+    public void checkRows(long rows) {
+        if (rows > maxRows) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE, "A request to this model may hold " + maxRows + " rows. Send them in parts.");
+        }
+    }
+
+    /** Whether spaces around a value tell some of the model's categories apart from others. */
+    public boolean hasPaddedCategories() {
+        return manifest.features().stream()
+                .flatMap(feature -> requireNonNullElse(feature.categories(), List.<String>of()).stream())
+                .anyMatch(category -> category.startsWith(" ") || category.endsWith(" "));
+    }
+
+    /** The features of some rows of {@link #inputs}, rounded once, to the forest's precision. */
+    public Matrix encode(Batch rows) {
+        int width = manifest.features().size();
+        if (forest.precision() == Precision.FLOAT32) {
+            float[] values = new float[rows.rows() * width];
+            evaluator.encode(rows, values);
+            return Matrix.of(values, rows.rows(), width);
+        }
+        double[] values = new double[rows.rows() * width];
+        evaluator.encode(rows, values);
+        return Matrix.of(values, rows.rows(), width);
+    }
+}

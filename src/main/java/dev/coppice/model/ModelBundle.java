@@ -1,0 +1,108 @@
+package dev.coppice.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.Json;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.UUID;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * A model as one file, for storage and for export: a zip of {@code manifest.json}, and of {@code predictor} as its
+ * library saved it. This is a stored format.
+ */
+public record ModelBundle(Manifest manifest, byte[] predictor) {
+    /** The most that a model file, or an entry of a bundle, may hold. */
+    public static final int MAX_BYTES = 512 << 20;
+
+    private static final String MANIFEST = "manifest.json";
+    private static final String PREDICTOR = "predictor";
+
+    /** A stored path that nothing uses. */
+    public static Location freshLocation() {
+        return Location.stored("models/" + UUID.randomUUID() + ".zip");
+    }
+
+    static boolean isZip(byte[] file) {
+        return file.length >= 4 && file[0] == 'P' && file[1] == 'K' && file[2] == 3 && file[3] == 4;
+    }
+
+    public static ModelBundle read(Storage storage, Location location) {
+        return read(storage.open(location));
+    }
+
+    /** Closes the stream. */
+    static ModelBundle read(InputStream file) {
+        try (ZipInputStream zip = new ZipInputStream(file)) {
+            Manifest manifest = null;
+            byte[] predictor = null;
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                if (entry.getName().equals(MANIFEST) && manifest == null) {
+                    manifest = manifest(new String(content(zip), UTF_8));
+                } else if (entry.getName().equals(PREDICTOR) && predictor == null) {
+                    predictor = content(zip);
+                } else {
+                    throw damaged("it holds '" + entry.getName() + "', so it is some other zip file");
+                }
+            }
+            if (manifest == null || predictor == null) {
+                throw damaged("it lacks " + (manifest == null ? MANIFEST : PREDICTOR));
+            }
+            return new ModelBundle(manifest, predictor);
+        } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
+            throw damaged("it is cut short or damaged (" + e.getMessage() + ")");
+        }
+    }
+
+    private static Manifest manifest(String json) {
+        int version = Json.read(json, JsonNode.class).path("version").asInt();
+        if (version != Manifest.VERSION) {
+            throw new CoppiceException(
+                    ErrorCode.UNSUPPORTED_MODEL,
+                    "Cannot read the bundle: its format is version " + version + ". Use a newer Coppice.");
+        }
+        return Json.read(json, Manifest.class);
+    }
+
+    private static byte[] content(ZipInputStream zip) throws IOException {
+        byte[] bytes = zip.readNBytes(MAX_BYTES + 1);
+        if (bytes.length > MAX_BYTES) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE,
+                    "Cannot read the bundle: it unpacks to more than " + (MAX_BYTES >> 20) + " MiB.");
+        }
+        return bytes;
+    }
+
+    private static CoppiceException damaged(String reason) {
+        return new CoppiceException(
+                ErrorCode.INVALID_MODEL,
+                "Cannot read the bundle: " + reason + ". Export it again, or send the model file itself.");
+    }
+
+    public void write(Storage storage, Location location) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
+            zip.setLevel(Deflater.BEST_SPEED);
+            zip.putNextEntry(new ZipEntry(MANIFEST));
+            zip.write(Json.write(manifest).getBytes(UTF_8));
+            zip.putNextEntry(new ZipEntry(PREDICTOR));
+            zip.write(predictor);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        storage.write(location, new ByteArrayInputStream(bytes.toByteArray()));
+    }
+}

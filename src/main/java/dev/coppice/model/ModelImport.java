@@ -1,0 +1,62 @@
+package dev.coppice.model;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.format.ForestReader;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.util.Map;
+
+/** Makes a bundle of a file that a user sends. */
+public final class ModelImport {
+    private ModelImport() {}
+
+    /**
+     * The bundle of a file in any format that can be imported.
+     *
+     * @param rounds how much of an early-stopped predictor to serve; a bundle has already settled that */
+    public static ModelBundle bundle(byte[] file, Manifest.RoundsServed rounds) {
+        if (ModelBundle.isZip(file)) {
+            return ModelBundle.read(new ByteArrayInputStream(file));
+        }
+        Forest forest = ForestReader.read(file, rounds.forForest());
+        List<Feature> features = forest.features().stream()
+                .map(feature -> new Feature(
+                        feature.name(),
+                        feature.categories() == null ? ColumnType.DOUBLE : ColumnType.STRING,
+                        feature.categories()))
+                .toList();
+        String library = switch (forest.library()) {
+            case XGBOOST -> "XGBoost";
+            case LIGHTGBM -> "LightGBM";
+        };
+        Manifest manifest = new Manifest(
+                Manifest.VERSION,
+                columns(features),
+                Map.of(),
+                List.of(),
+                features,
+                null,
+                rounds,
+                Provenance.imported(library, file));
+        return new ModelBundle(manifest, file);
+    }
+
+    private static Schema columns(List<Feature> features) {
+        try {
+            return new Schema(features.stream()
+                    .map(feature -> new Column(feature.name(), feature.type()))
+                    .toList());
+        } catch (CoppiceException e) {
+            throw new CoppiceException(
+                    ErrorCode.UNSUPPORTED_MODEL,
+                    "Cannot import the model: its features are matched without regard to case. " + e.getMessage(),
+                    e);
+        }
+    }
+}

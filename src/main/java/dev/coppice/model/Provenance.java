@@ -1,0 +1,89 @@
+package dev.coppice.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.spec.TrainResult;
+import dev.coppice.spec.TrainTask;
+import dev.coppice.storage.Location;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a model came from. This is a stored format.
+ *
+ * @param library what built the predictor
+ * @param sha256 of the file, for a model that was imported
+ * @param training for a model that was trained here
+ */
+public record Provenance(
+        String library, @Nullable String sha256, @Nullable Training training) {
+    private static final int FILES_NAMED = 20;
+
+    /** The job, its request, the files that it read, and what it measured. */
+    public record Training(
+            String job,
+            TrainRequest request,
+            Data data,
+            @Nullable Data validationData,
+            Device device,
+            int workers,
+            TrainResult.Rows rows,
+            Map<String, Object> params,
+            int rounds,
+            Map<String, Map<String, Double>> metrics) {}
+
+    /**
+     * The files of a dataset.
+     *
+     * @param fingerprint the SHA-256 of the snapshot, so equal for the same files read the same way */
+    public record Data(int files, long bytes, List<Location> firstFiles, String fingerprint) {
+        static Data of(Snapshot snapshot) {
+            return new Data(
+                    snapshot.files().size(),
+                    snapshot.bytes(),
+                    snapshot.files().stream()
+                            .limit(FILES_NAMED)
+                            .map(file -> file.file().location())
+                            .toList(),
+                    digest(Json.write(snapshot).getBytes(UTF_8)));
+        }
+    }
+
+    public static Provenance trained(String job, TrainTask task, TrainResult result, String library) {
+        Snapshot validation = task.validationSnapshot();
+        return new Provenance(
+                library,
+                null,
+                new Training(
+                        job,
+                        task.request(),
+                        Data.of(task.snapshot()),
+                        validation == null ? null : Data.of(validation),
+                        result.device(),
+                        result.workers(),
+                        result.rows(),
+                        result.params(),
+                        result.rounds(),
+                        result.metrics()));
+    }
+
+    static Provenance imported(String library, byte[] file) {
+        return new Provenance(library, digest(file), null);
+    }
+
+    private static String digest(byte[] bytes) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

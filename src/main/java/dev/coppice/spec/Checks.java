@@ -1,0 +1,20 @@
+package dev.coppice.spec;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import org.jspecify.annotations.Nullable;
+
+/** Checks shared by the constructors of job requests. */
+final class Checks {
+    private Checks() {}
+
+    static void that(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new CoppiceException(ErrorCode.INVALID_REQUEST, otherwise);
+        }
+    }
+
+    static void positive(@Nullable Integer value, String field) {
+        that(value == null || value >= 1, "'" + field + "' must be at least 1, but is " + value + ".");
+    }
+}

@@ -1,0 +1,26 @@
+package dev.coppice.spec;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+
+/** One line of the driver's output. Each request ends in one {@link Answer} or one {@link Failure}. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+    @JsonSubTypes.Type(DriverMessage.Warm.class),
+    @JsonSubTypes.Type(DriverMessage.Progress.class),
+    @JsonSubTypes.Type(DriverMessage.Answer.class),
+    @JsonSubTypes.Type(DriverMessage.Failure.class)
+})
+public sealed interface DriverMessage {
+    /** Starts each line, since native libraries may write to the same pipe. */
+    String MARK = "\u001e";
+
+    /** Spark is up and the native libraries are loaded. */
+    record Warm() implements DriverMessage {}
+
+    record Progress(long id, JobEvent event) implements DriverMessage {}
+
+    record Answer(long id, String json) implements DriverMessage {}
+
+    record Failure(long id, Problem problem) implements DriverMessage {}
+}

@@ -1,0 +1,36 @@
+package dev.coppice.spec;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A job as its user asked for it. This is a stored format. */
+@JsonTypeInfo(
+        use = JsonTypeInfo.Id.NAME,
+        include = JsonTypeInfo.As.EXISTING_PROPERTY,
+        property = "type",
+        visible = true)
+@JsonSubTypes(@JsonSubTypes.Type(value = TrainRequest.class, name = "train"))
+public sealed interface JobRequest permits TrainRequest {
+    String type();
+
+    /** The datasets whose present snapshots the job pins. */
+    List<String> inputs();
+
+    Class<? extends JobResult> resultType();
+
+    @Nullable
+    Device device();
+
+    @Nullable
+    Integer workers();
+
+    /** How long one attempt may run, not counting its time in the queue. */
+    @Nullable
+    Integer timeoutSeconds();
+
+    @Nullable
+    Map<String, String> tags();
+}

@@ -1,0 +1,45 @@
+package dev.coppice.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Step;
+import dev.coppice.table.Column;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A checked {@link TrainRequest}, with every default settled that does not depend on the rows.
+ *
+ * @param categorical the features that are coded as categories
+ * @param earlyStoppingRounds 0 for none
+ */
+public record TrainTask(
+        TrainRequest request,
+        Snapshot snapshot,
+        @Nullable Snapshot validationSnapshot,
+        List<Step> steps,
+        Holdout holdout,
+        Column label,
+        List<Column> features,
+        List<String> categorical,
+        Map<String, Object> params,
+        int rounds,
+        int earlyStoppingRounds,
+        Device device,
+        int workers,
+        List<String> warnings) {
+
+    /** The dataset that the held-out rows are saved as, if any. */
+    public @Nullable String heldOutDataset() {
+        Validation validation = request.validation();
+        return validation == null || validation.output() == null
+                ? null
+                : validation.output().dataset();
+    }
+
+    public double threshold() {
+        return requireNonNullElse(request.threshold(), 0.5);
+    }
+}
