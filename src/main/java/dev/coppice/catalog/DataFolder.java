@@ -1,0 +1,47 @@
+package dev.coppice.catalog;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.storage.Storage;
+import jakarta.annotation.PreDestroy;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** The data folder, which one service holds at a time. */
+@Singleton
+public final class DataFolder {
+    private final Path path;
+    private final FileChannel lock;
+
+    DataFolder(DataSettings settings) throws IOException {
+        path = settings.dataDir().toAbsolutePath().normalize();
+        Files.createDirectories(path);
+        lock = FileChannel.open(path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            lock.close();
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "Another Coppice is using " + path + ". Stop it, or set COPPICE_DATA_DIR to another folder.");
+        }
+    }
+
+    public Path scratch() {
+        return path.resolve("scratch");
+    }
+
+    @Produces
+    @Singleton
+    static Storage storage(DataSettings settings) {
+        return new Storage(settings.storage());
+    }
+
+    @PreDestroy
+    void release() throws IOException {
+        lock.close();
+    }
+}

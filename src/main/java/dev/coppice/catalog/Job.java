@@ -1,0 +1,21 @@
+package dev.coppice.catalog;
+
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.JobResult;
+import dev.coppice.spec.Problem;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** A job as the catalog holds it. */
+public record Job(
+        long id,
+        JobRequest request,
+        JobState state,
+        int attempts,
+        boolean cancelAsked,
+        double progress,
+        @Nullable JobResult result,
+        @Nullable Problem error,
+        Instant createdAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt) {}

@@ -1,0 +1,191 @@
+package dev.coppice.catalog;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.JobResult;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Problem;
+import dev.coppice.spec.Snapshot;
+import jakarta.inject.Singleton;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jdbi.v3.core.statement.StatementContext;
+import org.jspecify.annotations.Nullable;
+
+/** The durable job queue. Every change of state names the state that it leaves, so an ended job stays ended. */
+@Singleton
+public final class JobCatalog {
+    private final Database database;
+
+    JobCatalog(Database database) {
+        this.database = database;
+    }
+
+    /** Queues a job, and pins the snapshots of its inputs. */
+    public Job add(JobRequest request, @Nullable String idempotencyKey, List<Dataset> inputs) {
+        return database.write(handle -> {
+            Job job = handle.createQuery("INSERT INTO jobs (idempotency_key, request, state, created_at)"
+                            + " VALUES (?, ?, 'queued', ?) RETURNING *")
+                    .bind(0, idempotencyKey)
+                    .bind(1, Json.write(request))
+                    .bind(2, System.currentTimeMillis())
+                    .map(JobCatalog::job)
+                    .one();
+            for (Dataset input : inputs) {
+                handle.execute(
+                        "INSERT INTO job_inputs (job_id, dataset, snapshot_id) VALUES (?, ?, ?)",
+                        job.id(),
+                        input.name(),
+                        input.snapshotId());
+            }
+            return job;
+        });
+    }
+
+    public Job get(long id) {
+        return select("WHERE id = ?", id).stream().findFirst().orElseThrow(() -> unknown(Long.toString(id)));
+    }
+
+    public static CoppiceException unknown(String id) {
+        return new CoppiceException(ErrorCode.NOT_FOUND, "No job '" + id + "'. GET /api/v1/jobs lists them.");
+    }
+
+    public Optional<Job> findByKey(String idempotencyKey) {
+        return select("WHERE idempotency_key = ?", idempotencyKey).stream().findFirst();
+    }
+
+    /** Jobs older than {@code before}, newest first. */
+    public Page<Job> list(long before, int limit) {
+        return Page.of(select("WHERE id < ? ORDER BY id DESC LIMIT ?", before, limit + 1), limit, job -> "" + job.id());
+    }
+
+    /** The oldest unfinished job. One that is still marked as running lost its attempt to a crash. */
+    public Optional<Job> next() {
+        return select("WHERE state IN ('queued', 'running') ORDER BY id LIMIT 1").stream()
+                .findFirst();
+    }
+
+    /** Begins an attempt, unless the job has ended meanwhile. */
+    public Optional<Job> start(long id) {
+        return database.write(handle -> handle.select(
+                        "UPDATE jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, ?)"
+                                + " WHERE id = ? AND state IN ('queued', 'running') RETURNING *",
+                        System.currentTimeMillis(),
+                        id)
+                .map(JobCatalog::job)
+                .findOne());
+    }
+
+    /** Puts back a job that the service interrupted on purpose, without counting the attempt. */
+    public void requeue(long id) {
+        database.change(handle -> handle.execute(
+                "UPDATE jobs SET state = 'queued', attempts = attempts - 1 WHERE id = ? AND state = 'running'", id));
+    }
+
+    /** Notes that an unfinished job must not succeed, and gives the job as it then stands. */
+    public Job askToCancel(long id) {
+        return database.write(handle -> {
+            handle.execute("UPDATE jobs SET cancel_asked = 1 WHERE id = ? AND state IN ('queued', 'running')", id);
+            return get(id);
+        });
+    }
+
+    public void succeed(long id, JobResult result, Transcript transcript) {
+        end(id, JobState.SUCCEEDED, Json.write(result), null, transcript);
+    }
+
+    public void fail(long id, Problem error, Transcript transcript) {
+        end(id, JobState.FAILED, null, Json.write(error), transcript);
+    }
+
+    public void cancel(long id, Transcript transcript) {
+        end(id, JobState.CANCELLED, null, null, transcript);
+    }
+
+    private void end(long id, JobState state, @Nullable String result, @Nullable String error, Transcript transcript) {
+        database.change(handle -> {
+            int changed = handle.createUpdate("UPDATE jobs SET state = ?, result = ?, error = ?, progress = ?,"
+                            + " finished_at = ? WHERE id = ? AND state IN ('queued', 'running')")
+                    .bind(0, state.toString())
+                    .bind(1, result)
+                    .bind(2, error)
+                    .bind(3, state == JobState.SUCCEEDED ? 1 : transcript.progress())
+                    .bind(4, System.currentTimeMillis())
+                    .bind(5, id)
+                    .execute();
+            if (changed == 1) {
+                handle.execute("DELETE FROM job_inputs WHERE job_id = ?", id);
+                handle.execute(
+                        "INSERT INTO job_transcripts (job_id, events, log) VALUES (?, ?, ?)",
+                        id,
+                        Json.write(transcript.events()),
+                        transcript.log());
+            }
+        });
+    }
+
+    /** The snapshots that an unfinished job pinned, by dataset. */
+    public Map<String, Snapshot> inputs(long id) {
+        return database.read(handle -> handle.select(
+                        "SELECT i.dataset, s.document FROM job_inputs i JOIN snapshots s ON s.id = i.snapshot_id"
+                                + " WHERE i.job_id = ?",
+                        id)
+                .map((row, context) -> Map.entry(row.getString(1), Json.read(row.getString(2), Snapshot.class)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    public Transcript transcript(long id) {
+        return database.read(handle -> handle.select("SELECT events, log FROM job_transcripts WHERE job_id = ?", id)
+                .map((row, context) ->
+                        new Transcript(List.of(Json.read(row.getString(1), JobEvent[].class)), row.getString(2)))
+                .findOne()
+                .orElse(Transcript.EMPTY));
+    }
+
+    public void delete(long id) {
+        database.change(handle -> {
+            if (!get(id).state().ended()) {
+                throw new CoppiceException(
+                        ErrorCode.CONFLICT, "Cannot delete job " + id + ": it has not ended. Cancel it first.");
+            }
+            handle.execute("DELETE FROM jobs WHERE id = ?", id);
+        });
+    }
+
+    private List<Job> select(String condition, Object... values) {
+        return database.read(handle -> handle.select("SELECT * FROM jobs " + condition, values)
+                .map(JobCatalog::job)
+                .list());
+    }
+
+    private static Job job(ResultSet row, StatementContext context) throws SQLException {
+        String result = row.getString("result");
+        String error = row.getString("error");
+        JobRequest request = Json.read(row.getString("request"), JobRequest.class);
+        return new Job(
+                row.getLong("id"),
+                request,
+                JobState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
+                row.getInt("attempts"),
+                row.getInt("cancel_asked") != 0,
+                row.getDouble("progress"),
+                result == null ? null : Json.read(result, request.resultType()),
+                error == null ? null : Json.read(error, Problem.class),
+                Instant.ofEpochMilli(row.getLong("created_at")),
+                instant(row, "started_at"),
+                instant(row, "finished_at"));
+    }
+
+    private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+        long millis = row.getLong(column);
+        return row.wasNull() ? null : Instant.ofEpochMilli(millis);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.coppice.jobs;
+
+import dev.coppice.catalog.Job;
+import dev.coppice.catalog.JobCatalog;
+import dev.coppice.catalog.JobState;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.JobResult;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.Storage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** One try at a job. The driver writes under fresh names, which closing deletes unless the job has succeeded. */
+final class Attempt implements AutoCloseable {
+    private final long start = System.nanoTime();
+    private final List<Location> outputs = new ArrayList<>();
+    private final Job job;
+    private final LiveJob live;
+    private final JobCatalog jobs;
+    private final Driver driver;
+    private final Storage storage;
+
+    Attempt(Job job, LiveJob live, JobCatalog jobs, Driver driver, Storage storage) {
+        this.job = job;
+        this.live = live;
+        this.jobs = jobs;
+        this.driver = driver;
+        this.storage = storage;
+    }
+
+    Job job() {
+        return job;
+    }
+
+    /** The snapshots that the job pinned, by dataset. */
+    Map<String, Snapshot> inputs() {
+        return jobs.inputs(job.id());
+    }
+
+    /** Marks a place that nothing uses yet as this attempt's own, and gives it back. */
+    Location output(Location fresh) {
+        outputs.add(fresh);
+        return fresh;
+    }
+
+    void report(JobEvent event) {
+        live.record(event);
+    }
+
+    double seconds() {
+        return Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0;
+    }
+
+    /** Has the driver do the work, within the job's time limit and until the job is cancelled. */
+    <R> R ask(DriverRequest<R> work) {
+        Driver.Call<R> call = driver.call(work, live::record);
+        CompletableFuture<Boolean> expired = new CompletableFuture<>();
+        Integer limit = job.request().timeoutSeconds();
+        if (limit != null) {
+            var _ = expired.completeOnTimeout(true, limit, TimeUnit.SECONDS);
+        }
+        var _ = CompletableFuture.anyOf(expired, live.cancelAsked()).thenRun(call::cancel);
+        try {
+            return call.join();
+        } catch (CoppiceException e) {
+            if (expired.getNow(false)) {
+                throw new CoppiceException(
+                        ErrorCode.TIMED_OUT, "The job ran past its " + limit + " seconds. Raise 'timeoutSeconds'.", e);
+            }
+            throw e;
+        } finally {
+            expired.cancel(false);
+        }
+    }
+
+    /** Ends the job. Call it in the transaction that registers what the job made, which a cancellation then undoes. */
+    void succeed(JobResult result) {
+        if (jobs.get(job.id()).cancelAsked()) {
+            throw new CoppiceException(ErrorCode.CANCELLED, "The job was cancelled.");
+        }
+        jobs.succeed(job.id(), result, live.transcript());
+    }
+
+    @Override
+    public void close() {
+        if (jobs.get(job.id()).state() != JobState.SUCCEEDED) {
+            outputs.forEach(storage::delete);
+        }
+    }
+}

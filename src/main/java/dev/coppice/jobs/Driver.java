@@ -1,0 +1,156 @@
+package dev.coppice.jobs;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.coppice.catalog.DataFolder;
+import dev.coppice.catalog.DataSettings;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
+import io.quarkus.runtime.configuration.MemorySize;
+import jakarta.inject.Singleton;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a driver process running, and passes requests to it. A request made while it restarts waits for it. */
+@Singleton
+public final class Driver {
+    private static final Logger LOG = Logger.getLogger(Driver.class);
+    private static final Duration RESTART_PAUSE = Duration.ofSeconds(1);
+
+    /** A request under way. */
+    final class Call<R> {
+        private final DriverProcess process;
+        private final long id;
+        private final CompletableFuture<R> answer;
+
+        private Call(DriverProcess process, long id, DriverRequest<R> request, Consumer<JobEvent> progress) {
+            this.process = process;
+            this.id = id;
+            this.answer = process.send(id, request, progress).thenApply(json -> Json.read(json, request.answerType()));
+        }
+
+        R join() {
+            try {
+                return answer.join();
+            } catch (CompletionException e) {
+                throw CoppiceException.from(e);
+            }
+        }
+
+        /** Native code cannot be interrupted, so a request that outlasts its grace ends with its process. */
+        void cancel() {
+            process.cancel(id);
+            CompletableFuture.delayedExecutor(settings.cancelGrace().toMillis(), TimeUnit.MILLISECONDS)
+                    .execute(() -> {
+                        if (!answer.isDone()) {
+                            process.kill();
+                        }
+                    });
+        }
+    }
+
+    /**
+     * A running driver.
+     *
+     * @param warm whether a job would start without waiting for Spark */
+    public record Status(long pid, boolean warm) {}
+
+    private final JobSettings settings;
+    private final DriverSettings first;
+    private final AtomicLong ids = new AtomicLong();
+    private volatile Consumer<String> logListener = line -> {};
+    private @Nullable DriverProcess process;
+    private boolean stopped;
+
+    Driver(JobSettings settings, DataSettings data, DataFolder folder) {
+        this.settings = settings;
+        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        this.first = new DriverSettings(
+                data.storage(),
+                folder.scratch().toString(),
+                settings.usableCores(),
+                settings.memory().map(MemorySize::asLongValue).orElse(machine / 4),
+                settings.gpuMemoryShare());
+    }
+
+    public synchronized Optional<Status> status() {
+        return Optional.ofNullable(process)
+                .filter(running -> !running.death().isDone())
+                .map(running -> new Status(running.pid(), running.warm()));
+    }
+
+    /** Sends a request and waits for its answer. */
+    <R> R ask(DriverRequest<R> request) {
+        return call(request, event -> {}).join();
+    }
+
+    <R> Call<R> call(DriverRequest<R> request, Consumer<JobEvent> progress) {
+        return new Call<>(running(), ids.incrementAndGet(), request, progress);
+    }
+
+    /** The one listener that gets the driver's log from now on. */
+    void sendLogTo(Consumer<String> listener) {
+        logListener = listener;
+    }
+
+    synchronized void start() {
+        if (!stopped) {
+            running();
+        }
+    }
+
+    synchronized void stop() {
+        stopped = true;
+        if (process != null) {
+            process.kill();
+            process.death().join();
+            Folders.empty(Path.of(first.scratchDir()));
+        }
+    }
+
+    private synchronized DriverProcess running() {
+        if (stopped) {
+            throw new CoppiceException(ErrorCode.DRIVER_LOST, "The service is stopping.");
+        }
+        if (process == null || process.death().isDone()) {
+            process = launch();
+        }
+        return process;
+    }
+
+    private DriverProcess launch() {
+        try {
+            Folders.empty(Path.of(first.scratchDir()));
+            DriverProcess started = new DriverProcess(settings, first, line -> {
+                LOG.debug(line);
+                logListener.accept(line);
+            });
+            // One that dies before it is warm would do so again, and is next started by a request.
+            var _ = started.death()
+                    .thenAcceptAsync(
+                            loss -> {
+                                LOG.warn(loss.getMessage());
+                                if (started.warm()) {
+                                    start();
+                                }
+                            },
+                            CompletableFuture.delayedExecutor(RESTART_PAUSE.toMillis(), TimeUnit.MILLISECONDS));
+            return started;
+        } catch (IOException e) {
+            throw new CoppiceException(ErrorCode.DRIVER_LOST, "Cannot start the driver: " + e.getMessage(), e);
+        }
+    }
+}

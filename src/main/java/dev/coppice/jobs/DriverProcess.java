@@ -1,0 +1,176 @@
+package dev.coppice.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DriverMessage;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Problem;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** One life of the driver: a child JVM, and the requests that it has yet to answer. */
+final class DriverProcess {
+    private static final String MAIN = "dev.coppice.cluster.DriverMain";
+    private static final int LAST_LINES = 5;
+
+    /** Spark reaches into these packages of the JDK. */
+    private static final List<String> OPENED = ParameterRules.words(
+            "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util java.util.concurrent"
+                    + " java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs sun.util.calendar");
+
+    private record Pending(CompletableFuture<String> answer, Consumer<JobEvent> progress) {}
+
+    private final Process process;
+    private final Writer input;
+    private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
+    private final Deque<String> lastLines = new ArrayDeque<>();
+    private final CompletableFuture<CoppiceException> death = new CompletableFuture<>();
+    private volatile boolean warm;
+
+    DriverProcess(JobSettings settings, DriverSettings first, Consumer<String> log) throws IOException {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx" + settings.heap().asLongValue(),
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:ErrorFile=" + Path.of(first.scratchDir()).resolveSibling("driver-crash.log"),
+                "--add-modules=jdk.incubator.vector",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                // A killed JVM leaves its unpacked native libraries behind; here the next start removes them.
+                "-Djava.io.tmpdir=" + first.scratchDir(),
+                "-Dio.netty.tryReflectionSetAccessible=true",
+                "-Dlog4j2.configurationFile=driver-log4j2.properties"));
+        OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+        command.addAll(List.of("-cp", settings.classpath(), MAIN));
+        process = new ProcessBuilder(command).start();
+        input = process.outputWriter(UTF_8);
+        write(Json.write(first));
+        Consumer<String> logged = line -> {
+            remember(line);
+            log.accept(line);
+        };
+        Thread errors =
+                Thread.ofPlatform().name("driver-log").daemon().start(() -> read(process.errorReader(UTF_8), logged));
+        Thread.ofPlatform().name("driver-output").daemon().start(() -> {
+            read(process.inputReader(UTF_8), line -> receive(line, logged));
+            bury(errors);
+        });
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    boolean warm() {
+        return warm;
+    }
+
+    /** Completes, once the process is gone, with the error that its unanswered requests get. */
+    CompletableFuture<CoppiceException> death() {
+        return death;
+    }
+
+    /** The answer's JSON, or a {@link CoppiceException}. */
+    CompletableFuture<String> send(long id, DriverRequest<?> request, Consumer<JobEvent> progress) {
+        CompletableFuture<String> answer = new CompletableFuture<>();
+        pending.put(id, new Pending(answer, progress));
+        write(Json.write(new DriverRequest.Envelope(id, request)));
+        if (death.isDone()) {
+            answer.completeExceptionally(death.resultNow());
+        }
+        return answer;
+    }
+
+    void cancel(long id) {
+        write(Json.write(new DriverRequest.Envelope(id, null)));
+    }
+
+    void kill() {
+        process.toHandle().destroyForcibly();
+    }
+
+    private synchronized void write(String line) {
+        try {
+            input.write(line + "\n");
+            input.flush();
+        } catch (IOException e) {
+            // The pipe is broken; the reader then fails every pending request.
+            kill();
+        }
+    }
+
+    private void read(BufferedReader lines, Consumer<String> each) {
+        try (lines) {
+            lines.lines().forEach(each);
+        } catch (IOException | UncheckedIOException e) {
+            remember(e.toString());
+        }
+    }
+
+    private void receive(String line, Consumer<String> log) {
+        int mark = line.indexOf(DriverMessage.MARK);
+        if (mark < 0) {
+            log.accept(line);
+            return;
+        }
+        switch (Json.read(line.substring(mark + 1), DriverMessage.class)) {
+            case DriverMessage.Warm _ -> warm = true;
+            case DriverMessage.Progress(long id, JobEvent event) ->
+                Optional.ofNullable(pending.get(id))
+                        .ifPresent(call -> call.progress().accept(event));
+            case DriverMessage.Answer(long id, String json) ->
+                Optional.ofNullable(pending.remove(id))
+                        .ifPresent(call -> call.answer().complete(json));
+            case DriverMessage.Failure(long id, Problem problem) ->
+                Optional.ofNullable(pending.remove(id))
+                        .ifPresent(call -> call.answer().completeExceptionally(problem.toException()));
+        }
+    }
+
+    private void remember(String line) {
+        synchronized (lastLines) {
+            if (lastLines.size() == LAST_LINES) {
+                lastLines.removeFirst();
+            }
+            lastLines.add(line);
+        }
+    }
+
+    private void bury(Thread errors) {
+        kill();
+        int status = process.onExit().join().exitValue();
+        try {
+            errors.join(Duration.ofSeconds(1));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        String cause;
+        synchronized (lastLines) {
+            cause = status == 137
+                    ? "It was killed, perhaps for lack of memory: lower COPPICE_DRIVER_MEMORY, or sample the rows."
+                    : "Its last words: " + String.join(" | ", lastLines);
+        }
+        CoppiceException loss =
+                new CoppiceException(ErrorCode.DRIVER_LOST, "The driver ended with status " + status + ". " + cause);
+        death.complete(loss);
+        pending.values().forEach(call -> call.answer().completeExceptionally(loss));
+    }
+}

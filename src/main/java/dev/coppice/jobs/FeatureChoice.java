@@ -1,0 +1,88 @@
+package dev.coppice.jobs;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Which columns a model learns from, and which of them are categories. */
+record FeatureChoice(List<Column> features, List<String> categorical, List<String> warnings) {
+
+    static FeatureChoice of(TrainRequest request, Plan plan, Column label) {
+        List<String> warnings = new ArrayList<>();
+        List<Column> features = new ArrayList<>(
+                request.features() == null
+                        ? everyUsable(plan, label, warnings)
+                        : named(plan, request.features(), "features"));
+        features.removeAll(named(plan, request.exclude(), "exclude"));
+        if (features.isEmpty()) {
+            throw invalid("No column is left to learn from. Name some in 'features'.");
+        }
+        for (Column feature : features) {
+            check(feature, label);
+            if (plan.sources(feature.name()).containsAll(plan.sources(label.name()))) {
+                warnings.add("Feature '%s' is computed from the same columns as the label, so it may leak the label."
+                        .formatted(feature.name()));
+            }
+        }
+        List<Column> asCategories = named(plan, request.categorical(), "categorical");
+        for (Column column : asCategories) {
+            if (!features.contains(column)) {
+                throw invalid("'categorical' names '" + column.name() + "', which is not a feature.");
+            }
+            if (column.type() == ColumnType.DOUBLE || column.type() == ColumnType.TIMESTAMP) {
+                throw invalid("Cannot treat '%s' as categories: its type is %s. Cast it to integer or string first."
+                        .formatted(column.name(), column.type()));
+            }
+        }
+        List<String> categorical = features.stream()
+                .filter(column -> column.type() == ColumnType.STRING || asCategories.contains(column))
+                .map(Column::name)
+                .toList();
+        return new FeatureChoice(features, categorical, warnings);
+    }
+
+    private static List<Column> everyUsable(Plan plan, Column label, List<String> warnings) {
+        Set<String> splitting = plan.holdoutColumns().stream().map(Schema::key).collect(Collectors.toSet());
+        List<Column> usable = new ArrayList<>();
+        for (Column column : plan.output().columns()) {
+            if (column.equals(label) || splitting.contains(Schema.key(column.name()))) {
+                continue;
+            }
+            switch (column.type()) {
+                case TIMESTAMP ->
+                    warnings.add("Column '" + column.name() + "' is a timestamp, and was left out. Derive features"
+                            + " from it, such as its hour, or name it in 'features'.");
+                case UNSUPPORTED ->
+                    warnings.add("Column '" + column.name() + "' has an unsupported type, and was left out.");
+                case BOOLEAN, INTEGER, DOUBLE, STRING -> usable.add(column);
+            }
+        }
+        return usable;
+    }
+
+    private static List<Column> named(Plan plan, @Nullable List<String> patterns, String field) {
+        return patterns == null || patterns.isEmpty() ? List.of() : plan.match(patterns, field);
+    }
+
+    private static void check(Column feature, Column label) {
+        if (feature.equals(label)) {
+            throw invalid("The label '" + label.name() + "' is among the features. Remove it, or put it in 'exclude'.");
+        }
+        if (feature.type() == ColumnType.UNSUPPORTED) {
+            throw invalid("Cannot learn from '" + feature.name() + "': its type is unsupported.");
+        }
+    }
+
+    private static CoppiceException invalid(String message) {
+        return new CoppiceException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

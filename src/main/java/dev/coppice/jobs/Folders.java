@@ -1,0 +1,28 @@
+package dev.coppice.jobs;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** Scratch folders. */
+public final class Folders {
+    private Folders() {}
+
+    /** Leaves an empty folder at the path. */
+    public static void empty(Path folder) {
+        try {
+            Files.createDirectories(folder);
+            try (Stream<Path> tree = Files.walk(folder)) {
+                for (Path path : tree.skip(1).sorted(Comparator.reverseOrder()).toList()) {
+                    Files.deleteIfExists(path);
+                }
+            }
+        } catch (IOException e) {
+            throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot empty " + folder + ": " + e, e);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.coppice.jobs;
+
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.Snapshot;
+import io.quarkus.arc.All;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+
+/** Hands each request to the {@link JobKind} of its type. */
+@Singleton
+final class JobKinds {
+    private final List<JobKind<?>> kinds;
+
+    JobKinds(@All List<JobKind<?>> kinds) {
+        this.kinds = kinds;
+    }
+
+    void check(JobRequest request, Map<String, Snapshot> inputs) {
+        check(kindOf(request), request, inputs);
+    }
+
+    void run(JobRequest request, Attempt attempt) {
+        run(kindOf(request), request, attempt);
+    }
+
+    private static <R extends JobRequest> void check(
+            JobKind<R> kind, JobRequest request, Map<String, Snapshot> inputs) {
+        kind.check(kind.requestType().cast(request), inputs);
+    }
+
+    private static <R extends JobRequest> void run(JobKind<R> kind, JobRequest request, Attempt attempt) {
+        kind.run(kind.requestType().cast(request), attempt);
+    }
+
+    private JobKind<?> kindOf(JobRequest request) {
+        return kinds.stream()
+                .filter(kind -> kind.requestType().isInstance(request))
+                .findAny()
+                .orElseThrow();
+    }
+}

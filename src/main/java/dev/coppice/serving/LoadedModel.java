@@ -1,0 +1,94 @@
+package dev.coppice.serving;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.engine.ForestEngine;
+import dev.coppice.forest.engine.Placement;
+import dev.coppice.model.Model;
+import dev.coppice.spec.Device;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** A warm model with its engine and its queue. It still answers, on the CPU, after the cache has let it go. */
+public final class LoadedModel {
+    /** Two, so that one batch is copied to the GPU while the other is computed. */
+    private static final int LANES = Math.max(2, Runtime.getRuntime().availableProcessors() / 4);
+
+    private static final long STAMP_NANOS = 1_000_000;
+
+    private final Model model;
+    private final ForestEngine engine;
+    private final Batcher batcher;
+    private final boolean paddedCategories;
+    private volatile long lastUsed = System.nanoTime();
+
+    LoadedModel(Model model, ForestEngine engine, Executor threads, long queueBytes) {
+        this.model = model;
+        this.engine = engine;
+        this.batcher = new Batcher(this::score, threads, LANES, queueBytes);
+        this.paddedCategories = model.hasPaddedCategories();
+    }
+
+    public Model model() {
+        return model;
+    }
+
+    /** As {@link Model#hasPaddedCategories}, found once. */
+    public boolean hasPaddedCategories() {
+        return paddedCategories;
+    }
+
+    /** Where large batches run now. */
+    public Device device() {
+        return engine.device() == Placement.CUDA ? Device.CUDA : Device.CPU;
+    }
+
+    /** Scores features: a few on the calling thread, and more through the queue. It never blocks. */
+    public CompletableFuture<Matrix> predict(Matrix features, Output output) {
+        return engine.runsInline(features.rows())
+                ? CompletableFuture.completedFuture(score(features, output))
+                : batcher.submit(features, output);
+    }
+
+    /** SHAP values by row, then output, then feature with the bias last. It takes long, on the calling thread. */
+    public Matrix explain(Matrix features) {
+        int width = features.columns() + 1;
+        long lines = (long) features.rows() * model.forest().width(Output.MARGIN);
+        if (lines * width > Model.MAX_VALUES / 8) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE,
+                    "An explanation may hold " + Model.MAX_VALUES / 8 + " contributions. Send the rows in parts.");
+        }
+        return Matrix.of(engine.explain(features), (int) lines, width);
+    }
+
+    private Matrix score(Matrix features, Output output) {
+        Forest forest = model.forest();
+        Matrix out = Matrix.allocate(forest.precision(), features.rows(), forest.width(output));
+        engine.predict(features, output, out);
+        return out;
+    }
+
+    public long bytes() {
+        return engine.hostBytes() + engine.deviceBytes();
+    }
+
+    /** Every request calls it, so it writes the shared field seldom. */
+    void touch() {
+        long now = System.nanoTime();
+        if (now - lastUsed > STAMP_NANOS) {
+            lastUsed = now;
+        }
+    }
+
+    long lastUsed() {
+        return lastUsed;
+    }
+
+    void unload() {
+        engine.close();
+    }
+}

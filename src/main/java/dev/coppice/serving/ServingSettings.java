@@ -1,0 +1,33 @@
+package dev.coppice.serving;
+
+import dev.coppice.forest.engine.Placement;
+import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import java.util.Optional;
+
+/** How predictions are served. */
+@ConfigMapping(prefix = "coppice.serving")
+public interface ServingSettings {
+    /** Where models run. Under {@code auto}, each batch goes where it was measured to be faster. */
+    @WithDefault("auto")
+    Placement device();
+
+    /** The host and GPU memory that loaded models may hold together. By default, a third of the Java heap. */
+    Optional<MemorySize> modelMemory();
+
+    /** The bytes of features that may wait for one model before it answers 429. */
+    @WithDefault("256M")
+    MemorySize queueSize();
+
+    /** The largest body of a prediction request. */
+    @WithDefault("128M")
+    MemorySize maxBodySize();
+
+    /** The bytes of prediction bodies held at once before the service answers 429. By default, a sixteenth of the heap. */
+    Optional<MemorySize> bodyMemory();
+
+    /** Whether the route that the serving benchmark uses as its baseline exists. */
+    @WithDefault("false")
+    boolean idleRoute();
+}
