@@ -1,0 +1,67 @@
+package dev.coppice.api;
+
+import io.quarkus.smallrye.openapi.OpenApiFilter;
+import java.util.List;
+import java.util.Locale;
+import org.eclipse.microprofile.openapi.OASFactory;
+import org.eclipse.microprofile.openapi.OASFilter;
+import org.eclipse.microprofile.openapi.models.OpenAPI;
+import org.eclipse.microprofile.openapi.models.Operation;
+import org.eclipse.microprofile.openapi.models.media.Schema;
+
+/** Adds to the OpenAPI document what the Java types do not show: errors, the form of a step, and how enums are spelt. */
+@OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
+public final class ApiDescription implements OASFilter {
+    private static final String SCHEMAS = "#/components/schemas/";
+
+    @Override
+    public void filterOpenAPI(OpenAPI api) {
+        api.getComponents()
+                .addSchema(
+                        "Step",
+                        OASFactory.createSchema()
+                                .addType(Schema.SchemaType.OBJECT)
+                                .minProperties(1)
+                                .maxProperties(1)
+                                .description(
+                                        "One key: derive, select, drop, rename, cast, fillMissing, clip, filter, sample or dropMissing"))
+                .addSchema(
+                        "JobRequest",
+                        OASFactory.createSchema()
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TrainRequest")))
+                .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
+        api.getPaths()
+                .getPathItems()
+                .forEach(
+                        (path, item) -> item.getOperations().values().forEach(operation -> addErrors(path, operation)));
+    }
+
+    @Override
+    public Schema filterSchema(Schema schema) {
+        List<Object> names = schema.getEnumeration();
+        return names == null
+                ? schema
+                : schema.enumeration(names.stream()
+                        .<Object>map(name -> name.toString().toLowerCase(Locale.ROOT))
+                        .toList());
+    }
+
+    private static void addErrors(String path, Operation operation) {
+        boolean protocol = path.startsWith("/v2");
+        Schema body = protocol
+                ? OASFactory.createSchema()
+                        .addType(Schema.SchemaType.OBJECT)
+                        .addProperty("error", OASFactory.createSchema().addType(Schema.SchemaType.STRING))
+                : OASFactory.createSchema().ref(SCHEMAS + "Problem");
+        operation
+                .getResponses()
+                .addAPIResponse(
+                        "default",
+                        OASFactory.createAPIResponse()
+                                .description("An error")
+                                .content(OASFactory.createContent()
+                                        .addMediaType(
+                                                protocol ? "application/json" : Problems.MEDIA_TYPE,
+                                                OASFactory.createMediaType().schema(body))));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.coppice.api;
+
+import dev.coppice.catalog.Dataset;
+import dev.coppice.catalog.DatasetCatalog;
+import dev.coppice.catalog.Page;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.jobs.Datasets;
+import dev.coppice.spec.DatasetRequest;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.FileFormat;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.table.Column;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Datasets. */
+@Path("/api/v1/datasets")
+@Tag(name = "Datasets")
+@Produces(MediaType.APPLICATION_JSON)
+public class DatasetResource {
+    /** A dataset's present snapshot. */
+    public record DatasetView(
+            String name,
+            FileFormat format,
+            int files,
+            long bytes,
+            long rows,
+            boolean rowsExact,
+            List<Column> columns,
+            List<String> warnings,
+            Instant updatedAt) {
+
+        static DatasetView of(Dataset dataset) {
+            Snapshot snapshot = dataset.snapshot();
+            return new DatasetView(
+                    dataset.name(),
+                    snapshot.format(),
+                    snapshot.files().size(),
+                    snapshot.bytes(),
+                    snapshot.rows(),
+                    snapshot.rowsExact(),
+                    snapshot.schema().columns(),
+                    snapshot.warnings(),
+                    dataset.updatedAt());
+        }
+    }
+
+    private final Datasets datasets;
+    private final DatasetCatalog catalog;
+
+    DatasetResource(Datasets datasets, DatasetCatalog catalog) {
+        this.datasets = datasets;
+        this.catalog = catalog;
+    }
+
+    @GET
+    @Operation(summary = "List datasets by name")
+    public Page<DatasetView> listDatasets(@BeanParam Paging paging) {
+        return catalog.list(paging.afterName(), paging.limit()).map(DatasetView::of);
+    }
+
+    @PUT
+    @Path("{name}")
+    @Operation(
+            summary = "Register files (201), or take a new snapshot of them (200)",
+            description = "`file:` URIs must lie in COPPICE_LOCAL_ROOTS; for this example, that must include /srv.")
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = DatasetRequest.class),
+                            example = Examples.REGISTER))
+    public RestResponse<DatasetView> registerDataset(
+            @RestPath @Parameter(example = "taxi") String name, InputStream body) {
+        return answer(datasets.register(name, Requests.read(body, DatasetRequest.class)));
+    }
+
+    @PUT
+    @Path("{name}/content")
+    @Operation(summary = "Upload CSV, gzipped CSV or Parquet", description = "The `csv` options are query parameters.")
+    @RequestBody(
+            content = {
+                @Content(mediaType = "text/csv", example = Examples.TRIPS),
+                @Content(mediaType = MediaType.APPLICATION_OCTET_STREAM)
+            })
+    public RestResponse<DatasetView> uploadDataset(
+            @RestPath @Parameter(example = "trips") String name, @Context HttpServerRequest request, InputStream body) {
+        if (Bodies.hasType(request, MediaType.MULTIPART_FORM_DATA)) {
+            throw new CoppiceException(
+                    ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Send the file itself as the body, not a form: curl -T FILE.");
+        }
+        return answer(datasets.upload(name, body, Queries.csv(request)));
+    }
+
+    @GET
+    @Path("{name}")
+    @Operation(summary = "Describe a dataset")
+    public DatasetView describeDataset(@RestPath @Parameter(example = "trips") String name) {
+        return DatasetView.of(catalog.get(name));
+    }
+
+    @GET
+    @Path("{name}/rows")
+    @Produces({MediaType.APPLICATION_JSON, "text/csv"})
+    @Operation(summary = "Show a dataset's first rows")
+    public Response previewDataset(
+            @RestPath @Parameter(example = "trips") String name,
+            @RestQuery @Parameter(description = "From 0 to 100000; 20 by default") @Nullable String limit,
+            @Context HttpHeaders headers) {
+        DriverRequest.TextRows rows = datasets.preview(name, (int) Queries.number(limit, "limit", 0, 100_000, 20));
+        return headers.getAcceptableMediaTypes().getFirst().getType().equals("text")
+                ? Response.ok(Previews.csv(rows), "text/csv;charset=UTF-8").build()
+                : Response.ok(Previews.json(rows), MediaType.APPLICATION_JSON).build();
+    }
+
+    @DELETE
+    @Path("{name}")
+    @Operation(summary = "Delete a dataset, and its files if Coppice wrote them")
+    public void deleteDataset(@RestPath @Parameter(example = "trips") String name) {
+        datasets.delete(name);
+    }
+
+    private static RestResponse<DatasetView> answer(Datasets.Registered registered) {
+        return RestResponse.status(
+                registered.created() ? Response.Status.CREATED : Response.Status.OK,
+                DatasetView.of(registered.dataset()));
+    }
+}

@@ -1,0 +1,181 @@
+package dev.coppice.api;
+
+import dev.coppice.catalog.Job;
+import dev.coppice.catalog.JobCatalog;
+import dev.coppice.catalog.Page;
+import dev.coppice.jobs.Datasets;
+import dev.coppice.jobs.JobQueue;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.TrainRequest;
+import io.smallrye.common.annotation.Blocking;
+import io.smallrye.mutiny.Multi;
+import io.smallrye.mutiny.Uni;
+import io.smallrye.mutiny.infrastructure.Infrastructure;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.sse.OutboundSseEvent;
+import jakarta.ws.rs.sse.Sse;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestHeader;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jboss.resteasy.reactive.RestResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs. A request that waits holds no thread. */
+@Path("/api/v1/jobs")
+@Tag(name = "Jobs")
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public class JobResource {
+    private final JobQueue queue;
+    private final JobCatalog catalog;
+    private final Datasets datasets;
+
+    JobResource(JobQueue queue, JobCatalog catalog, Datasets datasets) {
+        this.queue = queue;
+        this.catalog = catalog;
+        this.datasets = datasets;
+    }
+
+    @POST
+    @Operation(summary = "Submit a job")
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = TrainRequest.class),
+                            example = Examples.TRAIN))
+    @APIResponse(
+            responseCode = "202",
+            description = "Queued",
+            content = @Content(schema = @Schema(implementation = JobView.class)))
+    public Uni<RestResponse<JobView>> submitJob(
+            @RestHeader("Idempotency-Key")
+                    @Parameter(description = "A repeated key gives the job that it first made")
+                    @Nullable
+                    String key,
+            @RestQuery @Parameter(description = "Seconds to wait for the job's end") @Nullable String wait,
+            InputStream body) {
+        Duration patience = patience(wait);
+        long id = queue.submit(Requests.read(body, JobRequest.class), key).id();
+        return after(id, patience)
+                .map(job -> RestResponse.ResponseBuilder.create(Response.Status.ACCEPTED, job)
+                        .header(HttpHeaders.LOCATION, "/api/v1/jobs/" + id)
+                        .build());
+    }
+
+    @GET
+    @Operation(summary = "List jobs, newest first")
+    public Page<JobView> listJobs(@BeanParam Paging paging) {
+        return catalog.list(paging.number(Long.MAX_VALUE), paging.limit()).map(this::view);
+    }
+
+    @GET
+    @Path("{id}")
+    @Operation(summary = "Describe a job, now or when it ends")
+    public Uni<JobView> describeJob(
+            @RestPath @Parameter(example = "1") String id,
+            @RestQuery @Parameter(description = "Seconds to wait for the job's end", example = "60") @Nullable
+                    String wait) {
+        return after(number(id), patience(wait));
+    }
+
+    @GET
+    @Path("{id}/events")
+    @Produces(MediaType.SERVER_SENT_EVENTS)
+    @Operation(
+            summary = "Follow a job from its start",
+            description = "`phase` and `round` events, then one `end` event that holds the job.")
+    @APIResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = JobEvent.class)))
+    public Multi<OutboundSseEvent> followJob(@RestPath @Parameter(example = "1") String id, @Context Sse sse) {
+        long job = number(id);
+        Supplier<CompletableFuture<List<JobEvent>>> next = queue.follow(job);
+        Multi<OutboundSseEvent> progress = Multi.createBy()
+                .repeating()
+                .completionStage(next)
+                .until(List::isEmpty)
+                .onItem()
+                .transformToIterable(events -> events)
+                .map(event -> sse.newEvent(event.round() == null ? "phase" : "round", Json.write(event)));
+        Uni<OutboundSseEvent> end = Uni.createFrom()
+                .item(() -> sse.newEventBuilder()
+                        .name("end")
+                        .mediaType(MediaType.APPLICATION_JSON_TYPE)
+                        .data(view(queue.get(job)))
+                        .build())
+                .runSubscriptionOn(Infrastructure.getDefaultWorkerPool());
+        return progress.onCompletion().switchTo(end.toMulti());
+    }
+
+    @GET
+    @Path("{id}/logs")
+    @Produces(MediaType.TEXT_PLAIN)
+    @Operation(summary = "Read a job's log")
+    public String readJobLog(@RestPath @Parameter(example = "1") String id) {
+        return queue.log(number(id));
+    }
+
+    @POST
+    @Path("{id}/cancel")
+    @Operation(summary = "Cancel a job", description = "Answers once the job has stopped. An ended job stays as it is.")
+    public Uni<JobView> cancelJob(@RestPath @Parameter(example = "1") String id) {
+        queue.cancel(number(id));
+        datasets.sweep();
+        return after(number(id), Duration.ofSeconds(30));
+    }
+
+    @DELETE
+    @Path("{id}")
+    @Operation(summary = "Delete the record of an ended job")
+    public void deleteJob(@RestPath @Parameter(example = "1") String id) {
+        catalog.delete(number(id));
+    }
+
+    private Uni<JobView> after(long id, Duration patience) {
+        return Uni.createFrom()
+                .completionStage(queue.endOrTimeout(id, patience))
+                .emitOn(Infrastructure.getDefaultWorkerPool())
+                .replaceWith(() -> view(queue.get(id)));
+    }
+
+    private JobView view(Job job) {
+        return JobView.of(job, queue.lastEvent(job.id()));
+    }
+
+    private static Duration patience(@Nullable String wait) {
+        return Duration.ofSeconds(
+                Queries.number(wait, "wait", 0, Duration.ofDays(1).toSeconds(), 0));
+    }
+
+    private static long number(String id) {
+        if (!id.matches("\\d{1,18}")) {
+            throw JobCatalog.unknown(id);
+        }
+        return Long.parseLong(id);
+    }
+}

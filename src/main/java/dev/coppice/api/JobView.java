@@ -1,0 +1,54 @@
+package dev.coppice.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.coppice.catalog.Job;
+import dev.coppice.catalog.JobState;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.JobResult;
+import dev.coppice.spec.Problem;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as clients see it.
+ *
+ * @param phase what a running job is doing
+ */
+public record JobView(
+        String id,
+        String type,
+        JobState state,
+        double progress,
+        @Nullable String phase,
+        int attempts,
+        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable Problem error,
+        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable JobResult result,
+        Map<String, String> tags,
+        JobRequest request,
+        Instant createdAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt) {
+
+    static JobView of(Job job, Optional<JobEvent> lastEvent) {
+        Optional<JobEvent> now = lastEvent.filter(_ -> !job.state().ended());
+        return new JobView(
+                Long.toString(job.id()),
+                job.request().type(),
+                job.state(),
+                now.map(JobEvent::progress).orElse(job.progress()),
+                now.map(JobEvent::phase).orElse(null),
+                job.attempts(),
+                job.error(),
+                job.result(),
+                requireNonNullElse(job.request().tags(), Map.of()),
+                job.request(),
+                job.createdAt(),
+                job.startedAt(),
+                job.finishedAt());
+    }
+}

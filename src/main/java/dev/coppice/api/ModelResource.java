@@ -1,0 +1,217 @@
+package dev.coppice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.catalog.ModelEntry;
+import dev.coppice.catalog.ModelVersion;
+import dev.coppice.catalog.Page;
+import dev.coppice.forest.format.ForestReader;
+import dev.coppice.forest.format.ModelFormat;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.ModelBundle;
+import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.ModelPublisher;
+import dev.coppice.serving.Served;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.BeanParam;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.HttpHeaders;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Models and their versions. */
+@Path("/api/v1/models")
+@Tag(name = "Models")
+@Produces(MediaType.APPLICATION_JSON)
+public class ModelResource {
+    /** A model in a list. */
+    public record ModelSummary(String model, int latest, int versions, Map<String, Integer> aliases) {}
+
+    /** A version in a list. */
+    public record VersionSummary(String model, int version, List<String> aliases, Instant createdAt) {}
+
+    /** A model file that the service fetches. */
+    public record ImportRequest(String uri) {
+        public ImportRequest {
+            if (uri == null) {
+                throw Requests.invalid("'uri' is required.");
+            }
+        }
+    }
+
+    private final ModelDirectory directory;
+    private final ModelPublisher publisher;
+    private final Storage storage;
+
+    ModelResource(ModelDirectory directory, ModelPublisher publisher, Storage storage) {
+        this.directory = directory;
+        this.publisher = publisher;
+        this.storage = storage;
+    }
+
+    @GET
+    @Operation(summary = "List models by name")
+    public Page<ModelSummary> listModels(@BeanParam Paging paging) {
+        return paging.page(
+                directory.list().stream()
+                        .filter(entry -> entry.name().compareTo(paging.afterName()) > 0)
+                        .map(entry -> new ModelSummary(
+                                entry.name(),
+                                entry.versions().lastKey(),
+                                entry.versions().size(),
+                                entry.aliases())),
+                ModelSummary::model);
+    }
+
+    @GET
+    @Path("{ref}")
+    @Operation(
+            summary = "Describe a version",
+            description = "`fare@3`, `fare@latest`, `fare@ALIAS`, or `fare` for the alias `default`.")
+    public ModelView describeModel(@RestPath @Parameter(example = "fare") String ref) {
+        return view(ModelDirectory.await(directory.serve(directory.resolve(ref))));
+    }
+
+    @DELETE
+    @Path("{ref}")
+    @Operation(summary = "Delete a whole model (`fare`), or one version that has no alias (`fare@3`)")
+    public void deleteModel(@RestPath @Parameter(example = "fare") String ref) {
+        int at = ref.indexOf('@');
+        if (at < 0) {
+            publisher.deleteModel(ref);
+        } else {
+            publisher.deleteVersion(ref.substring(0, at), ref.substring(at + 1));
+        }
+    }
+
+    @GET
+    @Path("{ref}/export")
+    @Produces(MediaType.APPLICATION_OCTET_STREAM)
+    @Operation(
+            summary = "Download a version",
+            description = "A bundle holds the pipeline too; a library's own file takes features.")
+    public Response exportModel(
+            @RestPath @Parameter(example = "fare") String ref,
+            @RestQuery @Parameter(description = "`bundle` (the default), `xgboost` or `lightgbm`") @Nullable
+                    String format) {
+        String wanted = Queries.choice(format, "format", "bundle", "xgboost", "lightgbm");
+        ModelVersion version = directory.resolve(ref);
+        if (wanted.equals("bundle")) {
+            return download(version, "zip", storage.open(version.bundle()));
+        }
+        byte[] predictor = ModelBundle.read(storage, version.bundle()).predictor();
+        ModelFormat stored = ForestReader.format(predictor);
+        String library = stored == ModelFormat.LIGHTGBM_TEXT ? "lightgbm" : "xgboost";
+        if (!library.equals(wanted)) {
+            throw Requests.invalid(
+                    "Cannot export %s as %s. Ask for format=%s or format=bundle.".formatted(ref, wanted, library));
+        }
+        String extension = switch (stored) {
+            case XGBOOST_JSON -> "json";
+            case XGBOOST_UBJSON -> "ubj";
+            case LIGHTGBM_TEXT -> "txt";
+        };
+        return download(version, extension, predictor);
+    }
+
+    @GET
+    @Path("{name}/versions")
+    @Operation(summary = "List a model's versions, oldest first")
+    public Page<VersionSummary> listVersions(
+            @RestPath @Parameter(example = "fare") String name, @BeanParam Paging paging) {
+        ModelEntry entry = directory.entry(name);
+        long after = paging.number(0);
+        return paging.page(
+                entry.versions().values().stream()
+                        .filter(version -> version.version() > after)
+                        .map(version -> new VersionSummary(
+                                name, version.version(), entry.aliasesOf(version.version()), version.createdAt())),
+                version -> Integer.toString(version.version()));
+    }
+
+    @POST
+    @Path("{name}/versions")
+    @Operation(
+            summary = "Import XGBoost JSON or UBJSON, LightGBM text, or a bundle",
+            description = "A `file:` URI must lie in COPPICE_LOCAL_ROOTS; for that example, this must include /srv.")
+    @RequestBody(
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_OCTET_STREAM, example = Examples.LIGHTGBM),
+                @Content(
+                        mediaType = MediaType.APPLICATION_JSON,
+                        schema = @Schema(implementation = ImportRequest.class),
+                        example = Examples.IMPORT_URI)
+            })
+    @APIResponse(
+            responseCode = "201",
+            description = "Created",
+            content = @Content(schema = @Schema(implementation = ModelView.class)))
+    public Response importModel(
+            @RestPath @Parameter(example = "fare") String name,
+            @RestQuery @Parameter(description = "Of an early-stopped model: `best` (the default) or `all`") @Nullable
+                    String rounds,
+            @Context HttpServerRequest request,
+            InputStream body) {
+        boolean all = Queries.choice(rounds, "rounds", "best", "all").equals("all");
+        byte[] file = Requests.bytes(body, ModelBundle.MAX_BYTES);
+        // XGBoost's JSON is often sent as JSON too.
+        if (Bodies.hasType(request, MediaType.APPLICATION_JSON)
+                && file.length < Bodies.SMALL
+                && !new String(file, UTF_8).contains("\"learner\"")) {
+            file = fetch(Requests.parse(file, ImportRequest.class).uri());
+        }
+        Served served = publisher.importFile(name, file, all ? Manifest.RoundsServed.ALL : Manifest.RoundsServed.BEST);
+        return Response.status(Response.Status.CREATED)
+                .header(
+                        HttpHeaders.LOCATION,
+                        "/api/v1/models/" + name + "@" + served.version().version())
+                .entity(view(served))
+                .build();
+    }
+
+    private byte[] fetch(String uri) {
+        List<StoredFile> files = storage.resolve(List.of(uri));
+        if (files.size() > 1) {
+            throw Requests.invalid("'uri' names " + files.size() + " files. Name one model file.");
+        }
+        try (InputStream content = storage.open(files.getFirst().location())) {
+            return Requests.bytes(content, ModelBundle.MAX_BYTES);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private ModelView view(Served served) {
+        return ModelView.of(served, directory.entry(served.version().model()));
+    }
+
+    private static Response download(ModelVersion version, String extension, Object content) {
+        String file = version.model() + "-" + version.version() + "." + extension;
+        return Response.ok(content)
+                .header(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + file + "\"")
+                .build();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.coppice.api;
+
+import dev.coppice.catalog.ModelEntry;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.Provenance;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.pipeline.Step;
+import dev.coppice.serving.Served;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A version as clients see it.
+ *
+ * @param inputs the raw columns that a caller sends
+ * @param features what the pipeline makes of them, in the predictor's order
+ * @param device where large batches run now
+ */
+public record ModelView(
+        String model,
+        int version,
+        List<String> aliases,
+        List<Column> inputs,
+        List<Step> steps,
+        List<Feature> features,
+        String objective,
+        int outputs,
+        int trees,
+        int rounds,
+        @Nullable List<Object> classes,
+        @Nullable Object positiveClass,
+        @Nullable Double threshold,
+        Device device,
+        long memoryBytes,
+        Provenance provenance,
+        Instant createdAt) {
+
+    static ModelView of(Served served, ModelEntry entry) {
+        Manifest manifest = served.model().manifest();
+        Forest forest = served.model().forest();
+        Classes classes = manifest.classes();
+        String positive = classes == null ? null : classes.positive();
+        return new ModelView(
+                entry.name(),
+                served.version().version(),
+                entry.aliasesOf(served.version().version()),
+                served.model().inputs().columns(),
+                manifest.steps(),
+                manifest.features(),
+                forest.objective(),
+                forest.width(Output.VALUE),
+                forest.trees().size(),
+                forest.rounds(),
+                classes == null
+                        ? null
+                        : classes.names().stream()
+                                .map(name -> typed(classes, name))
+                                .toList(),
+                classes == null || positive == null ? null : typed(classes, positive),
+                classes == null ? null : classes.threshold(),
+                served.loaded().device(),
+                served.loaded().bytes(),
+                manifest.provenance(),
+                served.version().createdAt());
+    }
+
+    private static Object typed(Classes classes, String name) {
+        return classes.type() == ColumnType.STRING ? name : Json.read(name, Object.class);
+    }
+}

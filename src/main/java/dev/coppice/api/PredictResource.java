@@ -1,0 +1,168 @@
+package dev.coppice.api;
+
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Classes;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.serving.Served;
+import dev.coppice.table.Batch;
+import dev.coppice.table.ColumnType;
+import io.smallrye.common.annotation.NonBlocking;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.ws.rs.POST;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.ExampleObject;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Predictions and their explanations, from raw rows. */
+@Path("/api/v1/models")
+@Tag(name = "Predictions")
+@Produces(MediaType.APPLICATION_JSON)
+@NonBlocking
+public class PredictResource {
+    /** The shape of the answer, for the API's description. */
+    public record Predictions(
+            String model,
+            int version,
+
+            @Schema(description = "A number a row, or a list a row for several outputs")
+            List<Object> predictions,
+
+            @Nullable List<Object> classes,
+            @Nullable List<Object> labels) {}
+
+    /** The shape of the answer, for the API's description. */
+    public record Explanations(
+            String model,
+            int version,
+            List<String> features,
+
+            @Schema(description = "A list a row with the bias last, or a list of those for several outputs")
+            List<List<Object>> contributions) {}
+
+    private final Inference inference;
+
+    PredictResource(Inference inference) {
+        this.inference = inference;
+    }
+
+    @POST
+    @Path("{ref}/predict")
+    @Operation(
+            summary = "Predict from raw rows",
+            description = "With text/csv, the `csv` options are query parameters.")
+    @RequestBody(
+            content = {
+                @Content(
+                        mediaType = MediaType.APPLICATION_JSON,
+                        examples = {
+                            @ExampleObject(name = "rows", value = Examples.ROWS),
+                            @ExampleObject(name = "columns", value = Examples.COLUMNS)
+                        }),
+                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS)
+            })
+    @APIResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = Predictions.class)))
+    public CompletionStage<Response> predict(
+            @RestPath @Parameter(example = "fare") String ref,
+            @RestQuery @Parameter(description = "`value` (the default) or `margin`") @Nullable String output,
+            @Context HttpServerRequest request) {
+        Output kind =
+                Queries.choice(output, "output", "value", "margin").equals("value") ? Output.VALUE : Output.MARGIN;
+        return inference.run(
+                request,
+                ref,
+                (served, body) -> inference.predict(
+                        served, features(served, body, request), kind, scored -> predictions(served, scored, kind)));
+    }
+
+    @POST
+    @Path("{ref}/explain")
+    @Operation(summary = "Explain predictions by exact SHAP values, which add up to the margin")
+    @RequestBody(
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_JSON, example = Examples.ROWS),
+                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS)
+            })
+    @APIResponse(
+            responseCode = "200",
+            description = "OK",
+            content = @Content(schema = @Schema(implementation = Explanations.class)))
+    public CompletionStage<Response> explain(
+            @RestPath @Parameter(example = "fare") String ref, @Context HttpServerRequest request) {
+        return inference.run(
+                request,
+                ref,
+                (served, body) -> inference
+                        .explain(served, features(served, body, request))
+                        .thenApply(values -> explanations(served, values)));
+    }
+
+    private static Matrix features(Served served, byte[] body, HttpServerRequest request) {
+        Batch rows = Bodies.hasType(request, "text/csv")
+                ? CsvRows.read(served.loaded(), body, Queries.csv(request, "output"))
+                : JsonRows.read(served.model(), body);
+        return served.model().encode(rows);
+    }
+
+    private static Response predictions(Served served, Matrix scored, Output kind) {
+        JsonAnswer json = begin(served).raw(",\"predictions\":");
+        if (scored.columns() == 1) {
+            json.list(scored.rows(), row -> json.number(scored, row, 0));
+        } else {
+            json.list(scored.rows(), row -> json.row(scored, row));
+        }
+        Classes classes = served.model().manifest().classes();
+        if (classes != null) {
+            Consumer<String> write = classes.type() == ColumnType.STRING ? json::string : json::raw;
+            json.raw(",\"classes\":")
+                    .list(
+                            classes.names().size(),
+                            i -> write.accept(classes.names().get(i)));
+            json.raw(",\"labels\":").list(scored.rows(), row -> write.accept(classes.label(scored, row, kind)));
+        }
+        return json.raw("}").response();
+    }
+
+    private static Response explanations(Served served, Matrix values) {
+        List<Feature> features = served.model().manifest().features();
+        int outputs = served.model().forest().width(Output.MARGIN);
+        JsonAnswer json = begin(served);
+        json.raw(",\"features\":")
+                .list(features.size(), i -> json.string(features.get(i).name()));
+        json.raw(",\"contributions\":").list(values.rows() / outputs, row -> {
+            if (outputs == 1) {
+                json.row(values, row);
+            } else {
+                json.list(outputs, output -> json.row(values, row * outputs + output));
+            }
+        });
+        return json.raw("}").response();
+    }
+
+    private static JsonAnswer begin(Served served) {
+        return new JsonAnswer()
+                .raw("{\"model\":")
+                .string(served.version().model())
+                .raw(",\"version\":")
+                .integer(served.version().version());
+    }
+}

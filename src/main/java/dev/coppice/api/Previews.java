@@ -1,0 +1,61 @@
+package dev.coppice.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.table.Column;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A dataset's first rows, in forms that {@code /predict} takes back. */
+final class Previews {
+    private Previews() {}
+
+    static String json(DriverRequest.TextRows table) {
+        ObjectNode answer = JsonNodeFactory.instance.objectNode();
+        ArrayNode rows = answer.putArray("rows");
+        for (List<@Nullable String> cells : table.rows()) {
+            ObjectNode row = rows.addObject();
+            for (int i = 0; i < cells.size(); i++) {
+                put(row, table.columns().columns().get(i), cells.get(i));
+            }
+        }
+        return answer.toString();
+    }
+
+    private static void put(ObjectNode row, Column column, @Nullable String cell) {
+        if (cell == null) {
+            row.putNull(column.name());
+            return;
+        }
+        switch (column.type()) {
+            case BOOLEAN -> row.put(column.name(), Boolean.parseBoolean(cell));
+            case INTEGER -> row.put(column.name(), Long.parseLong(cell));
+            // JSON has no infinity, so one is written as a string.
+            case DOUBLE -> row.put(column.name(), Double.parseDouble(cell));
+            case STRING, TIMESTAMP, UNSUPPORTED -> row.put(column.name(), cell);
+        }
+    }
+
+    static String csv(DriverRequest.TextRows table) {
+        StringWriter text = new StringWriter();
+        try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
+            csv.writeRecord(table.columns().names());
+            table.rows()
+                    .forEach(cells -> csv.writeRecord(cells.stream()
+                            .map(cell -> requireNonNullElse(cell, ""))
+                            .toList()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+}

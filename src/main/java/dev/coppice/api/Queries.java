@@ -1,0 +1,53 @@
+package dev.coppice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.spec.CsvOptions;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads query parameters. JAX-RS would answer a malformed one with 404. */
+final class Queries {
+    private Queries() {}
+
+    static long number(@Nullable String text, String name, long least, long most, long otherwise) {
+        if (text == null) {
+            return otherwise;
+        }
+        if (!text.matches("\\d{1,18}") || Long.parseLong(text) < least || Long.parseLong(text) > most) {
+            throw Requests.invalid("'%s' must be a whole number from %d to %d.".formatted(name, least, most));
+        }
+        return Long.parseLong(text);
+    }
+
+    /** One of {@code choices}, of which the first is the default. */
+    static String choice(@Nullable String text, String name, String... choices) {
+        if (text != null && !List.of(choices).contains(text)) {
+            throw Requests.invalid("'" + name + "' must be " + String.join(" or ", choices) + ".");
+        }
+        return text == null ? choices[0] : text;
+    }
+
+    /** The {@code csv} options among the parameters, which may be only those and {@code others}. Lists repeat their name. */
+    static CsvOptions csv(HttpServerRequest request, String... others) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        // A bare semicolon is a likely delimiter, and must not separate parameters.
+        Map<String, List<String>> parameters =
+                new QueryStringDecoder(request.uri(), UTF_8, true, 1024, true).parameters();
+        for (String given : parameters.keySet()) {
+            String name = given.startsWith("csv.") ? given.substring(4) : given;
+            List<String> values = requireNonNull(parameters.get(given));
+            if (name.equals("columns") && values.size() == 1) {
+                fields.put(name, List.of(values.getFirst().split(",", -1)));
+            } else if (!List.of(others).contains(name)) {
+                fields.put(name, name.equals("columns") || name.equals("nullValues") ? values : values.getLast());
+            }
+        }
+        return fields.isEmpty() ? CsvOptions.NONE : Requests.convert(fields, CsvOptions.class);
+    }
+}

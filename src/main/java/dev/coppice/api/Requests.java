@@ -1,0 +1,162 @@
+package dev.coppice.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.InvalidNullException;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Suggestions;
+import dev.coppice.spec.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads JSON bodies strictly, whatever their Content-Type, and says in users' terms what is wrong with them. */
+final class Requests {
+    private static final int MAX_BYTES = 8 << 20;
+    private static final ObjectMapper MAPPER = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
+            .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+            .build();
+
+    private Requests() {}
+
+    static <T> T read(@Nullable InputStream body, Class<T> type) {
+        return parse(bytes(body, MAX_BYTES), type);
+    }
+
+    /** A whole body of up to {@code limit} bytes. */
+    static byte[] bytes(@Nullable InputStream body, int limit) {
+        try {
+            byte[] bytes = body == null ? new byte[0] : body.readNBytes(limit + 1);
+            if (bytes.length > limit) {
+                throw Bodies.tooLarge(limit);
+            }
+            return bytes;
+        } catch (IOException e) {
+            throw invalid("Cannot read the body: " + e.getMessage());
+        }
+    }
+
+    static <T> T parse(byte[] json, Class<T> type) {
+        try {
+            // A record is built before its unknown fields are looked at, and "'label' is required" would hide "lable".
+            JsonNode tree = MAPPER.readTree(json);
+            if (!tree.isObject()) {
+                throw invalid("The body must be a JSON object.");
+            }
+            checkFields(tree, concrete(tree, type), "");
+            return MAPPER.treeToValue(tree, type);
+        } catch (IOException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Reads query parameters as the fields of a record. */
+    static <T> T convert(Map<String, Object> fields, Class<T> type) {
+        return parse(Json.write(fields).getBytes(UTF_8), type);
+    }
+
+    private static Class<?> concrete(JsonNode tree, Class<?> type) {
+        JsonSubTypes kinds = type.getAnnotation(JsonSubTypes.class);
+        if (kinds == null) {
+            return type;
+        }
+        String given = tree.path("type").asText();
+        List<String> names =
+                Stream.of(kinds.value()).map(JsonSubTypes.Type::name).toList();
+        if (!names.contains(given)) {
+            String fault = given.isEmpty() ? "'type' is required. " : "Unknown type '" + given + "'. ";
+            throw invalid(fault + Suggestions.hint(given, names));
+        }
+        return kinds.value()[names.indexOf(given)].value();
+    }
+
+    private static void checkFields(JsonNode tree, Class<?> type, String prefix) {
+        if (!type.isRecord()) {
+            return;
+        }
+        Map<String, Class<?>> known = new LinkedHashMap<>();
+        Stream.of(type.getRecordComponents()).forEach(field -> known.put(field.getName(), field.getType()));
+        for (Map.Entry<String, JsonNode> field : tree.properties()) {
+            Class<?> fieldType = known.get(field.getKey());
+            if (fieldType == null) {
+                throw invalid("Unknown field '" + prefix + field.getKey() + "'. "
+                        + Suggestions.hint(field.getKey(), known.keySet()));
+            }
+            checkFields(field.getValue(), fieldType, prefix + field.getKey() + ".");
+        }
+    }
+
+    /** The error for a body that is not JSON, or not JSON of the right shape. */
+    static CoppiceException explain(IOException failure) {
+        CoppiceException cause = CoppiceException.from(failure);
+        if (cause.code() != ErrorCode.INTERNAL) {
+            return cause;
+        }
+        if (failure instanceof InvalidNullException wrong) {
+            return invalid("'" + path(wrong) + "' cannot be null.");
+        }
+        if (failure instanceof MismatchedInputException wrong
+                && !wrong.getPath().isEmpty()) {
+            return invalid("'" + path(wrong) + "' must be " + expected(wrong.getTargetType()) + ".");
+        }
+        if (failure instanceof JsonProcessingException syntax) {
+            JsonLocation at = syntax.getLocation();
+            String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+            return invalid("The body is not valid JSON" + where + ": "
+                    + syntax.getOriginalMessage().split(" \\(start marker| \\(for |: enable `|, from `", 2)[0]);
+        }
+        return invalid("The body is not valid JSON: " + failure.getMessage());
+    }
+
+    private static String path(JsonMappingException failure) {
+        return failure.getPath().stream()
+                .map(step -> step.getFieldName() == null ? "[" + step.getIndex() + "]" : "." + step.getFieldName())
+                .collect(Collectors.joining())
+                .substring(1);
+    }
+
+    private static String expected(@Nullable Class<?> type) {
+        if (type == null) {
+            return "of another type";
+        }
+        if (type.isEnum()) {
+            return "one of " + Json.write(type.getEnumConstants());
+        }
+        if (Collection.class.isAssignableFrom(type)) {
+            return "a list";
+        }
+        return switch (type.getSimpleName()) {
+            case "String" -> "a string";
+            case "Integer", "int", "Long", "long" -> "a whole number";
+            case "Double", "double" -> "a number";
+            case "Boolean", "boolean" -> "true or false";
+            default -> "an object";
+        };
+    }
+
+    static CoppiceException invalid(String message) {
+        return new CoppiceException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

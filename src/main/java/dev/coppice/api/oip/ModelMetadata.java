@@ -1,0 +1,51 @@
+package dev.coppice.api.oip;
+
+import dev.coppice.catalog.ModelEntry;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.Model;
+import dev.coppice.serving.Served;
+import dev.coppice.table.ColumnType;
+import java.util.List;
+
+/** What the protocol tells of a model. */
+public record ModelMetadata(
+        String name,
+        List<String> versions,
+        String platform,
+        List<TensorMetadata> inputs,
+        List<TensorMetadata> outputs) {
+    private static final int ANY = -1;
+
+    /** A tensor's name, type and shape, with -1 for the number of rows. */
+    public record TensorMetadata(String name, String datatype, List<Integer> shape) {}
+
+    /** Every model takes both kinds of input. One that does nothing to its columns lists the single tensor. */
+    static ModelMetadata of(Served served, ModelEntry entry) {
+        Model model = served.model();
+        Manifest manifest = model.manifest();
+        String floats = Datatype.of(model.forest().precision()).name();
+        boolean plain = manifest.provenance().training() == null
+                && model.inputs().columns().stream().allMatch(column -> column.type() == ColumnType.DOUBLE);
+        List<TensorMetadata> inputs = plain
+                ? List.of(new TensorMetadata(
+                        InferRequest.FEATURES,
+                        floats,
+                        List.of(ANY, manifest.features().size())))
+                : model.inputs().columns().stream()
+                        .map(column -> new TensorMetadata(
+                                column.name(), Datatype.of(column.type()).name(), List.of(ANY, 1)))
+                        .toList();
+        return new ModelMetadata(
+                entry.name(),
+                entry.versions().keySet().stream().map(String::valueOf).toList(),
+                "coppice_forest",
+                inputs,
+                List.of(
+                        new TensorMetadata(
+                                InferRequest.PREDICTIONS,
+                                floats,
+                                List.of(ANY, model.forest().width(Output.VALUE))),
+                        new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY))));
+    }
+}

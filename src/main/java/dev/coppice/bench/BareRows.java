@@ -1,0 +1,41 @@
+package dev.coppice.bench;
+
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The taxi job's rows as a baseline's hand-written ETL leaves them. Closing it frees them. */
+abstract class BareRows implements AutoCloseable {
+    static final int FEATURES = 11;
+
+    final Part train = new Part();
+    final Part validation = new Part();
+
+    /** Blocks that simply stay where they are. */
+    static final class Part implements Blocks {
+        private final List<Block> blocks = new ArrayList<>();
+
+        void add(int rows, long features, long labels) {
+            blocks.add(new Resident(rows, features, labels));
+        }
+
+        @Override
+        public int size() {
+            return blocks.size();
+        }
+
+        @Override
+        public Block open(int index) {
+            return blocks.get(index);
+        }
+    }
+
+    private record Resident(int rows, long features, long labels) implements Block {
+        @Override
+        public void close() {}
+    }
+
+    @Override
+    public abstract void close();
+}

@@ -1,0 +1,108 @@
+package dev.coppice.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.api.IdleResource;
+import dev.coppice.cli.ApiClient;
+import dev.coppice.cli.TaxiRecipe;
+import dev.coppice.frame.Block;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+
+/** Measures the taxi model over HTTP, beside a route of the same service that takes the same bytes and does nothing. */
+final class ServeSuite implements Suite {
+    private static final int TRAINING_ROWS = 500_000;
+    private static final int TENSOR_ROWS = 65_536;
+    private static final int TURNS = 3;
+    private static final String JSON = "Content-Type: application/json";
+
+    @Override
+    public void run(List<String> args, Report report) {
+        Duration time = Duration.ofSeconds(new SuiteOptions(args, "seconds").number("seconds", 4));
+        try (TripFiles trips = new TripFiles(TRAINING_ROWS);
+                ServiceProcess service = trips.serve(Map.of("coppice.serving.idle-route", "true"));
+                ApiClient api = new ApiClient(service.base())) {
+            api.run(TaxiRecipe.job().toString(), _ -> {});
+            report.section("Serve: the taxi model on "
+                    + api.get("/api/v1/models/fare").path("device").asText()
+                    + ", with the client on the same cores; median of " + TURNS);
+            rows(service.base(), time, report);
+            tensors(service.base(), features(trips), time, report);
+        }
+    }
+
+    private static void rows(URI server, Duration time, Report report) {
+        byte[] trip = TaxiRecipe.TRIP.getBytes(UTF_8);
+        HttpLoad predict = new HttpLoad(server, HttpConnection.post("/api/v1/models/fare/predict", JSON, trip), time);
+        HttpLoad idle = new HttpLoad(server, HttpConnection.post(IdleResource.PATH, JSON, trip), time);
+        int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 4);
+        double[] rates = byTurns(predict, idle, load -> load.closedLoop(threads, 32));
+        report.rate("One raw JSON row through the pipeline", "req/s", rates[0], "idle route", rates[1]);
+
+        double half = rates[0] / 2;
+        predict.openLoop(half, threads, 64);
+        double[] ours = predict.openLoop(half, threads, 64);
+        double[] theirs = idle.openLoop(half, threads, 64);
+        for (int percentile : new int[] {50, 99}) {
+            report.time(
+                    "Latency at half that load, open loop, p" + percentile,
+                    "µs",
+                    ours[(int) ((long) ours.length * percentile / 100)],
+                    "idle route",
+                    theirs[(int) ((long) theirs.length * percentile / 100)]);
+        }
+    }
+
+    private static void tensors(URI server, byte[] features, Duration time, Report report) {
+        byte[] json = ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
+                        + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")
+                .formatted(TENSOR_ROWS, BareRows.FEATURES, features.length)
+                .getBytes(UTF_8);
+        byte[] body = ByteBuffer.allocate(json.length + features.length)
+                .put(json)
+                .put(features)
+                .array();
+        String headers = "Content-Type: application/octet-stream\r\nInference-Header-Content-Length: " + json.length;
+        int connections = Math.max(2, Runtime.getRuntime().availableProcessors());
+        double[] rates = byTurns(
+                new HttpLoad(server, HttpConnection.post("/v2/models/fare/infer", headers, body), time),
+                new HttpLoad(server, HttpConnection.post(IdleResource.PATH, headers, body), time),
+                load -> load.closedLoop(connections, 1) * TENSOR_ROWS / 1e6);
+        report.rate(
+                "Binary tensors of %,d rows, %d connections".formatted(TENSOR_ROWS, connections),
+                "M rows/s",
+                rates[0],
+                "idle route",
+                rates[1]);
+    }
+
+    /** The median of each load. They take turns, after two turns that warm the JIT, so that both meet the same noise. */
+    private static double[] byTurns(HttpLoad ours, HttpLoad theirs, ToDoubleFunction<HttpLoad> measure) {
+        double[] first = new double[TURNS];
+        double[] second = new double[TURNS];
+        for (int turn = -2; turn < TURNS; turn++) {
+            first[Math.max(0, turn)] = measure.applyAsDouble(ours);
+            second[Math.max(0, turn)] = measure.applyAsDouble(theirs);
+        }
+        Arrays.sort(first);
+        Arrays.sort(second);
+        return new double[] {first[TURNS / 2], second[TURNS / 2]};
+    }
+
+    /** Real features of distinct trips, so that the trees are walked as they would be in service. */
+    private static byte[] features(TripFiles trips) {
+        try (BareRows rows = new BareDuckDbRows(trips, TRAINING_ROWS);
+                Block block = rows.train.open(0)) {
+            return MemorySegment.ofAddress(block.features())
+                    .reinterpret((long) TENSOR_ROWS * BareRows.FEATURES * Float.BYTES)
+                    .toArray(ValueLayout.JAVA_BYTE);
+        }
+    }
+}

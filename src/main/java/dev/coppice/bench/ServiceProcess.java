@@ -1,0 +1,109 @@
+package dev.coppice.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.cli.ApiClient;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.serving.ModelDirectory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The packaged service in a process of its own, on a free loopback port. Closing it stops it in good order. */
+public final class ServiceProcess implements AutoCloseable {
+    private static final Pattern LISTENING = Pattern.compile("Listening on: (http://\\S+)");
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    private final Process process;
+    private final Queue<String> log = new ConcurrentLinkedQueue<>();
+    private final URI base;
+
+    /** @param settings beside the data folder, as system properties */
+    public ServiceProcess(Path dataDir, Map<String, String> settings) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--add-modules=jdk.incubator.vector",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-Dquarkus.http.port=0",
+                "-Dcoppice.data-dir=" + dataDir,
+                "-Dcoppice.driver.classpath=" + System.getProperty("coppice.driver.classpath")));
+        settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
+        command.addAll(List.of("-jar", System.getProperty("coppice.service.jar")));
+        try {
+            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Runtime.getRuntime().addShutdownHook(new Thread(process.toHandle()::destroy));
+        CompletableFuture<URI> listening = new CompletableFuture<>();
+        Thread.ofPlatform().daemon().start(() -> follow(listening));
+        base = ModelDirectory.await(listening.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS));
+    }
+
+    private void follow(CompletableFuture<URI> listening) {
+        process.inputReader(UTF_8).lines().forEach(line -> {
+            log.add(line);
+            Matcher address = LISTENING.matcher(line);
+            if (address.find()) {
+                listening.complete(URI.create(address.group(1)));
+            }
+        });
+        listening.completeExceptionally(
+                new CoppiceException(ErrorCode.INTERNAL, "The service did not start:\n" + log()));
+    }
+
+    public URI base() {
+        return base;
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    public String log() {
+        return String.join("\n", log);
+    }
+
+    /** Waits until neither a job nor a model would wait for a start-up. */
+    public void awaitWarm() {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        try (ApiClient api = new ApiClient(base)) {
+            while (true) {
+                List<String> states = api.get("/q/health/ready").findValuesAsText("state");
+                if (states.contains("warm") && !states.contains("starting")) {
+                    return;
+                }
+                if (System.nanoTime() > deadline || states.contains("stopped")) {
+                    throw new CoppiceException(ErrorCode.TIMED_OUT, "The service did not become warm:\n" + log());
+                }
+                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            }
+        }
+    }
+
+    /** Ends it with SIGKILL. */
+    public void kill() {
+        process.toHandle().destroyForcibly();
+        process.onExit().join();
+    }
+
+    @Override
+    public void close() {
+        process.toHandle().destroy();
+        process.onExit().join();
+    }
+}

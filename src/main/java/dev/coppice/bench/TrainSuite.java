@@ -1,0 +1,113 @@
+package dev.coppice.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.cli.ApiClient;
+import dev.coppice.cli.TaxiRecipe;
+import dev.coppice.cuda.Gpu;
+import dev.coppice.learn.Booster;
+import dev.coppice.learn.QuantileMatrix;
+import dev.coppice.learn.TrainingSetup;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.table.ColumnType;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Times the taxi job from its submission until the new version has answered a prediction, beside the library calls
+ * that do the same work with no service, queue, Spark, storage or model loading around them.
+ */
+final class TrainSuite implements Suite {
+    /** Seconds, and the validation error that shows both sides did the same work. */
+    private record Run(double etl, double train, double total, double rmse) {}
+
+    @Override
+    public void run(List<String> args, Report report) {
+        SuiteOptions options = new SuiteOptions(args, "device", "rows", "runs");
+        boolean gpu = options.text("device", Gpu.whyUnavailable().isEmpty() ? "cuda" : "cpu")
+                .equals("cuda");
+        Device device = gpu ? Device.CUDA : Device.CPU;
+        int rows = options.number("rows", gpu ? 54_000_000 : 5_000_000);
+        int runs = options.number("runs", 3);
+        ObjectNode job = TaxiRecipe.job().put("device", device.toString());
+
+        List<Run> ours = new ArrayList<>();
+        List<Run> bare = new ArrayList<>();
+        try (TripFiles trips = new TripFiles(rows);
+                ServiceProcess service = trips.serve(Map.of());
+                ApiClient api = new ApiClient(service.base())) {
+            // One round on each side loads its libraries and fills the file cache.
+            ObjectNode brief = job.deepCopy().put("rounds", 1);
+            submit(api, brief);
+            callLibraries(trips, rows, brief, device);
+            for (int i = 0; i < runs; i++) {
+                ours.add(submit(api, job));
+                bare.add(callLibraries(trips, rows, job, device));
+            }
+        }
+        report.section("Train: %,d rows of Parquet on %s, median of %d".formatted(rows, device, runs));
+        Run our = median(ours);
+        Run their = median(bare);
+        report.time("ETL", "s", our.etl(), gpu ? "cuDF" : "DuckDB", their.etl());
+        report.time("Quantile matrices, 100 rounds and their metrics", "s", our.train(), "XGBoost", their.train());
+        report.time("Submission to first prediction", "s", our.total(), "bare calls", their.total());
+        report.time("Validation RMSE", "$", our.rmse(), "bare calls", their.rmse());
+        report.note("Coppice takes %.2f x the time of the bare calls.".formatted(our.total() / their.total()));
+    }
+
+    private static Run median(List<Run> runs) {
+        return runs.stream()
+                .sorted(Comparator.comparingDouble(Run::total))
+                .toList()
+                .get(runs.size() / 2);
+    }
+
+    private static Run submit(ApiClient api, ObjectNode job) {
+        long start = System.nanoTime();
+        JsonNode result = api.run(job.toString(), _ -> {});
+        api.send("POST", "/api/v1/models/fare@" + result.path("version") + "/predict", TaxiRecipe.TRIP);
+        return new Run(
+                result.at("/seconds/etl").asDouble(),
+                result.at("/seconds/train").asDouble(),
+                (System.nanoTime() - start) / 1e9,
+                result.at("/metrics/validation/rmse").asDouble());
+    }
+
+    /** {@link QuantileMatrix} and {@link Booster} add nothing to XGBoost's C calls; its CPU jar has no such matrix. */
+    private static Run callLibraries(TripFiles trips, int rows, ObjectNode job, Device device) {
+        TrainRequest request = Json.read(job.toString(), TrainRequest.class);
+        List<Feature> features = requireNonNull(request.features()).stream()
+                .map(name -> new Feature(name, ColumnType.DOUBLE, null))
+                .toList();
+        TrainingSetup setup = new TrainingSetup(
+                features, requireNonNull(request.params()), requireNonNull(request.rounds()), 0, device);
+        int threads = Runtime.getRuntime().availableProcessors();
+        long start = System.nanoTime();
+        try (BareRows etl = device == Device.CUDA ? new BareCudfRows(trips) : new BareDuckDbRows(trips, rows)) {
+            long prepared = System.nanoTime();
+            try (QuantileMatrix train = new QuantileMatrix(etl.train, setup, threads, null);
+                    QuantileMatrix validation = new QuantileMatrix(etl.validation, setup, threads, train);
+                    Booster booster = Booster.create(setup, threads, List.of(train, validation))) {
+                Map<String, Double> metrics = Map.of();
+                for (int round = 0; round < setup.rounds(); round++) {
+                    booster.boost(round, train);
+                    metrics = booster.evaluate(round, validation);
+                }
+                booster.save();
+                long end = System.nanoTime();
+                return new Run(
+                        (prepared - start) / 1e9,
+                        (end - prepared) / 1e9,
+                        (end - start) / 1e9,
+                        requireNonNull(metrics.get("rmse")));
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.coppice.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Problem;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The calls that the demo and the benchmarks make on a running service. A problem is thrown as its exception. */
+public final class ApiClient implements AutoCloseable {
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
+    private final URI base;
+
+    public ApiClient(URI base) {
+        this.base = base;
+    }
+
+    public JsonNode get(String path) {
+        return send("GET", path, HttpRequest.BodyPublishers.noBody());
+    }
+
+    public JsonNode send(String method, String path, String json) {
+        return send(method, path, HttpRequest.BodyPublishers.ofString(json));
+    }
+
+    public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
+        HttpResponse<String> response = exchange(
+                HttpRequest.newBuilder(base.resolve(path)).method(method, body), HttpResponse.BodyHandlers.ofString());
+        if (response.statusCode() >= 400) {
+            throw Json.read(response.body(), Problem.class).toException();
+        }
+        return Json.read(response.body(), JsonNode.class);
+    }
+
+    /** Submits a job, passes on its events, and gives its result. */
+    public JsonNode run(String request, Consumer<JobEvent> progress) {
+        String path = "/api/v1/jobs/"
+                + send("POST", "/api/v1/jobs", request).path("id").asText();
+        try (Stream<String> lines = exchange(
+                        HttpRequest.newBuilder(base.resolve(path + "/events")), HttpResponse.BodyHandlers.ofLines())
+                .body()) {
+            lines.takeWhile(line -> !line.equals("event:end"))
+                    .filter(line -> line.startsWith("data:"))
+                    .forEach(line -> progress.accept(Json.read(line.substring("data:".length()), JobEvent.class)));
+        }
+        JsonNode job = get(path);
+        if (job.hasNonNull("error")) {
+            throw Json.read(job.path("error").toString(), Problem.class).toException();
+        }
+        if (!job.hasNonNull("result")) {
+            throw new CoppiceException(
+                    ErrorCode.CANCELLED, "The job is " + job.path("state").asText() + ".");
+        }
+        return job.path("result");
+    }
+
+    private <T> HttpResponse<T> exchange(HttpRequest.Builder request, HttpResponse.BodyHandler<T> handler) {
+        try {
+            return http.send(request.build(), handler);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw CoppiceException.from(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        http.shutdownNow();
+    }
+}

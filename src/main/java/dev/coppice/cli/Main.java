@@ -1,0 +1,20 @@
+package dev.coppice.cli;
+
+import io.quarkus.runtime.Quarkus;
+import io.quarkus.runtime.annotations.QuarkusMain;
+import java.io.IOException;
+import java.util.List;
+
+/** What the launcher's {@code serve} and {@code demo} run. */
+@QuarkusMain
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) throws IOException {
+        if (arguments.length > 0 && arguments[0].equals("demo")) {
+            Demo.launch(List.of(arguments).subList(1, arguments.length));
+        } else {
+            Quarkus.run(arguments);
+        }
+    }
+}
