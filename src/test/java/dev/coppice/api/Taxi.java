@@ -1,5 +1,6 @@
 package dev.coppice.api;
 
+import dev.coppice.cli.TaxiRecipe;
 import static dev.coppice.testing.TestService.body;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,7 +18,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
+
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -90,7 +91,7 @@ final class Taxi {
         }
         JsonNode dataset = body(
                 service.send(
-                        "PUT", "/api/v1/datasets/taxi-parquet", Json.write(Map.of("uris", List.of(parquet.toUri())))),
+                        "PUT", "/api/v1/datasets/taxi-parquet", TaxiRecipe.dataset(List.of(parquet))),
                 201);
         assertThat(dataset.path("format").asText()).isEqualTo("parquet");
     }
