@@ -4,7 +4,7 @@ package dev.coppice.frame;
 public interface Block extends AutoCloseable {
     int rows();
 
-    /** The address of the features: row-major float32, with NaN for missing. */
+    /** The address of the features: row-major float32, unless a {@link Scorer} asks for doubles, with NaN for missing. */
     long features();
 
     /** The address of the labels: float32. */

@@ -33,10 +33,7 @@ public final class Plan {
 
     private Plan(Schema input, List<Step> steps, Holdout holdout) {
         this.input = input;
-        StepCompiler compiler = new StepCompiler(g, input);
-        for (int i = 0; i < steps.size(); i++) {
-            compiler.apply(steps.get(i), i);
-        }
+        StepCompiler compiler = new StepCompiler(g, Scope.of(g, input), steps);
         scope = compiler.scope();
         output = scope.schema();
         kept = compiler.kept();
@@ -79,6 +76,11 @@ public final class Plan {
                 .toList();
     }
 
+    /** An output column as it is written: a double is never NaN. */
+    public Expr column(String name) {
+        return g.defined(scope.use(name, "the steps' output"));
+    }
+
     /** An output column in the form in which its values are grouped. */
     public Expr groupKey(String name) {
         return g.canonical(scope.use(name, "the steps' output"));
@@ -108,7 +110,7 @@ public final class Plan {
 
     /** The feature as a double. */
     Expr feature(Feature feature) {
-        return encoded(feature.name(), feature.categories(), "features");
+        return encoded(scope, feature.name(), feature.categories(), "features");
     }
 
     /** What training needs of a row: the features and the label as doubles, and then {@link #heldOut}. */
@@ -118,13 +120,35 @@ public final class Plan {
         }
         List<Expr> results =
                 new ArrayList<>(features.stream().map(this::feature).toList());
-        results.add(g.defined(encoded(label.column(), label.classes(), "label")));
+        results.add(g.defined(encoded(scope, label.column(), label.classes(), "label")));
         results.add(heldOut);
         return results;
     }
 
-    private Expr encoded(String name, @Nullable List<String> categories, String place) {
-        Expr value = scope.use(name, place);
+    /**
+     * A model's features, and then its label if one is wanted, as doubles. Its steps are applied to this plan's output
+     * as they are at predict time, so only the columns that they need must be there.
+     */
+    public List<Expr> example(Recipe recipe) {
+        Plan own = compile(recipe.columns(), recipe.steps(), new Holdout.None());
+        Schema needed = Program.of(own.encoded(own.scope, recipe)).inputs();
+        return encoded(
+                new StepCompiler(g, RecipeInputs.bind(g, recipe, needed, scope), recipe.steps()).scope(), recipe);
+    }
+
+    private List<Expr> encoded(Scope columns, Recipe recipe) {
+        List<Expr> results = new ArrayList<>();
+        recipe.features()
+                .forEach(feature -> results.add(encoded(columns, feature.name(), feature.categories(), "features")));
+        Label label = recipe.label();
+        if (label != null) {
+            results.add(encoded(columns, label.column(), label.classes(), "label"));
+        }
+        return results;
+    }
+
+    private Expr encoded(Scope columns, String name, @Nullable List<String> categories, String place) {
+        Expr value = columns.use(name, place);
         if (categories == null) {
             if (value.type() == STRING) {
                 throw new CoppiceException(

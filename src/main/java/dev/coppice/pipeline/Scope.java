@@ -19,6 +19,13 @@ final class Scope {
 
     private final Map<String, Entry> entries = new LinkedHashMap<>();
 
+    /** The raw columns. */
+    static Scope of(Graph g, Schema input) {
+        Scope scope = new Scope();
+        input.columns().forEach(column -> scope.put(column.name(), g.leaf(Op.INPUT, column.type(), column.name())));
+        return scope;
+    }
+
     List<Entry> entries() {
         return List.copyOf(entries.values());
     }

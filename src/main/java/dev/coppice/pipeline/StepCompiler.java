@@ -9,7 +9,6 @@ import static dev.coppice.table.ColumnType.UNSUPPORTED;
 
 import dev.coppice.table.Cells;
 import dev.coppice.table.ColumnType;
-import dev.coppice.table.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,12 +24,15 @@ final class StepCompiler {
 
     private final Graph g;
     private final List<Expr> conditions = new ArrayList<>();
-    private Scope scope = new Scope();
+    private Scope scope;
     private int samples;
 
-    StepCompiler(Graph g, Schema input) {
+    StepCompiler(Graph g, Scope input, List<Step> steps) {
         this.g = g;
-        input.columns().forEach(column -> scope.put(column.name(), g.leaf(Op.INPUT, column.type(), column.name())));
+        scope = input;
+        for (int i = 0; i < steps.size(); i++) {
+            apply(steps.get(i), i);
+        }
     }
 
     Scope scope() {
@@ -41,7 +43,7 @@ final class StepCompiler {
         return conditions.isEmpty() ? g.of(true) : Graph.balanced(conditions, g::and);
     }
 
-    void apply(Step step, int index) {
+    private void apply(Step step, int index) {
         String place = "steps[" + index + "]." + StepWriter.key(step);
         Fault.at(place, () -> {
             apply(step, place);

@@ -8,12 +8,17 @@ import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Splits;
 import dev.coppice.storage.Storage;
 import dev.coppice.table.Batch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -32,6 +37,37 @@ public abstract class ExecutorFixture extends PipelineConformance {
 
     /** Copies from an address that a block gave. */
     protected abstract void copy(long address, MemorySegment to);
+
+    /** Copies to an address that a scorer was given. */
+    @SuppressWarnings("restricted") // the executor made room for every output
+    protected void fill(long address, MemorySegment from) {
+        MemorySegment.ofAddress(address).reinterpret(from.byteSize()).copyFrom(from);
+    }
+
+    /** Keeps the files that an executor writes. */
+    protected final class Parts implements FileSink {
+        private final String folder = "parts-" + UUID.randomUUID();
+        private final List<Path> kept = new CopyOnWriteArrayList<>();
+
+        public Parts() {}
+
+        @Override
+        public void accept(int part, Path file, long rows) {
+            try {
+                kept.add(Files.move(file, files.path("%s/%05d-%s.parquet".formatted(folder, part, UUID.randomUUID()))));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        public List<Path> files() {
+            return kept.stream().sorted().toList();
+        }
+
+        public Snapshot snapshot() {
+            return files.register(files().toArray(Path[]::new));
+        }
+    }
 
     @BeforeEach
     protected final void openExecutor(@TempDir Path folder) {

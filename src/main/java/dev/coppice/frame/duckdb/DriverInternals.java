@@ -7,7 +7,9 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
+import org.duckdb.DuckDBBindings;
 import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBReadableVector;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,8 @@ final class DriverInternals {
     private static final VarHandle DATA;
     private static final VarHandle VALIDITY;
     private static final Method CHECK_ERROR;
+    private static final VarHandle CONNECTION;
+    private static final Method REGISTER;
 
     static {
         try {
@@ -24,6 +28,10 @@ final class DriverInternals {
             VALIDITY = lookup.findVarHandle(DuckDBReadableVector.class, "validity", ByteBuffer.class);
             CHECK_ERROR = DuckDBChunkedResult.class.getDeclaredMethod("checkError");
             CHECK_ERROR.setAccessible(true);
+            CONNECTION = lookup.findVarHandle(DuckDBConnection.class, "connRef", ByteBuffer.class);
+            REGISTER = DuckDBBindings.class.getDeclaredMethod(
+                    "duckdb_register_scalar_function", ByteBuffer.class, ByteBuffer.class);
+            REGISTER.setAccessible(true);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This version of DuckDB's driver is not supported", e);
         }
@@ -49,6 +57,21 @@ final class DriverInternals {
             throw e.getCause() instanceof SQLException failure ? failure : new SQLException(e);
         } catch (IllegalAccessException e) {
             throw new LinkageError("Cannot ask DuckDB's driver for an error", e);
+        }
+    }
+
+    /** The driver passes a pointer as an empty buffer at its address. */
+    static void register(DuckDBConnection connection, long function) {
+        try {
+            Object status = REGISTER.invoke(
+                    null,
+                    CONNECTION.get(connection),
+                    MemorySegment.ofAddress(function).asByteBuffer());
+            if (!status.equals(0)) {
+                throw new IllegalStateException("DuckDB refused a function");
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Cannot give DuckDB's driver a function", e);
         }
     }
 }

@@ -179,6 +179,11 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
+    /** Makes a {@code duckdb_scalar_function} of the C API known to the whole database. */
+    void register(long function) {
+        DriverInternals.register(connection, function);
+    }
+
     FrameSettings settings() {
         return settings;
     }

@@ -1,10 +1,13 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.frame.Export;
+import dev.coppice.frame.FileSink;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.Scan;
 import dev.coppice.frame.ValueCounts;
+import dev.coppice.frame.Written;
 import dev.coppice.pipeline.Expr;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.pipeline.Label;
@@ -24,6 +27,7 @@ public final class DuckDbExecutor implements FrameExecutor {
     private final Storage storage;
     private final FrameSettings settings;
     private final DuckDb db;
+    private final JavaFunctions functions = new JavaFunctions();
 
     public DuckDbExecutor(Storage storage, FrameSettings settings, Runnable throwIfCancelled) {
         this.storage = storage;
@@ -41,7 +45,7 @@ public final class DuckDbExecutor implements FrameExecutor {
         Plan plan = scan.compile();
         List<Expr> results = plan.example(features, label);
         String columns = IntStream.rangeClosed(0, features.size())
-                .mapToObj(i -> asFloat(ProgramSql.result(i)) + ", ")
+                .mapToObj(i -> HostRows.asFloat(ProgramSql.result(i)) + ", ")
                 .collect(Collectors.joining("", "", ProgramSql.result(features.size() + 1)));
         PlanRunner runner = new PlanRunner(db, storage, scan);
         HostRows prepared = new HostRows(features.size(), scan.estimatedRows(), settings);
@@ -63,14 +67,15 @@ public final class DuckDbExecutor implements FrameExecutor {
         }
     }
 
-    /** Never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
-    private static String asFloat(String column) {
-        return "coalesce(TRY_CAST(%1$s AS FLOAT), CAST(%1$s * 'inf'::DOUBLE AS FLOAT), 'NaN'::FLOAT)".formatted(column);
+    @Override
+    public Written write(Scan scan, Export export, FileSink sink) {
+        return functions.unwrapping(
+                () -> new Exporter(db, functions, new PlanRunner(db, storage, scan), scan, export).write(sink));
     }
 
     @Override
     public long writeHeldOut(Scan scan, Path parquetFile) {
-        return HeldOutWriter.write(db, storage, scan, parquetFile);
+        return HeldOutWriter.write(db, new PlanRunner(db, storage, scan), scan, parquetFile);
     }
 
     @Override
@@ -91,6 +96,8 @@ public final class DuckDbExecutor implements FrameExecutor {
 
     @Override
     public void close() {
-        db.close();
+        try (functions) {
+            db.close();
+        }
     }
 }

@@ -104,7 +104,7 @@ final class ExpressionSql {
         };
     }
 
-    private String lookUp(Expr node) {
+    private synchronized String lookUp(Expr node) {
         List<?> keys = node.keys();
         String list =
                 keys.stream().map(key -> literal(node.arg(0).type(), key)).collect(Collectors.joining(", ", "[", "]"));
@@ -121,7 +121,7 @@ final class ExpressionSql {
         return "CAST(enum_code(TRY_CAST(" + asText + " AS " + type + ")) AS BIGINT)";
     }
 
-    private static String literal(ColumnType type, @Nullable Object value) {
+    static String literal(ColumnType type, @Nullable Object value) {
         if (value instanceof String text) {
             return "decode(unhex('" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'))";
         }

@@ -32,6 +32,11 @@ final class HostRows implements PreparedRows {
         validation = new Side(new HostBlocks(width, expectedRows, budget, scratch));
     }
 
+    /** SQL for a double as a float that is never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
+    static String asFloat(String column) {
+        return "coalesce(TRY_CAST(%1$s AS FLOAT), CAST(%1$s * 'inf'::DOUBLE AS FLOAT), 'NaN'::FLOAT)".formatted(column);
+    }
+
     void opened(SplitSql split) {
         read += split.rows();
         badRows = badRows.plus(split.badRows());

@@ -34,4 +34,15 @@ final class PlanRunner {
                     in, new ProgramSql(expressions, inputs, split.file()).select(results, condition, in.relation()));
         }
     }
+
+    /** Opens splits on a connection to this runner's database. The caller closes them. */
+    OpenRun open(DuckDb connection, List<Split> splits, List<Expr> results, Expr condition) {
+        List<Expr> nodes = Stream.concat(results.stream(), Stream.of(condition)).toList();
+        return new OpenRun(connection, storage, scan.snapshot(), splits, expressions, nodes);
+    }
+
+    /** The scan's splits, in the fewest runs; one that is empty if it has none. */
+    List<List<Split>> runs() {
+        return scan.splits().isEmpty() ? List.of(List.of()) : Runs.of(scan.snapshot(), scan.splits(), Long.MAX_VALUE);
+    }
 }

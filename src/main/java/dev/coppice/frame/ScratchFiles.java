@@ -1,0 +1,72 @@
+package dev.coppice.frame;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Local files that last no longer than a task. */
+public final class ScratchFiles implements AutoCloseable {
+    private final Path folder;
+    private final AtomicInteger names = new AtomicInteger();
+
+    public ScratchFiles(FrameSettings settings) {
+        folder = Path.of(settings.scratchDir()).toAbsolutePath().resolve("files-" + UUID.randomUUID());
+    }
+
+    /** An unused name. Thread-safe. */
+    public Path fresh() {
+        try {
+            return Files.createDirectories(folder).resolve(Integer.toString(names.getAndIncrement()));
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Lends a file to the sink, and then deletes it. */
+    public void hand(FileSink sink, int part, Path file, long rows) {
+        sink.accept(part, file, rows);
+        delete(file);
+    }
+
+    /** The files at any depth below a path, by name. */
+    public List<Path> list(Path path) {
+        return tree(path).stream().filter(Files::isRegularFile).toList();
+    }
+
+    /** Removes a file, or a folder with all in it. */
+    public void delete(Path path) {
+        try {
+            for (Path each : tree(path).reversed()) {
+                Files.deleteIfExists(each);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private List<Path> tree(Path path) {
+        try (Stream<Path> paths = Files.exists(path) ? Files.walk(path) : Stream.empty()) {
+            return paths.sorted().toList();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    public CoppiceException failure(IOException cause) {
+        return new CoppiceException(
+                ErrorCode.STORAGE_FAILED,
+                "Cannot use the scratch folder %s: %s. Check that its disk has room.".formatted(folder, cause),
+                cause);
+    }
+
+    @Override
+    public void close() {
+        delete(folder);
+    }
+}

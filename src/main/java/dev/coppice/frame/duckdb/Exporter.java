@@ -1,0 +1,85 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.Export;
+import dev.coppice.frame.FileSink;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.Parallel;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.ScratchFiles;
+import dev.coppice.frame.Written;
+import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.spec.Split;
+import dev.coppice.table.Schema;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a scan's rows, one file a run of splits. Several runs are written at once, since DuckDB takes the files of one
+ * ordered query in turn, and a gzipped file or one of few row groups leaves most threads idle.
+ */
+final class Exporter {
+    private static final long SMALL_PART_ROWS = 1 << 21;
+    private static final long LARGE_PART_ROWS = 1 << 24;
+    private static final long LANE_BYTES = 512 << 20;
+
+    private final DuckDb db;
+    private final PlanRunner runner;
+    private final Export export;
+    private final Expr kept;
+    private final List<Expr> results;
+    private final Schema schema;
+    private final @Nullable ScoreFunction score;
+    private final List<List<Split>> runs;
+
+    Exporter(DuckDb db, JavaFunctions functions, PlanRunner runner, Scan scan, Export export) {
+        this.db = db;
+        this.runner = runner;
+        this.export = export;
+        Plan plan = scan.compile();
+        kept = plan.kept();
+        results = export.results(plan);
+        schema = export.schema(plan);
+        score = export.scorer() == null ? null : new ScoreFunction(db, functions, export.scorer());
+        List<Split> pieces = scan.splits().stream()
+                .flatMap(split -> Runs.cut(scan.snapshot(), split, LARGE_PART_ROWS).stream())
+                .toList();
+        runs = export.parts() == Export.Parts.ONE || pieces.isEmpty()
+                ? List.of(scan.splits())
+                : Runs.of(scan.snapshot(), pieces, SMALL_PART_ROWS);
+    }
+
+    Written write(FileSink sink) {
+        FrameSettings settings = db.settings();
+        int lanes = Math.clamp(settings.memoryBytes() / LANE_BYTES, 1, Math.ceilDiv(settings.threads(), 2));
+        try (ScratchFiles scratch = new ScratchFiles(settings)) {
+            return Parallel.map(runs.size(), lanes, part -> write(part, scratch, sink)).stream()
+                    .reduce(Written.NONE, Written::plus);
+        }
+    }
+
+    private Written write(int part, ScratchFiles scratch, FileSink sink) {
+        Path file = scratch.fresh();
+        Written written;
+        try (DuckDb lane = db.connect();
+                OpenRun run = runner.open(lane, runs.get(part), results, kept)) {
+            written = run.written(ParquetCopy.write(lane, scored(run.select(results, kept)), schema, file));
+        }
+        scratch.hand(sink, part, file, written.rows());
+        return written;
+    }
+
+    private String scored(String rows) {
+        if (score == null) {
+            return rows;
+        }
+        int own = export.columns().size();
+        String columns = IntStream.range(0, schema.size())
+                .mapToObj(i -> (i < own ? "" : "scores[" + (i - own + 1) + "] AS ") + ProgramSql.result(i))
+                .collect(Collectors.joining(", "));
+        return "(SELECT %s FROM (SELECT *, %s AS scores FROM %s))".formatted(columns, score.call(own), rows);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.Written;
+import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Program;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.FileFormat;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Some splits that are open on one connection, as one relation. */
+final class OpenRun implements AutoCloseable {
+    private final List<Split> splits;
+    private final List<SplitSql> opened = new ArrayList<>();
+    private final ExpressionSql expressions;
+    private final Schema inputs;
+
+    /** {@code nodes} are all that will be selected or tested. */
+    OpenRun(
+            DuckDb db,
+            Storage storage,
+            Snapshot snapshot,
+            List<Split> splits,
+            ExpressionSql expressions,
+            List<Expr> nodes) {
+        this.splits = splits;
+        this.expressions = expressions;
+        inputs = Program.of(nodes).inputs();
+        try {
+            splits.forEach(split -> opened.add(SplitSql.open(db, storage, snapshot, split, inputs.names())));
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+        if (splits.size() > 1 && snapshot.format() == FileFormat.PARQUET) {
+            db.reading("one of the %d files from %s on"
+                    .formatted(
+                            splits.size(),
+                            snapshot.file(splits.getFirst()).file().location()));
+        }
+    }
+
+    /** The relation that {@link ProgramSql#select} describes, over every split in order. */
+    String select(List<Expr> results, Expr condition) {
+        if (splits.isEmpty()) {
+            return IntStream.range(0, results.size())
+                    .mapToObj(i -> ExpressionSql.literal(results.get(i).type(), null) + " AS " + ProgramSql.result(i))
+                    .collect(Collectors.joining(", ", "(SELECT ", " WHERE false)"));
+        }
+        return IntStream.range(0, splits.size())
+                .mapToObj(i -> new ProgramSql(expressions, inputs, splits.get(i).file())
+                        .select(results, condition, opened.get(i).relation()))
+                .collect(Collectors.joining(" UNION ALL ", "(", ")"));
+    }
+
+    /** The rows that were read, and {@code rows} as those that came of them. */
+    Written written(long rows) {
+        return opened.stream()
+                .map(split -> new Written(split.rows(), 0, split.badRows()))
+                .reduce(new Written(0, rows, BadRows.NONE), Written::plus);
+    }
+
+    @Override
+    public void close() {
+        opened.reversed().forEach(SplitSql::close);
+    }
+}

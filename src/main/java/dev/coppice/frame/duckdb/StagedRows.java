@@ -1,0 +1,63 @@
+package dev.coppice.frame.duckdb;
+
+import dev.coppice.frame.Written;
+import dev.coppice.pipeline.Expr;
+import dev.coppice.spec.Split;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All of a scan as one relation. Splits that cannot be open at once go through a table, which spills, and then
+ * {@code shrink} is applied to each run of them on the way in.
+ */
+final class StagedRows implements AutoCloseable {
+    private final DuckDb db;
+    private final String relation;
+    private final @Nullable OpenRun open;
+    private Written read = Written.NONE;
+
+    StagedRows(DuckDb db, PlanRunner runner, List<Expr> results, Expr condition, UnaryOperator<String> shrink) {
+        this.db = db;
+        List<List<Split>> runs = runner.runs();
+        open = runs.size() == 1 ? runner.open(db, runs.getFirst(), results, condition) : null;
+        if (open != null) {
+            relation = open.select(results, condition);
+            read = open.written(0);
+            return;
+        }
+        relation = TempTable.freshName();
+        try {
+            for (List<Split> splits : runs) {
+                try (OpenRun run = runner.open(db, splits, results, condition)) {
+                    TempTable.append(db, relation, shrink.apply(run.select(results, condition)));
+                    read = read.plus(run.written(0));
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+    }
+
+    String relation() {
+        return relation;
+    }
+
+    boolean isShrunk() {
+        return open == null;
+    }
+
+    Written read() {
+        return read;
+    }
+
+    @Override
+    public void close() {
+        if (open != null) {
+            open.close();
+        } else {
+            db.dropTable(relation);
+        }
+    }
+}
