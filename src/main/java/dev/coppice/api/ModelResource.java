@@ -1,5 +1,6 @@
 package dev.coppice.api;
 
+import dev.coppice.error.Futures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.catalog.ModelEntry;
@@ -92,7 +93,7 @@ public class ModelResource {
             summary = "Describe a version",
             description = "`fare@3`, `fare@latest`, `fare@ALIAS`, or `fare` for the alias `default`.")
     public ModelView describeModel(@RestPath @Parameter(example = "fare") String ref) {
-        return view(ModelDirectory.await(directory.serve(directory.resolve(ref))));
+        return view(Futures.await(directory.serve(directory.resolve(ref))));
     }
 
     @DELETE

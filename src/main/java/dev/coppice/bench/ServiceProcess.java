@@ -1,5 +1,6 @@
 package dev.coppice.bench;
 
+import dev.coppice.error.Futures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cli.ApiClient;
@@ -51,7 +52,7 @@ public final class ServiceProcess implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(process.toHandle()::destroy));
         CompletableFuture<URI> listening = new CompletableFuture<>();
         Thread.ofPlatform().daemon().start(() -> follow(listening));
-        base = ModelDirectory.await(listening.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS));
+        base = Futures.await(listening.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS));
     }
 
     private void follow(CompletableFuture<URI> listening) {

@@ -1,5 +1,6 @@
 package dev.coppice.jobs;
 
+import dev.coppice.error.Futures;
 import com.sun.management.OperatingSystemMXBean;
 import dev.coppice.catalog.DataFolder;
 import dev.coppice.catalog.DataSettings;
@@ -43,11 +44,7 @@ public final class Driver {
         }
 
         R join() {
-            try {
-                return answer.join();
-            } catch (CompletionException e) {
-                throw CoppiceException.from(e);
-            }
+            return Futures.await(answer);
         }
 
         /** Native code cannot be interrupted, so a request that outlasts its grace ends with its process. */

@@ -1,5 +1,6 @@
 package dev.coppice.serving;
 
+import dev.coppice.error.Futures;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
@@ -42,7 +43,7 @@ public final class ModelDirectory {
                 for (String alias : entry.aliases().keySet()) {
                     try {
                         if (cache.bytes() < cache.budget() / 2) {
-                            await(serve(entry.resolve(alias)));
+                            Futures.await(serve(entry.resolve(alias)));
                         }
                     } catch (CoppiceException e) {
                         LOG.errorf("Cannot load %s@%s: %s", entry.name(), alias, e.getMessage());
@@ -88,15 +89,6 @@ public final class ModelDirectory {
             loaded.touch();
             return new Served(version, loaded);
         });
-    }
-
-    /** Waits for a load, and throws its own failure. */
-    public static <T> T await(CompletableFuture<T> load) {
-        try {
-            return load.join();
-        } catch (CompletionException e) {
-            throw CoppiceException.from(e);
-        }
     }
 
     /** Call it after each committed change to a model. */

@@ -1,5 +1,6 @@
 package dev.coppice.serving;
 
+import dev.coppice.error.Futures;
 import dev.coppice.catalog.Database;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
@@ -44,7 +45,7 @@ public final class ModelPublisher {
      * @param alongside runs in the same transaction, and may refuse it by throwing
      */
     public Served publish(String model, Location bundle, @Nullable String alias, Consumer<Served> alongside) {
-        LoadedModel loaded = ModelDirectory.await(cache.get(bundle));
+        LoadedModel loaded = Futures.await(cache.get(bundle));
         try {
             return change(model, () -> {
                 Served served = new Served(catalog.addVersion(model, bundle), loaded);
@@ -65,7 +66,7 @@ public final class ModelPublisher {
         Names.checked(model, "model");
         ModelBundle bundle = ModelImport.bundle(file, rounds);
         Location location = ModelBundle.freshLocation();
-        ModelDirectory.await(cache.load(location, () -> bundle));
+        Futures.await(cache.load(location, () -> bundle));
         try {
             bundle.write(storage, location);
             return publish(model, location, null, _ -> {});
@@ -78,7 +79,7 @@ public final class ModelPublisher {
     public void setAlias(String model, String alias, int version) {
         Names.checkedAlias(alias);
         String number = Integer.toString(version);
-        ModelDirectory.await(directory.serve(directory.entry(model).resolve(number)));
+        Futures.await(directory.serve(directory.entry(model).resolve(number)));
         change(model, () -> {
             // It may have been deleted while it loaded.
             ModelVersion target = directory.entry(model).resolve(number);
