@@ -1,5 +1,7 @@
 package dev.coppice.catalog;
 
+import java.util.Map;
+import io.quarkus.runtime.configuration.MemorySize;
 import dev.coppice.storage.StorageSettings;
 import io.smallrye.config.ConfigMapping;
 import java.nio.file.Path;
@@ -18,7 +20,15 @@ public interface DataSettings {
     /** Where models and uploads are stored. */
     Optional<String> storageUri();
 
-    default StorageSettings storage() {
+    /** The connection to {@link #storageUri}, if that is in a cloud. */
+Optional<String> storageConnection();
+
+Map<String, ConnectionSettings> connections();
+
+/** What the driver, and each worker, keeps of cloud files on its disk. */
+Optional<MemorySize> cacheSize();
+
+default StorageSettings storage() {
         return new StorageSettings(
                 storageUri()
                         .orElseGet(() -> dataDir()
@@ -27,6 +37,8 @@ public interface DataSettings {
                                 .resolve("storage")
                                 .toUri()
                                 .toString()),
-                localRoots().orElse(List.of()));
+                storageConnection().orElse(null), localRoots().orElse(List.of()),
+connections().entrySet().stream().map(each -> each.getValue().connection(each.getKey())).toList(),
+cacheSize().map(MemorySize::asLongValue).orElse(null));
     }
 }

@@ -27,6 +27,7 @@ public enum ErrorCode {
     INTERNAL(500, "Internal error"),
     DEVICE_FAULT(500, "Device fault"),
     STORAGE_FAILED(500, "Storage failed"),
+    STORAGE_UNAVAILABLE(503, "Storage unavailable"),
     DRIVER_LOST(503, "Driver lost"),
     TIMED_OUT(504, "Timed out"),
     OUT_OF_MEMORY(507, "Out of memory");

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
  * The files of a dataset, and how to read them.
  *
  * @param uris files, folders or globs; empty for an upload
+ * @param connection the configured connection for the cloud URIs; without one they are read anonymously
+ * @param account the Azure storage account of the URIs that name none
  * @param rename old name to new, applied to each file before the files are united
  * @param types the columns whose type is not to be inferred, under either side of {@code rename}
  */
 public record DatasetRequest(
-        List<String> uris,
-        @Nullable Map<String, String> rename,
+        List<String> uris, @Nullable String connection, @Nullable String account, @Nullable Map<String, String> rename,
         @Nullable Map<String, ColumnType> types,
         @Nullable CsvOptions csv) {
     public DatasetRequest {
@@ -33,7 +34,12 @@ public record DatasetRequest(
         }
     }
 
-    static void require(boolean condition, String message) {
+    /** For files that need no connection. */
+public DatasetRequest(List<String> uris, @Nullable Map<String, String> rename, @Nullable Map<String, ColumnType> types, @Nullable CsvOptions csv) {
+  this(uris, null, null, rename, types, csv);
+}
+
+static void require(boolean condition, String message) {
         if (!condition) {
             throw new CoppiceException(ErrorCode.INVALID_REQUEST, message);
         }

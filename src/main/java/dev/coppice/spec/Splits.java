@@ -7,7 +7,10 @@ import java.util.stream.IntStream;
 
 /** Shares a snapshot out among workers. */
 public final class Splits {
-    private Splits() {}
+    /** A split of a cloud file is fetched before it is read, so one huge file must still come in pieces. */
+private static final long MAX_RUN_BYTES = 512 << 20;
+
+private Splits() {}
 
     /** One list for each worker, in the snapshot's order, about equal in bytes. Some may be empty. */
     public static List<List<Split>> balance(Snapshot snapshot, int workers) {
@@ -62,7 +65,7 @@ public final class Splits {
                 if (rows > 0) {
                     double bytes = (double) file.file().bytes() * rows / file.rows();
                     int share = (int) Math.min(shares.size() - 1, (before + bytes / 2) / total * shares.size());
-                    append(shares.get(share), new Split(place, group, 1, firstRow, rows));
+                    append(shares.get(share), new Split(place, group, 1, firstRow, rows), MAX_RUN_BYTES / bytes * rows);
                     before += bytes;
                     firstRow += rows;
                 }
@@ -70,8 +73,7 @@ public final class Splits {
         }
     }
 
-    private static void append(List<Split> share, Split next) {
-        if (share.isEmpty() || share.getLast().file() != next.file()) {
+    private static void append(List<Split> share, Split next, double maxRows) { if (share.isEmpty() || share.getLast().file() != next.file() || share.getLast().rows() + next.rows() > maxRows) {
             share.add(next);
             return;
         }

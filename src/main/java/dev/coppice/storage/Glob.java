@@ -1,5 +1,6 @@
 package dev.coppice.storage;
 
+import java.util.Optional;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -47,7 +48,7 @@ record Glob(String base, List<String> names) {
         List<String> names = new ArrayList<>();
         for (String name : path.split("/", -1)) {
             if (names.isEmpty() && !name.contains("*") && !name.contains("?")) {
-                base.append(Percent.decode(name)).append('/');
+                base.append(name.isEmpty() ? "" : Percent.decode(name) + "/");
             } else if (Percent.decode(name).equals("..")) {
                 throw Uris.invalid(path, "'..' cannot follow a wildcard");
             } else if (name.startsWith(ANY_DEPTH) && name.length() > ANY_DEPTH.length()) {
@@ -59,9 +60,9 @@ record Glob(String base, List<String> names) {
         return new Glob(base.toString(), names);
     }
 
-    /** Whether the file at this plain path below the base is wanted. An empty path is the base itself. */
+    /** Whether the file at this plain path below the base is wanted. */
     boolean matches(String path) {
-        return path.isEmpty() ? names.isEmpty() : reached(path).get(names.size());
+        return reached(path).get(names.size());
     }
 
     /** Whether the folder at this plain path below the base could hold a wanted file. */
@@ -69,12 +70,19 @@ record Glob(String base, List<String> names) {
         return !reached(folder).isEmpty();
     }
 
-    /** How many of the patterns the path can have used up. */
+    /** What every wanted name in the folder at this plain path starts with; empty if any depth may be wanted. */
+Optional<String> namesIn(String folder) {
+  BitSet states = reached(folder);
+  int at = states.nextSetBit(0);
+  if (states.cardinality() != 1 || at == names.size()) { return Optional.empty(); }
+  return Optional.of(Percent.decode(names.get(at).split("[*?]", -1)[0]));
+}
+
+/** How many of the patterns the path can have used up. */
     private BitSet reached(String path) {
         BitSet states = new BitSet();
         reach(states, 0);
-        for (String name : path.split("/", -1)) {
-            boolean hidden = name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+        for (String name : path.isEmpty() ? new String[0] : path.split("/", -1)) { boolean hidden = name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
             BitSet next = new BitSet();
             for (int at = states.nextSetBit(0); at >= 0; at = states.nextSetBit(at + 1)) {
                 if (at == names.size() || names.get(at).equals(ANY_DEPTH)) {

@@ -1,5 +1,7 @@
 package dev.coppice.storage;
 
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.util.Optional;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -35,8 +37,24 @@ final class LocalStore implements ObjectStore {
     private static final String UNFINISHED = ".coppice-unfinished-";
 
     @Override
-    public List<StoredFile> list(Location location, Predicate<Location> enter) {
-        Path start = Path.of(location.path());
+    public Optional<StoredFile> find(Location location) {
+  Path path = Path.of(location.path());
+  try {
+    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    return attributes.isRegularFile() ? Optional.of(describe(location, attributes)) : Optional.empty();
+  } catch (IOException e) {
+    if (isAbsent(path, e)) { return Optional.empty(); }
+    throw failure("read", location, e);
+  }
+}
+
+private static boolean isAbsent(Path path, IOException failure) {
+  return !(failure instanceof AccessDeniedException) && !Files.exists(path);
+}
+
+@Override
+public List<StoredFile> list(Location location, Search search) {
+Path start = Path.of(location.path());
         List<StoredFile> files = new ArrayList<>();
         var visitor = new SimpleFileVisitor<Path>() {
             @Override
@@ -46,7 +64,7 @@ final class LocalStore implements ObjectStore {
 
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (attributes.isRegularFile() && !file.getFileName().toString().startsWith(UNFINISHED)) {
+                if (attributes.isRegularFile() && !file.equals(start) && !file.getFileName().toString().startsWith(UNFINISHED)) {
                     files.add(describe(Location.local(file), attributes));
                 }
                 return FileVisitResult.CONTINUE;
@@ -54,15 +72,14 @@ final class LocalStore implements ObjectStore {
 
             @Override
             public FileVisitResult visitFileFailed(Path path, IOException e) {
-                boolean absent = !(e instanceof AccessDeniedException) && !Files.exists(path);
-                if (absent || e instanceof FileSystemLoopException || !wanted(path)) {
+                if (isAbsent(path, e) || e instanceof FileSystemLoopException || !wanted(path)) {
                     return FileVisitResult.CONTINUE;
                 }
                 throw failure("read", Location.local(path), e);
             }
 
             private boolean wanted(Path folder) {
-                return folder.equals(start) || enter.test(Location.local(folder));
+                return folder.equals(start) || search.enters(Location.local(folder));
             }
         };
         try {
@@ -75,7 +92,9 @@ final class LocalStore implements ObjectStore {
     }
 
     @Override
-    public InputStream read(Location location, long offset, long length) {
+    public InputStream read(StoredFile file, long offset, long length) {
+file.verify(this);
+Location location = file.location();
         try {
             FileChannel channel = FileChannel.open(Path.of(location.path()));
             return new LimitedStream(Channels.newInputStream(channel.position(offset)), length);
@@ -106,7 +125,24 @@ final class LocalStore implements ObjectStore {
     }
 
     @Override
-    public void delete(Location location) {
+public StoredFile move(Path file, Location location) {
+  Path target = Path.of(location.path());
+  try {
+    createFolder(parent(target));
+    
+    sync(file);
+    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    Files.move(file, target, StandardCopyOption.ATOMIC_MOVE);
+    sync(parent(target));
+    return describe(location, attributes);
+  } catch (AtomicMoveNotSupportedException e) {
+    return ObjectStore.super.move(file, location);
+  } catch (IOException e) {
+    throw failure("write", location, e);
+  }
+}
+
+@Override public void delete(Location location) {
         Path start = Path.of(location.path());
         if (!Files.exists(start, LinkOption.NOFOLLOW_LINKS)) {
             return;
@@ -129,8 +165,7 @@ final class LocalStore implements ObjectStore {
         }
     }
 
-    private static void sync(Path folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder)) {
+    private static void sync(Path path) throws IOException { try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }
     }

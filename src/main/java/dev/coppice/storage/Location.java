@@ -1,18 +1,20 @@
 package dev.coppice.storage;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.nio.file.Path;
-import java.util.List;
 
 /**
  * One file or folder, never a glob: either a percent-encoded absolute URI, or a path relative to the storage root,
  * which stays true when that root moves.
+ *
+ * @param connection the name of the connection through which a cloud is reached; null for anonymously
  */
-public record Location(@JsonValue String uri) {
+public record Location(String uri, @Nullable String connection) {
     private static final String AUTHORITY = "://";
 
-    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public Location {
         uri = uri.endsWith("/") && !uri.endsWith(":///") ? uri.substring(0, uri.length() - 1) : uri;
         List<String> names = List.of(path(uri).split("/", -1));
@@ -21,23 +23,39 @@ public record Location(@JsonValue String uri) {
         }
     }
 
+    /** Reads what {@link #text} wrote. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static Location parse(String text) {
+        int mark = text.indexOf('#');
+        return mark < 0 ? new Location(text, null) : new Location(text.substring(0, mark), text.substring(mark + 1));
+    }
+
     /** A place under the storage root, such as {@code models/fare/1}. */
     public static Location stored(String path) {
-        return new Location(Percent.encode(path));
+        return new Location(Percent.encode(path), null);
     }
 
     static Location local(Path path) {
-        return new Location(
-                "file://" + Percent.encode(path.toAbsolutePath().normalize().toString()));
+        return new Location("file://" + Percent.encode(path.toAbsolutePath().normalize().toString()), null);
+    }
+
+    /** The stored form: the URI, with the connection as its fragment. */
+    @JsonValue
+    public String text() {
+        return connection == null ? uri : uri + "#" + connection;
     }
 
     /** A file or folder below this one. {@code path} is plain text, with slashes between names. */
     public Location child(String path) {
-        return new Location(uri + (uri.endsWith("/") ? "" : "/") + Percent.encode(path));
+        return new Location(uri + (uri.endsWith("/") ? "" : "/") + Percent.encode(path), connection);
     }
 
     public boolean isStored() {
         return !uri.contains(AUTHORITY);
+    }
+
+    boolean isLocal() {
+        return uri.startsWith("file:");
     }
 
     /** The decoded path, without scheme or host. */
@@ -52,6 +70,17 @@ public record Location(@JsonValue String uri) {
         }
         int slash = uri.indexOf('/', authority + AUTHORITY.length());
         return slash < 0 ? "/" : Percent.decode(uri.substring(slash));
+    }
+
+    /** The container, bucket or file system that holds this absolute location. */
+    Location top() {
+        int slash = uri.indexOf('/', uri.indexOf(AUTHORITY) + AUTHORITY.length());
+        return slash < 0 ? this : new Location(uri.substring(0, slash + 1), connection);
+    }
+
+    /** Whether {@code other} is this, or lies below it, through whichever connection. */
+    boolean holds(Location other) {
+        return (other.uri + "/").startsWith(uri.endsWith("/") ? uri : uri + "/");
     }
 
     /** The plain path from {@code folder}, which must hold this location, down to it. */

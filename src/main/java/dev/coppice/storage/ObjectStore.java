@@ -1,23 +1,38 @@
 package dev.coppice.storage;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Optional;
 
 /** One kind of storage. Locations are absolute, and failures are {@code CoppiceException}s. */
 interface ObjectStore {
-    /**
-     * The file at {@code location}, or the files at any depth below it, in order of location; empty if there is
-     * nothing. A folder below it that {@code enter} rejects is left out whole.
-     */
-    List<StoredFile> list(Location location, Predicate<Location> enter);
+    /** The file as it is now; empty for a folder, or for nothing. */
+    Optional<StoredFile> find(Location location);
 
-    /** Up to {@code length} bytes from {@code offset}. The caller closes the stream. */
-    InputStream read(Location location, long offset, long length);
+    /** The files at any depth below a folder, in order of location. Those that the search rules out may be left out. */
+    List<StoredFile> list(Location folder, Search search);
+
+    /** Up to {@code length} bytes from {@code offset}, of just this version. The caller closes the stream. */
+    InputStream read(StoredFile file, long offset, long length);
 
     /** Creates or replaces a file. It is durable on return, and no reader ever sees a part of it. */
     StoredFile write(Location location, InputStream content);
 
-    /** Removes a file, or a folder with all in it. Nothing there is not an error. */
+    /** As {@link #write}, with the content of a local file, which is then gone. */
+default StoredFile move(Path file, Location location) {
+  try (InputStream content = Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE)) {
+    return write(location, content);
+  } catch (IOException e) {
+    throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e), e);
+  }
+}
+
+/** Removes a file, or a folder with all in it. Nothing there is not an error. */
     void delete(Location location);
 }

@@ -3,131 +3,192 @@ package dev.coppice.storage;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.io.InputStream;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 
-/** Every file that Coppice reads or writes, within what configuration grants. Thread-safe. */
+/** Every file that Coppice reads or writes, within what configuration grants. Thread-safe, and cheap to make. */
 public final class Storage {
-    private final ObjectStore store = new LocalStore();
-    private final Location root;
+    private final LocalStore localStore = new LocalStore();
     private final LocalRoots localRoots;
+    private final Connections connections;
+    private final Location root;
+    private final @Nullable Long cacheBytes;
 
     public Storage(StorageSettings settings) {
-        this.root = Uris.configured(settings.rootUri());
         this.localRoots = new LocalRoots(settings.localRoots());
+        this.connections = new Connections(settings.connections());
+        this.cacheBytes = settings.cacheBytes();
+        Address address = Uris.configured(settings.rootUri());
+        if (address.cloud() != null && settings.rootConnection() == null) {
+            throw Uris.invalid("COPPICE_STORAGE_URI", "it is in a cloud, so COPPICE_STORAGE_CONNECTION must name a connection");
+        }
+        this.root = locate(address, Percent.decode(address.path()), settings.rootConnection(), null);
+    }
+
+    /** The files of URIs that need no connection. */
+    public List<StoredFile> resolve(List<String> uris) {
+        return resolve(uris, null, null);
     }
 
     /**
      * The files that users' URIs name: in the order of the URIs, each URI's by location, and none twice. Empty and
      * hidden files are passed over, but every URI must give a file.
+     *
+     * @param account the storage account of the Azure URIs that name none
      */
-    public List<StoredFile> resolve(List<String> uris) {
+    public List<StoredFile> resolve(List<String> uris, @Nullable String connection, @Nullable String account) {
         Map<Location, StoredFile> files = new LinkedHashMap<>();
-        for (String uri : uris) {
-            resolveOne(uri).forEach(file -> files.putIfAbsent(file.location(), file));
-        }
+        Concurrently.map(uris, FileSearch.WIDTH, uri -> resolveOne(uri, connection, account), () -> {})
+                .forEach(found -> found.forEach(file -> files.putIfAbsent(file.location(), file)));
         if (files.isEmpty()) {
             throw uris.isEmpty()
                     ? new CoppiceException(ErrorCode.INVALID_REQUEST, "uris must name a file, a folder or a glob.")
-                    : new CoppiceException(
-                            ErrorCode.INVALID_DATA, "Cannot read %s: it is empty.".formatted(uris.getFirst()));
+                    : new CoppiceException(ErrorCode.INVALID_DATA, "Cannot read %s: it is empty.".formatted(uris.getFirst()));
         }
         return List.copyOf(files.values());
     }
 
-    private List<StoredFile> resolveOne(String uri) {
-        List<Glob> globs = Glob.parse(Uris.localPath(uri));
-        List<StoredFile> files = new ArrayList<>();
-        globs.forEach(glob -> files.addAll(match(glob)));
-        if (files.isEmpty()) {
-            boolean plain = globs.size() == 1 && globs.getFirst().names().isEmpty();
-            String reason = plain
-                    ? "there is no such file, and no folder with files in it. Check the path."
-                    : "the glob matches no file. A * stays within one folder, and ** crosses folders.";
-            throw new CoppiceException(ErrorCode.FILE_NOT_FOUND, "Cannot read %s: %s".formatted(uri, reason));
-        }
-        files.removeIf(file -> file.bytes() == 0);
-        files.sort(Comparator.comparing(file -> file.location().uri()));
-        return files;
+    private List<StoredFile> resolveOne(String uri, @Nullable String connection, @Nullable String account) {
+        Address address = Uris.parse(uri);
+        return FileSearch.find(uri, Glob.parse(address.path()), glob -> {
+            Location base = granted(locate(address, glob.base(), connection, account));
+            return new FileSearch(store(base), base, glob, this::granted);
+        });
     }
 
-    private List<StoredFile> match(Glob glob) {
-        Location base = granted(Location.local(Path.of(glob.base())));
-        List<StoredFile> listed = store.list(base, folder -> {
-            boolean wanted = glob.mayHold(folder.below(base));
-            if (wanted) {
-                localRoots.check(folder);
-            }
-            return wanted;
-        });
-        List<StoredFile> matched = listed.stream()
-                .filter(file -> glob.matches(file.location().below(base)))
-                .toList();
-        matched.forEach(file -> localRoots.check(file.location()));
-        return matched;
+    /** Where a user's URI asks for a file or a folder to be written. It makes no request, so it suits a submission. */
+    public Location target(String uri, @Nullable String connection) {
+        Address address = Uris.parse(uri);
+        List<Glob> globs = Glob.parse(address.path());
+        if (globs.size() > 1 || !globs.getFirst().names().isEmpty()) {
+            throw Uris.invalid(uri, "a place to write cannot be a glob");
+        }
+        if (address.cloud() != null && connection == null) {
+            throw Uris.invalid(uri, "writing to a cloud needs a 'connection'");
+        }
+        Location target = granted(locate(address, globs.getFirst().base(), connection, null));
+        boolean ours = target.isLocal() && root.isLocal() ? LocalRoots.overlap(target, root) : root.holds(target) || target.holds(root);
+        if (ours) {
+            throw new CoppiceException(
+                    ErrorCode.ACCESS_DENIED, "Cannot write %s: Coppice keeps its own files there. Choose another folder.".formatted(target));
+        }
+        return target;
     }
 
     /** Creates or replaces a file, atomically and durably. The caller closes {@code content}. */
     public StoredFile write(Location location, InputStream content) {
-        StoredFile written = store.write(granted(location), content);
-        return new StoredFile(location, written.bytes(), written.version());
+        Location granted = granted(location);
+        return as(location, store(granted).write(granted, content));
     }
 
-    /** The caller closes the stream. */
+    /** As {@link #write}, but takes a local file away, and copies nothing if it can be renamed. */
+public StoredFile move(Path file, Location location) {
+  Location granted = granted(location);
+  return as(location, store(granted).move(file, granted));
+}
+
+/** The file as it is now; empty for a folder, or for nothing. */
+    public Optional<StoredFile> find(Location location) {
+        Location granted = granted(location);
+        return store(granted).find(granted).map(file -> as(location, file));
+    }
+
+    /** The file as it is now. The caller closes the stream. */
     public InputStream open(Location location) {
-        return open(location, 0, Long.MAX_VALUE);
+        Location granted = granted(location);
+        ObjectStore store = store(granted);
+        StoredFile file = store.find(granted)
+                .orElseThrow(() -> new CoppiceException(ErrorCode.FILE_NOT_FOUND, "Cannot read %s: there is no such file.".formatted(granted)));
+        return store.read(file, 0, Long.MAX_VALUE);
     }
 
-    /** Up to {@code length} bytes from {@code offset}. The caller closes the stream. */
-    public InputStream open(Location location, long offset, long length) {
-        return store.read(granted(location), offset, length);
+    /** Up to {@code length} bytes from {@code offset}, of the file as it was listed. The caller closes the stream. */
+    public InputStream open(StoredFile file, long offset, long length) {
+        StoredFile pinned = pinned(file);
+        return store(pinned.location()).read(pinned, offset, length);
     }
 
     /** Every file at any depth below a folder, in order of location; empty if there is no such folder. */
     public List<StoredFile> list(Location folder) {
         Location base = granted(folder);
-        return store.list(base, _ -> true).stream()
-                .map(file -> new StoredFile(folder.child(file.location().below(base)), file.bytes(), file.version()))
+        return store(base).list(base, Search.ALL).stream()
+                .map(file -> as(folder.child(file.location().below(base)), file))
                 .toList();
     }
 
-    /** Where native code can read the file, provided that it is still as it was listed. */
-    public Path localPath(StoredFile file) {
-        Location location = granted(file.location());
-        StoredFile now = store.list(location, _ -> false).stream()
-                .filter(found -> found.location().equals(location))
-                .findAny()
-                .orElseThrow(() -> changed(file, "been removed"));
-        // Our own files are written once, and copying the storage root to a new place gives them new versions.
-        boolean sameVersion = file.location().isStored() || now.version().equals(file.version());
-        if (now.bytes() != file.bytes() || !sameVersion) {
-            throw changed(file, "changed");
+    /** Whether the file has to be fetched before native code can read it. */
+    public boolean isRemote(Location location) {
+        return !(location.isStored() ? root : location).isLocal();
+    }
+
+    /**
+     * The file as it was listed, or an empty copy that can be filled from it. The caller closes it.
+     *
+     * @param part the same number whenever the same piece of the file is wanted
+     */
+    public LocalFile lease(StoredFile file, long part) {
+        StoredFile pinned = pinned(file);
+        if (isRemote(file.location())) {
+            return new CachedFile(connections.store(pinned.location()), pinned, part, FileCache.shared(cacheBytes));
         }
-        return Path.of(location.path());
+        pinned.verify(localStore);
+        return () -> Path.of(pinned.location().path());
+    }
+
+    /** What this process keeps of cloud files. */
+    public long cacheBytes() {
+        return FileCache.shared(cacheBytes).limit();
     }
 
     /** Removes a file, or a folder with all in it. Nothing there is not an error. */
     public void delete(Location location) {
-        store.delete(granted(location));
+        Location granted = granted(location);
+        store(granted).delete(granted);
+    }
+
+    /** Our own files are written once, and copying the storage root to a new place gives them new versions. */
+    private StoredFile pinned(StoredFile file) {
+        Location location = granted(file.location());
+        if (!file.location().isStored()) {
+            return file;
+        }
+        StoredFile now = store(location).find(location).orElseThrow(() -> StoredFile.changed(file.location(), "been removed"));
+        return new StoredFile(location, file.bytes(), now.version());
+    }
+
+    private Location locate(Address address, String path, @Nullable String connection, @Nullable String account) {
+        if (address.cloud() == null) {
+            Optional.ofNullable(connection).ifPresent(connections::named);
+            return Location.local(Path.of(path));
+        }
+        Location top = connections.top(address, connection, account);
+        List<String> names = Stream.of(path.split("/", -1)).filter(name -> !name.isEmpty() && !name.equals(".")).toList();
+        if (names.contains("..")) {
+            throw Uris.invalid(top + path, "a cloud path cannot hold '..'");
+        }
+        return top.child(String.join("/", names));
     }
 
     private Location granted(Location location) {
         if (location.isStored()) {
             return root.child(location.path());
         }
-        Location local = Uris.configured(location.uri());
-        localRoots.check(local);
-        return local;
+        if (location.isLocal()) {
+            localRoots.check(location);
+        }
+        return location;
     }
 
-    private static CoppiceException changed(StoredFile file, String how) {
-        return new CoppiceException(
-                ErrorCode.FILE_CHANGED,
-                "Cannot read %s: it has %s since the dataset was registered. Register the dataset again."
-                        .formatted(file.location(), how));
+    private ObjectStore store(Location location) {
+        return location.isLocal() ? localStore : connections.store(location);
+    }
+
+    private static StoredFile as(Location location, StoredFile file) {
+        return new StoredFile(location, file.bytes(), file.version());
     }
 }

@@ -433,8 +433,7 @@ public abstract class ExecutorConformance extends ExportConformance {
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         try (DuckDb db = DuckDb.open(files.settings(), () -> {})) {
-            new SplitReader(db, files.storage())
-                    .read(snapshot, Splits.balance(snapshot, 1).getFirst().getFirst(), usable, (batch, _) -> {
+            new SplitReader(db).read(new SplitFiles(files.storage(), snapshot, List.of(), () -> {}), Splits.balance(snapshot, 1).getFirst().getFirst(), usable, (batch, _) -> {
                         Tables.cells(batch)
                                 .forEach(row -> rows.add(snapshot.schema().names().stream()
                                         .map(name ->

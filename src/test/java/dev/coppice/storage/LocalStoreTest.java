@@ -33,23 +33,23 @@ class LocalStoreTest extends ObjectStoreTest {
         StoredFile kept = store().write(folder().child("real/file"), bytes("1"));
         Files.createSymbolicLink(temp.resolve("link"), temp.resolve("real"));
         store().delete(folder().child("link"));
-        assertThat(store().list(folder(), _ -> true)).containsExactly(kept);
+        assertThat(list(folder())).containsExactly(kept);
     }
 
     @Test
     void aLoopOfLinksIsListedOnce() throws IOException {
         StoredFile file = store().write(folder().child("a/file"), bytes("1"));
         Files.createSymbolicLink(temp.resolve("a/again"), temp);
-        assertThat(store().list(folder(), _ -> true)).containsExactly(file);
+        assertThat(list(folder())).containsExactly(file);
     }
 
     @Test
     void aDeniedFileSaysSo() throws IOException {
-        Location secret = store().write(folder().child("secret"), bytes("1")).location();
+        StoredFile secret = write("secret", "1");
         Files.setPosixFilePermissions(temp.resolve("secret"), Set.of());
         assumeFalse(Files.isReadable(temp.resolve("secret")), "The superuser can read anything");
         assertThatThrownBy(() -> store().read(secret, 0, 1).close())
                 .hasMessage(
-                        "Cannot read " + secret + ": permission denied. Grant it to the user that Coppice runs as.");
+                        "Cannot read " + secret.location() + ": permission denied. Grant it to the user that Coppice runs as.");
     }
 }

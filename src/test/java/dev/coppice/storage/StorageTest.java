@@ -141,9 +141,7 @@ class StorageTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            abfss://c@a.example/x?sig=secret | cloud storage is not supported yet
-            gs://bucket/x                    | cloud storage is not supported yet
-            ftp://user:secret@example/x      | the scheme is unknown
+            ftp://secret@example/x           | the scheme is unknown
             /data/x.csv                      | it is not a URI
             file://data/x.csv                | three slashes
             file:///data/*/../x              | cannot follow a wildcard
@@ -163,16 +161,16 @@ class StorageTest {
     @Test
     void noticesThatAFileChanged() throws IOException {
         StoredFile file = storage.resolve(List.of(uri("a.csv"))).getFirst();
-        Path path = storage.localPath(file);
+        Path path = storage.lease(file, 0).path();
         assertThat(path).isEqualTo(allowed.resolve("a.csv"));
 
         Files.setLastModifiedTime(path, FileTime.fromMillis(1));
-        assertThatThrownBy(() -> storage.localPath(file))
+        assertThatThrownBy(() -> storage.lease(file, 0))
                 .hasMessageEndingWith("it has changed since the dataset was registered. Register the dataset again.");
         Files.delete(path);
-        assertThatThrownBy(() -> storage.localPath(file)).hasMessageContaining("it has been removed");
+        assertThatThrownBy(() -> storage.lease(file, 0)).hasMessageContaining("it has been removed");
         Files.createSymbolicLink(path, temp.resolve("inside-not/secret.csv"));
-        assertThatThrownBy(() -> storage.localPath(file)).hasMessageContaining("COPPICE_LOCAL_ROOTS");
+        assertThatThrownBy(() -> storage.lease(file, 0)).hasMessageContaining("COPPICE_LOCAL_ROOTS");
     }
 
     @Test
@@ -184,7 +182,7 @@ class StorageTest {
         Files.move(temp.resolve("store"), temp.resolve("moved"));
         Files.setLastModifiedTime(temp.resolve("moved/models/my fare/1"), FileTime.fromMillis(1));
         Storage moved = storageAt("moved");
-        assertThat(moved.localPath(Json.read(Json.write(file), StoredFile.class)))
+        assertThat(moved.lease(Json.read(Json.write(file), StoredFile.class), 0).path())
                 .hasContent("trees");
         moved.delete(Location.stored("models"));
         assertThat(moved.list(Location.stored("models"))).isEmpty();

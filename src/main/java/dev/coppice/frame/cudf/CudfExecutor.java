@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 public final class CudfExecutor implements FrameExecutor {
     private static final int HOST_BATCH_ROWS = 65_536;
 
-    private final Storage storage;
+    
     private final FrameSettings settings;
     private final Runnable throwIfCancelled;
     private final DeviceBudget budget;
@@ -46,7 +46,7 @@ public final class CudfExecutor implements FrameExecutor {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE, "Cannot run on the GPU: " + reason + ". Use the device cpu.");
         });
-        this.storage = storage;
+        
         this.settings = settings;
         this.throwIfCancelled = throwIfCancelled;
         budget = new DeviceBudget((long) (Gpu.get().totalBytes() * settings.gpuMemoryShare()));
@@ -146,7 +146,6 @@ public final class CudfExecutor implements FrameExecutor {
         throwIfCancelled.run();
         try (DeviceProgram program = new DeviceProgram(results);
                 DeviceScan pass = new DeviceScan(
-                        storage,
                         host,
                         budget,
                         scan,

@@ -1,5 +1,7 @@
 package dev.coppice.frame.cudf;
 
+import dev.coppice.storage.LocalFile;
+import dev.coppice.frame.SplitFiles;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.HybridScanReader;
@@ -40,13 +42,16 @@ final class DeviceScan implements AutoCloseable {
         private final @Nullable ParquetFile file;
         private @Nullable Upload upload;
 
+/** Held by the last piece of a split, for all of them. */
+private @Nullable LocalFile local;
+
         Piece(ParquetFile.Run run, @Nullable ParquetFile file) {
             this.run = run;
             this.file = file;
         }
     }
 
-    private final Storage storage;
+    private final SplitFiles files;
     private final HostDecoder host;
     private final DeviceBudget budget;
     private final Scan scan;
@@ -56,8 +61,8 @@ final class DeviceScan implements AutoCloseable {
     private BadRows badRows = BadRows.NONE;
     private boolean stopped;
 
-    DeviceScan(Storage storage, HostDecoder host, DeviceBudget budget, Scan scan, Schema inputs, Sink sink) {
-        this.storage = storage;
+    DeviceScan(HostDecoder host, DeviceBudget budget, Scan scan, Schema inputs, Sink sink) {
+        this.files = host.files(scan);
         this.host = host;
         this.budget = budget;
         this.scan = scan;
@@ -98,11 +103,15 @@ final class DeviceScan implements AutoCloseable {
         if (!plain || stored.isEmpty() || !ParquetTypes.shareATimeUnit(stored)) {
             return List.of(new Piece(new ParquetFile.Run(split, List.of()), null));
         }
-        ParquetFile file =
-                new ParquetFile(storage.localPath(scan.snapshot().file(split).file()), stored);
-        return file.runs(split, scan.snapshot().file(split), budget).stream()
-                .map(run -> new Piece(run, run.ranges().isEmpty() ? null : file))
-                .toList();
+        LocalFile local = files.open(split, inputs.names());
+try {
+ParquetFile file = new ParquetFile(local.path(), stored);
+List<Piece> runs = file.runs(split, scan.snapshot().file(split), budget).stream()
+.map(run -> new Piece(run, run.ranges().isEmpty() ? null : file))
+.toList();
+runs.getLast().local = local;
+return runs;
+} catch (RuntimeException | Error e) { local.close(); throw e; }
     }
 
     private static void startUpload(Piece piece) {
@@ -120,7 +129,7 @@ final class DeviceScan implements AutoCloseable {
                 return;
             }
         }
-        badRows = badRows.plus(host.read(scan.snapshot(), split, next, inputs, rows -> deliver(rows, split)));
+        badRows = badRows.plus(host.read(files, split, next, inputs, rows -> deliver(rows, split)));
     }
 
     /** Gives the number of the first row that was not delivered. */
@@ -219,8 +228,8 @@ final class DeviceScan implements AutoCloseable {
 
     private static void free(Piece piece) {
         if (piece.upload != null) {
-            piece.upload.close();
-        }
+            piece.upload.close(); }
+if (piece.local != null) { piece.local.close(); }
     }
 
     @Override

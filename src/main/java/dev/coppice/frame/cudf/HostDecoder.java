@@ -1,5 +1,7 @@
 package dev.coppice.frame.cudf;
 
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
@@ -38,14 +40,12 @@ final class HostDecoder implements AutoCloseable {
     }
 
     /** Gives {@code more} the inputs and the row numbers, from row {@code firstRow} of the file, until it says false. */
-    BadRows read(Snapshot snapshot, Split split, long firstRow, Schema inputs, Predicate<Table> more) {
+    BadRows read(SplitFiles files, Split split, long firstRow, Schema inputs, Predicate<Table> more) {
         if (db == null) {
             db = DuckDb.open(settings.withHalfTheMemory(), throwIfCancelled);
         }
         try (Joiner joiner = new Joiner(more)) {
-            BadRows badRows = new SplitReader(db, storage)
-                    .read(
-                            snapshot,
+            BadRows badRows = new SplitReader(db).read(files,
                             split,
                             inputs.names(),
                             (batch, rowNumbers) -> rowNumbers[batch.rows() - 1] < firstRow
@@ -55,7 +55,9 @@ final class HostDecoder implements AutoCloseable {
         }
     }
 
-    long rowsDecoded() {
+    SplitFiles files(Scan scan) { return new SplitFiles(storage, scan, throwIfCancelled); }
+
+long rowsDecoded() {
         return rowsDecoded;
     }
 

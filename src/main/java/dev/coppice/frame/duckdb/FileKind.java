@@ -7,7 +7,7 @@ import dev.coppice.error.ErrorCode;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -17,7 +17,7 @@ enum FileKind {
     GZIP,
     PARQUET;
 
-    private static final int FIRST_BYTES = 32;
+    static final int FIRST_BYTES = 32;
     private static final Map<String, Pattern> REFUSED = Map.of(
             "a zip archive or an Excel workbook", Pattern.compile("PK\\x03\\x04"),
             "an old Excel workbook", Pattern.compile("\\xd0\\xcf\\x11\\xe0"),
@@ -27,14 +27,11 @@ enum FileKind {
             "JSON", Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\""),
             "XML or a web page", Pattern.compile("(?i)\\s*<(\\?xml|!doctype|html)"));
 
-    static FileKind of(Storage storage, StoredFile file) {
-        String name = file.location().uri();
-        String start;
-        try (InputStream in = storage.open(file.location(), 0, FIRST_BYTES)) {
-            start = new String(in.readAllBytes(), ISO_8859_1);
-        } catch (IOException e) {
-            throw TextSource.failure(name, e);
-        }
+    /** Leaves the stream where it was. */
+    static FileKind of(String name, PushbackInputStream in) throws IOException {
+        byte[] first = in.readNBytes(FIRST_BYTES);
+        in.unread(first);
+        String start = new String(first, ISO_8859_1);
         REFUSED.forEach((kind, mark) -> {
             if (mark.matcher(start).lookingAt()) {
                 throw new CoppiceException(

@@ -1,5 +1,7 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.Concurrently;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.FrameSettings;
@@ -34,6 +36,7 @@ public final class Inspector implements AutoCloseable {
     private static final int MAX_THREADS = 16;
     private static final long THREAD_BYTES = 64 << 20;
     private static final int MAX_FILES_A_TASK = 64;
+private static final int REQUESTS_A_TASK = 32;
 
     private final Storage storage;
     private final DuckDb database;
@@ -92,24 +95,25 @@ public final class Inspector implements AutoCloseable {
     private List<FileFacts> inspectSome(
             List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates, int headBytes) {
         List<FileFacts> facts = new ArrayList<>();
-        List<StoredFile> parquet = new ArrayList<>();
+        List<FileSample.Footer> footers = new ArrayList<>();
         try (DuckDb db = database.connect()) {
-            for (StoredFile file : files) {
-                FileKind kind = FileKind.of(storage, file);
-                if (kind == FileKind.PARQUET) {
-                    parquet.add(file);
-                    continue;
-                }
-                db.reading(file.location().uri());
-                try {
-                    TextHead head = TextHead.read(storage, file, kind, options, headBytes);
-                    facts.add(new TextInspection(db, head, options).inspect(file, naming, dates));
-                } catch (IOException e) {
-                    throw TextSource.failure(file.location().uri(), e);
+            FileSampler sampler = new FileSampler(storage, db.scratch(), options, headBytes);
+            int width = files.stream().anyMatch(file -> storage.isRemote(file.location())) ? REQUESTS_A_TASK : 1;
+            for (FileSample sample : Concurrently.map(files, width, sampler::sample, () -> {})) {
+                switch (sample) {
+                    case FileSample.Footer footer -> footers.add(footer);
+                    case FileSample.Head(StoredFile file, TextHead head) -> {
+                        db.reading(head.name());
+                        try {
+                            facts.add(new TextInspection(db, head, options).inspect(file, naming, dates));
+                        } catch (IOException e) {
+                            throw TextSource.failure(head.name(), e);
+                        }
+                    }
                 }
             }
-            if (!parquet.isEmpty()) {
-                facts.addAll(ParquetFooter.inspect(db, storage, parquet, naming));
+            if (!footers.isEmpty()) {
+                facts.addAll(ParquetFooter.inspect(db, footers, naming));
             }
         }
         return facts;
@@ -140,16 +144,25 @@ public final class Inspector implements AutoCloseable {
                 if (rows >= limit) {
                     break;
                 }
-                new SplitReader(db, storage)
-                        .read(snapshot, split, schema.names(), limit - rows, (batch, _) -> batches.add(batch));
+                Split first = firstGroups(snapshot, split, limit - rows);
+new SplitReader(db).read(new SplitFiles(storage, snapshot, List.of(first), () -> {}), first, schema.names(), limit - rows, (batch, _) -> batches.add(batch));
                 rows = batches.stream().mapToInt(Batch::rows).sum();
             }
         }
         return BatchBuffer.concat(schema, batches);
     }
 
-    @Override
-    public void close() {
+    /** As few of a split's row groups as hold this many rows, since a cloud file's are fetched before they are read. */
+private static Split firstGroups(Snapshot snapshot, Split split, int wanted) {
+  int groups = 0;
+  long rows = 0;
+  while (groups < split.rowGroups() && rows < wanted) {
+    rows += snapshot.file(split).rowGroups().get(split.firstRowGroup() + groups++);
+  }
+  return groups == 0 ? split : new Split(split.file(), split.firstRowGroup(), groups, split.firstRow(), rows);
+}
+
+@Override public void close() {
         database.close();
     }
 }

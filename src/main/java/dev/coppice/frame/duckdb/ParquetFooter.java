@@ -28,14 +28,12 @@ final class ParquetFooter {
     private ParquetFooter() {}
 
     /** Takes many files at once, because planning a query costs far more than reading a footer. */
-    static List<FileFacts> inspect(DuckDb db, Storage storage, List<StoredFile> files, ColumnNaming naming) {
-        List<String> paths = files.stream()
-                .map(file -> db.scratch().plainName(storage.localPath(file)))
-                .toList();
-        String list = paths.stream().distinct().map(DuckDb::literal).collect(Collectors.joining(", "));
+    static List<FileFacts> inspect(DuckDb db, List<FileSample.Footer> files, ColumnNaming naming) {
+List<String> paths = files.stream().map(file -> file.path().toString()).toList();
+        String list = paths.stream().map(DuckDb::literal).collect(Collectors.joining(", "));
         Map<String, List<Node>> nodes;
         Map<String, List<Group>> groups;
-        db.reading(files.getFirst().location().uri());
+        db.reading(files.getFirst().file().location().uri());
         try {
             nodes = db
                     .list(
@@ -56,12 +54,12 @@ final class ParquetFooter {
             }
             // One at a time, so that the failure names its own file.
             return files.stream()
-                    .flatMap(file -> inspect(db, storage, List.of(file), naming).stream())
+                    .flatMap(file -> inspect(db, List.of(file), naming).stream())
                     .toList();
         }
         return IntStream.range(0, files.size())
                 .mapToObj(i -> facts(
-                        files.get(i),
+                        files.get(i).file(),
                         topLevel(Objects.requireNonNull(nodes.get(paths.get(i)))),
                         groups.getOrDefault(paths.get(i), List.of()),
                         naming))

@@ -1,5 +1,6 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.LocalFile;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.FileColumn;
@@ -24,7 +25,7 @@ final class ParquetScan {
     private ParquetScan() {}
 
     /** The selected columns, then {@link SplitSql#ROW}. */
-    static String query(DuckDb db, Storage storage, Selection selection) {
+    static String query(DuckDb db, LocalFile local, Selection selection) {
         List<FileColumn> stored = selection.layout().columns();
         List<String> outputs = new ArrayList<>();
         for (Column column : selection.schema().columns()) {
@@ -44,7 +45,7 @@ final class ParquetScan {
                 : " WHERE %1$s >= %2$d AND %1$s < %3$d"
                         .formatted(ROW, split.firstRow(), split.firstRow() + split.rows());
         String file = DuckDb.literal(
-                db.scratch().plainName(storage.localPath(selection.file().file())));
+                db.scratch().plainName(local.path()));
         return "SELECT %s FROM read_parquet(%s, hive_partitioning = false) AS file(%s)%s"
                 .formatted(String.join(", ", outputs), file, aliases, range);
     }

@@ -1,5 +1,6 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Scan;
 import dev.coppice.pipeline.Expr;
 import dev.coppice.pipeline.Program;
@@ -13,14 +14,12 @@ import java.util.stream.Stream;
 /** Opens the splits of one scan, and turns nodes of its plan into relations over them. */
 final class PlanRunner {
     private final DuckDb db;
-    private final Storage storage;
-    private final Scan scan;
+    private final SplitFiles files;
     private final ExpressionSql expressions;
 
     PlanRunner(DuckDb db, Storage storage, Scan scan) {
         this.db = db;
-        this.storage = storage;
-        this.scan = scan;
+        files = new SplitFiles(storage, scan, db::throwIfCancelled);
         expressions = new ExpressionSql(db);
     }
 
@@ -29,7 +28,7 @@ final class PlanRunner {
         Schema inputs = Program.of(
                         Stream.concat(results.stream(), Stream.of(condition)).toList())
                 .inputs();
-        try (SplitSql in = SplitSql.open(db, storage, scan.snapshot(), split, inputs.names())) {
+        try (SplitSql in = SplitSql.open(db, files, split, inputs.names())) {
             work.accept(
                     in, new ProgramSql(expressions, inputs, split.file()).select(results, condition, in.relation()));
         }

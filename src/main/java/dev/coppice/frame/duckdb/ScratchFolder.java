@@ -23,7 +23,7 @@ final class ScratchFolder implements AutoCloseable {
     }
 
     /** An unused name in the folder. */
-    Path newPath() {
+    synchronized Path newPath() {
         try {
             return Files.createDirectories(path).resolve(Integer.toString(names++));
         } catch (IOException e) {
@@ -49,7 +49,7 @@ final class ScratchFolder implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         if (names == 0) {
             return;
         }

@@ -1,5 +1,7 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.LocalFile;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
@@ -21,28 +23,26 @@ public final class SplitReader {
     }
 
     private final DuckDb db;
-    private final Storage storage;
+    
 
-    public SplitReader(DuckDb db, Storage storage) {
-        this.db = db;
-        this.storage = storage;
+    public SplitReader(DuckDb db) { this.db = db;
     }
 
     /** Reads the named columns in the snapshot's types, and gives the bad rows that were skipped on the way. */
-    public BadRows read(Snapshot snapshot, Split split, List<String> columns, Sink sink) {
-        return read(snapshot, split, columns, Long.MAX_VALUE, sink);
+    public BadRows read(SplitFiles files, Split split, List<String> columns, Sink sink) {
+        return read(files, split, columns, Long.MAX_VALUE, sink);
     }
 
     /** Looks at no more than the first {@code limit} rows. */
-    BadRows read(Snapshot snapshot, Split split, List<String> columns, long limit, Sink sink) {
-        Selection selection = Selection.of(snapshot, split, columns);
+    BadRows read(SplitFiles files, Split split, List<String> columns, long limit, Sink sink) {
+        Selection selection = Selection.of(files.snapshot(), split, columns);
         db.expectColumns(columns.size());
         Pass pass = new Pass(new BatchBuffer(selection.schema(), db.settings().memoryBytes()), columns.size(), sink);
-        return switch (snapshot.format()) {
+        return switch (files.snapshot().format()) {
             case PARQUET -> {
-                String query = ParquetScan.query(db, storage, selection);
                 db.reading(selection.fileName());
-                try {
+try (LocalFile local = files.open(split, columns)) {
+String query = ParquetScan.query(db, local, selection);
                     db.chunks(limit == Long.MAX_VALUE ? query : query + " LIMIT " + limit, pass::addParquet);
                 } finally {
                     db.reading(null);
@@ -51,7 +51,7 @@ public final class SplitReader {
                 yield BadRows.NONE;
             }
             case CSV -> {
-                try (TextScan scan = new TextScan(db, storage, selection)) {
+                try (TextScan scan = new TextScan(db, files, selection)) {
                     scan.run(limit, query -> {
                         if (pass.handled > 0) {
                             scan.checkResumable();

@@ -1,5 +1,7 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.LocalFile;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
@@ -19,36 +21,40 @@ public final class SplitSql implements AutoCloseable {
 
     private final DuckDb db;
     private final @Nullable String table;
-    private final String query;
+    private final @Nullable LocalFile file;
+private final String query;
     private final long rows;
     private final BadRows badRows;
 
-    private SplitSql(DuckDb db, @Nullable String table, String query, long rows, BadRows badRows) {
+    private SplitSql(DuckDb db, @Nullable String table, @Nullable LocalFile file, String query, long rows, BadRows badRows) {
         this.db = db;
-        this.table = table;
+        this.table = table; this.file = file;
         this.query = query;
         this.rows = rows;
         this.badRows = badRows;
     }
 
     /** Text is decoded and checked here, so no filter on the relation can hide a bad value. */
-    public static SplitSql open(DuckDb db, Storage storage, Snapshot snapshot, Split split, List<String> columns) {
-        Selection selection = Selection.of(snapshot, split, columns);
+    public static SplitSql open(DuckDb db, SplitFiles files, Split split, List<String> columns) {
+        Selection selection = Selection.of(files.snapshot(), split, columns);
         db.expectColumns(columns.size());
-        return switch (snapshot.format()) {
-            case CSV -> stage(db, storage, selection);
+        return switch (files.snapshot().format()) {
+            case CSV -> stage(db, files, selection);
             case PARQUET -> {
-                String query = ParquetScan.query(db, storage, selection);
-                db.reading(selection.fileName());
-                yield new SplitSql(db, null, query, split.rows(), BadRows.NONE);
+                LocalFile file = files.open(split, columns);
+try {
+String query = ParquetScan.query(db, file, selection);
+db.reading(selection.fileName());
+yield new SplitSql(db, null, file, query, split.rows(), BadRows.NONE);
+} catch (RuntimeException e) { file.close(); throw e; }
             }
         };
     }
 
     /** DuckDB numbers the rows of a text file on one thread only, but fills a table, which spills, on all of them. */
-    private static SplitSql stage(DuckDb db, Storage storage, Selection selection) {
+    private static SplitSql stage(DuckDb db, SplitFiles files, Selection selection) {
         String table = "split_" + UUID.randomUUID().toString().replace("-", "");
-        try (TextScan scan = new TextScan(db, storage, selection)) {
+        try (TextScan scan = new TextScan(db, files, selection)) {
             scan.run(Long.MAX_VALUE, query -> db.execute("CREATE TEMP TABLE " + table + " AS " + query));
             long[] counts = db.list("SELECT count(*), count(%s) FROM %s".formatted(TextQuery.FAULT, table), row ->
                             new long[] {row.getLong(1), row.getLong(2)})
@@ -63,7 +69,7 @@ public final class SplitSql implements AutoCloseable {
                 scan.reportMoreFaults(counts[1] - first.size());
                 query += " WHERE " + TextQuery.FAULT + " IS NULL";
             }
-            return new SplitSql(db, table, query, counts[0] - counts[1], scan.badRows());
+            return new SplitSql(db, table, null, query, counts[0] - counts[1], scan.badRows());
         } catch (RuntimeException e) {
             try {
                 db.dropTable(table);
@@ -95,7 +101,8 @@ public final class SplitSql implements AutoCloseable {
     @Override
     public void close() {
         db.reading(null);
-        if (table != null) {
+        if (file != null) { file.close(); }
+if (table != null) {
             db.dropTable(table);
         }
     }

@@ -21,18 +21,17 @@ import java.util.zip.GZIPInputStream;
 record TextHead(String name, boolean gzip, String encoding, String text, double share) {
     private static final int GZIP_BUFFER = 1 << 12;
 
-    static TextHead read(Storage storage, StoredFile file, FileKind kind, CsvOptions options, int maxBytes)
+    static TextHead read(InputStream raw, StoredFile file, FileKind kind, CsvOptions options, int maxBytes)
             throws IOException {
         String name = file.location().uri();
         String encoding = Charset.forName(Objects.requireNonNullElse(options.encoding(), "UTF-8"))
                 .name();
         byte[] bytes;
         double share;
-        try (InputStream raw = storage.open(file.location());
-                InputStream in = kind == FileKind.GZIP ? new Unzipping(raw) : raw) {
+        try (InputStream in = kind == FileKind.GZIP ? new Unzipping(raw) : raw) {
             bytes = in.readNBytes(maxBytes);
             long used = in instanceof Unzipping unzipping ? unzipping.zippedBytes() : bytes.length;
-            share = in.read() < 0 ? 1 : Math.min(0.999, (double) used / file.bytes());
+            share = (kind == FileKind.GZIP ? in.read() < 0 : used == file.bytes()) ? 1 : Math.min(0.999, (double) used / file.bytes());
         }
         String text =
                 TextSource.decode(new ByteArrayInputStream(bytes), encoding).readAllAsString();

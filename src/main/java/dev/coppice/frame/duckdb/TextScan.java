@@ -1,5 +1,10 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.LocalFile;
+import org.jspecify.annotations.Nullable;
+import java.io.Reader;
+import dev.coppice.frame.SplitFiles;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.duckdb.TextRecords.Row;
@@ -10,6 +15,7 @@ import dev.coppice.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,13 +34,15 @@ import java.util.stream.Stream;
  */
 final class TextScan implements AutoCloseable {
     private static final int CHECK_EVERY = 4096;
+private static final int COPY_BYTES = 1 << 18;
 
     private final DuckDb db;
     private final Selection selection;
     private final Dialect dialect;
     private final TextQuery query;
     private final String name;
-    private final Path path;
+    private final SplitFiles files;
+private @Nullable LocalFile local;
     private final int width;
     private final ScratchFolder scratch;
     private final Map<Long, String> sampledFaults = new TreeMap<>();
@@ -43,13 +51,13 @@ final class TextScan implements AutoCloseable {
     private boolean quotedLineBreaks;
     private boolean threadsDisagreed;
 
-    TextScan(DuckDb db, Storage storage, Selection selection) {
+    TextScan(DuckDb db, SplitFiles files, Selection selection) {
         this.db = db;
         this.selection = selection;
         this.dialect = Objects.requireNonNull(selection.layout().dialect());
         this.query = new TextQuery(selection, dialect);
         this.name = selection.fileName();
-        this.path = storage.localPath(selection.file().file());
+        this.files = files;
         this.width = selection.layout().columns().size();
         this.scratch = new ScratchFolder(Path.of(db.settings().scratchDir()));
     }
@@ -62,13 +70,14 @@ final class TextScan implements AutoCloseable {
     void run(long limit, Consumer<String> reader) {
         db.reading(name);
         try {
-            boolean direct = dialect.encoding().equals("UTF-8")
-                    && !dialect.has(Dialect.Trait.EMPTY_ROWS)
+            // The first rows of a cloud file are not worth fetching all of it.
+local = limit == Long.MAX_VALUE ? files.open(selection.split(), List.of()) : null;
+boolean direct = !dialect.has(Dialect.Trait.EMPTY_ROWS)
                     && !dialect.has(Dialect.Trait.LOOSE_QUOTES)
                     && !dialect.padShortRows();
-            if (direct && limit == Long.MAX_VALUE) {
+            if (direct && local != null) {
                 try {
-                    String file = scratch.plainName(dialect.gzip() ? unzip() : path);
+                    String file = scratch.plainName(dialect.gzip() || !isUtf8() ? plainCopy() : local.path());
                     reader.accept(query.over(TextSource.relation(db, file, width, dialect)));
                     return;
                 } catch (CoppiceException e) {
@@ -99,24 +108,40 @@ final class TextScan implements AutoCloseable {
         }
     }
 
-    /** DuckDB's own gzip reader checks neither the length nor the checksum. */
-    private Path unzip() throws IOException {
+    private boolean isUtf8() {
+        return dialect.encoding().equals("UTF-8");
+    }
+
+    /** Unzipped, and in UTF-8. DuckDB's own gzip reader checks neither the length nor the checksum. */
+    private Path plainCopy() throws IOException {
         Path plain = scratch.newPath();
-        try (InputStream zipped = Files.newInputStream(path);
-                InputStream in = TextSource.unzip(zipped);
+        try (InputStream raw = bytes();
+                InputStream in = dialect.gzip() ? TextSource.unzip(raw) : raw;
                 OutputStream out = Files.newOutputStream(plain)) {
-            byte[] buffer = new byte[1 << 18];
-            for (int count; (count = in.read(buffer)) >= 0; ) {
+            Reader text = isUtf8() ? null : TextSource.decode(in, dialect.encoding());
+            Writer encoded = new OutputStreamWriter(out, UTF_8);
+            byte[] bytes = new byte[COPY_BYTES];
+            char[] chars = new char[COPY_BYTES];
+            for (int count; (count = text == null ? in.read(bytes) : text.read(chars)) >= 0; ) {
                 db.throwIfCancelled();
-                out.write(buffer, 0, count);
+                if (text == null) {
+                    out.write(bytes, 0, count);
+                } else {
+                    encoded.write(chars, 0, count);
+                }
             }
+            encoded.flush();
         }
         return plain;
     }
 
+    private InputStream bytes() throws IOException {
+        return local == null ? files.stream(selection.split()) : Files.newInputStream(local.path());
+    }
+
     private Path copy(long limit) throws IOException {
         Path copy = scratch.newPath();
-        try (InputStream in = Files.newInputStream(path);
+        try (InputStream in = bytes();
                 Writer out = Files.newBufferedWriter(copy)) {
             TextRows rows = rows(in, this::reportMalformed);
             Row row;
@@ -166,7 +191,7 @@ final class TextScan implements AutoCloseable {
     BadRows badRows() {
         List<BadRows.Sample> located = new ArrayList<>();
         if (!sampledFaults.isEmpty()) {
-            try (InputStream in = Files.newInputStream(path)) {
+            try (InputStream in = bytes()) {
                 TextRows rows = rows(in, _ -> {});
                 Row row;
                 for (long number = 0; located.size() < sampledFaults.size() && (row = rows.next()) != null; number++) {
@@ -202,7 +227,5 @@ final class TextScan implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        scratch.close();
-    }
+    public void close() { try (scratch) { if (local != null) { local.close(); } } }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Scan;
 import dev.coppice.frame.Tally;
 import dev.coppice.frame.ValueCounts;
@@ -60,8 +61,7 @@ final class ValueCounter {
         List<String> columns = tally.open();
         Program program = Program.of(keysAnd(columns, plan.kept()));
         Tally first = new Tally(columns, limit);
-        new SplitReader(db, storage)
-                .read(scan.snapshot(), split, program.inputs().names(), (batch, rowNumbers) -> {
+        new SplitReader(db).read(new SplitFiles(storage, scan, db::throwIfCancelled), split, program.inputs().names(), (batch, rowNumbers) -> {
                     List<Values> values = new Evaluator(program).run(batch, split.file(), row -> rowNumbers[row]);
                     Values.Longs kept = (Values.Longs) values.getLast();
                     for (int i = 0; i < columns.size(); i++) {

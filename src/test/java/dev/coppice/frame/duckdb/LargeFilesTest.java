@@ -85,7 +85,7 @@ class LargeFilesTest extends ReadingTestBase {
         Snapshot snapshot = register("");
         try (DuckDb small = DuckDb.open(new FrameSettings(64 << 20, 2, settings.scratchDir(), 1), () -> {});
                 SplitSql sql = SplitSql.open(
-                        small, storage, snapshot, splits(snapshot, 1).getFirst(), List.of("n", "s"))) {
+                        small, files(snapshot), splits(snapshot, 1).getFirst(), List.of("n", "s"))) {
             assertThat(snapshot.bytes()).isGreaterThan(120 << 20);
             assertThat(small.list(
                             "SELECT count(c1) FROM %s WHERE c0 = %s".formatted(sql.relation(), SplitSql.ROW),
@@ -102,7 +102,7 @@ class LargeFilesTest extends ReadingTestBase {
         assertThat(split.rowGroups()).isEqualTo(1);
         AtomicLong chars = new AtomicLong();
         try (DuckDb small = DuckDb.open(new FrameSettings(64 << 20, 2, settings.scratchDir(), 1), () -> {})) {
-            new SplitReader(small, storage).read(snapshot, split, List.of("s"), (batch, _) -> {
+            new SplitReader(small).read(files(snapshot), split, List.of("s"), (batch, _) -> {
                 assertThat(batch.rows()).isLessThanOrEqualTo(Chunk.MAX_ROWS);
                 assertThat(((Values.Strings) batch.columns().getFirst()).values()[0])
                         .hasSize(4000);

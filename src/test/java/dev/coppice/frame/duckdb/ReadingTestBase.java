@@ -1,5 +1,7 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.storage.Connection;
+import dev.coppice.frame.SplitFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,10 +45,12 @@ abstract class ReadingTestBase {
     /** {@code numbers} are the rows' numbers in their files. */
     record Read(List<String> rows, List<Long> numbers, BadRows bad) {}
 
-    ReadingTestBase(@TempDir Path temp) {
+    ReadingTestBase(@TempDir Path temp) { this(temp, List.of()); }
+
+ReadingTestBase(Path temp, List<Connection> connections) {
         folder = temp.resolve("data");
         storage = new Storage(new StorageSettings(
-                temp + "/store", List.of(folder.toString(), SharedData.root().toString())));
+                temp + "/store", null, List.of(folder.toString(), SharedData.root().toString()), connections, null));
         settings = new FrameSettings(256 << 20, 2, temp + "/scratch", 1);
         inspector = new Inspector(storage, settings);
         db = DuckDb.open(settings, () -> {});
@@ -103,7 +107,7 @@ abstract class ReadingTestBase {
         String json = "{\"uris\": [" + Json.write(uri) + "]"
                 + (options.isEmpty() ? "" : ", " + options.replace('`', '"')) + "}";
         DatasetRequest request = Json.read(json, DatasetRequest.class);
-        return Json.read(Json.write(inspector.inspect(request, storage.resolve(request.uris()))), Snapshot.class);
+        return Json.read(Json.write(inspector.inspect(request, storage.resolve(request.uris(), request.connection(), null))), Snapshot.class);
     }
 
     Snapshot registerText(String text, String options) {
@@ -140,7 +144,7 @@ abstract class ReadingTestBase {
         List<Long> numbers = new ArrayList<>();
         BadRows bad = BadRows.NONE;
         for (Split split : splits(snapshot, workers)) {
-            bad = bad.plus(new SplitReader(db, storage).read(snapshot, split, columns, (batch, rowNumbers) -> {
+            bad = bad.plus(new SplitReader(db).read(files(snapshot), split, columns, (batch, rowNumbers) -> {
                 IntStream.range(0, batch.rows()).forEach(row -> numbers.add(rowNumbers[row]));
                 return rows.addAll(lines(batch));
             }));
@@ -156,7 +160,7 @@ abstract class ReadingTestBase {
                 .map(name -> snapshot.schema().require(name, "a test"))
                 .toList());
         for (Split split : splits(snapshot, workers)) {
-            try (SplitSql sql = SplitSql.open(db, storage, snapshot, split, columns)) {
+            try (SplitSql sql = SplitSql.open(db, files(snapshot), split, columns)) {
                 int before = rows.size();
                 db.batches("FROM " + sql.relation(), schema, batch -> rows.addAll(lines(batch)));
                 numbers.addAll(db.list("SELECT " + SplitSql.ROW + " FROM " + sql.relation(), row -> row.getLong(1)));
@@ -167,7 +171,9 @@ abstract class ReadingTestBase {
         return new Read(rows, numbers, bad);
     }
 
-    static List<Split> splits(Snapshot snapshot, int workers) {
+    SplitFiles files(Snapshot snapshot) { return new SplitFiles(storage, snapshot, List.of(), () -> {}); }
+
+static List<Split> splits(Snapshot snapshot, int workers) {
         return Splits.balance(snapshot, workers).stream().flatMap(List::stream).toList();
     }
 

@@ -1,0 +1,132 @@
+package dev.coppice.frame;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import dev.coppice.spec.FileFormat;
+import java.util.concurrent.Future;
+import java.util.HashMap;
+import java.io.InputStream;
+import java.util.List;
+import dev.coppice.storage.LocalFile;
+import java.util.Map;
+import dev.coppice.storage.Concurrently;
+import dev.coppice.storage.Range;
+import dev.coppice.table.Schema;
+import java.util.Set;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+
+/**
+ * Gives one scan its splits as local files. Of a cloud file it fetches what the split needs, and while that is being
+ * read it fetches the next splits. Thread-safe; there is nothing to close, since fetching ahead ends by itself.
+ */
+public final class SplitFiles {
+    private static final int MAX_FILES_AHEAD = 16;
+    private static final long MAX_BYTES_AHEAD = 1L << 30;
+
+    /** Below this, a second round trip for the footer costs more than the unwanted columns do. */
+    private static final long SMALL_FILE_BYTES = 1 << 20;
+
+    private final Storage storage;
+    private final Snapshot snapshot;
+    private final List<Split> splits;
+    private final Runnable throwIfCancelled;
+    private final Map<Split, Integer> places = new HashMap<>();
+    private final Map<Split, Future<?>> fetches = new ConcurrentHashMap<>();
+private final AtomicReference<RuntimeException> firstFailure = new AtomicReference<>();
+
+    public SplitFiles(Storage storage, Scan scan, Runnable throwIfCancelled) {
+        this(storage, scan.snapshot(), scan.splits(), throwIfCancelled);
+    }
+
+    /** @param splits in the order in which they will be opened */
+    public SplitFiles(Storage storage, Snapshot snapshot, List<Split> splits, Runnable throwIfCancelled) {
+        this.storage = storage;
+        this.snapshot = snapshot;
+        this.splits = splits;
+        this.throwIfCancelled = throwIfCancelled;
+        splits.forEach(split -> places.putIfAbsent(split, places.size()));
+    }
+
+    public Snapshot snapshot() {
+        return snapshot;
+    }
+
+    /** A file in which at least these columns of the split's rows can be read. The caller closes it. */
+    public LocalFile open(Split split, List<String> columns) {
+        LocalFile local = storage.lease(file(split), split.firstRow());
+        try {
+            if (local.isCopy()) {
+                Future<?> fetch = fetches.computeIfAbsent(split, _ -> start(split, columns));
+                fetchAhead(split, columns);
+                Concurrently.await(fetch, throwIfCancelled);
+                
+                // Nothing is left to fetch, unless the columns have changed or the cache has needed the room.
+                load(local, split, columns, throwIfCancelled);
+            }
+            return local;
+        } catch (RuntimeException e) {
+local.close();
+firstFailure.compareAndSet(null, e);
+fetches.values().forEach(fetch -> fetch.cancel(true));
+throw Objects.requireNonNull(firstFailure.get());
+        }
+    }
+
+    /** The split's file from its start, with no copy. The caller closes the stream. */
+    public InputStream stream(Split split) {
+        return storage.open(file(split), 0, Long.MAX_VALUE);
+    }
+
+    private void fetchAhead(Split present, List<String> columns) {
+        int first = places.getOrDefault(present, splits.size() - 1) + 1;
+        long bytes = 0;
+        for (Split split : splits.subList(first, Math.min(splits.size(), first + MAX_FILES_AHEAD))) {
+            if (storage.isRemote(file(split).location())) {
+                bytes += snapshot.bytes(split);
+                boolean tooFar = bytes > MAX_BYTES_AHEAD && !split.equals(splits.get(first));
+                if (tooFar || bytes > room()) {
+                    return;
+                }
+                fetches.computeIfAbsent(split, _ -> start(split, columns));
+            }
+        }
+    }
+
+    /** Other workers share the cache, and what is fetched ahead must not be pushed out before it is read. */
+    private long room() {
+        return storage.cacheBytes() / 8;
+    }
+
+    private Future<?> start(Split split, List<String> columns) {
+        return Concurrently.start(() -> {
+            try (LocalFile local = storage.lease(file(split), split.firstRow())) {
+                load(local, split, columns, () -> {});
+                local.verify();
+            }
+        });
+    }
+
+    private void load(LocalFile local, Split split, List<String> columns, Runnable check) {
+        long bytes = file(split).bytes();
+        boolean picks = snapshot.format() == FileFormat.PARQUET && bytes > SMALL_FILE_BYTES;
+        local.load(picks ? ParquetRanges.wanted(local, bytes, split, storedNames(split, columns), check) : List.of(new Range(0, bytes)), check);
+    }
+
+    private Set<String> storedNames(Split split, List<String> columns) {
+        Set<String> wanted = columns.stream().map(Schema::key).collect(Collectors.toSet());
+        return snapshot.layout(split).columns().stream()
+                .filter(column -> wanted.contains(Schema.key(column.column())))
+                .map(column -> Schema.key(column.name()))
+                .collect(Collectors.toSet());
+    }
+
+    private StoredFile file(Split split) {
+        return snapshot.file(split).file();
+    }
+}

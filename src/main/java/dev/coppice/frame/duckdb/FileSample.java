@@ -1,0 +1,12 @@
+package dev.coppice.frame.duckdb;
+
+import java.nio.file.Path;
+import dev.coppice.storage.StoredFile;
+
+/** All that registration reads of one file. */
+sealed interface FileSample {
+    record Head(StoredFile file, TextHead head) implements FileSample {}
+
+    /** {@code path} is a Parquet file that has this one's footer, and none of its rows. */
+    record Footer(StoredFile file, Path path) implements FileSample {}
+}

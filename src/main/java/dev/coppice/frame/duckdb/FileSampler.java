@@ -1,0 +1,78 @@
+package dev.coppice.frame.duckdb;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.spec.CsvOptions;
+import dev.coppice.error.ErrorCode;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+import java.io.PushbackInputStream;
+
+/** Reads a file's footer or its head, nearly always in one request. Thread-safe. */
+record FileSampler(Storage storage, ScratchFolder scratch, CsvOptions options, int headBytes) {
+    private static final byte[] MAGIC = "PAR1".getBytes(java.nio.charset.StandardCharsets.US_ASCII);
+    private static final int TRAILER_BYTES = 8;
+    private static final int TAIL_BYTES = 64 << 10;
+    private static final int MAX_FOOTER_BYTES = 1 << 30;
+
+    /** The name only says which end of the file to look at first. */
+    private static final Pattern LIKELY_TEXT = Pattern.compile("(?i).*\\.(csv|tsv|psv|txt|gz)");
+
+    FileSample sample(StoredFile file) {
+        String name = file.location().uri();
+        try {
+            Optional<FileSample> footer = LIKELY_TEXT.matcher(name).matches() ? Optional.empty() : footer(file);
+            return footer.isPresent() ? footer.get() : fromTheStart(file, name);
+        } catch (IOException e) {
+            throw TextSource.failure(name, e);
+        }
+    }
+
+    private FileSample fromTheStart(StoredFile file, String name) throws IOException {
+        try (var in = new PushbackInputStream(storage.open(file, 0, Long.MAX_VALUE), FileKind.FIRST_BYTES)) {
+            FileKind kind = FileKind.of(name, in);
+            if (kind != FileKind.PARQUET) {
+                return new FileSample.Head(file, TextHead.read(in, file, kind, options, headBytes));
+            }
+        }
+        return footer(file).orElseThrow(() -> new CoppiceException(
+                ErrorCode.INVALID_DATA,
+                "Cannot read %s: it starts as Parquet but has no footer, so it is cut short or still being written. Copy it again.".formatted(name)));
+    }
+
+    /** Text that happens to end in PAR1 has no length before it that fits. */
+    private Optional<FileSample> footer(StoredFile file) throws IOException {
+        byte[] tail;
+        try (InputStream in = storage.open(file, Math.max(0, file.bytes() - TAIL_BYTES), TAIL_BYTES)) {
+            tail = in.readAllBytes();
+        }
+        if (tail.length < TRAILER_BYTES || !Arrays.equals(tail, tail.length - MAGIC.length, tail.length, MAGIC, 0, MAGIC.length)) {
+            return Optional.empty();
+        }
+        long length = TRAILER_BYTES + Integer.toUnsignedLong(ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES));
+        if (length > Math.min(MAX_FOOTER_BYTES, file.bytes() - MAGIC.length)) {
+            return Optional.empty();
+        }
+        Path path = scratch.newPath();
+        try (OutputStream out = Files.newOutputStream(path)) {
+            out.write(MAGIC);
+            if (length > tail.length) {
+                try (InputStream in = storage.open(file, file.bytes() - length, length - tail.length)) {
+                    in.transferTo(out);
+                }
+            }
+            int kept = (int) Math.min(length, tail.length);
+            out.write(tail, tail.length - kept, kept);
+        }
+        return Optional.of(new FileSample.Footer(file, path));
+    }
+}

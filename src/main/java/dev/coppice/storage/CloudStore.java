@@ -1,0 +1,152 @@
+package dev.coppice.storage;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Files and folders over a bucket's flat keys. */
+final class CloudStore implements ObjectStore {
+    /** The most that one request moves, and so the most that a lost connection wastes. */
+    static final int BLOCK_BYTES = 8 << 20;
+
+    private static final int WIDTH = 16;
+
+    private record Listed(List<StoredFile> files, List<Location> folders) {}
+
+    private final Location top;
+    private final Bucket bucket;
+    private final Requests requests;
+
+    CloudStore(Location top, Bucket bucket, Requests requests) {
+        this.top = top;
+        this.bucket = bucket;
+        this.requests = requests;
+    }
+
+    @Override
+    public Optional<StoredFile> find(Location location) {
+        return entry("read", location).filter(entry -> !entry.folder()).map(this::describe);
+    }
+
+    private Optional<Bucket.Entry> entry(String verb, Location location) {
+        return location.equals(top) ? Optional.empty() : requests.ifPresent(verb, location, () -> bucket.find(key(location)));
+    }
+
+    @Override
+    public List<StoredFile> list(Location folder, Search search) {
+        List<StoredFile> files = new ArrayList<>();
+        for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
+            List<Listed> listed = Concurrently.map(level, WIDTH, each -> listOne(each, search), () -> {});
+            listed.forEach(each -> files.addAll(each.files()));
+            level = listed.stream().flatMap(each -> each.folders().stream()).filter(search::enters).toList();
+        }
+        files.sort(Comparator.comparing(file -> file.location().uri()));
+        return files;
+    }
+
+    private Listed listOne(Location folder, Search search) {
+        Optional<String> names = search.namesIn(folder);
+        List<Bucket.Page> pages = pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS);
+        return new Listed(
+                pages.stream()
+                        .flatMap(page -> page.entries().stream())
+                        .filter(entry -> !entry.folder() && isPath(entry.key()))
+                        .map(this::describe)
+                        .toList(),
+                pages.stream()
+                        .flatMap(page -> page.folders().stream())
+                        .map(key -> key.substring(0, key.length() - 1))
+                        .filter(CloudStore::isPath)
+                        .distinct()
+                        .map(top::child)
+                        .toList());
+    }
+
+    private List<Bucket.Page> pages(Location folder, String names, Bucket.Depth depth) {
+        String prefix = (folder.equals(top) ? "" : key(folder) + "/") + names;
+        List<Bucket.Page> pages = new ArrayList<>();
+        do {
+            String from = pages.isEmpty() ? null : pages.getLast().next();
+            pages.add(requests.send("list", folder, () -> bucket.list(prefix, depth, from)));
+        } while (pages.getLast().next() != null);
+        return pages;
+    }
+
+    /** Consoles mark a folder with a key that ends in a slash, and a key may hold names that no location can. */
+    private static boolean isPath(String key) {
+        return !key.isEmpty() && !key.endsWith("/") && Stream.of(key.split("/", -1)).noneMatch(name -> name.equals(".") || name.equals(".."));
+    }
+
+    @Override
+    public InputStream read(StoredFile file, long offset, long length) {
+        return new RangeStream(offset, offset + Math.clamp(file.bytes() - offset, 0, length), (from, count) -> readRange(file, from, count));
+    }
+
+    /** One request for at most {@link #BLOCK_BYTES}, all of which lie within the file. */
+    byte[] readRange(StoredFile file, long offset, int length) {
+        Location location = file.location();
+        try { return requests.ifPresent("read", location, () -> bucket.read(key(location), file.version(), offset, length))
+.orElseThrow(() -> StoredFile.changed(location, "been removed"));
+} catch (CoppiceException e) {
+// Azure answers alike for a file that has changed and one that is gone.
+throw e.code() == ErrorCode.FILE_CHANGED && find(location).isEmpty() ? StoredFile.changed(location, "been removed") : e;
+}
+    }
+
+    @Override
+    public StoredFile write(Location location, InputStream content) {
+        try {
+            byte[] first = content.readNBytes(BLOCK_BYTES);
+            if (first.length < BLOCK_BYTES) {
+                return describe(requests.send("write", location, () -> bucket.put(key(location), first)));
+            }
+            Bucket.Upload upload = requests.send("write", location, () -> bucket.upload(key(location)));
+            int blocks = 0;
+            for (byte[] block = first; block.length > 0; block = content.readNBytes(BLOCK_BYTES)) {
+                put(location, upload, blocks++, block);
+            }
+            int all = blocks;
+            return describe(requests.send("write", location, () -> upload.commit(all)));
+        } catch (IOException e) {
+            throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e.getMessage()), e);
+        }
+    }
+
+    private void put(Location location, Bucket.Upload upload, int number, byte[] block) {
+        requests.send("write", location, () -> {
+            upload.put(number, block);
+            return number;
+        });
+    }
+
+    @Override
+    public void delete(Location location) {
+        List<Bucket.Entry> files = pages(location, "", Bucket.Depth.ALL_LEVELS).stream()
+                .flatMap(page -> page.entries().stream())
+                .filter(entry -> !entry.folder())
+                .toList();
+        Concurrently.map(files, WIDTH, entry -> remove(location, entry), () -> {});
+        entry("delete", location).ifPresent(entry -> remove(location, entry));
+    }
+
+    private Optional<Bucket.Entry> remove(Location location, Bucket.Entry entry) {
+        return requests.ifPresent("delete", location, () -> {
+            bucket.delete(entry);
+            return entry;
+        });
+    }
+
+    private StoredFile describe(Bucket.Entry entry) {
+        return new StoredFile(top.child(entry.key()), entry.bytes(), entry.version());
+    }
+
+    private static String key(Location location) {
+        return location.path().substring(1);
+    }
+}

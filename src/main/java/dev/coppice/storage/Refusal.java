@@ -1,0 +1,79 @@
+package dev.coppice.storage;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeoutException;
+
+/** A cloud request that failed. It keeps neither the vendor's exception nor its text, which may quote a signature. */
+public final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    enum Kind {
+        NO_FILE,
+        NO_BUCKET,
+        DENIED,
+        CHANGED,
+        /** Worth another attempt. */
+        PASSING,
+        /** Passing, but not to be tried again. */
+SPENT,
+UNKNOWN_HOST,
+        OTHER
+    }
+
+    private final Kind kind;
+
+    private Refusal(Kind kind, String reason) {
+        super(reason, null, false, false);
+        this.kind = kind;
+    }
+
+    /** @param code the vendor's word for the error, if it gave one */
+    public static Refusal answered(int status, @Nullable String code) {
+        String word = code != null && code.matches("\\w{1,64}") ? code : "";
+        Kind kind = switch (status) {
+            case 401, 403 -> Kind.DENIED;
+            case 404 -> word.equals("ContainerNotFound") ? Kind.NO_BUCKET : Kind.NO_FILE;
+            case 409 -> word.equals("PublicAccessNotPermitted") ? Kind.DENIED : Kind.OTHER;
+            case 412, 416 -> Kind.CHANGED;
+            case 408, 429, 500, 502, 503, 504 -> Kind.PASSING;
+            default -> Kind.OTHER;
+        };
+        return new Refusal(kind, ("HTTP " + status + " " + word).strip());
+    }
+
+    /** No token could be had. */
+    public static Refusal signIn() {
+        return new Refusal(Kind.DENIED, "signing in failed");
+    }
+
+    public static Refusal cutShort() {
+        return new Refusal(Kind.PASSING, "the answer was cut short");
+    }
+
+    /** A request that got no whole answer. */
+    public static Refusal unanswered(Throwable failure) {
+        Throwable root = failure;
+        Kind kind = Kind.OTHER;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof java.net.UnknownHostException || cause instanceof java.nio.channels.UnresolvedAddressException) {
+                return new Refusal(Kind.UNKNOWN_HOST, "its host is unknown");
+            } else if (cause instanceof javax.net.ssl.SSLHandshakeException && cause.getCause() instanceof java.security.cert.CertificateException) {
+                return new Refusal(Kind.OTHER, "its host's certificate is not trusted");
+            } else if (cause instanceof java.net.ConnectException) {
+                return new Refusal(Kind.PASSING, "no connection could be made");
+            } else if (cause instanceof IOException || cause instanceof TimeoutException) {
+                kind = Kind.PASSING;
+            }
+            root = cause;
+        }
+        return new Refusal(kind, (kind == Kind.PASSING ? "the connection was lost, " : "") + root.getClass().getSimpleName());
+    }
+
+    /** The same failure, of a request that cannot be repeated. */
+public Refusal asFinal() { return kind == Kind.PASSING ? new Refusal(Kind.SPENT, String.valueOf(getMessage())) : this; }
+
+Kind kind() {
+        return kind;
+    }
+}

@@ -1,0 +1,150 @@
+package dev.coppice.storage.gcs;
+
+import com.google.api.client.http.HttpResponseException;
+import dev.coppice.catalog.Page;
+import java.util.ArrayList;
+import dev.coppice.storage.Bucket;
+import java.nio.ByteBuffer;
+import java.util.concurrent.Callable;
+import dev.coppice.storage.Connection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.coppice.storage.Refusal;
+import com.google.cloud.ReadChannel;
+import com.google.cloud.storage.Blob;
+import com.google.cloud.storage.BlobId;
+import com.google.cloud.storage.BlobInfo;
+import com.google.cloud.storage.BlobWriteSession;
+import com.google.cloud.storage.Storage.BlobField;
+import com.google.cloud.storage.Storage.BlobListOption;
+import com.google.cloud.storage.Storage.BlobSourceOption;
+import com.google.cloud.storage.StorageException;
+import java.nio.channels.WritableByteChannel;
+
+/** A bucket. A file's version is its generation. */
+public final class GcsBucket implements Bucket {
+    private final GcsClients clients;
+    private final String name;
+
+    public GcsBucket(Connection connection, String name) {
+        this.clients = GcsClients.of(connection);
+        this.name = name;
+    }
+
+    @Override
+    public Entry find(String key) {
+        return call(() -> entry(Optional.ofNullable(clients.once().get(BlobId.of(name, key))).orElseThrow(() -> Refusal.answered(404, null))));
+    }
+
+    @Override
+    public Page list(String prefix, Depth depth, @Nullable String from) {
+        List<BlobListOption> options = new ArrayList<>(List.of(
+                BlobListOption.prefix(prefix), BlobListOption.fields(BlobField.NAME, BlobField.SIZE, BlobField.GENERATION)));
+        if (depth == Depth.ONE_LEVEL) {
+            options.add(BlobListOption.currentDirectory());
+        }
+        if (from != null) {
+            options.add(BlobListOption.pageToken(from));
+        }
+        var page = call(() -> clients.once().list(name, options.toArray(BlobListOption[]::new)));
+        List<Entry> entries = new ArrayList<>();
+        List<String> folders = new ArrayList<>();
+        for (Blob item : page.getValues()) {
+            if (item.isDirectory()) {
+                folders.add(item.getName());
+            } else {
+                entries.add(entry(item));
+            }
+        }
+        return new Page(entries, folders, page.hasNextPage() ? page.getNextPageToken() : null);
+    }
+
+    /** Raw bytes, because GCS ignores a range when it unzips an object on the way. */
+    @Override
+    public byte[] read(String key, String version, long offset, int length) {
+        return call(() -> {
+            ByteBuffer bytes = ByteBuffer.allocate(length);
+            try (ReadChannel channel = clients.once().reader(
+                    BlobId.of(name, key),
+                    BlobSourceOption.generationMatch(Long.parseLong(version)),
+                    BlobSourceOption.shouldReturnRawInputStream(true))) {
+                channel.setChunkSize(0);
+                channel.seek(offset);
+                channel.limit(offset + length);
+                while (bytes.hasRemaining()) {
+                    if (channel.read(bytes) < 0) {
+                        throw Refusal.cutShort();
+                    }
+                }
+            }
+            return bytes.array();
+        });
+    }
+
+    @Override
+    public Entry put(String key, byte[] content) {
+        return call(() -> entry(clients.once().create(info(key), content, com.google.cloud.storage.Storage.BlobTargetOption.disableGzipContent())));
+    }
+
+    @Override
+    public Upload upload(String key) {
+        WritableByteChannel channel = resuming(() -> clients.resuming().writer(info(key)));
+        return new Upload() {
+            
+
+            @Override
+            public void put(int number, byte[] block) {
+                resuming(() -> { for (ByteBuffer rest = ByteBuffer.wrap(block); rest.hasRemaining(); ) {
+                        channel.write(rest);
+                    }
+                    return number;
+                });
+            }
+
+            @Override
+            public Entry commit(int blocks) {
+                return resuming(() -> { channel.close(); return entry(clients.resuming().get(BlobId.of(name, key)));
+                });
+            }
+
+        };
+    }
+
+    @Override
+    public void delete(Entry entry) {
+        call(() -> clients.once().delete(BlobId.of(name, entry.key())));
+    }
+
+    private BlobInfo info(String key) {
+        return BlobInfo.newBuilder(name, key).build();
+    }
+
+    private static Entry entry(BlobInfo blob) {
+        return new Entry(blob.getName(), blob.getSize(), blob.getGeneration().toString(), false);
+    }
+
+    /** On a failure the SDK has used up its own attempts, and an upload is in no state for more. */
+private static <T> T resuming(Callable<T> request) {
+  try { return call(request); } catch (Refusal e) { throw e.asFinal(); }
+}
+
+private static <T> T call(Callable<T> request) {
+        try {
+            return request.call();
+        } catch (Refusal e) {
+            throw e;
+        } catch (Exception e) { 
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof StorageException answered && answered.getCode() >= 300) {
+                    throw Refusal.answered(answered.getCode(), answered.getReason()); }
+// Only the token service's answers come without a StorageException's code.
+if (cause instanceof HttpResponseException answered) {
+  int status = answered.getStatusCode();
+  throw status == 400 || status == 401 ? Refusal.signIn() : Refusal.answered(status, null);
+}
+            }
+            throw Refusal.unanswered(e);
+        }
+    }
+}
