@@ -77,6 +77,8 @@ class ArchitectureTest {
         "ml.dmlc, learn",
         "ai.rapids, frame.cudf",
         "org.duckdb, frame.duckdb",
+        "com.azure, storage.azure",
+        "com.google.cloud, storage.gcs",
         "jdk.incubator.vector, forest",
         "net.sf.jsqlparser, pipeline"
     })

@@ -52,8 +52,8 @@ public final class Bodies {
         Reading reading = new Reading();
         CompletableFuture<T> answer = reading.whole.thenCompose(use).whenComplete((_, _) -> reading.release());
         reading.start(request);
-// Quarkus cancels what it is given when the client leaves, which would skip the release.
-return answer.copy();
+        // Quarkus cancels what it is given when the client leaves, which would skip the release.
+        return answer.copy();
     }
 
     private final class Reading {

@@ -1,11 +1,11 @@
 package dev.coppice.api;
 
-import dev.coppice.error.Futures;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
 import dev.coppice.catalog.Page;
+import dev.coppice.error.Futures;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.forest.format.ModelFormat;
 import dev.coppice.model.Manifest;
@@ -55,7 +55,7 @@ public class ModelResource {
     public record VersionSummary(String model, int version, List<String> aliases, Instant createdAt) {}
 
     /** A model file that the service fetches. */
-    public record ImportRequest(String uri) {
+    public record ImportRequest(String uri, @Nullable String connection, @Nullable String account) {
         public ImportRequest {
             if (uri == null) {
                 throw Requests.invalid("'uri' is required.");
@@ -109,36 +109,6 @@ public class ModelResource {
     }
 
     @GET
-    @Path("{ref}/export")
-    @Produces(MediaType.APPLICATION_OCTET_STREAM)
-    @Operation(
-            summary = "Download a version",
-            description = "A bundle holds the pipeline too; a library's own file takes features.")
-    public Response exportModel(
-            @RestPath @Parameter(example = "fare") String ref,
-            @RestQuery @Parameter(description = "`bundle` (the default), `xgboost` or `lightgbm`") @Nullable
-                    String format) {
-        String wanted = Queries.choice(format, "format", "bundle", "xgboost", "lightgbm");
-        ModelVersion version = directory.resolve(ref);
-        if (wanted.equals("bundle")) {
-            return download(version, "zip", storage.open(version.bundle()));
-        }
-        byte[] predictor = ModelBundle.read(storage, version.bundle()).predictor();
-        ModelFormat stored = ForestReader.format(predictor);
-        String library = stored == ModelFormat.LIGHTGBM_TEXT ? "lightgbm" : "xgboost";
-        if (!library.equals(wanted)) {
-            throw Requests.invalid(
-                    "Cannot export %s as %s. Ask for format=%s or format=bundle.".formatted(ref, wanted, library));
-        }
-        String extension = switch (stored) {
-            case XGBOOST_JSON -> "json";
-            case XGBOOST_UBJSON -> "ubj";
-            case LIGHTGBM_TEXT -> "txt";
-        };
-        return download(version, extension, predictor);
-    }
-
-    @GET
     @Path("{name}/versions")
     @Operation(summary = "List a model's versions, oldest first")
     public Page<VersionSummary> listVersions(
@@ -182,7 +152,7 @@ public class ModelResource {
         if (Bodies.hasType(request, MediaType.APPLICATION_JSON)
                 && file.length < Bodies.SMALL
                 && !new String(file, UTF_8).contains("\"learner\"")) {
-            file = fetch(Requests.parse(file, ImportRequest.class).uri());
+            file = fetch(Requests.parse(file, ImportRequest.class));
         }
         Served served = publisher.importFile(name, file, all ? Manifest.RoundsServed.ALL : Manifest.RoundsServed.BEST);
         return Response.status(Response.Status.CREATED)
@@ -193,12 +163,11 @@ public class ModelResource {
                 .build();
     }
 
-    private byte[] fetch(String uri) {
-        List<StoredFile> files = storage.resolve(List.of(uri));
+    private byte[] fetch(ImportRequest source) { List<StoredFile> files = storage.resolve(List.of(source.uri()), source.connection(), source.account());
         if (files.size() > 1) {
             throw Requests.invalid("'uri' names " + files.size() + " files. Name one model file.");
         }
-        try (InputStream content = storage.open(files.getFirst().location())) {
+        try (InputStream content = storage.open(files.getFirst(), 0, Long.MAX_VALUE)) {
             return Requests.bytes(content, ModelBundle.MAX_BYTES);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -209,10 +178,4 @@ public class ModelResource {
         return ModelView.of(served, directory.entry(served.version().model()));
     }
 
-    private static Response download(ModelVersion version, String extension, Object content) {
-        String file = version.model() + "-" + version.version() + "." + extension;
-        return Response.ok(content)
-                .header(HttpHeaders.CONTENT_DISPOSITION, "attachment; filename=\"" + file + "\"")
-                .build();
-    }
 }

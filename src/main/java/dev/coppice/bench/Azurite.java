@@ -1,27 +1,28 @@
 package dev.coppice.bench;
 
-import java.util.Base64;
-import java.io.BufferedReader;
-import dev.coppice.storage.Cloud;
-import dev.coppice.storage.Connection;
-import dev.coppice.error.CoppiceException;
-import dev.coppice.storage.Credential;
-import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.coppice.storage.Secret;
-import java.nio.file.StandardOpenOption;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.common.StorageSharedKeyCredential;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.storage.Cloud;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Credential;
+import dev.coppice.storage.Secret;
+import java.io.BufferedReader;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Microsoft's emulator of Blob Storage, on a free loopback port with a fresh key. The first use installs it from npm. */
 public final class Azurite implements AutoCloseable {
@@ -31,7 +32,8 @@ public final class Azurite implements AutoCloseable {
     private static final Pattern LISTENING = Pattern.compile("listens on (http://\\S+)");
 
     /** So that it does not outlive a JVM that is killed. */
-    private static final String EXIT_WITH_INPUT = "--import=data:text/javascript,process.stdin.on('end',()=>process.exit()).resume()";
+    private static final String EXIT_WITH_INPUT =
+            "--import=data:text/javascript,process.stdin.on('end',()=>process.exit()).resume()";
 
     private final String key;
     private final Process process;
@@ -44,16 +46,29 @@ public final class Azurite implements AutoCloseable {
         try {
             Path home = install();
             ProcessBuilder builder = new ProcessBuilder(
-                            "node", EXIT_WITH_INPUT, home.resolve("node_modules/.bin/azurite-blob").toString(),
-                            "--blobHost", "127.0.0.1", "--blobPort", "0", "--blobKeepAliveTimeout", "600",
-                            "--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck", "--silent")
+                            "node",
+                            EXIT_WITH_INPUT,
+                            home.resolve("node_modules/.bin/azurite-blob").toString(),
+                            "--blobHost",
+                            "127.0.0.1",
+                            "--blobPort",
+                            "0",
+                            "--blobKeepAliveTimeout",
+                            "600",
+                            "--inMemoryPersistence",
+                            "--disableTelemetry",
+                            "--skipApiVersionCheck",
+                            "--silent")
                     .directory(home.toFile())
                     .redirectErrorStream(true);
             builder.environment().put("AZURITE_ACCOUNTS", ACCOUNT + ":" + key);
             process = builder.start();
             endpoint = awaitAddress(process.inputReader(UTF_8)) + "/" + ACCOUNT;
         } catch (IOException e) {
-            throw new CoppiceException(ErrorCode.INTERNAL, "Cannot start Azurite, which needs Node.js 20 or later, and npm: " + e.getMessage(), e);
+            throw new CoppiceException(
+                    ErrorCode.INTERNAL,
+                    "Cannot start Azurite, which needs Node.js 20 or later, and npm: " + e.getMessage(),
+                    e);
         }
     }
 
@@ -61,12 +76,22 @@ public final class Azurite implements AutoCloseable {
         String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
         Path home = Files.createDirectories(Path.of(cache, "coppice", "azurite-" + VERSION));
         Path done = home.resolve("installed");
-        try (FileChannel lock = FileChannel.open(home.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        try (FileChannel lock =
+                FileChannel.open(home.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
             var _ = lock.lock();
             if (!Files.exists(done)) {
                 Process npm = new ProcessBuilder(
-                                "npm", "install", "--prefix", home.toString(), "azurite@" + VERSION,
-                                "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error")
+                                "npm",
+                                "install",
+                                "--prefix",
+                                home.toString(),
+                                "azurite@" + VERSION,
+                                "--ignore-scripts",
+                                "--omit=optional",
+                                "--no-audit",
+                                "--no-fund",
+                                "--no-update-notifier",
+                                "--loglevel=error")
                         .redirectErrorStream(true)
                         .start();
                 String output = npm.inputReader(UTF_8).readAllAsString();
@@ -101,13 +126,27 @@ public final class Azurite implements AutoCloseable {
     }
 
     public Connection connection(String name) {
-        return new Connection(name, Cloud.AZURE, new Credential.AccountKey(new Secret(key)), ACCOUNT, endpoint, Connection.DEFAULT_ATTEMPTS);
+        return new Connection(
+                name,
+                Cloud.AZURE,
+                new Credential.AccountKey(new Secret(key)),
+                ACCOUNT,
+                endpoint,
+                Connection.DEFAULT_ATTEMPTS);
     }
 
     /** The environment that gives a service this connection. */
     public Map<String, String> environment(String name) {
         String prefix = "COPPICE_CONNECTIONS_" + name.toUpperCase(Locale.ROOT);
-        return Map.of(prefix + "_TYPE", "azure", prefix + "_ACCOUNT", ACCOUNT, prefix + "_KEY", key, prefix + "_ENDPOINT", endpoint);
+        return Map.of(
+                prefix + "_TYPE",
+                "azure",
+                prefix + "_ACCOUNT",
+                ACCOUNT,
+                prefix + "_KEY",
+                key,
+                prefix + "_ENDPOINT",
+                endpoint);
     }
 
     public BlobContainerClient createContainer(String name) {

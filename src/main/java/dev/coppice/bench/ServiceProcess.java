@@ -1,12 +1,12 @@
 package dev.coppice.bench;
 
-import dev.coppice.error.Futures;
+import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cli.ApiClient;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import dev.coppice.serving.ModelDirectory;
+import dev.coppice.error.Futures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -32,7 +32,7 @@ public final class ServiceProcess implements AutoCloseable {
     private final Queue<String> log = new ConcurrentLinkedQueue<>();
     private final URI base;
 
-    /** @param settings beside the data folder, as system properties */
+    /** {@code settings} are system properties or, where a name has no dot, environment variables. */
     public ServiceProcess(Path dataDir, Map<String, String> settings) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -42,10 +42,13 @@ public final class ServiceProcess implements AutoCloseable {
                 "-Dquarkus.http.port=0",
                 "-Dcoppice.data-dir=" + dataDir,
                 "-Dcoppice.driver.classpath=" + System.getProperty("coppice.driver.classpath")));
-        settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
+        Map<String, String> environment = new HashMap<>();
+settings.forEach((name, value) -> { if (name.contains(".")) { command.add("-D" + name + "=" + value); } else { environment.put(name, value); } });
         command.addAll(List.of("-jar", System.getProperty("coppice.service.jar")));
         try {
-            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+builder.environment().putAll(environment);
+process = builder.start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

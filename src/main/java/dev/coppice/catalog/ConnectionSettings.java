@@ -1,18 +1,18 @@
 package dev.coppice.catalog;
 
-import java.util.ArrayList;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.storage.Cloud;
 import dev.coppice.storage.Connection;
-import dev.coppice.error.CoppiceException;
 import dev.coppice.storage.Credential;
-import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
+import dev.coppice.storage.Secret;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-import dev.coppice.storage.Secret;
 import java.util.stream.Stream;
 
 /** One named way into a cloud. Every name here is one word, so that an environment variable can spell it. */
@@ -55,9 +55,15 @@ public interface ConnectionSettings {
         key().ifPresent(key -> given.add(new Credential.AccountKey(new Secret(key))));
         sas().ifPresent(token -> given.add(new Credential.Sas(new Secret(token))));
         if (Stream.of(tenant(), client(), secret(), authority()).anyMatch(Optional::isPresent)) {
-            Connection.require(Stream.of(tenant(), client(), secret()).allMatch(Optional::isPresent), name, "a service principal needs tenant, client and secret");
+            Connection.require(
+                    Stream.of(tenant(), client(), secret()).allMatch(Optional::isPresent),
+                    name,
+                    "a service principal needs tenant, client and secret");
             given.add(new Credential.ServicePrincipal(
-                    tenant().orElseThrow(), client().orElseThrow(), new Secret(secret().orElseThrow()), authority().orElse(null)));
+                    tenant().orElseThrow(),
+                    client().orElseThrow(),
+                    new Secret(secret().orElseThrow()),
+                    authority().orElse(null)));
         }
         file().ifPresent(file -> given.add(new Credential.ServiceAccount(read(name, file))));
         identity().ifPresent(identity -> {
@@ -81,7 +87,8 @@ public interface ConnectionSettings {
             // Not the path, in case the key itself was given in its place.
             throw new CoppiceException(
                     ErrorCode.INVALID_REQUEST,
-                    "Cannot use the connection '%s': its file cannot be read (%s).".formatted(name, e.getClass().getSimpleName()));
+                    "Cannot use the connection '%s': its file cannot be read (%s)."
+                            .formatted(name, e.getClass().getSimpleName()));
         }
     }
 }

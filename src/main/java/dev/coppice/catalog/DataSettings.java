@@ -1,11 +1,11 @@
 package dev.coppice.catalog;
 
-import java.util.Map;
-import io.quarkus.runtime.configuration.MemorySize;
 import dev.coppice.storage.StorageSettings;
+import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Where Coppice keeps what it stores, and what it may read. */
@@ -21,14 +21,14 @@ public interface DataSettings {
     Optional<String> storageUri();
 
     /** The connection to {@link #storageUri}, if that is in a cloud. */
-Optional<String> storageConnection();
+    Optional<String> storageConnection();
 
-Map<String, ConnectionSettings> connections();
+    Map<String, ConnectionSettings> connections();
 
-/** What the driver, and each worker, keeps of cloud files on its disk. */
-Optional<MemorySize> cacheSize();
+    /** What the driver, and each worker, keeps of cloud files on its disk. */
+    Optional<MemorySize> cacheSize();
 
-default StorageSettings storage() {
+    default StorageSettings storage() {
         return new StorageSettings(
                 storageUri()
                         .orElseGet(() -> dataDir()
@@ -37,8 +37,11 @@ default StorageSettings storage() {
                                 .resolve("storage")
                                 .toUri()
                                 .toString()),
-                storageConnection().orElse(null), localRoots().orElse(List.of()),
-connections().entrySet().stream().map(each -> each.getValue().connection(each.getKey())).toList(),
-cacheSize().map(MemorySize::asLongValue).orElse(null));
+                storageConnection().orElse(null),
+                localRoots().orElse(List.of()),
+                connections().entrySet().stream()
+                        .map(each -> each.getValue().connection(each.getKey()))
+                        .toList(),
+                cacheSize().map(MemorySize::asLongValue).orElse(null));
     }
 }

@@ -1,23 +1,25 @@
 package dev.coppice.frame;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Comparator;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+import java.io.BufferedInputStream;
+import dev.coppice.spec.Split;
 import dev.coppice.storage.LocalFile;
 import dev.coppice.storage.Range;
 import dev.coppice.table.Schema;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
-import dev.coppice.spec.Split;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 
 /** The bytes of a Parquet file that reading some columns of some row groups can touch. */
 final class ParquetRanges {
@@ -35,10 +37,15 @@ final class ParquetRanges {
         List<RowGroup> groups = rowGroups(file, bytes, throwIfCancelled);
         for (int group = 0; group < groups.size(); group++) {
             boolean inSplit = group >= split.firstRowGroup() && group < split.firstRowGroup() + split.rowGroups();
-            for (ColumnChunk chunk : groups.get(group).getColumns()) {
+            for (ColumnChunk chunk : requireNonNull(groups.get(group).getColumns())) {
                 ColumnMetaData column = chunk.getMeta_data();
                 if (column != null) {
-                    (inSplit && columns.contains(Schema.key(column.getPath_in_schema().getFirst())) ? wanted : unwanted).add(range(column));
+                    (inSplit
+                                            && columns.contains(Schema.key(
+                                                    requireNonNull(column.getPath_in_schema()).getFirst()))
+                                    ? wanted
+                                    : unwanted)
+                            .add(range(column));
                 }
             }
         }
@@ -66,10 +73,13 @@ final class ParquetRanges {
         file.load(List.of(new Range(end, bytes)), throwIfCancelled);
         try (FileChannel channel = FileChannel.open(file.path());
                 InputStream in = Channels.newInputStream(channel.position(end))) {
-            long start = end - Integer.toUnsignedLong(ByteBuffer.wrap(in.readNBytes(Integer.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getInt());
+            long start = end
+                    - Integer.toUnsignedLong(ByteBuffer.wrap(in.readNBytes(Integer.BYTES))
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .getInt());
             file.load(List.of(new Range(start, end)), throwIfCancelled);
             channel.position(Math.max(0, start));
-            return Util.readFileMetaData(new java.io.BufferedInputStream(in)).getRow_groups();
+            return requireNonNull(Util.readFileMetaData(new BufferedInputStream(in)).getRow_groups());
         } catch (IOException _) {
             return List.of();
         }

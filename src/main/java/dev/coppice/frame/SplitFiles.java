@@ -1,25 +1,29 @@
 package dev.coppice.frame;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import dev.coppice.spec.FileFormat;
-import java.util.concurrent.Future;
-import java.util.HashMap;
-import java.io.InputStream;
-import java.util.List;
-import dev.coppice.storage.LocalFile;
-import java.util.Map;
-import dev.coppice.storage.Concurrently;
-import dev.coppice.storage.Range;
-import dev.coppice.table.Schema;
-import java.util.Set;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
+import dev.coppice.storage.Concurrently;
+import dev.coppice.storage.LocalFile;
+import dev.coppice.storage.Range;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
+import dev.coppice.table.Schema;
+import java.io.InputStream;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Gives one scan its splits as local files. Of a cloud file it fetches what the split needs, and while that is being
@@ -36,9 +40,10 @@ public final class SplitFiles {
     private final Snapshot snapshot;
     private final List<Split> splits;
     private final Runnable throwIfCancelled;
-    private final Map<Split, Integer> places = new HashMap<>();
+    private final NavigableMap<Split, Integer> places =
+            new TreeMap<>(Comparator.comparingInt(Split::file).thenComparingLong(Split::firstRow));
     private final Map<Split, Future<?>> fetches = new ConcurrentHashMap<>();
-private final AtomicReference<RuntimeException> firstFailure = new AtomicReference<>();
+    private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
 
     public SplitFiles(Storage storage, Scan scan, Runnable throwIfCancelled) {
         this(storage, scan.snapshot(), scan.splits(), throwIfCancelled);
@@ -50,7 +55,7 @@ private final AtomicReference<RuntimeException> firstFailure = new AtomicReferen
         this.snapshot = snapshot;
         this.splits = splits;
         this.throwIfCancelled = throwIfCancelled;
-        splits.forEach(split -> places.putIfAbsent(split, places.size()));
+        IntStream.range(0, splits.size()).forEach(place -> places.put(splits.get(place), place));
     }
 
     public Snapshot snapshot() {
@@ -59,22 +64,22 @@ private final AtomicReference<RuntimeException> firstFailure = new AtomicReferen
 
     /** A file in which at least these columns of the split's rows can be read. The caller closes it. */
     public LocalFile open(Split split, List<String> columns) {
-        LocalFile local = storage.lease(file(split), split.firstRow());
+        LocalFile local = lease(split);
         try {
             if (local.isCopy()) {
                 Future<?> fetch = fetches.computeIfAbsent(split, _ -> start(split, columns));
                 fetchAhead(split, columns);
                 Concurrently.await(fetch, throwIfCancelled);
-                
+
                 // Nothing is left to fetch, unless the columns have changed or the cache has needed the room.
                 load(local, split, columns, throwIfCancelled);
             }
             return local;
         } catch (RuntimeException e) {
-local.close();
-firstFailure.compareAndSet(null, e);
-fetches.values().forEach(fetch -> fetch.cancel(true));
-throw Objects.requireNonNull(firstFailure.get());
+            local.close();
+            firstFailure.compareAndSet(null, e);
+            fetches.values().forEach(fetch -> fetch.cancel(true));
+            throw Objects.requireNonNull(firstFailure.get());
         }
     }
 
@@ -83,8 +88,21 @@ throw Objects.requireNonNull(firstFailure.get());
         return storage.open(file(split), 0, Long.MAX_VALUE);
     }
 
+    /** The pieces of a split share its copy. */
+    private LocalFile lease(Split split) {
+        return storage.lease(
+                file(split), place(split).map(splits::get).orElse(split).firstRow());
+    }
+
+    /** Of the scan's split that is this one, or that this is a piece of. */
+    private Optional<Integer> place(Split split) {
+        return Optional.ofNullable(places.floorEntry(split))
+                .filter(found -> found.getKey().file() == split.file())
+                .map(Map.Entry::getValue);
+    }
+
     private void fetchAhead(Split present, List<String> columns) {
-        int first = places.getOrDefault(present, splits.size() - 1) + 1;
+        int first = place(present).orElse(splits.size() - 1) + 1;
         long bytes = 0;
         for (Split split : splits.subList(first, Math.min(splits.size(), first + MAX_FILES_AHEAD))) {
             if (storage.isRemote(file(split).location())) {
@@ -105,7 +123,7 @@ throw Objects.requireNonNull(firstFailure.get());
 
     private Future<?> start(Split split, List<String> columns) {
         return Concurrently.start(() -> {
-            try (LocalFile local = storage.lease(file(split), split.firstRow())) {
+            try (LocalFile local = lease(split)) {
                 load(local, split, columns, () -> {});
                 local.verify();
             }
@@ -115,7 +133,11 @@ throw Objects.requireNonNull(firstFailure.get());
     private void load(LocalFile local, Split split, List<String> columns, Runnable check) {
         long bytes = file(split).bytes();
         boolean picks = snapshot.format() == FileFormat.PARQUET && bytes > SMALL_FILE_BYTES;
-        local.load(picks ? ParquetRanges.wanted(local, bytes, split, storedNames(split, columns), check) : List.of(new Range(0, bytes)), check);
+        local.load(
+                picks
+                        ? ParquetRanges.wanted(local, bytes, split, storedNames(split, columns), check)
+                        : List.of(new Range(0, bytes)),
+                check);
     }
 
     private Set<String> storedNames(Split split, List<String> columns) {

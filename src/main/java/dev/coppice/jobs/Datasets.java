@@ -39,7 +39,8 @@ public final class Datasets {
 
     public Registered register(String name, DatasetRequest request) {
         Names.checked(name, "dataset");
-        Registered registered = put(name, request, storage.resolve(request.uris(), request.connection(), request.account()), null);
+        Registered registered =
+                put(name, request, storage.resolve(request.uris(), request.connection(), request.account()), null);
         sweep();
         return registered;
     }

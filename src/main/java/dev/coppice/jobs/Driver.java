@@ -1,11 +1,11 @@
 package dev.coppice.jobs;
 
-import dev.coppice.error.Futures;
 import com.sun.management.OperatingSystemMXBean;
 import dev.coppice.catalog.DataFolder;
 import dev.coppice.catalog.DataSettings;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Futures;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.JobEvent;
@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;

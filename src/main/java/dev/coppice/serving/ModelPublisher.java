@@ -1,12 +1,12 @@
 package dev.coppice.serving;
 
-import dev.coppice.error.Futures;
 import dev.coppice.catalog.Database;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Futures;
 import dev.coppice.model.Manifest;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.model.ModelImport;

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
  * @param types the columns whose type is not to be inferred, under either side of {@code rename}
  */
 public record DatasetRequest(
-        List<String> uris, @Nullable String connection, @Nullable String account, @Nullable Map<String, String> rename,
+        List<String> uris,
+        @Nullable String connection,
+        @Nullable String account,
+        @Nullable Map<String, String> rename,
         @Nullable Map<String, ColumnType> types,
         @Nullable CsvOptions csv) {
     public DatasetRequest {
@@ -35,11 +38,15 @@ public record DatasetRequest(
     }
 
     /** For files that need no connection. */
-public DatasetRequest(List<String> uris, @Nullable Map<String, String> rename, @Nullable Map<String, ColumnType> types, @Nullable CsvOptions csv) {
-  this(uris, null, null, rename, types, csv);
-}
+    public DatasetRequest(
+            List<String> uris,
+            @Nullable Map<String, String> rename,
+            @Nullable Map<String, ColumnType> types,
+            @Nullable CsvOptions csv) {
+        this(uris, null, null, rename, types, csv);
+    }
 
-static void require(boolean condition, String message) {
+    static void require(boolean condition, String message) {
         if (!condition) {
             throw new CoppiceException(ErrorCode.INVALID_REQUEST, message);
         }

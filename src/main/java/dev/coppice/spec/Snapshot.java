@@ -45,9 +45,9 @@ public record Snapshot(
         return layouts.get(file(split).layout());
     }
 
-/** About how much of its file a split is. */
-public long bytes(Split split) {
-  DataFile file = file(split);
-  return (long) ((double) file.file().bytes() * Math.max(1, split.rows()) / Math.max(1, file.rows()));
-}
+    /** About how much of its file a split is. */
+    public long bytes(Split split) {
+        DataFile file = file(split);
+        return (long) ((double) file.file().bytes() * Math.max(1, split.rows()) / Math.max(1, file.rows()));
+    }
 }

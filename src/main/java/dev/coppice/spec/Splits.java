@@ -8,9 +8,9 @@ import java.util.stream.IntStream;
 /** Shares a snapshot out among workers. */
 public final class Splits {
     /** A split of a cloud file is fetched before it is read, so one huge file must still come in pieces. */
-private static final long MAX_RUN_BYTES = 512 << 20;
+    private static final long MAX_RUN_BYTES = 512 << 20;
 
-private Splits() {}
+    private Splits() {}
 
     /** One list for each worker, in the snapshot's order, about equal in bytes. Some may be empty. */
     public static List<List<Split>> balance(Snapshot snapshot, int workers) {
@@ -73,7 +73,10 @@ private Splits() {}
         }
     }
 
-    private static void append(List<Split> share, Split next, double maxRows) { if (share.isEmpty() || share.getLast().file() != next.file() || share.getLast().rows() + next.rows() > maxRows) {
+    private static void append(List<Split> share, Split next, double maxRows) {
+        if (share.isEmpty()
+                || share.getLast().file() != next.file()
+                || share.getLast().rows() + next.rows() > maxRows) {
             share.add(next);
             return;
         }

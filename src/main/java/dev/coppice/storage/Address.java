@@ -11,4 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param domain what follows {@code dfs.} or {@code blob.} in an Azure host, where the URI has one
  * @param path absolute, still encoded, and perhaps a glob
  */
-record Address(@Nullable Cloud cloud, String bucket, @Nullable String account, @Nullable String domain, String path) {}
+record Address(
+        @Nullable Cloud cloud,
+        String bucket,
+        @Nullable String account,
+        @Nullable String domain,
+        String path) {}

@@ -11,8 +11,11 @@ public interface Bucket {
     /** A file or, where the account has real folders or keeps markers for them, a folder. */
     record Entry(String key, long bytes, String version, boolean folder) {}
 
-    /** @param folders the keys of the folders that were not entered, each with a slash at its end */
-    record Page(List<Entry> entries, List<String> folders, @Nullable String next) {}
+    /** {@code folders} are the keys of those that were not entered, each with a slash at its end. */
+    record Page(
+            List<Entry> entries,
+            List<String> folders,
+            @Nullable String next) {}
 
     enum Depth {
         ONE_LEVEL,

@@ -1,9 +1,9 @@
 package dev.coppice.storage;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.nio.file.Path;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -63,9 +63,12 @@ final class CachedFile implements LocalFile {
 
     /** Neighbours share a request, but not so many that a middling file would come over one connection. */
     private static List<Blocks> runs(BitSet blocks) {
-        int longest = Math.clamp(Math.ceilDiv(blocks.cardinality(), WIDTH), 4, CloudStore.BLOCK_BYTES / FileCache.BLOCK_BYTES);
+        int longest = Math.clamp(
+                Math.ceilDiv(blocks.cardinality(), WIDTH), 4, CloudStore.BLOCK_BYTES / FileCache.BLOCK_BYTES);
         List<Blocks> runs = new ArrayList<>();
-        for (int first = blocks.nextSetBit(0); first >= 0; first = blocks.nextSetBit(runs.getLast().end())) {
+        for (int first = blocks.nextSetBit(0);
+                first >= 0;
+                first = blocks.nextSetBit(runs.getLast().end())) {
             runs.add(new Blocks(first, Math.min(blocks.nextClearBit(first), first + longest)));
         }
         return runs;
@@ -74,7 +77,12 @@ final class CachedFile implements LocalFile {
     private Blocks fetch(Blocks blocks) {
         long start = (long) blocks.first() * FileCache.BLOCK_BYTES;
         long end = Math.min(file.bytes(), (long) blocks.end() * FileCache.BLOCK_BYTES);
-        try { IN_FLIGHT.acquire(); } catch (InterruptedException e) { Thread.currentThread().interrupt(); throw Concurrently.interrupted(); }
+        try {
+            IN_FLIGHT.acquire();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Concurrently.interrupted();
+        }
         try {
             cache.write(entry, blocks.first(), store.readRange(file, start, (int) (end - start)));
             return blocks;

@@ -1,11 +1,11 @@
 package dev.coppice.storage;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -35,7 +35,9 @@ final class CloudStore implements ObjectStore {
     }
 
     private Optional<Bucket.Entry> entry(String verb, Location location) {
-        return location.equals(top) ? Optional.empty() : requests.ifPresent(verb, location, () -> bucket.find(key(location)));
+        return location.equals(top)
+                ? Optional.empty()
+                : requests.ifPresent(verb, location, () -> bucket.find(key(location)));
     }
 
     @Override
@@ -44,7 +46,10 @@ final class CloudStore implements ObjectStore {
         for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
             List<Listed> listed = Concurrently.map(level, WIDTH, each -> listOne(each, search), () -> {});
             listed.forEach(each -> files.addAll(each.files()));
-            level = listed.stream().flatMap(each -> each.folders().stream()).filter(search::enters).toList();
+            level = listed.stream()
+                    .flatMap(each -> each.folders().stream())
+                    .filter(search::enters)
+                    .toList();
         }
         files.sort(Comparator.comparing(file -> file.location().uri()));
         return files;
@@ -52,7 +57,8 @@ final class CloudStore implements ObjectStore {
 
     private Listed listOne(Location folder, Search search) {
         Optional<String> names = search.namesIn(folder);
-        List<Bucket.Page> pages = pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS);
+        List<Bucket.Page> pages =
+                pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS);
         return new Listed(
                 pages.stream()
                         .flatMap(page -> page.entries().stream())
@@ -80,23 +86,32 @@ final class CloudStore implements ObjectStore {
 
     /** Consoles mark a folder with a key that ends in a slash, and a key may hold names that no location can. */
     private static boolean isPath(String key) {
-        return !key.isEmpty() && !key.endsWith("/") && Stream.of(key.split("/", -1)).noneMatch(name -> name.equals(".") || name.equals(".."));
+        return !key.isEmpty()
+                && !key.endsWith("/")
+                && Stream.of(key.split("/", -1)).noneMatch(name -> name.equals(".") || name.equals(".."));
     }
 
     @Override
     public InputStream read(StoredFile file, long offset, long length) {
-        return new RangeStream(offset, offset + Math.clamp(file.bytes() - offset, 0, length), (from, count) -> readRange(file, from, count));
+        return new RangeStream(
+                offset,
+                offset + Math.clamp(file.bytes() - offset, 0, length),
+                (from, count) -> readRange(file, from, count));
     }
 
     /** One request for at most {@link #BLOCK_BYTES}, all of which lie within the file. */
     byte[] readRange(StoredFile file, long offset, int length) {
         Location location = file.location();
-        try { return requests.ifPresent("read", location, () -> bucket.read(key(location), file.version(), offset, length))
-.orElseThrow(() -> StoredFile.changed(location, "been removed"));
-} catch (CoppiceException e) {
-// Azure answers alike for a file that has changed and one that is gone.
-throw e.code() == ErrorCode.FILE_CHANGED && find(location).isEmpty() ? StoredFile.changed(location, "been removed") : e;
-}
+        try {
+            return requests.ifPresent(
+                            "read", location, () -> bucket.read(key(location), file.version(), offset, length))
+                    .orElseThrow(() -> StoredFile.changed(location, "been removed"));
+        } catch (CoppiceException e) {
+            // Azure answers alike for a file that has changed and one that is gone.
+            throw e.code() == ErrorCode.FILE_CHANGED && find(location).isEmpty()
+                    ? StoredFile.changed(location, "been removed")
+                    : e;
+        }
     }
 
     @Override
@@ -114,7 +129,8 @@ throw e.code() == ErrorCode.FILE_CHANGED && find(location).isEmpty() ? StoredFil
             int all = blocks;
             return describe(requests.send("write", location, () -> upload.commit(all)));
         } catch (IOException e) {
-            throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e.getMessage()), e);
+            throw new CoppiceException(
+                    ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e.getMessage()), e);
         }
     }
 

@@ -1,33 +1,34 @@
 package dev.coppice.storage;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.CompletableFuture;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.concurrent.Future;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps many requests in flight, since each spends nearly all its time waiting. */
 public final class Concurrently {
     private static final long POLL_MILLIS = 50;
 
     /** Not virtual threads: Google's client waits for its socket in ways that an interrupt would turn into errors. */
-    private static final ExecutorService THREADS =
-            Executors.newCachedThreadPool(Thread.ofPlatform().daemon().name("storage-", 0).factory());
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("storage-", 0).factory());
 
     private Concurrently() {}
 
     /** The results in order. The failure is that of the earliest item that fails, and no more are started after it. */
     public static <T, R> List<R> map(List<T> items, int width, Function<T, R> work, Runnable throwIfCancelled) {
-        List<CompletableFuture<R>> results = items.stream().map(_ -> new CompletableFuture<R>()).toList();
+        List<CompletableFuture<R>> results =
+                items.stream().map(_ -> new CompletableFuture<R>()).toList();
         AtomicInteger next = new AtomicInteger();
         List<Future<?>> threads = new ArrayList<>();
         for (int i = 0; i < Math.min(width, items.size()); i++) {
@@ -43,7 +44,9 @@ public final class Concurrently {
             }));
         }
         try {
-            return results.stream().map(result -> await(result, throwIfCancelled)).toList();
+            return results.stream()
+                    .map(result -> await(result, throwIfCancelled))
+                    .toList();
         } finally {
             next.set(items.size());
             threads.forEach(thread -> thread.cancel(true));

@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param attempts how often a request is tried when it is throttled, fails on the server or loses its connection
  */
 public record Connection(
-        String name, Cloud cloud, Credential credential, @Nullable String account, @Nullable String endpoint, int attempts) {
+        String name,
+        Cloud cloud,
+        Credential credential,
+        @Nullable String account,
+        @Nullable String endpoint,
+        int attempts) {
     /** The pauses between these add up to about half a minute. */
     public static final int DEFAULT_ATTEMPTS = 9;
 
@@ -26,14 +31,24 @@ public record Connection(
                 name,
                 "its endpoint must be an http or https address, with no password and no query");
         if (cloud == Cloud.AZURE) {
-            require(account != null && Uris.isAccount(account), name, "account must name its storage account, in 3 to 24 small letters and digits");
-            boolean token = credential instanceof Credential.ServicePrincipal || credential instanceof Credential.PlatformIdentity;
-            require(!token || endpoint == null || endpoint.startsWith("https:"), name, "Azure takes tokens over https only");
+            require(
+                    account != null && Uris.isAccount(account),
+                    name,
+                    "account must name its storage account, in 3 to 24 small letters and digits");
+            boolean token = credential instanceof Credential.ServicePrincipal
+                    || credential instanceof Credential.PlatformIdentity;
+            require(
+                    !token || endpoint == null || endpoint.startsWith("https:"),
+                    name,
+                    "Azure takes tokens over https only");
         } else {
             require(account == null, name, "account is for Azure only");
         }
         if (credential instanceof Credential.AccountKey(Secret key)) {
-            require(key.value().matches("[A-Za-z0-9+/]+=*") && key.value().length() % 4 == 0, name, "its key must be the account key alone, in Base64");
+            require(
+                    key.value().matches("[A-Za-z0-9+/]+=*") && key.value().length() % 4 == 0,
+                    name,
+                    "its key must be the account key alone, in Base64");
         }
         if (credential instanceof Credential.Sas(Secret token)) {
             require(
@@ -50,7 +65,8 @@ public record Connection(
     /** The reason never repeats a value, which may be a secret in the wrong place. */
     public static void require(boolean condition, String name, String reason) {
         if (!condition) {
-            throw new CoppiceException(ErrorCode.INVALID_REQUEST, "Cannot use the connection '%s': %s.".formatted(name, reason));
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST, "Cannot use the connection '%s': %s.".formatted(name, reason));
         }
     }
 }

@@ -2,19 +2,19 @@ package dev.coppice.storage;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Suggestions;
+import dev.coppice.storage.azure.AzureContainer;
+import dev.coppice.storage.gcs.GcsBucket;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import dev.coppice.error.Suggestions;
 import java.util.SequencedMap;
 import java.util.TreeMap;
-import dev.coppice.storage.azure.AzureContainer;
-import dev.coppice.storage.gcs.GcsBucket;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Decides where a cloud URI's requests go and what signs them. Nothing in a URI but an account's name becomes a host. */
 final class Connections {
@@ -44,7 +44,8 @@ final class Connections {
             String shown = name.matches("[\\w.-]{0,32}") ? " '" + name + "'" : "";
             throw new CoppiceException(
                     ErrorCode.INVALID_REQUEST,
-                    "Unknown connection%s: it must be a name from COPPICE_CONNECTIONS_*. %s".formatted(shown, Suggestions.hint(name, byName.keySet())));
+                    "Unknown connection%s: it must be a name from COPPICE_CONNECTIONS_*. %s"
+                            .formatted(shown, Suggestions.hint(name, byName.keySet())));
         }
         return found;
     }
@@ -65,7 +66,8 @@ final class Connections {
         Address address = Uris.parse(top.uri());
         Connection connection = choose(address, top.connection(), null);
         List<String> fitting = byName.values().stream()
-                .filter(each -> each.cloud() == connection.cloud() && Objects.equals(each.account(), connection.account()))
+                .filter(each ->
+                        each.cloud() == connection.cloud() && Objects.equals(each.account(), connection.account()))
                 .map(Connection::name)
                 .toList();
         return new CloudStore(top, client(new Route(connection, address.bucket())), new Requests(connection, fitting));
@@ -76,20 +78,30 @@ final class Connections {
         String account = address.account() != null || cloud == Cloud.GCS ? address.account() : givenAccount;
         String place = (cloud == Cloud.GCS ? "the bucket '%s'" : "the container '%s'").formatted(address.bucket());
         if (account != null && !Uris.isAccount(account)) {
-            throw Uris.invalid(place, "'account' must be a storage account's name, of 3 to 24 small letters and digits");
+            throw Uris.invalid(
+                    place, "'account' must be a storage account's name, of 3 to 24 small letters and digits");
         }
         if (name == null && account == null && cloud == Cloud.AZURE) {
-            throw Uris.invalid(place, "no storage account is named. Add 'account' or 'connection', or write abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH");
+            throw Uris.invalid(
+                    place,
+                    "no storage account is named. Add 'account' or 'connection', or write abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH");
         }
         Connection connection = name == null ? Connection.anonymous(cloud, account) : named(name);
         if (connection.cloud() != cloud) {
-            throw Uris.invalid(place, "it is in %s, and the connection '%s' is for %s".formatted(cloud, name, connection.cloud()));
+            throw Uris.invalid(
+                    place, "it is in %s, and the connection '%s' is for %s".formatted(cloud, name, connection.cloud()));
         }
         if (account != null && !account.equals(connection.account())) {
-            throw Uris.invalid(place, "it is in the account '%s', and the connection '%s' is for '%s' only".formatted(account, name, connection.account()));
+            throw Uris.invalid(
+                    place,
+                    "it is in the account '%s', and the connection '%s' is for '%s' only"
+                            .formatted(account, name, connection.account()));
         }
         if (address.domain() != null && !address.domain().equals(domain(connection))) {
-            throw Uris.invalid(place, "its host must end in dfs.%s. Only a connection can set another endpoint".formatted(domain(connection)));
+            throw Uris.invalid(
+                    place,
+                    "its host must end in dfs.%s. Only a connection can set another endpoint"
+                            .formatted(domain(connection)));
         }
         return connection;
     }
@@ -107,10 +119,11 @@ final class Connections {
             if (CLIENTS.size() > KEPT_CLIENTS) {
                 CLIENTS.pollFirstEntry();
             }
-            return CLIENTS.computeIfAbsent(route, _ -> switch (route.connection().cloud()) {
-                case AZURE -> new AzureContainer(route.connection(), route.bucket());
-                case GCS -> new GcsBucket(route.connection(), route.bucket());
-            });
+            return CLIENTS.computeIfAbsent(
+                    route, _ -> switch (route.connection().cloud()) {
+                        case AZURE -> new AzureContainer(route.connection(), route.bucket());
+                        case GCS -> new GcsBucket(route.connection(), route.bucket());
+                    });
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.coppice.storage;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import org.jspecify.annotations.Nullable;
 
 /** How a connection signs in. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
@@ -32,9 +32,13 @@ public sealed interface Credential {
 
     record Sas(Secret token) implements Credential {}
 
-    /** @param authority where tokens are issued, if not in Azure's public cloud */
-    record ServicePrincipal(String tenant, String client, Secret secret, @Nullable String authority) implements Credential {}
+    /** {@code authority} is where tokens are issued, if not in Azure's public cloud. */
+    record ServicePrincipal(
+            String tenant,
+            String client,
+            Secret secret,
+            @Nullable String authority) implements Credential {}
 
-    /** @param json the key file's content, so that workers need no copy of the file */
+    /** The key file's content, so that workers need no copy of the file. */
     record ServiceAccount(Secret json) implements Credential {}
 }

@@ -1,22 +1,22 @@
 package dev.coppice.storage;
 
-import java.util.BitSet;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.nio.file.StandardOpenOption;
-import java.nio.channels.FileChannel;
-import java.io.RandomAccessFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sparse copies of cloud files, of which the least recently used go when room is needed. Copies that are open stay,
@@ -67,7 +67,8 @@ final class FileCache {
             try {
                 Path folder = Files.createTempDirectory("coppice-cache");
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> new LocalStore().delete(Location.local(folder))));
-                return new FileCache(folder, limit == null ? Files.getFileStore(folder).getUsableSpace() / 2 : limit);
+                return new FileCache(
+                        folder, limit == null ? Files.getFileStore(folder).getUsableSpace() / 2 : limit);
             } catch (IOException e) {
                 throw failure(Path.of(System.getProperty("java.io.tmpdir")), e);
             }
@@ -144,7 +145,8 @@ final class FileCache {
     private static CoppiceException failure(Path folder, IOException cause) {
         return new CoppiceException(
                 ErrorCode.STORAGE_FAILED,
-                "Cannot keep cloud files in %s: %s. Free some disk there, or lower COPPICE_CACHE_SIZE.".formatted(folder, cause.getMessage()),
+                "Cannot keep cloud files in %s: %s. Free some disk there, or lower COPPICE_CACHE_SIZE."
+                        .formatted(folder, cause.getMessage()),
                 cause);
     }
 }

@@ -1,12 +1,12 @@
 package dev.coppice.storage;
 
-import java.util.Comparator;
-import java.util.function.Consumer;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import java.util.function.Function;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Finds one glob's files in a store.
@@ -19,7 +19,9 @@ record FileSearch(ObjectStore store, Location base, Glob glob, Consumer<Location
 
     /** The files of one URI that are not empty, by location. */
     static List<StoredFile> find(String uri, List<Glob> globs, Function<Glob, FileSearch> start) {
-        List<StoredFile> files = Concurrently.map(globs, WIDTH, glob -> start.apply(glob).files(), () -> {}).stream()
+        List<StoredFile> files = Concurrently.map(
+                        globs, WIDTH, glob -> start.apply(glob).files(), () -> {})
+                .stream()
                 .flatMap(List::stream)
                 .toList();
         if (files.isEmpty()) {

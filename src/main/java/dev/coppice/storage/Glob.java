@@ -1,9 +1,9 @@
 package dev.coppice.storage;
 
-import java.util.Optional;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -71,18 +71,21 @@ record Glob(String base, List<String> names) {
     }
 
     /** What every wanted name in the folder at this plain path starts with; empty if any depth may be wanted. */
-Optional<String> namesIn(String folder) {
-  BitSet states = reached(folder);
-  int at = states.nextSetBit(0);
-  if (states.cardinality() != 1 || at == names.size()) { return Optional.empty(); }
-  return Optional.of(Percent.decode(names.get(at).split("[*?]", -1)[0]));
-}
+    Optional<String> namesIn(String folder) {
+        BitSet states = reached(folder);
+        int at = states.nextSetBit(0);
+        if (states.cardinality() != 1 || at == names.size()) {
+            return Optional.empty();
+        }
+        return Optional.of(Percent.decode(names.get(at).split("[*?]", -1)[0]));
+    }
 
-/** How many of the patterns the path can have used up. */
+    /** How many of the patterns the path can have used up. */
     private BitSet reached(String path) {
         BitSet states = new BitSet();
         reach(states, 0);
-        for (String name : path.isEmpty() ? new String[0] : path.split("/", -1)) { boolean hidden = name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
+        for (String name : path.isEmpty() ? new String[0] : path.split("/", -1)) {
+            boolean hidden = name.startsWith(".") || (name.startsWith("_") && !name.contains("="));
             BitSet next = new BitSet();
             for (int at = states.nextSetBit(0); at >= 0; at = states.nextSetBit(at + 1)) {
                 if (at == names.size() || names.get(at).equals(ANY_DEPTH)) {

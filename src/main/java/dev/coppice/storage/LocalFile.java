@@ -1,7 +1,7 @@
 package dev.coppice.storage;
 
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
 
 /** A file where native code can read it. The path holds until this is closed. For one thread at a time. */
 public interface LocalFile extends AutoCloseable {

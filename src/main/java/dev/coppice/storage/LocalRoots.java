@@ -18,19 +18,22 @@ final class LocalRoots {
     }
 
     private static Path folder(String root) {
-  Address address = Uris.configured(root);
-  if (address.cloud() != null) { throw Uris.invalid(root, "COPPICE_LOCAL_ROOTS takes local folders only. A cloud is reached through a connection"); }
-  return Path.of(Percent.decode(address.path())).normalize();
-}
+        Address address = Uris.configured(root);
+        if (address.cloud() != null) {
+            throw Uris.invalid(
+                    root, "COPPICE_LOCAL_ROOTS takes local folders only. A cloud is reached through a connection");
+        }
+        return Path.of(Percent.decode(address.path())).normalize();
+    }
 
-/** Whether one of these holds the other. */
-static boolean overlap(Location one, Location other) {
-  Path first = real(Path.of(one.path()));
-  Path second = real(Path.of(other.path()));
-  return first.startsWith(second) || second.startsWith(first);
-}
+    /** Whether one of these holds the other. */
+    static boolean overlap(Location one, Location other) {
+        Path first = real(Path.of(one.path()));
+        Path second = real(Path.of(other.path()));
+        return first.startsWith(second) || second.startsWith(first);
+    }
 
-/** Gives the same refusal whether or not anything is there, so that it tells nothing of other folders. */
+    /** Gives the same refusal whether or not anything is there, so that it tells nothing of other folders. */
     void check(Location location) {
         Path path = real(Path.of(location.path()));
         if (roots.stream().noneMatch(root -> path.startsWith(real(root)))) {

@@ -1,7 +1,5 @@
 package dev.coppice.storage;
 
-import java.nio.file.AtomicMoveNotSupportedException;
-import java.util.Optional;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -12,6 +10,7 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -26,10 +25,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The machine's file system. Which of its folders may be used is for {@link LocalRoots} to say. */
@@ -38,23 +37,25 @@ final class LocalStore implements ObjectStore {
 
     @Override
     public Optional<StoredFile> find(Location location) {
-  Path path = Path.of(location.path());
-  try {
-    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
-    return attributes.isRegularFile() ? Optional.of(describe(location, attributes)) : Optional.empty();
-  } catch (IOException e) {
-    if (isAbsent(path, e)) { return Optional.empty(); }
-    throw failure("read", location, e);
-  }
-}
+        Path path = Path.of(location.path());
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+            return attributes.isRegularFile() ? Optional.of(describe(location, attributes)) : Optional.empty();
+        } catch (IOException e) {
+            if (isAbsent(path, e)) {
+                return Optional.empty();
+            }
+            throw failure("read", location, e);
+        }
+    }
 
-private static boolean isAbsent(Path path, IOException failure) {
-  return !(failure instanceof AccessDeniedException) && !Files.exists(path);
-}
+    private static boolean isAbsent(Path path, IOException failure) {
+        return !(failure instanceof AccessDeniedException) && !Files.exists(path);
+    }
 
-@Override
-public List<StoredFile> list(Location location, Search search) {
-Path start = Path.of(location.path());
+    @Override
+    public List<StoredFile> list(Location location, Search search) {
+        Path start = Path.of(location.path());
         List<StoredFile> files = new ArrayList<>();
         var visitor = new SimpleFileVisitor<Path>() {
             @Override
@@ -64,7 +65,9 @@ Path start = Path.of(location.path());
 
             @Override
             public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                if (attributes.isRegularFile() && !file.equals(start) && !file.getFileName().toString().startsWith(UNFINISHED)) {
+                if (attributes.isRegularFile()
+                        && !file.equals(start)
+                        && !file.getFileName().toString().startsWith(UNFINISHED)) {
                     files.add(describe(Location.local(file), attributes));
                 }
                 return FileVisitResult.CONTINUE;
@@ -93,8 +96,8 @@ Path start = Path.of(location.path());
 
     @Override
     public InputStream read(StoredFile file, long offset, long length) {
-file.verify(this);
-Location location = file.location();
+        file.verify(this);
+        Location location = file.location();
         try {
             FileChannel channel = FileChannel.open(Path.of(location.path()));
             return new LimitedStream(Channels.newInputStream(channel.position(offset)), length);
@@ -125,24 +128,25 @@ Location location = file.location();
     }
 
     @Override
-public StoredFile move(Path file, Location location) {
-  Path target = Path.of(location.path());
-  try {
-    createFolder(parent(target));
-    
-    sync(file);
-    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-    Files.move(file, target, StandardCopyOption.ATOMIC_MOVE);
-    sync(parent(target));
-    return describe(location, attributes);
-  } catch (AtomicMoveNotSupportedException e) {
-    return ObjectStore.super.move(file, location);
-  } catch (IOException e) {
-    throw failure("write", location, e);
-  }
-}
+    public StoredFile move(Path file, Location location) {
+        Path target = Path.of(location.path());
+        try {
+            createFolder(parent(target));
 
-@Override public void delete(Location location) {
+            sync(file);
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            Files.move(file, target, StandardCopyOption.ATOMIC_MOVE);
+            sync(parent(target));
+            return describe(location, attributes);
+        } catch (AtomicMoveNotSupportedException e) {
+            return ObjectStore.super.move(file, location);
+        } catch (IOException e) {
+            throw failure("write", location, e);
+        }
+    }
+
+    @Override
+    public void delete(Location location) {
         Path start = Path.of(location.path());
         if (!Files.exists(start, LinkOption.NOFOLLOW_LINKS)) {
             return;
@@ -165,7 +169,8 @@ public StoredFile move(Path file, Location location) {
         }
     }
 
-    private static void sync(Path path) throws IOException { try (FileChannel channel = FileChannel.open(path)) {
+    private static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
             channel.force(true);
         }
     }

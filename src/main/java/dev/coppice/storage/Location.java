@@ -1,10 +1,10 @@
 package dev.coppice.storage;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One file or folder, never a glob: either a percent-encoded absolute URI, or a path relative to the storage root,
@@ -36,7 +36,8 @@ public record Location(String uri, @Nullable String connection) {
     }
 
     static Location local(Path path) {
-        return new Location("file://" + Percent.encode(path.toAbsolutePath().normalize().toString()), null);
+        return new Location(
+                "file://" + Percent.encode(path.toAbsolutePath().normalize().toString()), null);
     }
 
     /** The stored form: the URI, with the connection as its fragment. */

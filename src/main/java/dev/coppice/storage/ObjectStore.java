@@ -2,11 +2,11 @@ package dev.coppice.storage;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,14 +25,14 @@ interface ObjectStore {
     StoredFile write(Location location, InputStream content);
 
     /** As {@link #write}, with the content of a local file, which is then gone. */
-default StoredFile move(Path file, Location location) {
-  try (InputStream content = Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE)) {
-    return write(location, content);
-  } catch (IOException e) {
-    throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e), e);
-  }
-}
+    default StoredFile move(Path file, Location location) {
+        try (InputStream content = Files.newInputStream(file, StandardOpenOption.DELETE_ON_CLOSE)) {
+            return write(location, content);
+        } catch (IOException e) {
+            throw new CoppiceException(ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e), e);
+        }
+    }
 
-/** Removes a file, or a folder with all in it. Nothing there is not an error. */
+    /** Removes a file, or a folder with all in it. Nothing there is not an error. */
     void delete(Location location);
 }

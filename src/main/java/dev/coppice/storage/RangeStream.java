@@ -1,7 +1,7 @@
 package dev.coppice.storage;
 
-import java.nio.ByteBuffer;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 
 /** A range of a cloud file, fetched in blocks that grow, so that a reader who stops early has cost little. */
 final class RangeStream extends InputStream {

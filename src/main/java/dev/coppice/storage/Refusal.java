@@ -1,8 +1,13 @@
 package dev.coppice.storage;
 
+import java.net.UnknownHostException;
+import java.net.ConnectException;
+import java.security.cert.CertificateException;
+import javax.net.ssl.SSLHandshakeException;
+import java.nio.channels.UnresolvedAddressException;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** A cloud request that failed. It keeps neither the vendor's exception nor its text, which may quote a signature. */
 public final class Refusal extends RuntimeException {
@@ -16,8 +21,8 @@ public final class Refusal extends RuntimeException {
         /** Worth another attempt. */
         PASSING,
         /** Passing, but not to be tried again. */
-SPENT,
-UNKNOWN_HOST,
+        SPENT,
+        UNKNOWN_HOST,
         OTHER
     }
 
@@ -28,7 +33,7 @@ UNKNOWN_HOST,
         this.kind = kind;
     }
 
-    /** @param code the vendor's word for the error, if it gave one */
+    /** {@code code} is the vendor's word for the error, if it gave one. */
     public static Refusal answered(int status, @Nullable String code) {
         String word = code != null && code.matches("\\w{1,64}") ? code : "";
         Kind kind = switch (status) {
@@ -56,24 +61,31 @@ UNKNOWN_HOST,
         Throwable root = failure;
         Kind kind = Kind.OTHER;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof java.net.UnknownHostException || cause instanceof java.nio.channels.UnresolvedAddressException) {
+            if (cause instanceof UnknownHostException
+                    || cause instanceof UnresolvedAddressException) {
                 return new Refusal(Kind.UNKNOWN_HOST, "its host is unknown");
-            } else if (cause instanceof javax.net.ssl.SSLHandshakeException && cause.getCause() instanceof java.security.cert.CertificateException) {
+            } else if (cause instanceof SSLHandshakeException
+                    && cause.getCause() instanceof CertificateException) {
                 return new Refusal(Kind.OTHER, "its host's certificate is not trusted");
-            } else if (cause instanceof java.net.ConnectException) {
+            } else if (cause instanceof ConnectException) {
                 return new Refusal(Kind.PASSING, "no connection could be made");
             } else if (cause instanceof IOException || cause instanceof TimeoutException) {
                 kind = Kind.PASSING;
             }
             root = cause;
         }
-        return new Refusal(kind, (kind == Kind.PASSING ? "the connection was lost, " : "") + root.getClass().getSimpleName());
+        return new Refusal(
+                kind,
+                (kind == Kind.PASSING ? "the connection was lost, " : "")
+                        + root.getClass().getSimpleName());
     }
 
     /** The same failure, of a request that cannot be repeated. */
-public Refusal asFinal() { return kind == Kind.PASSING ? new Refusal(Kind.SPENT, String.valueOf(getMessage())) : this; }
+    public Refusal asFinal() {
+        return kind == Kind.PASSING ? new Refusal(Kind.SPENT, String.valueOf(getMessage())) : this;
+    }
 
-Kind kind() {
+    Kind kind() {
         return kind;
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.storage;
 
+import java.util.concurrent.ThreadLocalRandom;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.util.List;
@@ -56,7 +57,7 @@ record Requests(Connection connection, List<String> fitting) {
     private static void pause(int attempt) {
         long most = Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(attempt - 1, 20));
         try {
-            Thread.sleep(java.util.concurrent.ThreadLocalRandom.current().nextLong(most / 2, most));
+            Thread.sleep(ThreadLocalRandom.current().nextLong(most / 2, most));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw Concurrently.interrupted();
@@ -69,18 +70,26 @@ record Requests(Connection connection, List<String> fitting) {
         return switch (refusal.kind()) {
             case NO_FILE, NO_BUCKET -> noBucket(verb, location);
             case CHANGED -> StoredFile.changed(location, "changed");
-            case DENIED -> new CoppiceException(
-                    ErrorCode.ACCESS_DENIED,
-                    start + (connection.name().isEmpty()
-                            ? "it is not public (%s). %s".formatted(reason, askForConnection())
-                            : "the connection '%s' was denied (%s). Check that its credential is current, and may %s there."
-                                    .formatted(connection.name(), reason, verb)));
-            case UNKNOWN_HOST -> new CoppiceException(
-                    ErrorCode.STORAGE_UNAVAILABLE, start + reason + ". Check the account's name, the endpoint and the network.");
-            case PASSING, SPENT -> new CoppiceException(
-                    ErrorCode.STORAGE_UNAVAILABLE,
-                    start + "the store is unreachable or busy; attempt %d was the last (%s). Try again later.".formatted(connection.attempts(), reason));
-            case OTHER -> new CoppiceException(ErrorCode.STORAGE_FAILED, start + "the request failed (" + reason + ").");
+            case DENIED ->
+                new CoppiceException(
+                        ErrorCode.ACCESS_DENIED,
+                        start
+                                + (connection.name().isEmpty()
+                                        ? "it is not public (%s). %s".formatted(reason, askForConnection())
+                                        : "the connection '%s' was denied (%s). Check that its credential is current, and may %s there."
+                                                .formatted(connection.name(), reason, verb)));
+            case UNKNOWN_HOST ->
+                new CoppiceException(
+                        ErrorCode.STORAGE_UNAVAILABLE,
+                        start + reason + ". Check the account's name, the endpoint and the network.");
+            case PASSING, SPENT ->
+                new CoppiceException(
+                        ErrorCode.STORAGE_UNAVAILABLE,
+                        start
+                                + "the store is unreachable or busy; attempt %d was the last (%s). Try again later."
+                                        .formatted(connection.attempts(), reason));
+            case OTHER ->
+                new CoppiceException(ErrorCode.STORAGE_FAILED, start + "the request failed (" + reason + ").");
         };
     }
 
@@ -89,7 +98,13 @@ record Requests(Connection connection, List<String> fitting) {
         return new CoppiceException(
                 ErrorCode.FILE_NOT_FOUND,
                 "Cannot %s %s: there is no such %s%s"
-                        .formatted(verb, location, bucket, connection.name().isEmpty() ? ", or it is not public. " + askForConnection() : ". Check its name."));
+                        .formatted(
+                                verb,
+                                location,
+                                bucket,
+                                connection.name().isEmpty()
+                                        ? ", or it is not public. " + askForConnection()
+                                        : ". Check its name."));
     }
 
     private String askForConnection() {

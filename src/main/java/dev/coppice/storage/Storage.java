@@ -3,13 +3,13 @@ package dev.coppice.storage;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every file that Coppice reads or writes, within what configuration grants. Thread-safe, and cheap to make. */
 public final class Storage {
@@ -25,7 +25,8 @@ public final class Storage {
         this.cacheBytes = settings.cacheBytes();
         Address address = Uris.configured(settings.rootUri());
         if (address.cloud() != null && settings.rootConnection() == null) {
-            throw Uris.invalid("COPPICE_STORAGE_URI", "it is in a cloud, so COPPICE_STORAGE_CONNECTION must name a connection");
+            throw Uris.invalid(
+                    "COPPICE_STORAGE_URI", "it is in a cloud, so COPPICE_STORAGE_CONNECTION must name a connection");
         }
         this.root = locate(address, Percent.decode(address.path()), settings.rootConnection(), null);
     }
@@ -48,7 +49,8 @@ public final class Storage {
         if (files.isEmpty()) {
             throw uris.isEmpty()
                     ? new CoppiceException(ErrorCode.INVALID_REQUEST, "uris must name a file, a folder or a glob.")
-                    : new CoppiceException(ErrorCode.INVALID_DATA, "Cannot read %s: it is empty.".formatted(uris.getFirst()));
+                    : new CoppiceException(
+                            ErrorCode.INVALID_DATA, "Cannot read %s: it is empty.".formatted(uris.getFirst()));
         }
         return List.copyOf(files.values());
     }
@@ -72,10 +74,12 @@ public final class Storage {
             throw Uris.invalid(uri, "writing to a cloud needs a 'connection'");
         }
         Location target = granted(locate(address, globs.getFirst().base(), connection, null));
-        boolean ours = target.isLocal() && root.isLocal() ? LocalRoots.overlap(target, root) : root.holds(target) || target.holds(root);
+        boolean ours = (target.isLocal() && root.isLocal()) ? LocalRoots.overlap(target, root)
+                : root.holds(target) || target.holds(root);
         if (ours) {
             throw new CoppiceException(
-                    ErrorCode.ACCESS_DENIED, "Cannot write %s: Coppice keeps its own files there. Choose another folder.".formatted(target));
+                    ErrorCode.ACCESS_DENIED,
+                    "Cannot write %s: Coppice keeps its own files there. Choose another folder.".formatted(target));
         }
         return target;
     }
@@ -87,12 +91,12 @@ public final class Storage {
     }
 
     /** As {@link #write}, but takes a local file away, and copies nothing if it can be renamed. */
-public StoredFile move(Path file, Location location) {
-  Location granted = granted(location);
-  return as(location, store(granted).move(file, granted));
-}
+    public StoredFile move(Path file, Location location) {
+        Location granted = granted(location);
+        return as(location, store(granted).move(file, granted));
+    }
 
-/** The file as it is now; empty for a folder, or for nothing. */
+    /** The file as it is now; empty for a folder, or for nothing. */
     public Optional<StoredFile> find(Location location) {
         Location granted = granted(location);
         return store(granted).find(granted).map(file -> as(location, file));
@@ -103,7 +107,8 @@ public StoredFile move(Path file, Location location) {
         Location granted = granted(location);
         ObjectStore store = store(granted);
         StoredFile file = store.find(granted)
-                .orElseThrow(() -> new CoppiceException(ErrorCode.FILE_NOT_FOUND, "Cannot read %s: there is no such file.".formatted(granted)));
+                .orElseThrow(() -> new CoppiceException(
+                        ErrorCode.FILE_NOT_FOUND, "Cannot read %s: there is no such file.".formatted(granted)));
         return store.read(file, 0, Long.MAX_VALUE);
     }
 
@@ -157,7 +162,8 @@ public StoredFile move(Path file, Location location) {
         if (!file.location().isStored()) {
             return file;
         }
-        StoredFile now = store(location).find(location).orElseThrow(() -> StoredFile.changed(file.location(), "been removed"));
+        StoredFile now =
+                store(location).find(location).orElseThrow(() -> StoredFile.changed(file.location(), "been removed"));
         return new StoredFile(location, file.bytes(), now.version());
     }
 
@@ -167,7 +173,9 @@ public StoredFile move(Path file, Location location) {
             return Location.local(Path.of(path));
         }
         Location top = connections.top(address, connection, account);
-        List<String> names = Stream.of(path.split("/", -1)).filter(name -> !name.isEmpty() && !name.equals(".")).toList();
+        List<String> names = Stream.of(path.split("/", -1))
+                .filter(name -> !name.isEmpty() && !name.equals("."))
+                .toList();
         if (names.contains("..")) {
             throw Uris.invalid(top + path, "a cloud path cannot hold '..'");
         }

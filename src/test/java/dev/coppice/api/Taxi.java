@@ -1,12 +1,12 @@
 package dev.coppice.api;
 
-import dev.coppice.cli.TaxiRecipe;
 import static dev.coppice.testing.TestService.body;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.cli.TaxiRecipe;
 import dev.coppice.spec.Json;
 import dev.coppice.testing.SharedData;
 import dev.coppice.testing.TestService;
@@ -18,7 +18,6 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -89,10 +88,8 @@ final class Taxi {
             statement.execute("COPY (FROM read_csv('%s', sample_size = -1)) TO '%s' (ROW_GROUP_SIZE 8192)"
                     .formatted(csv, parquet));
         }
-        JsonNode dataset = body(
-                service.send(
-                        "PUT", "/api/v1/datasets/taxi-parquet", TaxiRecipe.dataset(List.of(parquet))),
-                201);
+        JsonNode dataset =
+                body(service.send("PUT", "/api/v1/datasets/taxi-parquet", TaxiRecipe.dataset(List.of(parquet))), 201);
         assertThat(dataset.path("format").asText()).isEqualTo("parquet");
     }
 

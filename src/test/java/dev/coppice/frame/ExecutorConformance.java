@@ -433,14 +433,20 @@ public abstract class ExecutorConformance extends ExportConformance {
                 .toList();
         List<List<String>> rows = new ArrayList<>();
         try (DuckDb db = DuckDb.open(files.settings(), () -> {})) {
-            new SplitReader(db).read(new SplitFiles(files.storage(), snapshot, List.of(), () -> {}), Splits.balance(snapshot, 1).getFirst().getFirst(), usable, (batch, _) -> {
-                        Tables.cells(batch)
-                                .forEach(row -> rows.add(snapshot.schema().names().stream()
-                                        .map(name ->
-                                                usable.contains(name) ? row.get(usable.indexOf(name)) : Tables.MISSING)
-                                        .toList()));
-                        return true;
-                    });
+            new SplitReader(db)
+                    .read(
+                            new SplitFiles(files.storage(), snapshot, List.of(), () -> {}),
+                            Splits.balance(snapshot, 1).getFirst().getFirst(),
+                            usable,
+                            (batch, _) -> {
+                                Tables.cells(batch)
+                                        .forEach(row -> rows.add(snapshot.schema().names().stream()
+                                                .map(name -> usable.contains(name)
+                                                        ? row.get(usable.indexOf(name))
+                                                        : Tables.MISSING)
+                                                .toList()));
+                                return true;
+                            });
         }
         return Tables.lines(rows);
     }

@@ -1,21 +1,22 @@
 package dev.coppice.storage;
 
-import dev.coppice.testing.AzureFront;
-import dev.coppice.testing.AzureSignIn;
-import java.util.Base64;
-import dev.coppice.error.ErrorCode;
-import dev.coppice.testing.Faults;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.azure.core.util.BinaryData;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.testing.AzureFront;
+import dev.coppice.testing.AzureSignIn;
+import dev.coppice.testing.Faults;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class AzureStoreTest extends CloudStoreTest<AzureFront> {
     AzureStoreTest() throws IOException {
@@ -27,7 +28,12 @@ class AzureStoreTest extends CloudStoreTest<AzureFront> {
         StoredFile file = write("a b.csv", "1");
         String container = server.container().getBlobContainerName();
 
-        List<String> uris = Stream.of("abfss://%s@coppice.dfs.core.windows.net", "ABFS://%s@coppice.dfs.core.windows.net/", "wasbs://%s@coppice.blob.core.windows.net", "az://%s", "az://%s@coppice")
+        List<String> uris = Stream.of(
+                        "abfss://%s@coppice.dfs.core.windows.net",
+                        "ABFS://%s@coppice.dfs.core.windows.net/",
+                        "wasbs://%s@coppice.blob.core.windows.net",
+                        "az://%s",
+                        "az://%s@coppice")
                 .map(start -> start.replace("%s", container) + "/a%20b.csv")
                 .toList();
 
@@ -38,10 +44,17 @@ class AzureStoreTest extends CloudStoreTest<AzureFront> {
     void signsWithAnAccountKey() {
         write("a b/é.csv", "1");
         String wrong = Base64.getEncoder().encodeToString(random(32));
-        Storage storage = storage(AzureFront.azurite().connection("key"), server.connection("wrong", new Credential.AccountKey(new Secret(wrong))));
+        Storage storage = storage(
+                AzureFront.azurite().connection("key"),
+                server.connection("wrong", new Credential.AccountKey(new Secret(wrong))));
 
-        assertThat(storage.open(storage.resolve(List.of(bucket + "/a*/*"), "key", null).getFirst(), 0, 1)).hasContent("1");
-        assertFails(() -> storage.resolve(List.of(bucket), "wrong", null), ErrorCode.ACCESS_DENIED, "the connection 'wrong' was denied (HTTP 403");
+        assertThat(storage.open(
+                        storage.resolve(List.of(bucket + "/a*/*"), "key", null).getFirst(), 0, 1))
+                .hasContent("1");
+        assertFails(
+                () -> storage.resolve(List.of(bucket), "wrong", null),
+                ErrorCode.ACCESS_DENIED,
+                "the connection 'wrong' was denied (HTTP 403");
     }
 
     @Test
@@ -51,8 +64,9 @@ class AzureStoreTest extends CloudStoreTest<AzureFront> {
 
         assertThat(storage.resolve(List.of(bucket + "/a.csv"), "read", null)).hasSize(1);
         assertThatThrownBy(() -> storage.resolve(List.of(bucket + "/*.csv"), "read", null))
-                .hasMessage("Cannot list " + bucket + ": the connection 'read' was denied (HTTP 403 AuthorizationPermissionMismatch). Check that its credential is current, and may list there.")
-                
+                .hasMessage(
+                        "Cannot list " + bucket
+                                + ": the connection 'read' was denied (HTTP 403 AuthorizationPermissionMismatch). Check that its credential is current, and may list there.")
                 .hasNoCause();
     }
 
@@ -60,10 +74,15 @@ class AzureStoreTest extends CloudStoreTest<AzureFront> {
     void signsInAsAServicePrincipal(@TempDir Path temp) throws IOException, GeneralSecurityException {
         try (AzureSignIn tenant = new AzureSignIn(temp)) {
             String uri = tenant.newBucket() + "/file";
-            Storage storage = storage(tenant.principal("app", AzureSignIn.SECRET), tenant.principal("stale", "expired"));
+            Storage storage =
+                    storage(tenant.principal("app", AzureSignIn.SECRET), tenant.principal("stale", "expired"));
 
-            assertThat(storage.open(storage.write(storage.target(uri, "app"), bytes("1")), 0, 1)).hasContent("1");
-            assertFails(() -> storage.resolve(List.of(uri), "stale", null), ErrorCode.ACCESS_DENIED, "the connection 'stale' was denied (signing in failed)");
+            assertThat(storage.open(storage.write(storage.target(uri, "app"), bytes("1")), 0, 1))
+                    .hasContent("1");
+            assertFails(
+                    () -> storage.resolve(List.of(uri), "stale", null),
+                    ErrorCode.ACCESS_DENIED,
+                    "the connection 'stale' was denied (signing in failed)");
         }
     }
 

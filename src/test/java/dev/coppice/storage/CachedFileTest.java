@@ -1,22 +1,23 @@
 package dev.coppice.storage;
 
-import org.junit.jupiter.api.AfterEach;
-import java.io.ByteArrayInputStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.coppice.error.ErrorCode;
 import dev.coppice.testing.Faults;
-import java.nio.file.Files;
 import dev.coppice.testing.GcsServer;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.concurrent.BrokenBarrierException;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.BrokenBarrierException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CachedFileTest {
     private static final int MEGABYTE = 1 << 20;
@@ -70,7 +71,8 @@ class CachedFileTest {
 
     @Test
     void dropsTheLeastRecentlyUsedAndNeverWhatIsOpen() throws IOException {
-        List<StoredFile> files = Stream.of("a", "b", "c").map(name -> put(name, 2 * MEGABYTE)).toList();
+        List<StoredFile> files =
+                Stream.of("a", "b", "c").map(name -> put(name, 2 * MEGABYTE)).toList();
         try (LocalFile open = whole(files.get(0))) {
             whole(files.get(1)).close();
             whole(files.get(2)).close();
@@ -100,7 +102,10 @@ class CachedFileTest {
             copy.load(List.of(new Range(0, 1)), () -> {});
             put("a", 2 * MEGABYTE);
 
-            ObjectStoreTest.assertFails(() -> copy.load(List.of(new Range(0, file.bytes())), () -> {}), ErrorCode.FILE_CHANGED, "it has changed");
+            ObjectStoreTest.assertFails(
+                    () -> copy.load(List.of(new Range(0, file.bytes())), () -> {}),
+                    ErrorCode.FILE_CHANGED,
+                    "it has changed");
         }
     }
 

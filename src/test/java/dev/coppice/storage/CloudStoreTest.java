@@ -1,16 +1,17 @@
 package dev.coppice.storage;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import dev.coppice.testing.CloudServer;
-import dev.coppice.error.ErrorCode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.error.ErrorCode;
+import dev.coppice.testing.CloudServer;
 import dev.coppice.testing.Faults.Fault;
+import java.io.ByteArrayInputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What every cloud must do beyond the contract of a store, through its real SDK. */
@@ -70,7 +71,8 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
         StoredFile file = store.write(folder().child("large"), new ByteArrayInputStream(content));
 
         assertThat(server.faults.allInjected()).isTrue();
-        assertThat(store.readRange(file, content.length - 9, 9)).isEqualTo(Arrays.copyOfRange(content, content.length - 9, content.length));
+        assertThat(store.readRange(file, content.length - 9, 9))
+                .isEqualTo(Arrays.copyOfRange(content, content.length - 9, content.length));
     }
 
     @Test
@@ -79,8 +81,11 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
         server.faults.reset();
         server.faults.inject(_ -> true, Fault.BUSY, Fault.THROTTLED, Fault.BUSY, Fault.BUSY);
 
-        assertFails(() -> read(file, 0, 1), ErrorCode.STORAGE_UNAVAILABLE,
-                "Cannot read " + bucket + "/file: the store is unreachable or busy; attempt 3 was the last (HTTP 503). Try again later.");
+        assertFails(
+                () -> read(file, 0, 1),
+                ErrorCode.STORAGE_UNAVAILABLE,
+                "Cannot read " + bucket
+                        + "/file: the store is unreachable or busy; attempt 3 was the last (HTTP 503). Try again later.");
         assertThat(server.faults.requests()).hasSize(3);
     }
 
@@ -89,15 +94,20 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
         StoredFile file = write("file", "1");
         server.faults.inject(_ -> true, Fault.DENIED);
 
-        assertFails(() -> read(file, 0, 1), ErrorCode.ACCESS_DENIED,
-                "Cannot read " + bucket + "/file: the connection 'lake' was denied (HTTP 403). Check that its credential is current, and may read there.");
+        assertFails(
+                () -> read(file, 0, 1),
+                ErrorCode.ACCESS_DENIED,
+                "Cannot read " + bucket
+                        + "/file: the connection 'lake' was denied (HTTP 403). Check that its credential is current, and may read there.");
     }
 
     @Test
     void aMissingBucketHasItsOwnMessage() {
         String absent = bucket.replaceFirst("://", "://no-");
 
-        assertFails(() -> storage(connection).resolve(List.of(absent + "/*.csv"), "lake", null), ErrorCode.FILE_NOT_FOUND,
+        assertFails(
+                () -> storage(connection).resolve(List.of(absent + "/*.csv"), "lake", null),
+                ErrorCode.FILE_NOT_FOUND,
                 "there is no such " + (connection.cloud() == Cloud.GCS ? "bucket" : "container") + ". Check its name.");
     }
 
@@ -105,15 +115,29 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
     void readsPublicDataAnonymouslyAndNoOther() {
         write("file", "1");
         String open = server.newPublicBucket();
-        Storage storage = storage(connection, new Connection("nobody", connection.cloud(), new Credential.Anonymous(), connection.account(), connection.endpoint(), 1));
+        Storage storage = storage(
+                connection,
+                new Connection(
+                        "nobody",
+                        connection.cloud(),
+                        new Credential.Anonymous(),
+                        connection.account(),
+                        connection.endpoint(),
+                        1));
         storage.write(storage.target(open + "/a/file", "lake"), bytes("public"));
         server.faults.reset();
 
-        StoredFile file = storage.resolve(List.of(open + "/*/f*"), "nobody", null).getFirst();
+        StoredFile file =
+                storage.resolve(List.of(open + "/*/f*"), "nobody", null).getFirst();
 
         assertThat(storage.open(file, 0, 99)).hasContent("public");
-        assertThat(server.faults.requests()).allMatch(request -> request.authorization().equals("null") && !request.uri().contains("sig="));
-        assertFails(() -> storage.resolve(List.of(bucket + "/file"), "nobody", null), ErrorCode.ACCESS_DENIED, "'nobody' was denied");
+        assertThat(server.faults.requests())
+                .allMatch(request ->
+                        request.authorization().equals("null") && !request.uri().contains("sig="));
+        assertFails(
+                () -> storage.resolve(List.of(bucket + "/file"), "nobody", null),
+                ErrorCode.ACCESS_DENIED,
+                "'nobody' was denied");
     }
 
     @Test
@@ -130,14 +154,18 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
 
     @Test
     void holdsWhatCoppiceStores() {
-        Storage storage = new Storage(new StorageSettings(bucket + "/root", "lake", List.of(), List.of(connection), null));
+        Storage storage =
+                new Storage(new StorageSettings(bucket + "/root", "lake", List.of(), List.of(connection), null));
 
         StoredFile file = storage.write(Location.stored("models/1"), bytes("trees"));
 
         assertThat(glob("**")).isEqualTo("root/models/1");
         assertThat(storage.list(Location.stored("models"))).containsExactly(file);
         assertThat(storage.open(file.location())).hasContent("trees");
-        assertFails(() -> storage.target(bucket + "/root/models", "lake"), ErrorCode.ACCESS_DENIED, "Coppice keeps its own files there");
+        assertFails(
+                () -> storage.target(bucket + "/root/models", "lake"),
+                ErrorCode.ACCESS_DENIED,
+                "Coppice keeps its own files there");
         storage.delete(Location.stored("models"));
         assertThat(list(folder())).isEmpty();
     }

@@ -1,22 +1,25 @@
 package dev.coppice.storage;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.coppice.spec.Json;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.spec.Json;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Every refusal here comes before any request, and every connection's endpoint is a closed loopback port. */
 class ConnectionsTest {
     private static final String NOWHERE = "http://127.0.0.1:1";
     private static final Secret SECRET = new Secret("c2VjcmV0");
-    private static final Connection LAKE = new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", NOWHERE + "/ours", 1);
-    private static final Connection GOOGLE = new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, NOWHERE, 1);
+    private static final Connection LAKE =
+            new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", NOWHERE + "/ours", 1);
+    private static final Connection GOOGLE =
+            new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, NOWHERE, 1);
 
     private final Connections connections = new Connections(List.of(LAKE, GOOGLE));
     private final Storage storage = CloudStoreTest.storage(LAKE, GOOGLE);
@@ -42,7 +45,9 @@ class ConnectionsTest {
             gs://bucket/x                                          |         | needs a 'connection'
             """)
     void refuses(String uri, String connection, String reason) {
-        assertThatThrownBy(() -> storage.target(uri, connection)).hasMessageContaining(reason).hasMessageNotContaining(SECRET.value());
+        assertThatThrownBy(() -> storage.target(uri, connection))
+                .hasMessageContaining(reason)
+                .hasMessageNotContaining(SECRET.value());
     }
 
     @Test
@@ -50,16 +55,18 @@ class ConnectionsTest {
         Address bare = Uris.parse("az://box/x");
 
         assertThat(connections.top(bare, null, "open").text()).isEqualTo("abfss://box@open.dfs.core.windows.net");
-        assertThat(connections.top(bare, "MY_LAKE", null).text()).isEqualTo("abfss://box@ours.dfs.core.windows.net#my-lake");
+        assertThat(connections.top(bare, "MY_LAKE", null).text())
+                .isEqualTo("abfss://box@ours.dfs.core.windows.net#my-lake");
         assertThatThrownBy(() -> connections.top(bare, null, null)).hasMessageContaining("no storage account is named");
-        assertThatThrownBy(() -> connections.top(bare, null, "example.invalid/")).hasMessageContaining("'account' must be");
+        assertThatThrownBy(() -> connections.top(bare, null, "example.invalid/"))
+                .hasMessageContaining("'account' must be");
         assertThatThrownBy(() -> connections.top(bare, "my-lake", "theirs")).hasMessageContaining("is for 'ours' only");
     }
 
     @Test
     void aNationalCloudIsReachedThroughItsEndpoint() {
-        Connections national = new Connections(List.of(
-                new Connection("gov", Cloud.AZURE, new Credential.Anonymous(), "ours", "https://ours.blob.core.example.invalid", 1)));
+        Connections national = new Connections(List.of(new Connection(
+                "gov", Cloud.AZURE, new Credential.Anonymous(), "ours", "https://ours.blob.core.example.invalid", 1)));
 
         assertThat(national.top(Uris.parse("abfss://box@ours.dfs.core.example.invalid/x"), "gov", null))
                 .isEqualTo(national.top(Uris.parse("az://box"), "gov", null));
@@ -74,15 +81,20 @@ class ConnectionsTest {
 
     @Test
     void anEndpointThatIsDownSaysSo() {
-        assertThatThrownBy(() -> storage.resolve(List.of("az://box/x"), "my-lake", null)).hasMessageContaining("no connection could be made");
-        assertThatThrownBy(() -> storage.resolve(List.of("gs://box/x"), "google", null)).hasMessageContaining("no connection could be made");
+        assertThatThrownBy(() -> storage.resolve(List.of("az://box/x"), "my-lake", null))
+                .hasMessageContaining("no connection could be made");
+        assertThatThrownBy(() -> storage.resolve(List.of("gs://box/x"), "google", null))
+                .hasMessageContaining("no connection could be made");
     }
 
     @Test
     void settingsTravelWithTheirSecretsAndPrintWithout() {
         List<Credential> azure = List.of(
-                new Credential.Anonymous(), new Credential.PlatformIdentity(), new Credential.AccountKey(SECRET),
-                new Credential.Sas(new Secret("sig=" + SECRET.value())), new Credential.ServicePrincipal("t", "c", SECRET, null));
+                new Credential.Anonymous(),
+                new Credential.PlatformIdentity(),
+                new Credential.AccountKey(SECRET),
+                new Credential.Sas(new Secret("sig=" + SECRET.value())),
+                new Credential.ServicePrincipal("t", "c", SECRET, null));
         List<Connection> all = Stream.concat(
                         azure.stream().map(credential -> new Connection("a", Cloud.AZURE, credential, "ours", null, 1)),
                         Stream.of(new Connection("g", Cloud.GCS, new Credential.ServiceAccount(SECRET), null, null, 1)))
@@ -95,7 +107,8 @@ class ConnectionsTest {
 
     @Test
     void aCloudRootNeedsAConnection() {
-        assertThatThrownBy(() -> new Storage(new StorageSettings("gs://box/root", List.of()))).hasMessageContaining("COPPICE_STORAGE_CONNECTION");
+        assertThatThrownBy(() -> new Storage(new StorageSettings("gs://box/root", List.of())))
+                .hasMessageContaining("COPPICE_STORAGE_CONNECTION");
     }
 
     @Test
@@ -104,7 +117,8 @@ class ConnectionsTest {
 
         assertThat(local.target(temp.toUri() + "out/", null).path()).isEqualTo(temp + "/out");
         assertThatThrownBy(() -> local.target("file:///elsewhere", null)).hasMessageContaining("COPPICE_LOCAL_ROOTS");
-        assertThatThrownBy(() -> local.target(temp.toUri() + "data/storage/models", null)).hasMessageContaining("its own files");
+        assertThatThrownBy(() -> local.target(temp.toUri() + "data/storage/models", null))
+                .hasMessageContaining("its own files");
         assertThatThrownBy(() -> local.target(temp.toUri() + "data", null)).hasMessageContaining("its own files");
     }
 }

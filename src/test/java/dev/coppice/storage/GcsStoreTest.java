@@ -1,17 +1,18 @@
 package dev.coppice.storage;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.coppice.error.ErrorCode;
 import dev.coppice.testing.GcsServer;
 import dev.coppice.testing.GoogleKey;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.List;
 import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Test;
 
 class GcsStoreTest extends CloudStoreTest<GcsServer> {
     GcsStoreTest() throws IOException {
@@ -22,7 +23,8 @@ class GcsStoreTest extends CloudStoreTest<GcsServer> {
     void takesBothSchemes() {
         StoredFile file = write("a.csv", "1");
 
-        assertThat(storage(connection).resolve(List.of(bucket + "/a.csv", bucket.replace("gs:", "gcs:")), "lake", null)).containsExactly(file);
+        assertThat(storage(connection).resolve(List.of(bucket + "/a.csv", bucket.replace("gs:", "gcs:")), "lake", null))
+                .containsExactly(file);
     }
 
     @Test
@@ -43,17 +45,24 @@ class GcsStoreTest extends CloudStoreTest<GcsServer> {
         }
         server.putGzipEncoded(bucket, "a.csv", zipped.toByteArray());
 
-        assertThat(store().readRange(list(folder()).getFirst(), 20, 30)).isEqualTo(Arrays.copyOfRange(zipped.toByteArray(), 20, 50));
+        assertThat(store().readRange(list(folder()).getFirst(), 20, 30))
+                .isEqualTo(Arrays.copyOfRange(zipped.toByteArray(), 20, 50));
     }
 
     @Test
     void refusesAnotherKeyAndOneThatIsNone() {
         Storage storage = storage(
-                server.connection("other", new Credential.ServiceAccount(new Secret(new GoogleKey().json(server.endpoint())))),
+                server.connection(
+                        "other", new Credential.ServiceAccount(new Secret(new GoogleKey().json(server.endpoint())))),
                 server.connection("junk", new Credential.ServiceAccount(new Secret("{\"private_key\": secret"))));
 
-        assertFails(() -> storage.resolve(List.of(bucket), "other", null), ErrorCode.ACCESS_DENIED, "the connection 'other' was denied (signing in failed)");
-        assertFails(() -> storage.resolve(List.of(bucket), "junk", null), ErrorCode.ACCESS_DENIED,
+        assertFails(
+                () -> storage.resolve(List.of(bucket), "other", null),
+                ErrorCode.ACCESS_DENIED,
+                "the connection 'other' was denied (signing in failed)");
+        assertFails(
+                () -> storage.resolve(List.of(bucket), "junk", null),
+                ErrorCode.ACCESS_DENIED,
                 "Cannot use the connection 'junk': its file is not a service account's JSON key.");
     }
 }

@@ -49,7 +49,7 @@ class LocalStoreTest extends ObjectStoreTest {
         Files.setPosixFilePermissions(temp.resolve("secret"), Set.of());
         assumeFalse(Files.isReadable(temp.resolve("secret")), "The superuser can read anything");
         assertThatThrownBy(() -> store().read(secret, 0, 1).close())
-                .hasMessage(
-                        "Cannot read " + secret.location() + ": permission denied. Grant it to the user that Coppice runs as.");
+                .hasMessage("Cannot read " + secret.location()
+                        + ": permission denied. Grant it to the user that Coppice runs as.");
     }
 }

@@ -1,27 +1,28 @@
 package dev.coppice.storage;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import java.io.SequenceInputStream;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.util.stream.Collectors;
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The contract of every store. */
 abstract class ObjectStoreTest {
@@ -56,7 +57,17 @@ abstract class ObjectStoreTest {
 
     @Test
     void findsTheFilesOfGlobs() {
-        Stream.of("a.csv", "b.csv", "ab.tsv", "y=1/m=1/p.csv", "y=1/m=10/p.csv", "y=1/m=11/p.txt", "y=1/m=12/deep/p.csv", "y=1/m=2/p.csv", "y=1/_SUCCESS", "y=10/m=1/p.csv")
+        Stream.of(
+                        "a.csv",
+                        "b.csv",
+                        "ab.tsv",
+                        "y=1/m=1/p.csv",
+                        "y=1/m=10/p.csv",
+                        "y=1/m=11/p.txt",
+                        "y=1/m=12/deep/p.csv",
+                        "y=1/m=2/p.csv",
+                        "y=1/_SUCCESS",
+                        "y=10/m=1/p.csv")
                 .forEach(name -> write(name, "x"));
 
         assertThat(glob("a.csv")).isEqualTo("a.csv");
@@ -64,7 +75,8 @@ abstract class ObjectStoreTest {
         assertThat(glob("y=1/m=1*/*.csv")).isEqualTo("y=1/m=1/p.csv y=1/m=10/p.csv");
         assertThat(glob("y=*/m=1")).isEqualTo("y=1/m=1/p.csv y=10/m=1/p.csv");
         assertThat(glob("**/m=1?/**/*.csv")).isEqualTo("y=1/m=10/p.csv y=1/m=12/deep/p.csv");
-        assertThat(glob("y=1")).isEqualTo("y=1/m=1/p.csv y=1/m=10/p.csv y=1/m=11/p.txt y=1/m=12/deep/p.csv y=1/m=2/p.csv");
+        assertThat(glob("y=1"))
+                .isEqualTo("y=1/m=1/p.csv y=1/m=10/p.csv y=1/m=11/p.txt y=1/m=12/deep/p.csv y=1/m=2/p.csv");
         assertThatThrownBy(() -> glob("*.parquet")).hasMessageContaining("the glob matches no file");
         assertThatThrownBy(() -> glob("c.csv")).hasMessageContaining("there is no such file");
     }
@@ -124,7 +136,9 @@ abstract class ObjectStoreTest {
                 }
             };
 
-            assertThatThrownBy(() -> store().write(folder().child(name), new SequenceInputStream(new ByteArrayInputStream(new byte[size]), breaking)))
+            assertThatThrownBy(() -> store().write(
+                                    folder().child(name),
+                                    new SequenceInputStream(new ByteArrayInputStream(new byte[size]), breaking)))
                     .hasMessage("Cannot write " + folder().child(name) + ": connection lost.");
             assertThat(seenMidway).containsExactly(old);
         }
@@ -133,16 +147,17 @@ abstract class ObjectStoreTest {
     }
 
     @Test
-void movesALocalFileIn(@TempDir Path scratch) throws IOException {
-  Path local = Files.writeString(scratch.resolve("part"), "rows");
+    void movesALocalFileIn(@TempDir Path scratch) throws IOException {
+        Path local = Files.writeString(scratch.resolve("part"), "rows");
 
-  StoredFile moved = store().move(local, folder().child("a/part"));
+        StoredFile moved = store().move(local, folder().child("a/part"));
 
-  assertThat(read(moved, 0, 9)).isEqualTo("rows");
-  assertThat(local).doesNotExist();
-}
+        assertThat(read(moved, 0, 9)).isEqualTo("rows");
+        assertThat(local).doesNotExist();
+    }
 
-@Test void deletesFilesFoldersAndNothing() {
+    @Test
+    void deletesFilesFoldersAndNothing() {
         write("a/b/c", "1");
         write("d", "1");
         StoredFile kept = write("ab", "1");
@@ -161,7 +176,11 @@ void movesALocalFileIn(@TempDir Path scratch) throws IOException {
     }
 
     final String glob(String pattern) {
-        return FileSearch.find(pattern, Glob.parse("/" + pattern), glob -> new FileSearch(store(), folder().child(glob.base().substring(1)), glob, _ -> {}))
+        return FileSearch.find(
+                        pattern,
+                        Glob.parse("/" + pattern),
+                        glob -> new FileSearch(
+                                store(), folder().child(glob.base().substring(1)), glob, _ -> {}))
                 .stream()
                 .map(file -> file.location().below(folder()))
                 .collect(Collectors.joining(" "));
@@ -178,7 +197,8 @@ void movesALocalFileIn(@TempDir Path scratch) throws IOException {
     static void assertFails(Runnable action, ErrorCode code, String reason) {
         assertThatThrownBy(action::run)
                 .hasMessageContaining(reason)
-                .isInstanceOfSatisfying(CoppiceException.class, e -> assertThat(e.code()).isEqualTo(code));
+                .isInstanceOfSatisfying(
+                        CoppiceException.class, e -> assertThat(e.code()).isEqualTo(code));
     }
 
     static InputStream bytes(String text) {

@@ -1,15 +1,5 @@
 package dev.coppice.testing;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.coppice.bench.Azurite;
-import dev.coppice.storage.Cloud;
-import dev.coppice.storage.Connection;
-import dev.coppice.storage.Credential;
-import java.io.IOException;
-import java.util.Locale;
-import dev.coppice.storage.Secret;
-import java.util.Set;
-import java.net.URI;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.models.PublicAccessType;
 import com.azure.storage.common.sas.AccountSasPermission;
@@ -18,19 +8,38 @@ import com.azure.storage.common.sas.AccountSasService;
 import com.azure.storage.common.sas.AccountSasSignatureValues;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.coppice.bench.Azurite;
+import dev.coppice.storage.Cloud;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Credential;
+import dev.coppice.storage.Secret;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Passes requests on to the tests' one Azurite, which cannot be made to fail. */
 public class AzureFront extends CloudServer {
-    private static final Set<String> PER_HOP = Set.of("host", "connection", "content-length", "expect", "upgrade", "transfer-encoding", "http2-settings", "keep-alive");
+    private static final Set<String> PER_HOP = Set.of(
+            "host",
+            "connection",
+            "content-length",
+            "expect",
+            "upgrade",
+            "transfer-encoding",
+            "http2-settings",
+            "keep-alive");
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static Azurite azurite;
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private BlobContainerClient latest;
 
     public AzureFront() throws IOException {
@@ -69,11 +78,12 @@ public class AzureFront extends CloudServer {
 
     /** A token for the whole account; {@code permissions} are letters such as r for read and l for list. */
     public String sas(String permissions) {
-        return latest.getServiceClient().generateAccountSas(new AccountSasSignatureValues(
-                OffsetDateTime.now(ZoneOffset.UTC).plusHours(1),
-                AccountSasPermission.parse(permissions),
-                AccountSasService.parse("b"),
-                AccountSasResourceType.parse("co")));
+        return latest.getServiceClient()
+                .generateAccountSas(new AccountSasSignatureValues(
+                        OffsetDateTime.now(ZoneOffset.UTC).plusHours(1),
+                        AccountSasPermission.parse(permissions),
+                        AccountSasService.parse("b"),
+                        AccountSasResourceType.parse("co")));
     }
 
     @Override
@@ -82,7 +92,8 @@ public class AzureFront extends CloudServer {
     }
 
     public Connection connection(String name, Credential credential) {
-        return new Connection(name, Cloud.AZURE, credential, Azurite.ACCOUNT, "http://" + address() + "/" + Azurite.ACCOUNT, 3);
+        return new Connection(
+                name, Cloud.AZURE, credential, Azurite.ACCOUNT, "http://" + address() + "/" + Azurite.ACCOUNT, 3);
     }
 
     @Override
@@ -92,17 +103,26 @@ public class AzureFront extends CloudServer {
 
     final void forward(HttpExchange exchange, String uri) throws IOException {
         // A shared key signs the query, so such a request's pages stay large.
-        boolean paged = uri.contains("comp=list") && !exchange.getRequestHeaders().containsKey("Authorization");
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(azurite().endpoint()).resolve(uri + (paged ? "&maxresults=" + PAGE : "")))
-                .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()));
+        boolean paged =
+                uri.contains("comp=list") && !exchange.getRequestHeaders().containsKey("Authorization");
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create(azurite().endpoint()).resolve(uri + (paged ? "&maxresults=" + PAGE : "")))
+                .method(
+                        exchange.getRequestMethod(),
+                        HttpRequest.BodyPublishers.ofByteArray(
+                                exchange.getRequestBody().readAllBytes()));
         exchange.getRequestHeaders().forEach((name, values) -> {
-            if (!PER_HOP.contains(name.toLowerCase(Locale.ROOT)) && !values.getFirst().startsWith("Bearer ")) {
+            if (!PER_HOP.contains(name.toLowerCase(Locale.ROOT))
+                    && !values.getFirst().startsWith("Bearer ")) {
                 request.header(name, values.getFirst());
             }
         });
-        HttpResponse<byte[]> response = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray()).join();
+        HttpResponse<byte[]> response = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
+                .join();
         response.headers().map().forEach((name, values) -> {
-            if (!PER_HOP.contains(name) || (name.equals("content-length") && exchange.getRequestMethod().equals("HEAD"))) {
+            if (!PER_HOP.contains(name)
+                    || (name.equals("content-length")
+                            && exchange.getRequestMethod().equals("HEAD"))) {
                 exchange.getResponseHeaders().put(name, values);
             }
         });

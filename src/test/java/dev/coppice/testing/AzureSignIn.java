@@ -1,21 +1,22 @@
 package dev.coppice.testing;
 
-import dev.coppice.bench.Azurite;
-import dev.coppice.storage.Cloud;
-import dev.coppice.storage.Connection;
-import dev.coppice.storage.Credential;
-import java.io.IOException;
-import dev.coppice.spec.Json;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.coppice.storage.Secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import dev.coppice.bench.Azurite;
+import dev.coppice.spec.Json;
+import dev.coppice.storage.Cloud;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Credential;
+import dev.coppice.storage.Secret;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.List;
+import java.util.Map;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -39,9 +40,19 @@ public final class AzureSignIn extends AzureFront {
 
     private static SSLContext selfSigned(Path file) throws IOException, GeneralSecurityException {
         new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                        "-genkeypair", "-keyalg", "EC", "-dname", "CN=test", "-ext", "san=ip:127.0.0.1",
-                        "-storepass", PASSWORD, "-keystore", file.toString())
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-dname",
+                        "CN=test",
+                        "-ext",
+                        "san=ip:127.0.0.1",
+                        "-storepass",
+                        PASSWORD,
+                        "-keystore",
+                        file.toString())
                 .start()
                 .onExit()
                 .join();
@@ -58,21 +69,27 @@ public final class AzureSignIn extends AzureFront {
     public Connection principal(String name, String secret) {
         String origin = "https://" + address();
         return new Connection(
-                name, Cloud.AZURE, new Credential.ServicePrincipal("tenant", "client", new Secret(secret), origin),
-                Azurite.ACCOUNT, origin + "/" + Azurite.ACCOUNT, 3);
+                name,
+                Cloud.AZURE,
+                new Credential.ServicePrincipal("tenant", "client", new Secret(secret), origin),
+                Azurite.ACCOUNT,
+                origin + "/" + Azurite.ACCOUNT,
+                3);
     }
 
     @Override
     void handle(HttpExchange exchange) throws IOException {
         String uri = exchange.getRequestURI().toString();
         if (uri.equals("/tenant/oauth2/v2.0/token")) {
-            boolean right = new String(exchange.getRequestBody().readAllBytes(), UTF_8).contains("client_secret=" + SECRET);
+            boolean right =
+                    new String(exchange.getRequestBody().readAllBytes(), UTF_8).contains("client_secret=" + SECRET);
             Map<String, Object> body = right
                     ? Map.of("access_token", TOKEN, "token_type", "Bearer", "expires_in", 3600)
                     : Map.of("error", "invalid_client", "error_description", "AADSTS7000215");
             exchange.getResponseHeaders().set("Content-Type", "application/json");
             answer(exchange, right ? 200 : 401, Json.write(body).getBytes(UTF_8));
-        } else if (List.of("Bearer " + TOKEN).equals(exchange.getRequestHeaders().get("Authorization"))) {
+        } else if (List.of("Bearer " + TOKEN)
+                .equals(exchange.getRequestHeaders().get("Authorization"))) {
             forward(exchange, uri + (uri.contains("?") ? "&" : "?") + sas("rwdlc"));
         } else {
             answer(exchange, 403, new byte[0]);

@@ -1,13 +1,13 @@
 package dev.coppice.testing;
 
-import dev.coppice.storage.Connection;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.net.InetAddress;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.coppice.storage.Connection;
+import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 
 /** A cloud's stand-in on a loopback port. Listings come in small pages, so that every test of them turns some. */
 public abstract class CloudServer implements AutoCloseable {
@@ -20,7 +20,8 @@ public abstract class CloudServer implements AutoCloseable {
     public final Faults faults = new Faults();
 
     private final HttpServer server;
-    private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(Thread.ofPlatform().daemon().factory());
 
     CloudServer(HttpServer unbound) throws IOException {
         server = unbound;

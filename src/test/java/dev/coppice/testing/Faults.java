@@ -1,18 +1,18 @@
 package dev.coppice.testing;
 
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
 import com.sun.net.httpserver.Filter;
 import com.sun.net.httpserver.HttpExchange;
 import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Stands before a cloud's stand-in, notes its requests, and makes chosen ones fail. */
 public final class Faults extends Filter {
@@ -101,7 +101,8 @@ public final class Faults extends Filter {
 
     static Request describe(HttpExchange exchange) {
         var headers = exchange.getRequestHeaders();
-        Matcher range = Pattern.compile("bytes=(\\d+)-(\\d+)").matcher(headers.getFirst("Range") + " " + headers.getFirst("x-ms-range"));
+        Matcher range = Pattern.compile("bytes=(\\d+)-(\\d+)")
+                .matcher(headers.getFirst("Range") + " " + headers.getFirst("x-ms-range"));
         long offset = range.find() ? Long.parseLong(range.group(1)) : -1;
         return new Request(
                 exchange.getRequestMethod(),

@@ -1,34 +1,35 @@
 package dev.coppice.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.Base64;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.net.httpserver.HttpExchange;
+import dev.coppice.spec.Json;
 import dev.coppice.storage.Cloud;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.coppice.storage.Connection;
 import dev.coppice.storage.Credential;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.coppice.spec.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import dev.coppice.storage.Percent;
 import dev.coppice.storage.Secret;
-import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.sun.net.httpserver.HttpExchange;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.GZIPInputStream;
 
@@ -94,8 +95,11 @@ public final class GcsServer extends CloudServer {
 
     @Override
     void handle(HttpExchange exchange) throws IOException {
-        if (exchange.getRequestURI().getPath().equals("/token")) { issueToken(exchange); return; }
-Matcher path = PATH.matcher(exchange.getRequestURI().getRawPath());
+        if (exchange.getRequestURI().getPath().equals("/token")) {
+            issueToken(exchange);
+            return;
+        }
+        Matcher path = PATH.matcher(exchange.getRequestURI().getRawPath());
         if (!path.matches() || !buckets.containsKey(path.group(2))) {
             fail(exchange, 404, "notFound");
             return;
@@ -117,17 +121,23 @@ Matcher path = PATH.matcher(exchange.getRequestURI().getRawPath());
     }
 
     /** The token is the signed assertion itself, so that it can be checked without being remembered. */
-private static void issueToken(HttpExchange exchange) throws IOException {
-  String assertion = new String(exchange.getRequestBody().readAllBytes(), UTF_8).replaceFirst(".*assertion=([^&]*).*", "$1");
-  if (KEY.signed("Bearer " + assertion)) { json(exchange, 200, Map.of("access_token", assertion, "expires_in", 3600)); }
-  else { json(exchange, 400, Map.of("error", "invalid_grant")); }
-}
+    private static void issueToken(HttpExchange exchange) throws IOException {
+        String assertion =
+                new String(exchange.getRequestBody().readAllBytes(), UTF_8).replaceFirst(".*assertion=([^&]*).*", "$1");
+        if (KEY.signed("Bearer " + assertion)) {
+            json(exchange, 200, Map.of("access_token", assertion, "expires_in", 3600));
+        } else {
+            json(exchange, 400, Map.of("error", "invalid_grant"));
+        }
+    }
 
-private void object(HttpExchange exchange, String bucket, String name, Map<String, String> query) throws IOException {
+    private void object(HttpExchange exchange, String bucket, String name, Map<String, String> query)
+            throws IOException {
         Item item = buckets.get(bucket).get(name);
         if (item == null) {
             fail(exchange, 404, "notFound");
-        } else if (query.containsKey("ifGenerationMatch") && Long.parseLong(query.get("ifGenerationMatch")) != item.generation()) {
+        } else if (query.containsKey("ifGenerationMatch")
+                && Long.parseLong(query.get("ifGenerationMatch")) != item.generation()) {
             fail(exchange, 412, "conditionNotMet");
         } else if (exchange.getRequestMethod().equals("DELETE")) {
             buckets.get(bucket).remove(name);
@@ -142,7 +152,8 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
     private static void download(HttpExchange exchange, Item item) throws IOException {
         exchange.getResponseHeaders().set("x-goog-generation", Long.toString(item.generation()));
         if (item.gzipEncoded()) {
-            if (!String.valueOf(exchange.getRequestHeaders().getFirst("Accept-Encoding")).contains("gzip")) {
+            if (!String.valueOf(exchange.getRequestHeaders().getFirst("Accept-Encoding"))
+                    .contains("gzip")) {
                 answer(exchange, 200, new GZIPInputStream(new ByteArrayInputStream(item.bytes())).readAllBytes());
                 return;
             }
@@ -150,7 +161,8 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
         }
         Faults.Request range = Faults.describe(exchange);
         int end = (int) Math.min(item.bytes().length, range.offset() + range.bytes());
-        exchange.getResponseHeaders().set("Content-Range", "bytes %d-%d/%d".formatted(range.offset(), end - 1, item.bytes().length));
+        exchange.getResponseHeaders()
+                .set("Content-Range", "bytes %d-%d/%d".formatted(range.offset(), end - 1, item.bytes().length));
         answer(exchange, 206, Arrays.copyOfRange(item.bytes(), (int) range.offset(), end));
     }
 
@@ -158,7 +170,9 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
         String prefix = query.getOrDefault("prefix", "");
         Map<Boolean, List<Object>> found = Map.of(true, new ArrayList<>(), false, new ArrayList<>());
         Map<String, Object> page = new HashMap<>(Map.of("prefixes", found.get(true), "items", found.get(false)));
-        for (var each : buckets.get(bucket).subMap(query.getOrDefault("pageToken", prefix), prefix + Character.MAX_VALUE).entrySet()) {
+        for (var each : buckets.get(bucket)
+                .subMap(query.getOrDefault("pageToken", prefix), prefix + Character.MAX_VALUE)
+                .entrySet()) {
             String name = each.getKey();
             int slash = query.containsKey("delimiter") ? name.indexOf('/', prefix.length()) : -1;
             Object entry = slash >= 0 ? name.substring(0, slash + 1) : describe(bucket, name, each.getValue());
@@ -175,7 +189,8 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
 
     private void upload(HttpExchange exchange, String bucket, Map<String, String> query) throws IOException {
         boolean zipped = "gzip".equals(exchange.getRequestHeaders().getFirst("Content-Encoding"));
-        byte[] body = (zipped ? new GZIPInputStream(exchange.getRequestBody()) : exchange.getRequestBody()).readAllBytes();
+        byte[] body =
+                (zipped ? new GZIPInputStream(exchange.getRequestBody()) : exchange.getRequestBody()).readAllBytes();
         if (query.containsKey("upload_id")) {
             resume(exchange, bucket, sessions.get(query.get("upload_id")), body);
         } else if (query.get("uploadType").equals("resumable")) {
@@ -184,18 +199,24 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
             exchange.getResponseHeaders().set("Location", endpoint() + exchange.getRequestURI() + "&upload_id=" + id);
             answer(exchange, 200, new byte[0]);
         } else {
-            String boundary = exchange.getRequestHeaders().getFirst("Content-Type").replaceFirst(".*boundary=\"?([^\"]+)\"?", "$1");
+            String boundary = exchange.getRequestHeaders()
+                    .getFirst("Content-Type")
+                    .replaceFirst(".*boundary=\"?([^\"]+)\"?", "$1");
             List<byte[]> parts = Stream.of(new String(body, ISO_8859_1).split(Pattern.quote("--" + boundary), -1))
                     .filter(part -> part.contains("\r\n\r\n"))
-                    .map(part -> part.substring(part.indexOf("\r\n\r\n") + 4, part.length() - 2).getBytes(ISO_8859_1))
+                    .map(part -> part.substring(part.indexOf("\r\n\r\n") + 4, part.length() - 2)
+                            .getBytes(ISO_8859_1))
                     .toList();
             commit(exchange, bucket, name(parts.getFirst()), parts.getLast());
         }
     }
 
     private void resume(HttpExchange exchange, String bucket, Session session, byte[] chunk) throws IOException {
-        Matcher range = Pattern.compile("bytes (?:\\*|(\\d+)-\\d+)/(.+)").matcher(exchange.getRequestHeaders().getFirst("Content-Range"));
-        if (!range.matches() || (range.group(1) != null && Long.parseLong(range.group(1)) != session.bytes().size())) {
+        Matcher range = Pattern.compile("bytes (?:\\*|(\\d+)-\\d+)/(.+)")
+                .matcher(exchange.getRequestHeaders().getFirst("Content-Range"));
+        if (!range.matches()
+                || (range.group(1) != null
+                        && Long.parseLong(range.group(1)) != session.bytes().size())) {
             fail(exchange, 400, "invalid");
             return;
         }
@@ -205,7 +226,8 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
             return;
         }
         if (session.bytes().size() > 0) {
-            exchange.getResponseHeaders().set("Range", "bytes=0-" + (session.bytes().size() - 1));
+            exchange.getResponseHeaders()
+                    .set("Range", "bytes=0-" + (session.bytes().size() - 1));
         }
         answer(exchange, 308, new byte[0]);
     }
@@ -216,28 +238,47 @@ private void object(HttpExchange exchange, String bucket, String name, Map<Strin
     }
 
     private static String name(byte[] metadata) {
-        return Json.read(new String(metadata, UTF_8), JsonNode.class).path("name").asText();
+        return Json.read(new String(metadata, UTF_8), JsonNode.class)
+                .path("name")
+                .asText();
     }
 
     private static Map<String, String> describe(String bucket, String name, Item item) {
         CRC32C checksum = new CRC32C();
         checksum.update(item.bytes());
         return Map.of(
-                "kind", "storage#object", "bucket", bucket, "name", name,
-                "size", Integer.toString(item.bytes().length),
-                "generation", Long.toString(item.generation()),
-                "crc32c", Base64.getEncoder().encodeToString(ByteBuffer.allocate(4).putInt((int) checksum.getValue()).array()));
+                "kind",
+                "storage#object",
+                "bucket",
+                bucket,
+                "name",
+                name,
+                "size",
+                Integer.toString(item.bytes().length),
+                "generation",
+                Long.toString(item.generation()),
+                "crc32c",
+                Base64.getEncoder()
+                        .encodeToString(ByteBuffer.allocate(4)
+                                .putInt((int) checksum.getValue())
+                                .array()));
     }
 
     private static Map<String, String> query(HttpExchange exchange) {
         return Stream.of(String.valueOf(exchange.getRequestURI().getRawQuery()).split("&", -1))
                 .map(pair -> pair.split("=", 2))
                 .filter(pair -> pair.length == 2)
-                .collect(Collectors.toMap(pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8), (first, _) -> first));
+                .collect(Collectors.toMap(
+                        pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8), (first, _) -> first));
     }
 
     private static void fail(HttpExchange exchange, int status, String reason) throws IOException {
-        json(exchange, status, Map.of("error", Map.of("code", status, "message", reason, "errors", List.of(Map.of("reason", reason)))));
+        json(
+                exchange,
+                status,
+                Map.of(
+                        "error",
+                        Map.of("code", status, "message", reason, "errors", List.of(Map.of("reason", reason)))));
     }
 
     private static void json(HttpExchange exchange, int status, Object body) throws IOException {

@@ -1,13 +1,14 @@
 package dev.coppice.testing;
 
-import java.util.Base64;
-import dev.coppice.spec.Json;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.spec.Json;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.Signature;
+import java.util.Base64;
+import java.util.Map;
 
 /** A service account's key, made up on the spot. */
 public final class GoogleKey {
@@ -26,10 +27,22 @@ public final class GoogleKey {
     /** The key file, which sends the SDK to {@code endpoint} for its tokens. */
     public String json(String endpoint) {
         String pem = "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n"
-                .formatted("PRIVATE KEY", Base64.getEncoder().encodeToString(pair.getPrivate().getEncoded()));
+                .formatted(
+                        "PRIVATE KEY",
+                        Base64.getEncoder().encodeToString(pair.getPrivate().getEncoded()));
         return Json.write(Map.of(
-                "type", "service_account", "client_id", "1", "client_email", "test@example.invalid",
-                "private_key_id", "1", "private_key", pem, "token_uri", endpoint + "/token"));
+                "type",
+                "service_account",
+                "client_id",
+                "1",
+                "client_email",
+                "test@example.invalid",
+                "private_key_id",
+                "1",
+                "private_key",
+                pem,
+                "token_uri",
+                endpoint + "/token"));
     }
 
     /** Whether this Authorization header holds a token that this key signed. */

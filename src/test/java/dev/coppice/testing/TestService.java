@@ -113,8 +113,8 @@ public final class TestService implements AutoCloseable {
     /** The body of an answer, which must have this status. */
     public static JsonNode body(ValidatableResponse response, int status) {
         String text = response.extract().asString();
-assertThat(response.extract().statusCode()).as(text).isEqualTo(status);
-return Json.read(text, JsonNode.class);
+        assertThat(response.extract().statusCode()).as(text).isEqualTo(status);
+        return Json.read(text, JsonNode.class);
     }
 
     /** The detail of a problem, which must have this status and code. */

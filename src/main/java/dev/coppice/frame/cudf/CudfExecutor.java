@@ -34,7 +34,6 @@ import java.util.stream.IntStream;
 public final class CudfExecutor implements FrameExecutor {
     private static final int HOST_BATCH_ROWS = 65_536;
 
-    
     private final FrameSettings settings;
     private final Runnable throwIfCancelled;
     private final DeviceBudget budget;
@@ -46,7 +45,7 @@ public final class CudfExecutor implements FrameExecutor {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE, "Cannot run on the GPU: " + reason + ". Use the device cpu.");
         });
-        
+
         this.settings = settings;
         this.throwIfCancelled = throwIfCancelled;
         budget = new DeviceBudget((long) (Gpu.get().totalBytes() * settings.gpuMemoryShare()));
@@ -146,11 +145,7 @@ public final class CudfExecutor implements FrameExecutor {
         throwIfCancelled.run();
         try (DeviceProgram program = new DeviceProgram(results);
                 DeviceScan pass = new DeviceScan(
-                        host,
-                        budget,
-                        scan,
-                        program.inputs(),
-                        (rows, file) -> compute(program, rows, file, more))) {
+                        host, budget, scan, program.inputs(), (rows, file) -> compute(program, rows, file, more))) {
             return pass.run();
         } catch (OutOfMemoryError e) {
             throw new CoppiceException(

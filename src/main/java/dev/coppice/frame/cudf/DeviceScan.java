@@ -1,7 +1,5 @@
 package dev.coppice.frame.cudf;
 
-import dev.coppice.storage.LocalFile;
-import dev.coppice.frame.SplitFiles;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.HybridScanReader;
@@ -9,12 +7,13 @@ import ai.rapids.cudf.Table;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.FileColumn;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Layout;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
+import dev.coppice.storage.LocalFile;
 import dev.coppice.table.Cells;
 import dev.coppice.table.Column;
 import dev.coppice.table.Schema;
@@ -42,8 +41,8 @@ final class DeviceScan implements AutoCloseable {
         private final @Nullable ParquetFile file;
         private @Nullable Upload upload;
 
-/** Held by the last piece of a split, for all of them. */
-private @Nullable LocalFile local;
+        /** Held by the last piece of a split, for all of them. */
+        private @Nullable LocalFile local;
 
         Piece(ParquetFile.Run run, @Nullable ParquetFile file) {
             this.run = run;
@@ -104,14 +103,17 @@ private @Nullable LocalFile local;
             return List.of(new Piece(new ParquetFile.Run(split, List.of()), null));
         }
         LocalFile local = files.open(split, inputs.names());
-try {
-ParquetFile file = new ParquetFile(local.path(), stored);
-List<Piece> runs = file.runs(split, scan.snapshot().file(split), budget).stream()
-.map(run -> new Piece(run, run.ranges().isEmpty() ? null : file))
-.toList();
-runs.getLast().local = local;
-return runs;
-} catch (RuntimeException | Error e) { local.close(); throw e; }
+        try {
+            ParquetFile file = new ParquetFile(local.path(), stored);
+            List<Piece> runs = file.runs(split, scan.snapshot().file(split), budget).stream()
+                    .map(run -> new Piece(run, run.ranges().isEmpty() ? null : file))
+                    .toList();
+            runs.getLast().local = local;
+            return runs;
+        } catch (RuntimeException | Error e) {
+            local.close();
+            throw e;
+        }
     }
 
     private static void startUpload(Piece piece) {
@@ -228,8 +230,11 @@ return runs;
 
     private static void free(Piece piece) {
         if (piece.upload != null) {
-            piece.upload.close(); }
-if (piece.local != null) { piece.local.close(); }
+            piece.upload.close();
+        }
+        if (piece.local != null) {
+            piece.local.close();
+        }
     }
 
     @Override

@@ -1,15 +1,14 @@
 package dev.coppice.frame.cudf;
 
-import dev.coppice.frame.Scan;
-import dev.coppice.frame.SplitFiles;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.duckdb.DuckDb;
 import dev.coppice.frame.duckdb.SplitReader;
 import dev.coppice.spec.BadRows;
-import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
 import dev.coppice.storage.Storage;
 import dev.coppice.table.Batch;
@@ -45,7 +44,9 @@ final class HostDecoder implements AutoCloseable {
             db = DuckDb.open(settings.withHalfTheMemory(), throwIfCancelled);
         }
         try (Joiner joiner = new Joiner(more)) {
-            BadRows badRows = new SplitReader(db).read(files,
+            BadRows badRows = new SplitReader(db)
+                    .read(
+                            files,
                             split,
                             inputs.names(),
                             (batch, rowNumbers) -> rowNumbers[batch.rows() - 1] < firstRow
@@ -55,9 +56,11 @@ final class HostDecoder implements AutoCloseable {
         }
     }
 
-    SplitFiles files(Scan scan) { return new SplitFiles(storage, scan, throwIfCancelled); }
+    SplitFiles files(Scan scan) {
+        return new SplitFiles(storage, scan, throwIfCancelled);
+    }
 
-long rowsDecoded() {
+    long rowsDecoded() {
         return rowsDecoded;
     }
 

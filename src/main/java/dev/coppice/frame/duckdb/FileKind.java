@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import dev.coppice.storage.Storage;
-import dev.coppice.storage.StoredFile;
 import java.io.IOException;
 import java.io.PushbackInputStream;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.coppice.frame.duckdb;
 
-import java.nio.file.Path;
 import dev.coppice.storage.StoredFile;
+import java.nio.file.Path;
 
 /** All that registration reads of one file. */
 sealed interface FileSample {

@@ -1,25 +1,26 @@
 package dev.coppice.frame.duckdb;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import dev.coppice.error.CoppiceException;
-import dev.coppice.spec.CsvOptions;
 import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import dev.coppice.spec.CsvOptions;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PushbackInputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Reads a file's footer or its head, nearly always in one request. Thread-safe. */
 record FileSampler(Storage storage, ScratchFolder scratch, CsvOptions options, int headBytes) {
-    private static final byte[] MAGIC = "PAR1".getBytes(java.nio.charset.StandardCharsets.US_ASCII);
+    private static final byte[] MAGIC = "PAR1".getBytes(StandardCharsets.US_ASCII);
     private static final int TRAILER_BYTES = 8;
     private static final int TAIL_BYTES = 64 << 10;
     private static final int MAX_FOOTER_BYTES = 1 << 30;
@@ -44,9 +45,11 @@ record FileSampler(Storage storage, ScratchFolder scratch, CsvOptions options, i
                 return new FileSample.Head(file, TextHead.read(in, file, kind, options, headBytes));
             }
         }
-        return footer(file).orElseThrow(() -> new CoppiceException(
-                ErrorCode.INVALID_DATA,
-                "Cannot read %s: it starts as Parquet but has no footer, so it is cut short or still being written. Copy it again.".formatted(name)));
+        return footer(file)
+                .orElseThrow(() -> new CoppiceException(
+                        ErrorCode.INVALID_DATA,
+                        "Cannot read %s: it starts as Parquet but has no footer, so it is cut short or still being written. Copy it again."
+                                .formatted(name)));
     }
 
     /** Text that happens to end in PAR1 has no length before it that fits. */
@@ -55,10 +58,13 @@ record FileSampler(Storage storage, ScratchFolder scratch, CsvOptions options, i
         try (InputStream in = storage.open(file, Math.max(0, file.bytes() - TAIL_BYTES), TAIL_BYTES)) {
             tail = in.readAllBytes();
         }
-        if (tail.length < TRAILER_BYTES || !Arrays.equals(tail, tail.length - MAGIC.length, tail.length, MAGIC, 0, MAGIC.length)) {
+        if (tail.length < TRAILER_BYTES
+                || !Arrays.equals(tail, tail.length - MAGIC.length, tail.length, MAGIC, 0, MAGIC.length)) {
             return Optional.empty();
         }
-        long length = TRAILER_BYTES + Integer.toUnsignedLong(ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES));
+        long length = TRAILER_BYTES
+                + Integer.toUnsignedLong(
+                        ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt(tail.length - TRAILER_BYTES));
         if (length > Math.min(MAX_FOOTER_BYTES, file.bytes() - MAGIC.length)) {
             return Optional.empty();
         }

@@ -1,16 +1,16 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.Concurrently;
-import dev.coppice.frame.SplitFiles;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.CsvOptions;
 import dev.coppice.spec.DatasetRequest;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
 import dev.coppice.spec.Splits;
+import dev.coppice.storage.Concurrently;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import dev.coppice.table.Batch;
@@ -36,7 +36,7 @@ public final class Inspector implements AutoCloseable {
     private static final int MAX_THREADS = 16;
     private static final long THREAD_BYTES = 64 << 20;
     private static final int MAX_FILES_A_TASK = 64;
-private static final int REQUESTS_A_TASK = 32;
+    private static final int REQUESTS_A_TASK = 32;
 
     private final Storage storage;
     private final DuckDb database;
@@ -145,7 +145,13 @@ private static final int REQUESTS_A_TASK = 32;
                     break;
                 }
                 Split first = firstGroups(snapshot, split, limit - rows);
-new SplitReader(db).read(new SplitFiles(storage, snapshot, List.of(first), () -> {}), first, schema.names(), limit - rows, (batch, _) -> batches.add(batch));
+                new SplitReader(db)
+                        .read(
+                                new SplitFiles(storage, snapshot, List.of(first), () -> {}),
+                                first,
+                                schema.names(),
+                                limit - rows,
+                                (batch, _) -> batches.add(batch));
                 rows = batches.stream().mapToInt(Batch::rows).sum();
             }
         }
@@ -153,16 +159,17 @@ new SplitReader(db).read(new SplitFiles(storage, snapshot, List.of(first), () ->
     }
 
     /** As few of a split's row groups as hold this many rows, since a cloud file's are fetched before they are read. */
-private static Split firstGroups(Snapshot snapshot, Split split, int wanted) {
-  int groups = 0;
-  long rows = 0;
-  while (groups < split.rowGroups() && rows < wanted) {
-    rows += snapshot.file(split).rowGroups().get(split.firstRowGroup() + groups++);
-  }
-  return groups == 0 ? split : new Split(split.file(), split.firstRowGroup(), groups, split.firstRow(), rows);
-}
+    private static Split firstGroups(Snapshot snapshot, Split split, int wanted) {
+        int groups = 0;
+        long rows = 0;
+        while (groups < split.rowGroups() && rows < wanted) {
+            rows += snapshot.file(split).rowGroups().get(split.firstRowGroup() + groups++);
+        }
+        return groups == 0 ? split : new Split(split.file(), split.firstRowGroup(), groups, split.firstRow(), rows);
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         database.close();
     }
 }

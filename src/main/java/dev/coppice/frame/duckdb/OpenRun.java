@@ -1,5 +1,6 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Written;
 import dev.coppice.pipeline.Expr;
 import dev.coppice.pipeline.Program;
@@ -7,7 +8,6 @@ import dev.coppice.spec.BadRows;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
 import dev.coppice.table.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,22 +22,17 @@ final class OpenRun implements AutoCloseable {
     private final Schema inputs;
 
     /** {@code nodes} are all that will be selected or tested. */
-    OpenRun(
-            DuckDb db,
-            Storage storage,
-            Snapshot snapshot,
-            List<Split> splits,
-            ExpressionSql expressions,
-            List<Expr> nodes) {
+    OpenRun(DuckDb db, SplitFiles files, List<Split> splits, ExpressionSql expressions, List<Expr> nodes) {
         this.splits = splits;
         this.expressions = expressions;
         inputs = Program.of(nodes).inputs();
         try {
-            splits.forEach(split -> opened.add(SplitSql.open(db, storage, snapshot, split, inputs.names())));
+            splits.forEach(split -> opened.add(SplitSql.open(db, files, split, inputs.names())));
         } catch (RuntimeException | Error e) {
             close();
             throw e;
         }
+        Snapshot snapshot = files.snapshot();
         if (splits.size() > 1 && snapshot.format() == FileFormat.PARQUET) {
             db.reading("one of the %d files from %s on"
                     .formatted(

@@ -1,7 +1,6 @@
 package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
-import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import dev.coppice.table.ColumnType;
 import java.util.ArrayList;
@@ -29,7 +28,7 @@ final class ParquetFooter {
 
     /** Takes many files at once, because planning a query costs far more than reading a footer. */
     static List<FileFacts> inspect(DuckDb db, List<FileSample.Footer> files, ColumnNaming naming) {
-List<String> paths = files.stream().map(file -> file.path().toString()).toList();
+        List<String> paths = files.stream().map(file -> file.path().toString()).toList();
         String list = paths.stream().map(DuckDb::literal).collect(Collectors.joining(", "));
         Map<String, List<Node>> nodes;
         Map<String, List<Group>> groups;

@@ -1,11 +1,10 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.LocalFile;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.FileColumn;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
+import dev.coppice.storage.LocalFile;
 import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import java.util.ArrayList;
@@ -44,8 +43,7 @@ final class ParquetScan {
                 ? ""
                 : " WHERE %1$s >= %2$d AND %1$s < %3$d"
                         .formatted(ROW, split.firstRow(), split.firstRow() + split.rows());
-        String file = DuckDb.literal(
-                db.scratch().plainName(local.path()));
+        String file = DuckDb.literal(db.scratch().plainName(local.path()));
         return "SELECT %s FROM read_parquet(%s, hive_partitioning = false) AS file(%s)%s"
                 .formatted(String.join(", ", outputs), file, aliases, range);
     }

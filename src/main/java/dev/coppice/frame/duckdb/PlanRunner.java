@@ -1,7 +1,7 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.pipeline.Expr;
 import dev.coppice.pipeline.Program;
 import dev.coppice.spec.Split;
@@ -14,11 +14,13 @@ import java.util.stream.Stream;
 /** Opens the splits of one scan, and turns nodes of its plan into relations over them. */
 final class PlanRunner {
     private final DuckDb db;
+    private final Scan scan;
     private final SplitFiles files;
     private final ExpressionSql expressions;
 
     PlanRunner(DuckDb db, Storage storage, Scan scan) {
         this.db = db;
+        this.scan = scan;
         files = new SplitFiles(storage, scan, db::throwIfCancelled);
         expressions = new ExpressionSql(db);
     }
@@ -37,7 +39,7 @@ final class PlanRunner {
     /** Opens splits on a connection to this runner's database. The caller closes them. */
     OpenRun open(DuckDb connection, List<Split> splits, List<Expr> results, Expr condition) {
         List<Expr> nodes = Stream.concat(results.stream(), Stream.of(condition)).toList();
-        return new OpenRun(connection, storage, scan.snapshot(), splits, expressions, nodes);
+        return new OpenRun(connection, files, splits, expressions, nodes);
     }
 
     /** The scan's splits, in the fewest runs; one that is empty if it has none. */

@@ -1,11 +1,9 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.LocalFile;
 import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
-import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
+import dev.coppice.storage.LocalFile;
 import dev.coppice.table.Batch;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Values;
@@ -23,9 +21,9 @@ public final class SplitReader {
     }
 
     private final DuckDb db;
-    
 
-    public SplitReader(DuckDb db) { this.db = db;
+    public SplitReader(DuckDb db) {
+        this.db = db;
     }
 
     /** Reads the named columns in the snapshot's types, and gives the bad rows that were skipped on the way. */
@@ -41,8 +39,8 @@ public final class SplitReader {
         return switch (files.snapshot().format()) {
             case PARQUET -> {
                 db.reading(selection.fileName());
-try (LocalFile local = files.open(split, columns)) {
-String query = ParquetScan.query(db, local, selection);
+                try (LocalFile local = files.open(split, columns)) {
+                    String query = ParquetScan.query(db, local, selection);
                     db.chunks(limit == Long.MAX_VALUE ? query : query + " LIMIT " + limit, pass::addParquet);
                 } finally {
                     db.reading(null);

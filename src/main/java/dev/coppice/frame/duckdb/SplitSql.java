@@ -1,11 +1,9 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.LocalFile;
 import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
-import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
+import dev.coppice.storage.LocalFile;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -22,13 +20,15 @@ public final class SplitSql implements AutoCloseable {
     private final DuckDb db;
     private final @Nullable String table;
     private final @Nullable LocalFile file;
-private final String query;
+    private final String query;
     private final long rows;
     private final BadRows badRows;
 
-    private SplitSql(DuckDb db, @Nullable String table, @Nullable LocalFile file, String query, long rows, BadRows badRows) {
+    private SplitSql(
+            DuckDb db, @Nullable String table, @Nullable LocalFile file, String query, long rows, BadRows badRows) {
         this.db = db;
-        this.table = table; this.file = file;
+        this.table = table;
+        this.file = file;
         this.query = query;
         this.rows = rows;
         this.badRows = badRows;
@@ -42,11 +42,14 @@ private final String query;
             case CSV -> stage(db, files, selection);
             case PARQUET -> {
                 LocalFile file = files.open(split, columns);
-try {
-String query = ParquetScan.query(db, file, selection);
-db.reading(selection.fileName());
-yield new SplitSql(db, null, file, query, split.rows(), BadRows.NONE);
-} catch (RuntimeException e) { file.close(); throw e; }
+                try {
+                    String query = ParquetScan.query(db, file, selection);
+                    db.reading(selection.fileName());
+                    yield new SplitSql(db, null, file, query, split.rows(), BadRows.NONE);
+                } catch (RuntimeException e) {
+                    file.close();
+                    throw e;
+                }
             }
         };
     }
@@ -101,8 +104,10 @@ yield new SplitSql(db, null, file, query, split.rows(), BadRows.NONE);
     @Override
     public void close() {
         db.reading(null);
-        if (file != null) { file.close(); }
-if (table != null) {
+        if (file != null) {
+            file.close();
+        }
+        if (table != null) {
             db.dropTable(table);
         }
     }

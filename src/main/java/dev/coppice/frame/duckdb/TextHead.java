@@ -3,7 +3,6 @@ package dev.coppice.frame.duckdb;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.CsvOptions;
-import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
@@ -31,7 +30,9 @@ record TextHead(String name, boolean gzip, String encoding, String text, double 
         try (InputStream in = kind == FileKind.GZIP ? new Unzipping(raw) : raw) {
             bytes = in.readNBytes(maxBytes);
             long used = in instanceof Unzipping unzipping ? unzipping.zippedBytes() : bytes.length;
-            share = (kind == FileKind.GZIP ? in.read() < 0 : used == file.bytes()) ? 1 : Math.min(0.999, (double) used / file.bytes());
+            share = (kind == FileKind.GZIP ? in.read() < 0 : used == file.bytes())
+                    ? 1
+                    : Math.min(0.999, (double) used / file.bytes());
         }
         String text =
                 TextSource.decode(new ByteArrayInputStream(bytes), encoding).readAllAsString();

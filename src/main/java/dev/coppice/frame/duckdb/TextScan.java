@@ -1,21 +1,20 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.LocalFile;
-import org.jspecify.annotations.Nullable;
-import java.io.Reader;
-import dev.coppice.frame.SplitFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.duckdb.TextRecords.Row;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Dialect;
 import dev.coppice.spec.FileColumn;
-import dev.coppice.storage.Storage;
+import dev.coppice.storage.LocalFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.Reader;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +26,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a text file. DuckDB reads the file itself, in parallel, if it can. If it meets a malformed row, or the
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  */
 final class TextScan implements AutoCloseable {
     private static final int CHECK_EVERY = 4096;
-private static final int COPY_BYTES = 1 << 18;
+    private static final int COPY_BYTES = 1 << 18;
 
     private final DuckDb db;
     private final Selection selection;
@@ -42,7 +42,7 @@ private static final int COPY_BYTES = 1 << 18;
     private final TextQuery query;
     private final String name;
     private final SplitFiles files;
-private @Nullable LocalFile local;
+    private @Nullable LocalFile local;
     private final int width;
     private final ScratchFolder scratch;
     private final Map<Long, String> sampledFaults = new TreeMap<>();
@@ -71,8 +71,8 @@ private @Nullable LocalFile local;
         db.reading(name);
         try {
             // The first rows of a cloud file are not worth fetching all of it.
-local = limit == Long.MAX_VALUE ? files.open(selection.split(), List.of()) : null;
-boolean direct = !dialect.has(Dialect.Trait.EMPTY_ROWS)
+            local = limit == Long.MAX_VALUE ? files.open(selection.split(), List.of()) : null;
+            boolean direct = !dialect.has(Dialect.Trait.EMPTY_ROWS)
                     && !dialect.has(Dialect.Trait.LOOSE_QUOTES)
                     && !dialect.padShortRows();
             if (direct && local != null) {
@@ -227,5 +227,11 @@ boolean direct = !dialect.has(Dialect.Trait.EMPTY_ROWS)
     }
 
     @Override
-    public void close() { try (scratch) { if (local != null) { local.close(); } } }
+    public void close() {
+        try (scratch) {
+            if (local != null) {
+                local.close();
+            }
+        }
+    }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Tally;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.pipeline.Evaluator;
@@ -61,24 +61,30 @@ final class ValueCounter {
         List<String> columns = tally.open();
         Program program = Program.of(keysAnd(columns, plan.kept()));
         Tally first = new Tally(columns, limit);
-        new SplitReader(db).read(new SplitFiles(storage, scan, db::throwIfCancelled), split, program.inputs().names(), (batch, rowNumbers) -> {
-                    List<Values> values = new Evaluator(program).run(batch, split.file(), row -> rowNumbers[row]);
-                    Values.Longs kept = (Values.Longs) values.getLast();
-                    for (int i = 0; i < columns.size(); i++) {
-                        for (int row = 0; row < batch.rows() && first.isOpen(columns.get(i)); row++) {
-                            if (kept.values()[row] == 1) {
-                                first.add(
-                                        columns.get(i),
-                                        values.get(i),
-                                        program.results().get(i).type(),
-                                        row,
-                                        1,
-                                        0);
+        new SplitReader(db)
+                .read(
+                        new SplitFiles(storage, scan, db::throwIfCancelled),
+                        split,
+                        program.inputs().names(),
+                        (batch, rowNumbers) -> {
+                            List<Values> values =
+                                    new Evaluator(program).run(batch, split.file(), row -> rowNumbers[row]);
+                            Values.Longs kept = (Values.Longs) values.getLast();
+                            for (int i = 0; i < columns.size(); i++) {
+                                for (int row = 0; row < batch.rows() && first.isOpen(columns.get(i)); row++) {
+                                    if (kept.values()[row] == 1) {
+                                        first.add(
+                                                columns.get(i),
+                                                values.get(i),
+                                                program.results().get(i).type(),
+                                                row,
+                                                1,
+                                                0);
+                                    }
+                                }
                             }
-                        }
-                    }
-                    return false;
-                });
+                            return false;
+                        });
         columns.stream().filter(column -> !first.isOpen(column)).forEach(tally::giveUp);
     }
 

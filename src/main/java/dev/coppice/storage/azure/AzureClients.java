@@ -1,10 +1,5 @@
 package dev.coppice.storage.azure;
 
-import dev.coppice.storage.Connection;
-import dev.coppice.storage.Credential;
-import java.time.Duration;
-import java.util.Objects;
-import dev.coppice.storage.Secret;
 import com.azure.core.client.traits.AzureNamedKeyCredentialTrait;
 import com.azure.core.client.traits.AzureSasCredentialTrait;
 import com.azure.core.client.traits.TokenCredentialTrait;
@@ -20,6 +15,11 @@ import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
 import com.azure.storage.file.datalake.DataLakeFileSystemClient;
 import com.azure.storage.file.datalake.DataLakeServiceClientBuilder;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Credential;
+import dev.coppice.storage.Secret;
+import java.time.Duration;
+import java.util.Objects;
 
 /** Builds a connection's clients. They use the JDK's HTTP client, since Quarkus and Spark each bring another Netty. */
 final class AzureClients {
@@ -32,11 +32,13 @@ final class AzureClients {
 
     AzureClients(Connection connection) {
         this.connection = connection;
-        this.endpoint = Objects.requireNonNullElse(connection.endpoint(), "https://%s.blob.core.windows.net".formatted(connection.account()));
+        this.endpoint = Objects.requireNonNullElse(
+                connection.endpoint(), "https://%s.blob.core.windows.net".formatted(connection.account()));
     }
 
     BlobContainerClient blobs(String container) {
-        return signed(new BlobServiceClientBuilder().endpoint(endpoint.replaceFirst("^(https://[a-z0-9]+)\\.dfs\\.", "$1.blob.")))
+        return signed(new BlobServiceClientBuilder()
+                        .endpoint(endpoint.replaceFirst("^(https://[a-z0-9]+)\\.dfs\\.", "$1.blob.")))
                 .httpClient(http)
                 .retryOptions(ONE_ATTEMPT)
                 .buildClient()
@@ -51,13 +53,18 @@ final class AzureClients {
                 .getFileSystemClient(container);
     }
 
-    private <B extends AzureNamedKeyCredentialTrait<B> & AzureSasCredentialTrait<B> & TokenCredentialTrait<B>> B signed(B builder) {
+    private <B extends AzureNamedKeyCredentialTrait<B> & AzureSasCredentialTrait<B> & TokenCredentialTrait<B>> B signed(
+            B builder) {
         return switch (connection.credential()) {
             case Credential.Anonymous _ -> builder;
-            case Credential.AccountKey(Secret key) -> builder.credential(new AzureNamedKeyCredential(connection.account(), key.value()));
+            case Credential.AccountKey(Secret key) ->
+                builder.credential(new AzureNamedKeyCredential(connection.account(), key.value()));
             case Credential.Sas(Secret token) -> builder.credential(new AzureSasCredential(token.value()));
-            case Credential.ServicePrincipal principal -> builder.credential(principal(principal).build());
-            case Credential.PlatformIdentity _ -> builder.credential(new DefaultAzureCredentialBuilder().httpClient(http).build());
+            case Credential.ServicePrincipal principal ->
+                builder.credential(principal(principal).build());
+            case Credential.PlatformIdentity _ ->
+                builder.credential(
+                        new DefaultAzureCredentialBuilder().httpClient(http).build());
             case Credential.ServiceAccount _ -> throw new IllegalArgumentException("Not an Azure credential");
         };
     }
@@ -69,6 +76,8 @@ final class AzureClients {
                 .clientId(principal.client())
                 .clientSecret(principal.secret().value());
         // Discovery would ask the public cloud about the authority, which a network that needs another may not reach.
-        return principal.authority() == null ? builder : builder.authorityHost(principal.authority()).disableInstanceDiscovery();
+        return principal.authority() == null
+                ? builder
+                : builder.authorityHost(principal.authority()).disableInstanceDiscovery();
     }
 }

@@ -1,20 +1,7 @@
 package dev.coppice.storage.azure;
 
-import dev.coppice.catalog.Page;
-import java.util.ArrayList;
-import java.util.Base64;
-import dev.coppice.storage.Bucket;
-import java.nio.ByteBuffer;
-import dev.coppice.storage.Connection;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import dev.coppice.storage.Refusal;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+
 import com.azure.core.exception.ClientAuthenticationException;
 import com.azure.core.exception.HttpResponseException;
 import com.azure.core.http.HttpHeaderName;
@@ -32,6 +19,20 @@ import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import com.microsoft.aad.msal4j.MsalServiceException;
+import dev.coppice.catalog.Page;
+import dev.coppice.storage.Bucket;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Refusal;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A container, with or without a hierarchical namespace. Files go through the blob client, which alone can be anonymous
@@ -59,10 +60,15 @@ public final class AzureContainer implements Bucket {
 
     @Override
     public Page list(String prefix, Depth depth, @Nullable String from) {
-        ListBlobsOptions options = new ListBlobsOptions().setPrefix(prefix).setDetails(new BlobListDetails().setRetrieveMetadata(true));
+        ListBlobsOptions options =
+                new ListBlobsOptions().setPrefix(prefix).setDetails(new BlobListDetails().setRetrieveMetadata(true));
         PagedResponse<BlobItem> page = call(() -> {
-            var items = depth == Depth.ONE_LEVEL ? container.listBlobsByHierarchy("/", options, null) : container.listBlobs(options, null);
-            return (from == null ? items.iterableByPage() : items.iterableByPage(from)).iterator().next();
+            var items = depth == Depth.ONE_LEVEL
+                    ? container.listBlobsByHierarchy("/", options, null)
+                    : container.listBlobs(options, null);
+            return (from == null ? items.iterableByPage() : items.iterableByPage(from))
+                    .iterator()
+                    .next();
         });
         List<Entry> entries = new ArrayList<>();
         List<String> folders = new ArrayList<>();
@@ -70,7 +76,11 @@ public final class AzureContainer implements Bucket {
             if (item.isPrefix()) {
                 folders.add(item.getName());
             } else {
-                entries.add(entry(item.getName(), item.getProperties().getContentLength(), item.getProperties().getETag(), item.getMetadata()));
+                entries.add(entry(
+                        item.getName(),
+                        item.getProperties().getContentLength(),
+                        item.getProperties().getETag(),
+                        item.getMetadata()));
             }
         }
         String next = page.getContinuationToken();
@@ -91,14 +101,16 @@ public final class AzureContainer implements Bucket {
                 bytes.put(some, from, count);
             }
         };
-        call(() -> container.getBlobClient(key).downloadStreamWithResponse(
-                sink,
-                new BlobRange(offset, (long) length),
-                new DownloadRetryOptions().setMaxRetryRequests(0),
-                new BlobRequestConditions().setIfMatch('"' + version + '"'),
-                false,
-                null,
-                Context.NONE));
+        call(() -> container
+                .getBlobClient(key)
+                .downloadStreamWithResponse(
+                        sink,
+                        new BlobRange(offset, (long) length),
+                        new DownloadRetryOptions().setMaxRetryRequests(0),
+                        new BlobRequestConditions().setIfMatch('"' + version + '"'),
+                        false,
+                        null,
+                        Context.NONE));
         if (bytes.hasRemaining()) {
             throw Refusal.cutShort();
         }
@@ -107,7 +119,12 @@ public final class AzureContainer implements Bucket {
 
     @Override
     public Entry put(String key, byte[] content) {
-        return entry(key, content.length, call(() -> blocks(key).upload(BinaryData.fromBytes(content), true)).getETag(), null);
+        return entry(
+                key,
+                content.length,
+                call(() -> blocks(key).upload(BinaryData.fromBytes(content), true))
+                        .getETag(),
+                null);
     }
 
     @Override
@@ -129,12 +146,14 @@ public final class AzureContainer implements Bucket {
             @Override
             public Entry commit(int blocks) {
                 List<String> ids = IntStream.range(0, blocks).mapToObj(this::id).toList();
-                return entry(key, bytes, call(() -> blob.commitBlockList(ids, true)).getETag(), null);
+                return entry(
+                        key, bytes, call(() -> blob.commitBlockList(ids, true)).getETag(), null);
             }
 
-            /** All are of one length, as Azure asks, and two writers of one file share none. */
+            // All are of one length, as Azure asks, and two writers of one file share none.
             private String id(int number) {
-                return Base64.getEncoder().encodeToString("%s%06d".formatted(writer, number).getBytes(UTF_8));
+                return Base64.getEncoder()
+                        .encodeToString("%s%06d".formatted(writer, number).getBytes(UTF_8));
             }
         };
     }
@@ -158,7 +177,9 @@ public final class AzureContainer implements Bucket {
     /** An ETag comes in quotes in a header, and without them in a listing. */
     private static Entry entry(String key, long bytes, String etag, @Nullable Map<String, String> metadata) {
         boolean folder = metadata != null
-                && metadata.entrySet().stream().anyMatch(each -> each.getKey().equalsIgnoreCase(FOLDER_MARK) && Boolean.parseBoolean(each.getValue()));
+                && metadata.entrySet().stream()
+                        .anyMatch(each ->
+                                each.getKey().equalsIgnoreCase(FOLDER_MARK) && Boolean.parseBoolean(each.getValue()));
         return new Entry(key, bytes, etag.replace("\"", ""), folder);
     }
 
@@ -172,10 +193,12 @@ public final class AzureContainer implements Bucket {
 
     private static Refusal refusal(RuntimeException failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof MsalServiceException || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
+            if (cause instanceof MsalServiceException
+                    || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
                 return Refusal.signIn();
             }
-            if (cause instanceof HttpResponseException answered && answered.getResponse() instanceof HttpResponse response) {
+            if (cause instanceof HttpResponseException answered
+                    && answered.getResponse() != null) { HttpResponse response = answered.getResponse();
                 return response.getStatusCode() < 300
                         ? Refusal.cutShort()
                         : Refusal.answered(response.getStatusCode(), response.getHeaderValue(ERROR_CODE));

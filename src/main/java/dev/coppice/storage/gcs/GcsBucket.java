@@ -1,53 +1,55 @@
 package dev.coppice.storage.gcs;
 
+import com.google.cloud.storage.Storage.BlobTargetOption;
 import com.google.api.client.http.HttpResponseException;
-import dev.coppice.catalog.Page;
-import java.util.ArrayList;
-import dev.coppice.storage.Bucket;
-import java.nio.ByteBuffer;
-import java.util.concurrent.Callable;
-import dev.coppice.storage.Connection;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.coppice.storage.Refusal;
 import com.google.cloud.ReadChannel;
 import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;
 import com.google.cloud.storage.BlobInfo;
-import com.google.cloud.storage.BlobWriteSession;
 import com.google.cloud.storage.Storage.BlobField;
 import com.google.cloud.storage.Storage.BlobListOption;
 import com.google.cloud.storage.Storage.BlobSourceOption;
 import com.google.cloud.storage.StorageException;
+import dev.coppice.catalog.Page;
+import dev.coppice.storage.Bucket;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Refusal;
+import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** A bucket. A file's version is its generation. */
 public final class GcsBucket implements Bucket {
     private final GcsClients clients;
-    private final String name;
+    private final String bucket;
 
-    public GcsBucket(Connection connection, String name) {
+    public GcsBucket(Connection connection, String bucket) {
         this.clients = GcsClients.of(connection);
-        this.name = name;
+        this.bucket = bucket;
     }
 
     @Override
     public Entry find(String key) {
-        return call(() -> entry(Optional.ofNullable(clients.once().get(BlobId.of(name, key))).orElseThrow(() -> Refusal.answered(404, null))));
+        return call(() -> entry(Optional.ofNullable(clients.once().get(BlobId.of(bucket, key)))
+                .orElseThrow(() -> Refusal.answered(404, null))));
     }
 
     @Override
     public Page list(String prefix, Depth depth, @Nullable String from) {
         List<BlobListOption> options = new ArrayList<>(List.of(
-                BlobListOption.prefix(prefix), BlobListOption.fields(BlobField.NAME, BlobField.SIZE, BlobField.GENERATION)));
+                BlobListOption.prefix(prefix),
+                BlobListOption.fields(BlobField.NAME, BlobField.SIZE, BlobField.GENERATION)));
         if (depth == Depth.ONE_LEVEL) {
             options.add(BlobListOption.currentDirectory());
         }
         if (from != null) {
             options.add(BlobListOption.pageToken(from));
         }
-        var page = call(() -> clients.once().list(name, options.toArray(BlobListOption[]::new)));
+        var page = call(() -> clients.once().list(bucket, options.toArray(BlobListOption[]::new)));
         List<Entry> entries = new ArrayList<>();
         List<String> folders = new ArrayList<>();
         for (Blob item : page.getValues()) {
@@ -65,10 +67,11 @@ public final class GcsBucket implements Bucket {
     public byte[] read(String key, String version, long offset, int length) {
         return call(() -> {
             ByteBuffer bytes = ByteBuffer.allocate(length);
-            try (ReadChannel channel = clients.once().reader(
-                    BlobId.of(name, key),
-                    BlobSourceOption.generationMatch(Long.parseLong(version)),
-                    BlobSourceOption.shouldReturnRawInputStream(true))) {
+            try (ReadChannel channel = clients.once()
+                    .reader(
+                            BlobId.of(bucket, key),
+                            BlobSourceOption.generationMatch(Long.parseLong(version)),
+                            BlobSourceOption.shouldReturnRawInputStream(true))) {
                 channel.setChunkSize(0);
                 channel.seek(offset);
                 channel.limit(offset + length);
@@ -84,18 +87,19 @@ public final class GcsBucket implements Bucket {
 
     @Override
     public Entry put(String key, byte[] content) {
-        return call(() -> entry(clients.once().create(info(key), content, com.google.cloud.storage.Storage.BlobTargetOption.disableGzipContent())));
+        return call(() -> entry(clients.once()
+                .create(info(key), content, BlobTargetOption.disableGzipContent())));
     }
 
     @Override
     public Upload upload(String key) {
         WritableByteChannel channel = resuming(() -> clients.resuming().writer(info(key)));
         return new Upload() {
-            
 
             @Override
             public void put(int number, byte[] block) {
-                resuming(() -> { for (ByteBuffer rest = ByteBuffer.wrap(block); rest.hasRemaining(); ) {
+                resuming(() -> {
+                    for (ByteBuffer rest = ByteBuffer.wrap(block); rest.hasRemaining(); ) {
                         channel.write(rest);
                     }
                     return number;
@@ -104,20 +108,21 @@ public final class GcsBucket implements Bucket {
 
             @Override
             public Entry commit(int blocks) {
-                return resuming(() -> { channel.close(); return entry(clients.resuming().get(BlobId.of(name, key)));
+                return resuming(() -> {
+                    channel.close();
+                    return entry(clients.resuming().get(BlobId.of(bucket, key)));
                 });
             }
-
         };
     }
 
     @Override
     public void delete(Entry entry) {
-        call(() -> clients.once().delete(BlobId.of(name, entry.key())));
+        call(() -> clients.once().delete(BlobId.of(bucket, entry.key())));
     }
 
     private BlobInfo info(String key) {
-        return BlobInfo.newBuilder(name, key).build();
+        return BlobInfo.newBuilder(bucket, key).build();
     }
 
     private static Entry entry(BlobInfo blob) {
@@ -125,24 +130,29 @@ public final class GcsBucket implements Bucket {
     }
 
     /** On a failure the SDK has used up its own attempts, and an upload is in no state for more. */
-private static <T> T resuming(Callable<T> request) {
-  try { return call(request); } catch (Refusal e) { throw e.asFinal(); }
-}
+    private static <T> T resuming(Callable<T> request) {
+        try {
+            return call(request);
+        } catch (Refusal e) {
+            throw e.asFinal();
+        }
+    }
 
-private static <T> T call(Callable<T> request) {
+    private static <T> T call(Callable<T> request) {
         try {
             return request.call();
         } catch (Refusal e) {
             throw e;
-        } catch (Exception e) { 
+        } catch (Exception e) {
             for (Throwable cause = e; cause != null; cause = cause.getCause()) {
                 if (cause instanceof StorageException answered && answered.getCode() >= 300) {
-                    throw Refusal.answered(answered.getCode(), answered.getReason()); }
-// Only the token service's answers come without a StorageException's code.
-if (cause instanceof HttpResponseException answered) {
-  int status = answered.getStatusCode();
-  throw status == 400 || status == 401 ? Refusal.signIn() : Refusal.answered(status, null);
-}
+                    throw Refusal.answered(answered.getCode(), answered.getReason());
+                }
+                // Only the token service's answers come without a StorageException's code.
+                if (cause instanceof HttpResponseException answered) {
+                    int status = answered.getStatusCode();
+                    throw status == 400 || status == 401 ? Refusal.signIn() : Refusal.answered(status, null);
+                }
             }
             throw Refusal.unanswered(e);
         }

@@ -1,15 +1,7 @@
 package dev.coppice.storage.gcs;
 
-import java.io.ByteArrayInputStream;
-import dev.coppice.storage.Connection;
-import dev.coppice.error.CoppiceException;
-import dev.coppice.storage.Credential;
-import java.time.Duration;
-import dev.coppice.error.ErrorCode;
-import java.io.IOException;
-import java.util.Objects;
-import dev.coppice.storage.Secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.api.gax.retrying.RetrySettings;
 import com.google.auth.Credentials;
 import com.google.auth.oauth2.GoogleCredentials;
@@ -18,6 +10,15 @@ import com.google.cloud.NoCredentials;
 import com.google.cloud.storage.Storage;
 import com.google.cloud.storage.StorageOptions;
 import com.google.cloud.storage.StorageRetryStrategy;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.storage.Connection;
+import dev.coppice.storage.Credential;
+import dev.coppice.storage.Secret;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Objects;
 
 /**
  * A connection's clients.
@@ -30,7 +31,8 @@ record GcsClients(Storage once, Storage resuming) {
 
     static GcsClients of(Connection connection) {
         Credentials credentials = credentials(connection);
-        return new GcsClients(client(connection, credentials, 1), client(connection, credentials, connection.attempts()));
+        return new GcsClients(
+                client(connection, credentials, 1), client(connection, credentials, connection.attempts()));
     }
 
     private static Storage client(Connection connection, Credentials credentials, int attempts) {
@@ -56,7 +58,8 @@ record GcsClients(Storage once, Storage resuming) {
             return switch (connection.credential()) {
                 case Credential.Anonymous _ -> NoCredentials.getInstance();
                 case Credential.ServiceAccount(Secret json) ->
-                    ServiceAccountCredentials.fromStream(new ByteArrayInputStream(json.value().getBytes(UTF_8)));
+                    ServiceAccountCredentials.fromStream(
+                            new ByteArrayInputStream(json.value().getBytes(UTF_8)));
                 case Credential.PlatformIdentity _ -> GoogleCredentials.getApplicationDefault();
                 case Credential.AccountKey _, Credential.Sas _, Credential.ServicePrincipal _ ->
                     throw new IllegalArgumentException("Not a Google credential");
@@ -66,7 +69,9 @@ record GcsClients(Storage once, Storage resuming) {
             String reason = connection.credential() instanceof Credential.ServiceAccount
                     ? "its file is not a service account's JSON key"
                     : "this machine has no default credentials";
-            throw new CoppiceException(ErrorCode.ACCESS_DENIED, "Cannot use the connection '%s': %s.".formatted(connection.name(), reason));
+            throw new CoppiceException(
+                    ErrorCode.ACCESS_DENIED,
+                    "Cannot use the connection '%s': %s.".formatted(connection.name(), reason));
         }
     }
 }

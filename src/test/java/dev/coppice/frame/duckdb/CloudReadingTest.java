@@ -1,29 +1,31 @@
 package dev.coppice.frame.duckdb;
 
-import org.junit.jupiter.api.AfterEach;
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
-import dev.coppice.testing.GcsServer;
-import java.io.IOException;
-import java.util.List;
-import dev.coppice.storage.LocalFile;
-import java.nio.file.Path;
-import java.util.concurrent.Semaphore;
-import dev.coppice.spec.Snapshot;
-import dev.coppice.spec.Split;
-import dev.coppice.frame.SplitFiles;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.SplitFiles;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.storage.LocalFile;
+import dev.coppice.testing.GcsServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** What registering and reading fetch from a cloud. The rows must be those of the same files on disk. */
 class CloudReadingTest extends ReadingTestBase {
-    private static final String WIDE = "SELECT i AS n, md5(i::VARCHAR) AS a, 'k' || i // 1000 AS k, md5((-i)::VARCHAR) AS b FROM range(400000) rows(i)";
+    private static final String WIDE =
+            "SELECT i AS n, md5(i::VARCHAR) AS a, 'k' || i // 1000 AS k, md5((-i)::VARCHAR) AS b FROM range(400000) rows(i)";
 
     private final GcsServer server;
     private final String bucket;
@@ -47,7 +49,9 @@ class CloudReadingTest extends ReadingTestBase {
 
         Snapshot cloud = registerInCloud();
 
-        assertThat(server.faults.requests()).filteredOn(request -> request.bytes() > 0).hasSize(2);
+        assertThat(server.faults.requests())
+                .filteredOn(request -> request.bytes() > 0)
+                .hasSize(2);
         assertThat(server.faults.bytesRead()).isLessThan(70_000);
         assertThat(types(cloud)).isEqualTo("n:integer a:string k:string b:string y:integer");
         assertThat(cloud.rows()).isEqualTo(400_001);
@@ -58,7 +62,9 @@ class CloudReadingTest extends ReadingTestBase {
         writeParquet("a.parquet", "SELECT i, i + 1 AS j, i + 2 AS k FROM range(2048 * 400) rows(i)", 2048);
 
         assertThat(registerInCloud().files().getFirst().rowGroups()).hasSize(400);
-        assertThat(server.faults.requests()).filteredOn(request -> request.bytes() > 0).hasSize(2);
+        assertThat(server.faults.requests())
+                .filteredOn(request -> request.bytes() > 0)
+                .hasSize(2);
     }
 
     @Test
@@ -82,7 +88,8 @@ class CloudReadingTest extends ReadingTestBase {
         Snapshot cloud = registerInCloud();
 
         try (SplitSql sql = SplitSql.open(db, files(cloud), splits(cloud, 2).getFirst(), List.of("k"))) {
-            assertThat(db.list("SELECT count(*) FROM " + sql.relation() + " WHERE c0 = 'k123'", row -> row.getInt(1))).containsExactly(1000);
+            assertThat(db.list("SELECT count(*) FROM " + sql.relation() + " WHERE c0 = 'k123'", row -> row.getInt(1)))
+                    .containsExactly(1000);
         }
     }
 
@@ -113,8 +120,9 @@ class CloudReadingTest extends ReadingTestBase {
         assertThat(server.faults.bytesRead()).isZero();
 
         server.put(bucket, "a.csv", "n\n2\n".getBytes(UTF_8));
-        assertThatThrownBy(() -> rows(cloud)).hasMessage(
-                "Cannot read " + bucket + "/a.csv: it has changed since the dataset was registered. Register the dataset again.");
+        assertThatThrownBy(() -> rows(cloud))
+                .hasMessage("Cannot read " + bucket
+                        + "/a.csv: it has changed since the dataset was registered. Register the dataset again.");
     }
 
     @Test
@@ -134,7 +142,8 @@ class CloudReadingTest extends ReadingTestBase {
     void aBadRowIsNamedByItsCloudUri() throws IOException {
         write("a.csv.gz", gzip("n,m\n1,2\n3\n"));
 
-        assertThatThrownBy(() -> rows(registerInCloud())).hasMessageStartingWith("Cannot read " + bucket + "/a.csv.gz: line 3: ");
+        assertThatThrownBy(() -> rows(registerInCloud()))
+                .hasMessageStartingWith("Cannot read " + bucket + "/a.csv.gz: line 3: ");
     }
 
     @Test
@@ -149,7 +158,8 @@ class CloudReadingTest extends ReadingTestBase {
             }
         });
 
-        assertThatThrownBy(() -> files.open(splits(cloud, 1).getFirst(), List.of())).hasMessage("Cancelled.");
+        assertThatThrownBy(() -> files.open(splits(cloud, 1).getFirst(), List.of()))
+                .hasMessage("Cancelled.");
         stuck.release();
     }
 

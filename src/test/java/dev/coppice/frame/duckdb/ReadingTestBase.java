@@ -1,17 +1,17 @@
 package dev.coppice.frame.duckdb;
 
-import dev.coppice.storage.Connection;
-import dev.coppice.frame.SplitFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.DatasetRequest;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
 import dev.coppice.spec.Splits;
+import dev.coppice.storage.Connection;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StorageSettings;
 import dev.coppice.table.Batch;
@@ -45,12 +45,18 @@ abstract class ReadingTestBase {
     /** {@code numbers} are the rows' numbers in their files. */
     record Read(List<String> rows, List<Long> numbers, BadRows bad) {}
 
-    ReadingTestBase(@TempDir Path temp) { this(temp, List.of()); }
+    ReadingTestBase(@TempDir Path temp) {
+        this(temp, List.of());
+    }
 
-ReadingTestBase(Path temp, List<Connection> connections) {
+    ReadingTestBase(Path temp, List<Connection> connections) {
         folder = temp.resolve("data");
         storage = new Storage(new StorageSettings(
-                temp + "/store", null, List.of(folder.toString(), SharedData.root().toString()), connections, null));
+                temp + "/store",
+                null,
+                List.of(folder.toString(), SharedData.root().toString()),
+                connections,
+                null));
         settings = new FrameSettings(256 << 20, 2, temp + "/scratch", 1);
         inspector = new Inspector(storage, settings);
         db = DuckDb.open(settings, () -> {});
@@ -107,7 +113,9 @@ ReadingTestBase(Path temp, List<Connection> connections) {
         String json = "{\"uris\": [" + Json.write(uri) + "]"
                 + (options.isEmpty() ? "" : ", " + options.replace('`', '"')) + "}";
         DatasetRequest request = Json.read(json, DatasetRequest.class);
-        return Json.read(Json.write(inspector.inspect(request, storage.resolve(request.uris(), request.connection(), null))), Snapshot.class);
+        return Json.read(
+                Json.write(inspector.inspect(request, storage.resolve(request.uris(), request.connection(), null))),
+                Snapshot.class);
     }
 
     Snapshot registerText(String text, String options) {
@@ -171,9 +179,11 @@ ReadingTestBase(Path temp, List<Connection> connections) {
         return new Read(rows, numbers, bad);
     }
 
-    SplitFiles files(Snapshot snapshot) { return new SplitFiles(storage, snapshot, List.of(), () -> {}); }
+    SplitFiles files(Snapshot snapshot) {
+        return new SplitFiles(storage, snapshot, List.of(), () -> {});
+    }
 
-static List<Split> splits(Snapshot snapshot, int workers) {
+    static List<Split> splits(Snapshot snapshot, int workers) {
         return Splits.balance(snapshot, workers).stream().flatMap(List::stream).toList();
     }
 
