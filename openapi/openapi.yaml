@@ -98,6 +98,10 @@ components:
           type: array
           items:
             type: string
+        connection:
+          type: string
+        account:
+          type: string
         rename:
           type: object
           additionalProperties:
@@ -161,6 +165,30 @@ components:
             items: {}
           description: "A list a row with the bias last, or a list of those for several\
             \ outputs"
+    ExportRequest:
+      type: object
+      properties:
+        uri:
+          type: string
+        connection:
+          type: string
+        format:
+          type: string
+        overwrite:
+          type: boolean
+    Exported:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        uri:
+          type: string
+        bytes:
+          type: integer
+          format: int64
     Feature:
       type: object
       properties:
@@ -181,6 +209,10 @@ components:
       type: object
       properties:
         uri:
+          type: string
+        connection:
+          type: string
+        account:
           type: string
     Instant:
       type: string
@@ -1384,6 +1416,42 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
   /api/v1/models/{ref}/export:
+    post:
+      summary: Write a version to a URI
+      description: "A cloud needs a `connection`. A `file:` URI must lie in COPPICE_LOCAL_ROOTS;\
+        \ for this example, that must include /srv."
+      operationId: exportModelTo
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              uri: file:///srv/fare.zip
+              overwrite: true
+            schema:
+              $ref: "#/components/schemas/ExportRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Exported"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
     get:
       summary: Download a version
       description: A bundle holds the pipeline too; a library's own file takes features.

@@ -3,11 +3,8 @@ package dev.coppice.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.catalog.ModelEntry;
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.catalog.Page;
 import dev.coppice.error.Futures;
-import dev.coppice.forest.format.ForestReader;
-import dev.coppice.forest.format.ModelFormat;
 import dev.coppice.model.Manifest;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.serving.ModelDirectory;
@@ -55,7 +52,10 @@ public class ModelResource {
     public record VersionSummary(String model, int version, List<String> aliases, Instant createdAt) {}
 
     /** A model file that the service fetches. */
-    public record ImportRequest(String uri, @Nullable String connection, @Nullable String account) {
+    public record ImportRequest(
+            String uri,
+            @Nullable String connection,
+            @Nullable String account) {
         public ImportRequest {
             if (uri == null) {
                 throw Requests.invalid("'uri' is required.");
@@ -163,7 +163,8 @@ public class ModelResource {
                 .build();
     }
 
-    private byte[] fetch(ImportRequest source) { List<StoredFile> files = storage.resolve(List.of(source.uri()), source.connection(), source.account());
+    private byte[] fetch(ImportRequest source) {
+        List<StoredFile> files = storage.resolve(List.of(source.uri()), source.connection(), source.account());
         if (files.size() > 1) {
             throw Requests.invalid("'uri' names " + files.size() + " files. Name one model file.");
         }
@@ -177,5 +178,4 @@ public class ModelResource {
     private ModelView view(Served served) {
         return ModelView.of(served, directory.entry(served.version().model()));
     }
-
 }

@@ -1,6 +1,5 @@
 package dev.coppice.bench;
 
-import java.util.HashMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cli.ApiClient;
@@ -13,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -43,12 +43,18 @@ public final class ServiceProcess implements AutoCloseable {
                 "-Dcoppice.data-dir=" + dataDir,
                 "-Dcoppice.driver.classpath=" + System.getProperty("coppice.driver.classpath")));
         Map<String, String> environment = new HashMap<>();
-settings.forEach((name, value) -> { if (name.contains(".")) { command.add("-D" + name + "=" + value); } else { environment.put(name, value); } });
+        settings.forEach((name, value) -> {
+            if (name.contains(".")) {
+                command.add("-D" + name + "=" + value);
+            } else {
+                environment.put(name, value);
+            }
+        });
         command.addAll(List.of("-jar", System.getProperty("coppice.service.jar")));
         try {
             ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-builder.environment().putAll(environment);
-process = builder.start();
+            builder.environment().putAll(environment);
+            process = builder.start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -80,6 +80,18 @@ public interface ConnectionSettings {
                 attempts().orElse(Connection.DEFAULT_ATTEMPTS));
     }
 
+    /** Quarkus passes over a variable that it cannot place, which would leave a connection absent or anonymous. */
+    static void checkVariable(String variable) {
+        String settings = "TYPE|ACCOUNT|ENDPOINT|KEY|SAS|TENANT|CLIENT|SECRET|AUTHORITY|FILE|IDENTITY|ATTEMPTS";
+        if (variable.startsWith("COPPICE_CONNECTIONS_")
+                && !variable.matches("COPPICE_CONNECTIONS_[A-Z0-9]+_(" + settings + ")")) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Unknown setting %s. Write COPPICE_CONNECTIONS_NAME_SETTING, with a name of one word, and one of %s."
+                            .formatted(variable, settings.replace("|", ", ")));
+        }
+    }
+
     private static Secret read(String name, Path file) {
         try {
             return new Secret(Files.readString(file));

@@ -29,6 +29,7 @@ public interface DataSettings {
     Optional<MemorySize> cacheSize();
 
     default StorageSettings storage() {
+        System.getenv().keySet().forEach(ConnectionSettings::checkVariable);
         return new StorageSettings(
                 storageUri()
                         .orElseGet(() -> dataDir()

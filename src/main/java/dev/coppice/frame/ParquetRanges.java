@@ -1,11 +1,12 @@
 package dev.coppice.frame;
 
 import static java.util.Objects.requireNonNull;
-import java.io.BufferedInputStream;
+
 import dev.coppice.spec.Split;
 import dev.coppice.storage.LocalFile;
 import dev.coppice.storage.Range;
 import dev.coppice.table.Schema;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -41,8 +42,8 @@ final class ParquetRanges {
                 ColumnMetaData column = chunk.getMeta_data();
                 if (column != null) {
                     (inSplit
-                                            && columns.contains(Schema.key(
-                                                    requireNonNull(column.getPath_in_schema()).getFirst()))
+                                            && columns.contains(Schema.key(requireNonNull(column.getPath_in_schema())
+                                                    .getFirst()))
                                     ? wanted
                                     : unwanted)
                             .add(range(column));
@@ -79,7 +80,8 @@ final class ParquetRanges {
                             .getInt());
             file.load(List.of(new Range(start, end)), throwIfCancelled);
             channel.position(Math.max(0, start));
-            return requireNonNull(Util.readFileMetaData(new BufferedInputStream(in)).getRow_groups());
+            return requireNonNull(
+                    Util.readFileMetaData(new BufferedInputStream(in)).getRow_groups());
         } catch (IOException _) {
             return List.of();
         }

@@ -1,6 +1,5 @@
 package dev.coppice.frame;
 
-import org.jspecify.annotations.Nullable;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
@@ -24,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives one scan its splits as local files. Of a cloud file it fetches what the split needs, and while that is being

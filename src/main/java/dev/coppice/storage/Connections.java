@@ -32,9 +32,9 @@ final class Connections {
         connections.forEach(connection -> byName.put(key(connection.name()), connection));
     }
 
-    /** An environment variable can spell neither case nor a hyphen. */
+    /** An environment variable cannot spell case. */
     private static String key(String name) {
-        return name.toLowerCase(Locale.ROOT).replaceAll("[_.]", "-");
+        return name.toLowerCase(Locale.ROOT);
     }
 
     Connection named(String name) {

@@ -1,12 +1,12 @@
 package dev.coppice.storage;
 
-import java.net.UnknownHostException;
-import java.net.ConnectException;
-import java.security.cert.CertificateException;
-import javax.net.ssl.SSLHandshakeException;
-import java.nio.channels.UnresolvedAddressException;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.nio.channels.UnresolvedAddressException;
+import java.security.cert.CertificateException;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** A cloud request that failed. It keeps neither the vendor's exception nor its text, which may quote a signature. */
@@ -61,11 +61,9 @@ public final class Refusal extends RuntimeException {
         Throwable root = failure;
         Kind kind = Kind.OTHER;
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof UnknownHostException
-                    || cause instanceof UnresolvedAddressException) {
+            if (cause instanceof UnknownHostException || cause instanceof UnresolvedAddressException) {
                 return new Refusal(Kind.UNKNOWN_HOST, "its host is unknown");
-            } else if (cause instanceof SSLHandshakeException
-                    && cause.getCause() instanceof CertificateException) {
+            } else if (cause instanceof SSLHandshakeException && cause.getCause() instanceof CertificateException) {
                 return new Refusal(Kind.OTHER, "its host's certificate is not trusted");
             } else if (cause instanceof ConnectException) {
                 return new Refusal(Kind.PASSING, "no connection could be made");

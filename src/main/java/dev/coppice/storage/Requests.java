@@ -1,10 +1,10 @@
 package dev.coppice.storage;
 
-import java.util.concurrent.ThreadLocalRandom;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /**

@@ -74,7 +74,8 @@ public final class Storage {
             throw Uris.invalid(uri, "writing to a cloud needs a 'connection'");
         }
         Location target = granted(locate(address, globs.getFirst().base(), connection, null));
-        boolean ours = (target.isLocal() && root.isLocal()) ? LocalRoots.overlap(target, root)
+        boolean ours = (target.isLocal() && root.isLocal())
+                ? LocalRoots.overlap(target, root)
                 : root.holds(target) || target.holds(root);
         if (ours) {
             throw new CoppiceException(

@@ -1,40 +1,41 @@
 package dev.coppice.api;
 
-import io.restassured.response.ValidatableResponse;
-import dev.coppice.testing.AzureFront;
-import dev.coppice.bench.Azurite;
-import java.io.ByteArrayInputStream;
-import dev.coppice.testing.CloudServer;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import dev.coppice.testing.GcsServer;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.coppice.spec.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import dev.coppice.testing.SharedData;
-import dev.coppice.storage.Storage;
-import dev.coppice.storage.StorageSettings;
-import dev.coppice.storage.StoredFile;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.coppice.frame.TestFiles;
-import dev.coppice.testing.TestService;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.json;
 import static dev.coppice.testing.TestService.problem;
-import dev.coppice.testing.Faults.Fault;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.bench.Azurite;
+import dev.coppice.frame.TestFiles;
+import dev.coppice.spec.Json;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StorageSettings;
+import dev.coppice.storage.StoredFile;
+import dev.coppice.testing.AzureFront;
+import dev.coppice.testing.CloudServer;
+import dev.coppice.testing.Faults.Fault;
+import dev.coppice.testing.GcsServer;
+import dev.coppice.testing.SharedData;
+import dev.coppice.testing.TestService;
+import io.restassured.response.ValidatableResponse;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One service that stores its own files in Azurite, and has connections to both clouds from its environment. */
 class CloudIT {
@@ -55,18 +56,33 @@ class CloudIT {
         sas = azure.sas("rwdlc");
         Map<String, String> settings = new HashMap<>(AzureFront.azurite().environment("own"));
         settings.putAll(Map.of(
-                "COPPICE_STORAGE_URI", root,
-                "COPPICE_STORAGE_CONNECTION", "own",
-                "COPPICE_CACHE_SIZE", "64M",
-                "COPPICE_CONNECTIONS_MY_LAKE_TYPE", "azure",
-                "COPPICE_CONNECTIONS_MY_LAKE_ACCOUNT", Azurite.ACCOUNT,
-                "COPPICE_CONNECTIONS_MY_LAKE_SAS", sas,
-                "COPPICE_CONNECTIONS_MY_LAKE_ENDPOINT", azure.connection("any").endpoint(),
-                "COPPICE_CONNECTIONS_GOOGLE_TYPE", "gcs",
-                "COPPICE_CONNECTIONS_GOOGLE_FILE", Files.writeString(folder.resolve("key.json"), google.keyFile()).toString(),
-                "COPPICE_CONNECTIONS_GOOGLE_ENDPOINT", google.endpoint()));
+                "COPPICE_STORAGE_URI",
+                root,
+                "COPPICE_STORAGE_CONNECTION",
+                "own",
+                "COPPICE_CACHE_SIZE",
+                "64M",
+                "COPPICE_CONNECTIONS_LAKE_TYPE",
+                "azure",
+                "COPPICE_CONNECTIONS_LAKE_ACCOUNT",
+                Azurite.ACCOUNT,
+                "COPPICE_CONNECTIONS_LAKE_SAS",
+                sas,
+                "COPPICE_CONNECTIONS_LAKE_ENDPOINT",
+                azure.connection("any").endpoint(),
+                "COPPICE_CONNECTIONS_GOOGLE_TYPE",
+                "gcs",
+                "COPPICE_CONNECTIONS_GOOGLE_FILE",
+                Files.writeString(folder.resolve("key.json"), google.keyFile()).toString(),
+                "COPPICE_CONNECTIONS_GOOGLE_ENDPOINT",
+                google.endpoint()));
         service = new TestService(folder, settings);
-        storage = new Storage(new StorageSettings(folder + "/unused", null, List.of(), List.of(azure.connection("my-lake"), google.connection("google")), null));
+        storage = new Storage(new StorageSettings(
+                folder + "/unused",
+                null,
+                List.of(),
+                List.of(azure.connection("lake"), google.connection("google")),
+                null));
     }
 
     @AfterAll
@@ -94,13 +110,22 @@ class CloudIT {
         for (CloudServer cloud : List.of(azure, google)) {
             String bucket = cloud.newBucket();
             for (String year : List.of("2014", "2015", "2016")) {
-                put(cloud, bucket + "/yellow_" + year + ".csv", Files.readAllBytes(taxi.resolve("yellow_" + year + ".csv")));
+                put(
+                        cloud,
+                        bucket + "/yellow_" + year + ".csv",
+                        Files.readAllBytes(taxi.resolve("yellow_" + year + ".csv")));
             }
             ObjectNode request = Json.read(
-                    Files.readString(taxi.resolve("dataset.json")).replace("file:///REPLACE/WITH/THIS/FOLDER", bucket), ObjectNode.class);
+                    Files.readString(taxi.resolve("dataset.json")).replace("file:///REPLACE/WITH/THIS/FOLDER", bucket),
+                    ObjectNode.class);
             String dataset = TestService.freshName();
-            service.send("PUT", "/api/v1/datasets/" + dataset, request.put("connection", connection(cloud)).toString()).statusCode(201);
-            cloud.faults.inject(read -> read.bytes() > 0, Fault.THROTTLED, Fault.SERVER_ERROR, Fault.DROPPED, Fault.CUT_SHORT);
+            service.send(
+                            "PUT",
+                            "/api/v1/datasets/" + dataset,
+                            request.put("connection", connection(cloud)).toString())
+                    .statusCode(201);
+            cloud.faults.inject(
+                    read -> read.bytes() > 0, Fault.THROTTLED, Fault.SERVER_ERROR, Fault.DROPPED, Fault.CUT_SHORT);
 
             Taxi.trainByYear(service, dataset, dataset);
 
@@ -116,14 +141,25 @@ class CloudIT {
             try (TestFiles files = new TestFiles(temp)) {
                 for (String month : List.of("2014/1", "2014/2", "2014/10", "2014/12", "2015/1")) {
                     String folder = bucket + "/yellow/puYear=" + month.replace("/", "/puMonth=");
-                    put(cloud, folder + "/part-0.parquet", Files.readAllBytes(files.parquet("part", "SELECT '" + month + "' AS written")));
+                    put(
+                            cloud,
+                            folder + "/part-0.parquet",
+                            Files.readAllBytes(files.parquet("part", "SELECT '" + month + "' AS written")));
                     put(cloud, folder + "/_SUCCESS", new byte[0]);
                 }
             }
 
-            assertThat(body(register(cloud, bucket + "/yellow/puYear=2014/puMonth=1*/*.parquet"), cloud instanceof AzureFront ? 201 : 200).path("columns"))
-                    .hasToString(json("[{`name`:`written`,`type`:`string`},{`name`:`puYear`,`type`:`integer`},{`name`:`puMonth`,`type`:`integer`}]"));
-            assertThat(service.http().accept("text/csv").get("/api/v1/datasets/" + name + "/rows").asString())
+            assertThat(body(
+                                    register(cloud, bucket + "/yellow/puYear=2014/puMonth=1*/*.parquet"),
+                                    cloud instanceof AzureFront ? 201 : 200)
+                            .path("columns"))
+                    .hasToString(
+                            json(
+                                    "[{`name`:`written`,`type`:`string`},{`name`:`puYear`,`type`:`integer`},{`name`:`puMonth`,`type`:`integer`}]"));
+            assertThat(service.http()
+                            .accept("text/csv")
+                            .get("/api/v1/datasets/" + name + "/rows")
+                            .asString())
                     .isEqualTo("written,puYear,puMonth\n2014/1,2014,1\n2014/10,2014,10\n2014/12,2014,12\n");
         }
     }
@@ -133,30 +169,45 @@ class CloudIT {
         String bucket = azure.newBucket();
         put(azure, bucket + "/a.csv", "x,y\n1,2.5\n3,4\n".getBytes(UTF_8));
 
-        assertThat(problem(register(azure, bucket + "/b.csv"), 400, "file_not_found")).contains("there is no such file");
-        assertThat(problem(register(azure, bucket + "/*.parquet"), 400, "file_not_found")).contains("the glob matches no file");
-        assertThat(problem(register(azure, bucket + "/a.csv?" + sas), 400, "invalid_request")).doesNotContain("sig=");
+        assertThat(problem(register(azure, bucket + "/b.csv"), 400, "file_not_found"))
+                .contains("there is no such file");
+        assertThat(problem(register(azure, bucket + "/*.parquet"), 400, "file_not_found"))
+                .contains("the glob matches no file");
+        assertThat(problem(register(azure, bucket + "/a.csv?" + sas), 400, "invalid_request"))
+                .doesNotContain("sig=");
         azure.faults.inject(read -> read.bytes() > 0, Fault.DENIED);
-        assertThat(problem(register(azure, bucket + "/a.csv"), 403, "access_denied")).contains("the connection 'my-lake' was denied");
-        assertThat(problem(service.send("PUT", "/api/v1/datasets/" + name, json("{`uris`: [], `endpoint`: `http://127.0.0.1:1`}")), 400, "invalid_request"))
+        assertThat(problem(register(azure, bucket + "/a.csv"), 403, "access_denied"))
+                .contains("the connection 'lake' was denied");
+        assertThat(problem(
+                        service.send(
+                                "PUT",
+                                "/api/v1/datasets/" + name,
+                                json("{`uris`: [], `endpoint`: `http://127.0.0.1:1`}")),
+                        400,
+                        "invalid_request"))
                 .contains("endpoint");
 
         register(azure, bucket + "/a.csv").statusCode(201);
         put(azure, bucket + "/a.csv", "x,y\n1,2.5\n3,5\n".getBytes(UTF_8));
-        assertThat(service.failure(TestService.request(name, ""), "file_changed")).contains(bucket + "/a.csv");
+        assertThat(service.failure(TestService.request(name, ""), "file_changed"))
+                .contains(bucket + "/a.csv");
     }
 
     @Test
     void uploadsHeldOutRowsAndModelsLiveInTheCloudRoot() {
-        String rows = IntStream.range(0, 200).mapToObj(i -> i + "," + i / 2.0 + "\n").collect(Collectors.joining());
+        String rows =
+                IntStream.range(0, 200).mapToObj(i -> i + "," + i / 2.0 + "\n").collect(Collectors.joining());
         String dataset = service.upload("x,y\n" + rows);
         List<StoredFile> before = ownFiles();
 
-        JsonNode result = service.train(TestService.request(dataset, "`validation`: {`fraction`: 0.2, `output`: {`dataset`: `" + name + "`}}"));
+        JsonNode result = service.train(
+                TestService.request(dataset, "`validation`: {`fraction`: 0.2, `output`: {`dataset`: `" + name + "`}}"));
 
         assertThat(ownFiles()).hasSize(before.size() + 2);
         assertThat(service.dataDir().resolve("storage")).doesNotExist();
-        assertThat(body(service.get("/api/v1/datasets/" + name + "/rows?limit=200"), 200).path("rows")).hasSize(result.at("/rows/validation").asInt());
+        assertThat(body(service.get("/api/v1/datasets/" + name + "/rows?limit=200"), 200)
+                        .path("rows"))
+                .hasSize(result.at("/rows/validation").asInt());
         service.delete("/api/v1/models/" + result.path("model").asText()).statusCode(204);
         service.delete("/api/v1/datasets/" + name).statusCode(204);
         assertThat(ownFiles()).isEqualTo(before);
@@ -166,24 +217,35 @@ class CloudIT {
     void aModelIsExportedToAUriAndImportedFromIt() {
         String model = service.importModel(Examples.LIGHTGBM.getBytes(UTF_8));
         for (CloudServer cloud : List.of(azure, google)) {
-            String place = "`uri`: `%s/models/fare.zip`, `connection`: `%s`".formatted(cloud.newBucket(), connection(cloud));
+            String place =
+                    "`uri`: `%s/models/fare.zip`, `connection`: `%s`".formatted(cloud.newBucket(), connection(cloud));
             String export = "/api/v1/models/" + model + "/export";
 
-            service.send("POST", export, json("{" + place + ", `format`: `lightgbm`}")).statusCode(200);
-            assertThat(problem(service.send("POST", export, json("{" + place + "}")), 409, "conflict")).contains("overwrite");
-            service.send("POST", export, json("{" + place + ", `overwrite`: true}")).statusCode(200);
-            service.send("POST", "/api/v1/models/" + name + "/versions", json("{" + place + "}")).statusCode(201);
+            service.send("POST", export, json("{" + place + ", `format`: `lightgbm`}"))
+                    .statusCode(200);
+            assertThat(problem(service.send("POST", export, json("{" + place + "}")), 409, "conflict"))
+                    .contains("overwrite");
+            service.send("POST", export, json("{" + place + ", `overwrite`: true}"))
+                    .statusCode(200);
+            service.send("POST", "/api/v1/models/" + name + "/versions", json("{" + place + "}"))
+                    .statusCode(201);
 
-            assertThat(service.get("/api/v1/models/" + name + "@latest/export?format=lightgbm").extract().asString()).isEqualTo(Examples.LIGHTGBM);
+            assertThat(service.get("/api/v1/models/" + name + "@latest/export?format=lightgbm")
+                            .extract()
+                            .asString())
+                    .isEqualTo(Examples.LIGHTGBM);
         }
     }
 
     private ValidatableResponse register(CloudServer cloud, String uri) {
-        return service.send("PUT", "/api/v1/datasets/" + name, json("{`uris`: [`%s`], `connection`: `%s`}".formatted(uri, connection(cloud))));
+        return service.send(
+                "PUT",
+                "/api/v1/datasets/" + name,
+                json("{`uris`: [`%s`], `connection`: `%s`}".formatted(uri, connection(cloud))));
     }
 
     private static String connection(CloudServer cloud) {
-        return cloud instanceof GcsServer ? "google" : "my-lake";
+        return cloud instanceof GcsServer ? "google" : "lake";
     }
 
     private static void put(CloudServer cloud, String uri, byte[] bytes) {
@@ -191,10 +253,13 @@ class CloudIT {
     }
 
     private static List<StoredFile> ownFiles() {
-        return storage.list(storage.target(root, "my-lake"));
+        return storage.list(storage.target(root, "lake"));
     }
 
     private static byte[] trees(String model) {
-        return service.get("/api/v1/models/" + model + "/export?format=xgboost").statusCode(200).extract().asByteArray();
+        return service.get("/api/v1/models/" + model + "/export?format=xgboost")
+                .statusCode(200)
+                .extract()
+                .asByteArray();
     }
 }

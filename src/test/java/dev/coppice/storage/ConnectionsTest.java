@@ -55,7 +55,7 @@ class ConnectionsTest {
         Address bare = Uris.parse("az://box/x");
 
         assertThat(connections.top(bare, null, "open").text()).isEqualTo("abfss://box@open.dfs.core.windows.net");
-        assertThat(connections.top(bare, "MY_LAKE", null).text())
+        assertThat(connections.top(bare, "My-Lake", null).text())
                 .isEqualTo("abfss://box@ours.dfs.core.windows.net#my-lake");
         assertThatThrownBy(() -> connections.top(bare, null, null)).hasMessageContaining("no storage account is named");
         assertThatThrownBy(() -> connections.top(bare, null, "example.invalid/"))

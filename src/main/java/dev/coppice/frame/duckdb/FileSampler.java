@@ -1,6 +1,5 @@
 package dev.coppice.frame.duckdb;
 
-import java.nio.charset.StandardCharsets;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.CsvOptions;
@@ -12,6 +11,7 @@ import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;

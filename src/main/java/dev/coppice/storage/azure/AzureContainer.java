@@ -197,8 +197,8 @@ public final class AzureContainer implements Bucket {
                     || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
                 return Refusal.signIn();
             }
-            if (cause instanceof HttpResponseException answered
-                    && answered.getResponse() != null) { HttpResponse response = answered.getResponse();
+            if (cause instanceof HttpResponseException answered && answered.getResponse() != null) {
+                HttpResponse response = answered.getResponse();
                 return response.getStatusCode() < 300
                         ? Refusal.cutShort()
                         : Refusal.answered(response.getStatusCode(), response.getHeaderValue(ERROR_CODE));

@@ -1,6 +1,5 @@
 package dev.coppice.storage.gcs;
 
-import com.google.cloud.storage.Storage.BlobTargetOption;
 import com.google.api.client.http.HttpResponseException;
 import com.google.cloud.ReadChannel;
 import com.google.cloud.storage.Blob;
@@ -9,6 +8,7 @@ import com.google.cloud.storage.BlobInfo;
 import com.google.cloud.storage.Storage.BlobField;
 import com.google.cloud.storage.Storage.BlobListOption;
 import com.google.cloud.storage.Storage.BlobSourceOption;
+import com.google.cloud.storage.Storage.BlobTargetOption;
 import com.google.cloud.storage.StorageException;
 import dev.coppice.catalog.Page;
 import dev.coppice.storage.Bucket;
@@ -87,8 +87,7 @@ public final class GcsBucket implements Bucket {
 
     @Override
     public Entry put(String key, byte[] content) {
-        return call(() -> entry(clients.once()
-                .create(info(key), content, BlobTargetOption.disableGzipContent())));
+        return call(() -> entry(clients.once().create(info(key), content, BlobTargetOption.disableGzipContent())));
     }
 
     @Override
