@@ -1,6 +1,7 @@
 ---
 openapi: 3.1.0
 tags:
+- name: Cluster
 - name: Datasets
 - name: Jobs
 - name: Models
@@ -28,6 +29,16 @@ components:
         version:
           type: integer
           format: int32
+    Card:
+      type: object
+      properties:
+        uuid:
+          type: string
+        name:
+          type: string
+        memoryBytes:
+          type: integer
+          format: int64
     Column:
       type: object
       properties:
@@ -429,6 +440,24 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+    PoolStatus:
+      type: object
+      properties:
+        master:
+          type: string
+        size:
+          type: integer
+          format: int32
+        minWorkers:
+          type: integer
+          format: int32
+        maxWorkers:
+          type: integer
+          format: int32
+        workers:
+          type: array
+          items:
+            $ref: "#/components/schemas/Worker"
     Predictions:
       type: object
       properties:
@@ -504,6 +533,12 @@ components:
           type: array
           items:
             type: string
+    Size:
+      type: object
+      properties:
+        workers:
+          type: integer
+          format: int32
     Step:
       type: object
       minProperties: 1
@@ -645,7 +680,80 @@ components:
             type: string
         createdAt:
           $ref: "#/components/schemas/Instant"
+    Worker:
+      type: object
+      properties:
+        id:
+          type: string
+        host:
+          type: string
+        pid:
+          type: integer
+          format: int64
+        cores:
+          type: integer
+          format: int32
+        memoryBytes:
+          type: integer
+          format: int64
+        gpu:
+          $ref: "#/components/schemas/Card"
+        gpuProblem:
+          type: string
 paths:
+  /api/v1/cluster:
+    get:
+      summary: "List the workers, with their GPUs"
+      operationId: describeCluster
+      tags:
+      - Cluster
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PoolStatus"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /api/v1/cluster/size:
+    put:
+      summary: Grow or shrink the pool
+      description: A running job keeps its workers until it ends.
+      operationId: resizeCluster
+      tags:
+      - Cluster
+      parameters:
+      - description: Seconds to wait until the pool has that size
+        name: wait
+        in: query
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              workers: 1
+            schema:
+              $ref: "#/components/schemas/Size"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PoolStatus"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
   /api/v1/datasets:
     get:
       summary: List datasets by name

@@ -4,7 +4,7 @@ import dev.coppice.cli.ApiClient;
 import dev.coppice.cli.TaxiRecipe;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.duckdb.DuckDb;
-import dev.coppice.jobs.Folders;
+import dev.coppice.storage.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,39 +1,92 @@
 package dev.coppice.cluster;
 
-import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.DriverSettings;
-import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.PoolStatus;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.Storage;
+import java.io.ByteArrayInputStream;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.apache.spark.SparkConf;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
 
-/** The driver's Spark context, in local mode with a slot for each core. */
+/** The driver's Spark context, and its workers. */
 final class Cluster {
-    static final String HOST = "127.0.0.1";
+    private static final Location MARKERS = Location.stored("pool");
 
     private final DriverSettings settings;
+    private final Topology topology;
     private final JavaSparkContext spark;
+    private final Workers workers;
+    private final @Nullable Location marker;
+    private volatile boolean spent;
 
-    Cluster(DriverSettings settings) {
+    Cluster(DriverSettings settings, Topology topology, Storage storage) {
         this.settings = settings;
-        spark = new JavaSparkContext(new SparkConf(false)
-                .setMaster("local[" + settings.cores() + "]")
-                .setAppName("coppice")
-                .set("spark.driver.host", HOST)
-                .set("spark.driver.bindAddress", HOST)
-                .set("spark.ui.enabled", "false")
-                .set("spark.plugins", TaskChannel.class.getName())
-                .set("spark.driver.maxResultSize", "0")
-                .set("spark.scheduler.barrier.maxConcurrentTasksCheck.interval", "1s"));
-        // The first stage loads much of Spark, which no job should wait for.
-        stages(() -> new DriverRequest.GpuStatus(null), new Cancellation(), _ -> {})
-                .run(new Idle(), List.of(0));
+        this.topology = topology;
+        marker = settings.pool().remote() ? mark(storage) : null;
+        spark = new JavaSparkContext(SparkSetup.of(settings, topology));
+        if (topology.kind() == Topology.Kind.LOCAL) {
+            workers = new OwnThreads(topology.maxWorkers(), this::spend);
+            // The first stage loads much of Spark, which no job should wait for.
+            new Stages(this, 1, new Cancellation(), _ -> {}).run(new Idle(), List.of(0));
+        } else {
+            workers = new Pool(spark.sc(), settings.pool(), topology);
+        }
     }
 
-    Stages stages(Supplier<DriverRequest.GpuStatus> gpu, Cancellation cancellation, Consumer<JobEvent> progress) {
-        return new Stages(spark, settings, gpu, cancellation, progress);
+    /** Writes a file by which a worker can tell that it shares the storage root. */
+    private static Location mark(Storage storage) {
+        Location marker = MARKERS.child(UUID.randomUUID().toString());
+        storage.delete(MARKERS);
+        storage.write(marker, new ByteArrayInputStream(new byte[1]));
+        return marker;
+    }
+
+    DriverSettings settings() {
+        return settings;
+    }
+
+    Topology topology() {
+        return topology;
+    }
+
+    JavaSparkContext spark() {
+        return spark;
+    }
+
+    Workers workers() {
+        return workers;
+    }
+
+    @Nullable
+    Location marker() {
+        return marker;
+    }
+
+    /** Where the workers reach the driver. */
+    String address() {
+        return spark.getConf().get("spark.driver.host");
+    }
+
+    /** Resizes the pool, and waits up to so many seconds for that to show. */
+    PoolStatus resize(int size, long seconds) {
+        workers.resize(size);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        while (workers.ready().size() != size && System.nanoTime() < deadline) {
+            Stages.pause();
+        }
+        return workers.status();
+    }
+
+    /** Notes that only a new driver can be trusted with another job. */
+    void spend() {
+        spent = true;
+    }
+
+    boolean spent() {
+        return spent;
     }
 
     private record Idle() implements Work<Integer, Integer> {

@@ -1,6 +1,8 @@
 package dev.coppice.cluster;
 
 import dev.coppice.spec.Device;
+import dev.coppice.spec.PoolStatus;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -9,4 +11,30 @@ import java.util.List;
  * @param device {@code cuda} or {@code cpu}
  * @param warnings where that is less than the job hoped for
  */
-record Crew(Device device, int workers, List<String> warnings) {}
+record Crew(Device device, int workers, List<String> warnings) {
+
+    /** Settles a job's device on the workers that are ready. Spark may choose any of them. */
+    static Crew of(Device asked, int wanted, int workers, List<PoolStatus.Worker> ready) {
+        List<String> warnings = new ArrayList<>();
+        if (workers < wanted) {
+            warnings.add("The job lost a worker that did not come back, and went on with %d of %d."
+                    .formatted(workers, wanted));
+        }
+        List<PoolStatus.Worker> without =
+                ready.stream().filter(worker -> worker.gpuProblem() != null).toList();
+        if (asked == Device.CPU || (without.isEmpty() && workers <= ready.size())) {
+            return new Crew(asked == Device.CPU ? Device.CPU : Device.CUDA, workers, warnings);
+        }
+        String reason = without.isEmpty()
+                ? "it asks for " + workers + " workers, and there is one GPU."
+                : "on the worker at " + without.getFirst().host() + ", "
+                        + without.getFirst().gpuProblem();
+        if (asked == Device.CUDA) {
+            throw Topology.noGpu(reason);
+        }
+        if (without.size() < ready.size()) {
+            warnings.add("The job ran on the CPU: " + reason);
+        }
+        return new Crew(Device.CPU, workers, warnings);
+    }
+}

@@ -9,6 +9,7 @@ import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.Json;
+import dev.coppice.spec.PoolSettings;
 import dev.coppice.storage.Storage;
 import dev.coppice.table.Batch;
 import dev.coppice.table.Cells;
@@ -26,7 +27,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,17 +43,23 @@ public final class DriverMain {
     private final Storage storage;
     private final Inspector inspector;
     private final CompletableFuture<Cluster> cluster;
-    private final CompletableFuture<DriverRequest.GpuStatus> gpu;
+    private final PoolSettings pool;
+    private final Topology topology;
 
     private DriverMain(DriverSettings settings, PrintStream output) {
         this.output = output;
+        pool = settings.pool();
         storage = new Storage(settings.storage());
-        inspector = new Inspector(storage, Workplace.frameSettings(settings, 1));
-        cluster = CompletableFuture.supplyAsync(() -> new Cluster(settings), threads);
-        gpu = CompletableFuture.supplyAsync(() -> Workplace.warmUp(settings), threads);
-        var _ = CompletableFuture.allOf(cluster, gpu).whenComplete((_, failure) -> {
+        inspector = new Inspector(storage, Workplace.frameSettings(settings.host()));
+        topology = Topology.of(settings);
+        if (topology.kind() == Topology.Kind.LOCAL) {
+            Node.startInDriver(settings.host(), topology.cards());
+        }
+        cluster = CompletableFuture.supplyAsync(() -> new Cluster(settings, topology, storage), threads);
+        var _ = cluster.thenApply(started -> started.workers().ready()).whenComplete((_, failure) -> {
             if (failure != null) {
-                System.err.println(CoppiceException.from(failure).getMessage());
+                System.err.println("Cannot start the cluster '" + pool.master() + "': "
+                        + CoppiceException.from(failure).getMessage());
                 Runtime.getRuntime().halt(1);
             }
             send(new DriverMessage.Warm());
@@ -83,27 +92,39 @@ public final class DriverMain {
         running.put(id, cancellation);
         threads.execute(() -> {
             try {
-                send(new DriverMessage.Answer(id, Json.write(answer(id, request, cancellation))));
+                send(new DriverMessage.Answer(id, Json.write(answer(envelope, request, cancellation))));
             } catch (Throwable e) {
-                send(new DriverMessage.Failure(id, Failures.describe(e)));
+                send(new DriverMessage.Failure(id, Failures.describe(e), spent()));
             } finally {
                 running.remove(id);
             }
         });
     }
 
-    private Object answer(long id, DriverRequest<?> request, Cancellation cancellation) {
+    private Object answer(DriverRequest.Envelope envelope, DriverRequest<?> request, Cancellation cancellation) {
         return switch (request) {
             case DriverRequest.Inspect inspect -> inspector.inspect(inspect.dataset(), inspect.files());
             case DriverRequest.Preview preview -> text(inspector.head(preview.snapshot(), preview.limit()));
-            case DriverRequest.ProbeGpu _ -> gpu.join();
-            case DriverRequest.Train train -> new TrainJob(train, context(id, cancellation)).run();
+            case DriverRequest.CheckCrew check -> {
+                topology.check(check.device(), check.workers(), pool);
+                yield true;
+            }
+            case DriverRequest.DescribePool _ -> cluster.join().workers().status();
+            case DriverRequest.Resize resize -> cluster.join().resize(resize.workers(), resize.waitSeconds());
+            case DriverRequest.Train train ->
+                job(envelope, cancellation, context -> new TrainJob(train, context).run());
         };
     }
 
-    private JobContext context(long id, Cancellation cancellation) {
-        Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(id, event));
-        return new JobContext(cluster.join().stages(gpu::join, cancellation, progress), storage, inspector);
+    private Object job(DriverRequest.Envelope envelope, Cancellation cancellation, Function<JobContext, Object> job) {
+        Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(envelope.id(), event));
+        try (Stages stages = new Stages(cluster.join(), envelope.attempt(), cancellation, progress)) {
+            return job.apply(new JobContext(stages, storage, inspector));
+        }
+    }
+
+    private boolean spent() {
+        return cluster.state() == Future.State.SUCCESS && cluster.resultNow().spent();
     }
 
     private static DriverRequest.TextRows text(Batch batch) {

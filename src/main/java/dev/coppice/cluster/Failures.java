@@ -13,9 +13,24 @@ final class Failures {
     /** An unforeseen failure also leaves its stack trace in the log. */
     static Problem describe(Throwable failure) {
         CoppiceException known = CoppiceException.from(failure);
-        if (known.code() == ErrorCode.INTERNAL && known.getCause() != null) {
-            LOG.log(System.Logger.Level.ERROR, "Unexpected failure", failure);
+        if (known.code() != ErrorCode.INTERNAL || known.getCause() == null) {
+            return Problem.of(known);
         }
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError) {
+                return Problem.of(
+                        ErrorCode.OUT_OF_MEMORY,
+                        "A worker ran out of memory (" + cause.getMessage()
+                                + "). Raise COPPICE_DRIVER_HEAP if that names"
+                                + " the heap; otherwise lower COPPICE_WORKER_MEMORY, or use more workers.");
+            }
+            // Spark's news that a shuffle's source has gone, or that it has ended this task.
+            if (cause instanceof org.apache.spark.shuffle.FetchFailedException
+                    || cause instanceof org.apache.spark.TaskKilledException) {
+                return Problem.of(ErrorCode.WORKER_LOST, "A worker was lost: " + cause);
+            }
+        }
+        LOG.log(System.Logger.Level.ERROR, "Unexpected failure", failure);
         return Problem.of(known);
     }
 }

@@ -3,8 +3,9 @@ package dev.coppice.cluster;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.JobEvent;
-import dev.coppice.spec.Problem;
+import dev.coppice.spec.PoolStatus;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -12,18 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver's end of a running stage: it hears from the tasks, and tells them when to stop. */
 final class StageWatch implements AutoCloseable {
-    /** What a task says. With neither an event nor a failure, it only asks whether to go on. */
-    record Report(
-            long stage, @Nullable JobEvent event, @Nullable Problem failure) {}
-
-    /** A task's output in place of JSON, once it has reported its failure. */
-    static final String FAILED = "";
-
     private static final Map<Long, StageWatch> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong IDS = new AtomicLong();
 
     private final long id = IDS.incrementAndGet();
     private final Consumer<JobEvent> progress;
+    private final Map<Long, String> workerByTask = new ConcurrentHashMap<>();
     private @Nullable CoppiceException failure;
 
     StageWatch(Consumer<JobEvent> progress) {
@@ -31,46 +26,59 @@ final class StageWatch implements AutoCloseable {
         OPEN.put(id, this);
     }
 
-    /** Takes a task's report, and says whether the task should go on. */
-    static boolean receive(Report report) {
-        StageWatch watch = OPEN.get(report.stage());
+    /** Takes a message, and says whether its task should go on. A task that has outlived its stage should not. */
+    static boolean receive(WorkerMessage message) {
+        return switch (message) {
+            case WorkerMessage.Warm(PoolStatus.Worker worker) -> {
+                Pool.arrived(worker);
+                yield true;
+            }
+            case WorkerMessage.Entered(long stage, long task, String worker) ->
+                tell(stage, watch -> watch.workerByTask.put(task, worker));
+            case WorkerMessage.Left(long stage, long task) -> tell(stage, watch -> watch.workerByTask.remove(task));
+            case WorkerMessage.Report report -> tell(report.stage(), watch -> watch.hear(report));
+        };
+    }
+
+    private static boolean tell(long stage, Consumer<StageWatch> news) {
+        StageWatch watch = OPEN.get(stage);
         if (watch == null) {
             return false;
         }
+        news.accept(watch);
+        return watch.failure() == null;
+    }
+
+    private void hear(WorkerMessage.Report report) {
         if (report.event() != null) {
-            watch.progress.accept(report.event());
+            progress.accept(report.event());
         }
         if (report.failure() != null) {
-            watch.fail(report.failure().toException());
+            fail(report.failure().toException());
         }
-        return watch.healthy();
     }
 
     long id() {
         return id;
     }
 
-    void stop() {
-        fail(Cancellation.error());
+    Set<String> busyWorkers() {
+        return Set.copyOf(workerByTask.values());
     }
 
-    /** A task's output, unless the stage failed. */
-    synchronized String checked(String output) {
-        if (failure != null) {
-            throw failure;
-        }
-        return output;
-    }
-
-    /** Keeps the cause, and not the news of it that stopped the other tasks. */
-    private synchronized void fail(CoppiceException cause) {
-        if (failure == null || failure.code() == ErrorCode.CANCELLED) {
+    /** Keeps the cause, and not its echoes: the tasks that were told to stop, or that lost their peer. */
+    synchronized void fail(CoppiceException cause) {
+        if (failure == null || weight(cause) > weight(failure)) {
             failure = cause;
         }
     }
 
-    private synchronized boolean healthy() {
-        return failure == null;
+    private static int weight(CoppiceException failure) {
+        return failure.code() == ErrorCode.CANCELLED ? 0 : failure.code() == ErrorCode.WORKER_LOST ? 1 : 2;
+    }
+
+    synchronized @Nullable CoppiceException failure() {
+        return failure;
     }
 
     @Override

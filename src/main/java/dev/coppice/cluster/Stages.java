@@ -1,86 +1,200 @@
 package dev.coppice.cluster;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.learn.Tracker;
 import dev.coppice.spec.Device;
-import dev.coppice.spec.DriverRequest;
-import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.Json;
+import dev.coppice.spec.PoolSettings;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaFutureAction;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.rdd.RDD;
+import org.jspecify.annotations.Nullable;
 import scala.reflect.ClassTag;
 
-/** Runs the stages of one job. */
-final class Stages {
+/** Runs the stages of one attempt at a job. Closing it lets the job's workers go. */
+final class Stages implements AutoCloseable {
     private static final ClassTag<String> TEXT = ClassTag.apply(String.class);
+    private static final Duration POLL = Duration.ofMillis(50);
 
-    private final JavaSparkContext spark;
-    private final DriverSettings settings;
-    private final Supplier<DriverRequest.GpuStatus> gpu;
+    /** How long tasks have to leave a failed stage. A thread of the driver gets longer, since it costs more to end. */
+    private static final Duration GRACE = Duration.ofSeconds(2);
+
+    private static final Duration LOCAL_GRACE = Duration.ofSeconds(15);
+
+    private final Cluster cluster;
+    private final int attempt;
     private final Cancellation cancellation;
     private final Consumer<JobEvent> progress;
+    private boolean holding;
 
-    Stages(
-            JavaSparkContext spark,
-            DriverSettings settings,
-            Supplier<DriverRequest.GpuStatus> gpu,
-            Cancellation cancellation,
-            Consumer<JobEvent> progress) {
-        this.gpu = gpu;
-        this.spark = spark;
-        this.settings = settings;
+    /** @param attempt counted from 1 */
+    Stages(Cluster cluster, int attempt, Cancellation cancellation, Consumer<JobEvent> progress) {
+        this.cluster = cluster;
+        this.attempt = attempt;
         this.cancellation = cancellation;
         this.progress = progress;
     }
 
-    /** Gets the workers that a job asked for, and settles its device. Call it before the first stage. */
-    Crew acquire(Device device, int workers) {
-        if (device == Device.CUDA) {
-            gpu.get().requireUsable();
+    static void pause() {
+        LockSupport.parkNanos(POLL.toNanos());
+    }
+
+    /** Gets the workers that a job asked for, and settles its device. Call it once, before the first stage. */
+    Crew acquire(Device device, int wanted) {
+        PoolSettings settings = cluster.settings().pool();
+        cluster.topology().check(device, wanted, settings);
+        Workers workers = cluster.workers();
+        workers.hold(wanted);
+        holding = true;
+        long start = System.nanoTime();
+        long falseStarts = workers.falseStarts();
+        int present = workers.slots();
+        if (present < wanted) {
+            report(JobEvent.phase("waiting for workers", 0));
         }
-        if (device == Device.CPU || gpu.get().problem() != null) {
-            return new Crew(Device.CPU, workers, List.of());
+        while (present < wanted
+                && (System.nanoTime() - start) / 1e9 < settings.times().waitForWorkers()) {
+            cancellation.throwIfCancelled();
+            if (workers.falseStarts() > falseStarts + 2L * wanted) {
+                throw new CoppiceException(
+                        ErrorCode.DEVICE_UNAVAILABLE,
+                        "Workers keep dying as they start. Their logs say why, and 'coppice doctor' checks a machine.");
+            }
+            pause();
+            present = workers.slots();
         }
-        if (workers > 1) {
-            return new Crew(
-                    Device.CPU,
-                    workers,
-                    List.of("The job ran on the CPU: it asks for " + workers + " workers, and there is one GPU."));
+        // The rows do not depend on the workers, so a job that has lost one for good can end on the rest.
+        if (present == 0 || (present < wanted && attempt == 1)) {
+            throw tooFew(wanted, present, settings);
         }
-        return new Crew(Device.CUDA, workers, List.of());
+        return Crew.of(device, wanted, Math.min(wanted, present), workers.ready());
+    }
+
+    private CoppiceException tooFew(int wanted, int present, PoolSettings settings) {
+        if (present == 0) {
+            // A master that was restarted no longer knows this driver.
+            cluster.spend();
+        }
+        return new CoppiceException(
+                ErrorCode.TIMED_OUT,
+                "The job needs %d worker(s), and after %.0f s the pool has %d. Start more, ask for fewer, or raise COPPICE_CLUSTER_WAIT_TIMEOUT."
+                        .formatted(wanted, settings.times().waitForWorkers(), present));
     }
 
     void report(JobEvent event) {
         progress.accept(event);
     }
 
-    /**
-     * Runs one task for each input, all at once in a barrier stage. The first failure stops the other tasks, and is
-     * thrown when they have left their slots.
-     */
+    /** A meeting place for so many workers, or null for one alone. The caller closes it. */
+    @Nullable
+    Tracker tracker(int workers) {
+        return workers == 1 ? null : new Tracker(cluster.address(), workers, (long) times().collective());
+    }
+
+    PoolSettings.Times times() {
+        return cluster.settings().pool().times();
+    }
+
+    /** Runs one task for each input, all at once in a barrier stage. */
     <I, O> List<O> run(Work<I, O> work, List<I> inputs) {
+        return collect(
+                work.outputType(),
+                (spark, site) -> new JavaRDD<>(
+                        spark.parallelize(inputs.stream().map(Json::write).toList(), inputs.size())
+                                .rdd()
+                                .barrier()
+                                .mapPartitions(new TaskBody<>(work, site), false, TEXT),
+                        TEXT),
+                inputs.size());
+    }
+
+    /**
+     * Runs any Spark job whose tasks open the {@link Site} and give JSON. The first failure stops the other tasks, and
+     * is thrown when they have left their slots.
+     */
+    <O> List<O> collect(Class<O> type, BiFunction<JavaSparkContext, Site, JavaRDD<String>> job, int workers) {
         cancellation.throwIfCancelled();
         try (StageWatch watch = new StageWatch(progress)) {
-            RDD<String> tasks = spark.parallelize(
-                            inputs.stream().map(Json::write).toList(), inputs.size())
-                    .rdd()
-                    .barrier()
-                    .mapPartitions(new TaskBody<>(work, Json.write(settings), watch.id(), inputs.size()), false, TEXT);
-            JavaFutureAction<List<String>> outputs = new JavaRDD<>(tasks, TEXT).collectAsync();
-            cancellation.whenCancelled(watch::stop);
-            try {
-                return outputs.get().stream()
-                        .map(output -> Json.read(watch.checked(output), work.outputType()))
-                        .toList();
-            } catch (ExecutionException | InterruptedException e) {
-                throw CoppiceException.from(e);
+            Site site = Site.of(cluster, watch.id(), workers, attempt);
+            JavaFutureAction<List<String>> outputs =
+                    job.apply(cluster.spark(), site).collectAsync();
+            cancellation.whenCancelled(() -> watch.fail(Cancellation.error()));
+            List<String> done = await(outputs, watch, workers);
+            if (watch.failure() != null) {
+                clear(watch);
+                outputs.cancel(false);
+                throw requireNonNull(watch.failure());
             }
+            return done.stream().map(output -> Json.read(output, type)).toList();
+        }
+    }
+
+    /** Waits for the outputs, or for a failure, which the watch then has. */
+    private List<String> await(JavaFutureAction<List<String>> outputs, StageWatch watch, int workers) {
+        while (watch.failure() == null) {
+            try {
+                return outputs.get(POLL.toMillis(), TimeUnit.MILLISECONDS);
+            } catch (TimeoutException e) {
+                // Spark would wait for ever to start a barrier stage that has lost a slot.
+                if (cluster.workers().slots() < workers) {
+                    watch.fail(lost("it has left the pool"));
+                }
+            } catch (ExecutionException e) {
+                watch.fail(
+                        lost(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage())));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                watch.fail(Cancellation.error());
+            }
+        }
+        return List.of();
+    }
+
+    private static CoppiceException lost(String report) {
+        String reason = report.replaceAll("(?s)\\n\\s+at .*", "").replaceAll("\\s+", " ");
+        return report.contains("OOMKilled")
+                ? new CoppiceException(
+                        ErrorCode.OUT_OF_MEMORY,
+                        "A worker's pod ran out of memory. Lower COPPICE_WORKER_MEMORY, raise COPPICE_CLUSTER_POD_MEMORY, or use more workers.")
+                : new CoppiceException(ErrorCode.WORKER_LOST, "A worker was lost: " + reason);
+    }
+
+    private void clear(StageWatch watch) {
+        Workers workers = cluster.workers();
+        long deadline =
+                System.nanoTime() + (cluster.topology().kind() == Topology.Kind.LOCAL ? LOCAL_GRACE : GRACE).toNanos();
+        while (true) {
+            Set<String> busy = watch.busyWorkers().stream().filter(workers::has).collect(Collectors.toSet());
+            if (busy.isEmpty()) {
+                return;
+            }
+            if (System.nanoTime() > deadline) {
+                workers.replace(busy);
+                return;
+            }
+            pause();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (holding) {
+            cluster.workers().release();
         }
     }
 }

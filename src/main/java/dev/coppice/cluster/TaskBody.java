@@ -1,30 +1,22 @@
 package dev.coppice.cluster;
 
-import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.Json;
 import java.io.Serializable;
-import org.apache.spark.TaskContext;
 import scala.Function1;
 import scala.collection.Iterator;
 
-/**
- * A task as Spark runs it. A failure is reported and not thrown, because Spark would then end the stage while the other
- * tasks still held their slots and their memory.
- */
-record TaskBody<I, O>(Work<I, O> work, String settings, long stage, int workers)
+/** A {@link Work} as Spark runs it. A failure is reported and not thrown, so that Spark logs no trace of a user's mistake. */
+record TaskBody<I, O>(Work<I, O> work, Site site)
         implements Function1<Iterator<String>, Iterator<String>>, Serializable {
 
     @Override
     public Iterator<String> apply(Iterator<String> input) {
-        Workplace place =
-                new Workplace(Json.read(settings, DriverSettings.class), stage, TaskContext.getPartitionId(), workers);
-        String output;
+        Workplace place = site.open();
         try {
-            output = Json.write(work.run(Json.read(input.next(), work.inputType()), place));
+            return Iterator.single(Json.write(work.run(Json.read(input.next(), work.inputType()), place)));
         } catch (Throwable e) {
             place.fail(e);
-            output = StageWatch.FAILED;
+            return Iterator.single("null");
         }
-        return Iterator.single(output);
     }
 }

@@ -1,6 +1,7 @@
 package dev.coppice.cluster;
 
 import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.Json;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -9,16 +10,20 @@ import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.api.plugin.SparkPlugin;
 
-/** Carries tasks' reports to the driver. Spark's barrier calls could too, but each of them takes a second. */
+/** Carries executors' messages to the driver. Spark's barrier calls could too, but each of them takes a second. */
 public final class TaskChannel implements SparkPlugin {
     private static final CompletableFuture<PluginContext> EXECUTOR = new CompletableFuture<>();
 
-    /** Reports from a task, and says whether it should go on. */
-    static boolean ask(StageWatch.Report report) {
+    static String executorId() {
+        return EXECUTOR.join().executorID();
+    }
+
+    /** Sends a message, and says whether its task should go on. */
+    static boolean ask(WorkerMessage message) {
         try {
-            return (Boolean) EXECUTOR.join().ask(Json.write(report));
+            return (Boolean) EXECUTOR.join().ask(Json.write(message));
         } catch (Exception e) {
-            throw CoppiceException.from(e);
+            throw new CoppiceException(ErrorCode.WORKER_LOST, "A worker cannot reach the driver: " + e, e);
         }
     }
 
@@ -27,7 +32,7 @@ public final class TaskChannel implements SparkPlugin {
         return new DriverPlugin() {
             @Override
             public Object receive(Object message) {
-                return StageWatch.receive(Json.read((String) message, StageWatch.Report.class));
+                return StageWatch.receive(Json.read((String) message, WorkerMessage.class));
             }
         };
     }
@@ -38,7 +43,25 @@ public final class TaskChannel implements SparkPlugin {
             @Override
             public void init(PluginContext context, Map<String, String> settings) {
                 EXECUTOR.complete(context);
+                if (!context.executorID().equals("driver")) {
+                    Node.startInExecutor(context);
+                    Thread.ofPlatform().daemon().start(() -> announce(context));
+                }
             }
         };
+    }
+
+    private static void announce(PluginContext context) {
+        try {
+            // The context knows no host on an executor.
+            String host = org.apache.spark.SparkEnv.get()
+                    .blockManager()
+                    .blockManagerId()
+                    .host();
+            ask(new WorkerMessage.Warm(Node.current().describe(context.executorID(), host)));
+        } catch (RuntimeException e) {
+            System.err.println(CoppiceException.from(e).getMessage());
+            Runtime.getRuntime().halt(1);
+        }
     }
 }

@@ -8,6 +8,7 @@ import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Scan;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.learn.Checkpoint;
 import dev.coppice.learn.Tracker;
 import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A {@code train} job on the driver: it finds the classes and categories, trains, and stores the model. */
 final class TrainJob {
@@ -43,6 +45,7 @@ final class TrainJob {
     private final Storage storage;
     private final Inspector inspector;
     private final List<String> warnings;
+    private final @Nullable Checkpoint checkpoint;
 
     TrainJob(DriverRequest.Train request, JobContext context) {
         this.request = request;
@@ -55,6 +58,7 @@ final class TrainJob {
         this.shares = Share.of(task, crew.workers());
         this.warnings = new ArrayList<>(task.warnings());
         warnings.addAll(crew.warnings());
+        this.checkpoint = Checkpoints.latest(storage, request.checkpoints());
     }
 
     DriverRequest.Trained run() {
@@ -101,7 +105,7 @@ final class TrainJob {
         stages.report(JobEvent.phase("etl", 0.05));
         TrainingSetup setup =
                 new TrainingSetup(features, target.params(), task.rounds(), task.earlyStoppingRounds(), device);
-        try (Tracker tracker = shares.size() > 1 ? new Tracker(Cluster.HOST, shares.size()) : null) {
+        try (Tracker tracker = stages.tracker(shares.size())) {
             String address = tracker == null ? null : tracker.address();
             List<TrainWork.Output> outputs = stages.run(
                     new TrainWork(),
@@ -114,13 +118,12 @@ final class TrainJob {
                                     requireNonNullElse(
                                             task.request().onMissingLabel(), TrainRequest.OnMissingLabel.FAIL),
                                     address,
-                                    task.heldOutDataset() == null ? null : request.heldOutFolder()))
+                                    task.heldOutDataset() == null ? null : request.heldOutFolder(),
+                                    checkpoint,
+                                    request.checkpoints(),
+                                    stages.times().checkpoint()))
                             .toList());
-            if (outputs.stream()
-                            .map(output -> output.trained().model())
-                            .distinct()
-                            .count()
-                    > 1) {
+            if (outputs.stream().map(TrainWork.Output::modelHash).distinct().count() > 1) {
                 throw new CoppiceException(ErrorCode.TRAINING_FAILED, "The workers ended with different models.");
             }
             return outputs;
@@ -151,6 +154,8 @@ final class TrainJob {
                 target.params(),
                 trained.rounds(),
                 task.earlyStoppingRounds() > 0 ? trained.rounds() - 1 : null,
+                checkpoint == null ? null : checkpoint.rounds(),
+                trained.externalMemory(),
                 warnings);
     }
 

@@ -1,16 +1,25 @@
 package dev.coppice.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.cuda.Gpu;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.learn.Checkpoint;
 import dev.coppice.learn.Collective;
+import dev.coppice.learn.Room;
 import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
 import dev.coppice.pipeline.Label;
 import dev.coppice.spec.BadRows;
+import dev.coppice.spec.Device;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.storage.Location;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's part in training: it prepares its share of the rows, and boosts with the others. */
@@ -26,11 +35,15 @@ record TrainWork() implements Work<TrainWork.Input, TrainWork.Output> {
             double threshold,
             TrainRequest.OnMissingLabel onMissingLabel,
             @Nullable String tracker,
-            @Nullable Location heldOutFolder) {}
+            @Nullable Location heldOutFolder,
+            @Nullable Checkpoint resume,
+            Location checkpoints,
+            double checkpointSeconds) {}
 
-    /** The counts and the metrics are those of the whole job; the bad rows are this worker's. */
+    /** The counts and the metrics are those of the whole job; the bad rows are this worker's. Only the first sends its model. */
     record Output(
             Trainer.Trained trained,
+            String modelHash,
             TrainResult.Rows rows,
             BadRows badRows,
             List<String> warnings,
@@ -57,12 +70,17 @@ record TrainWork() implements Work<TrainWork.Input, TrainWork.Output> {
             long prepared = System.nanoTime();
             place.report(JobEvent.phase("training", TrainJob.TRAINING_STARTS));
             Trainer.Trained trained = new Trainer(
-                            input.setup(), input.threshold(), place.share().threads(), workers, listener(input, place))
-                    .train(rows.train(), counts.validation() == 0 ? null : rows.validation());
+                            input.setup(), input.threshold(), room(input, place), workers, listener(input, place))
+                    .train(
+                            rows.train(),
+                            counts.validation() == 0 ? null : rows.validation(),
+                            rows.ownRows(),
+                            input.resume());
             List<String> warnings = FeatureWarnings.ids(
                     input.setup().features(), rows.train(), input.setup().device());
             return new Output(
-                    trained,
+                    place.rank() == 0 ? trained : trained.withoutModel(),
+                    hash(trained.model()),
                     counts,
                     rows.badRows(),
                     warnings,
@@ -71,11 +89,32 @@ record TrainWork() implements Work<TrainWork.Input, TrainWork.Output> {
         }
     }
 
+    /** On either device the prepared rows may hold the other half of the budget. */
+    private static Room room(Input input, Workplace place) {
+        FrameSettings share = place.share();
+        long budget = input.setup().device() == Device.CUDA
+                ? (long) (Gpu.get().totalBytes() * share.gpuMemoryShare())
+                : share.memoryBytes();
+        return new Room(share.threads(), budget / 2, share.scratchDir());
+    }
+
+    private static String hash(String model) {
+        return UUID.nameUUIDFromBytes(model.getBytes(UTF_8)).toString();
+    }
+
     private static Trainer.Listener listener(Input input, Workplace place) {
+        Checkpoints checkpoints = new Checkpoints(place.storage(), input.checkpoints(), input.checkpointSeconds());
         return new Trainer.Listener() {
             @Override
             public void throwIfCancelled() {
                 place.throwIfStopped();
+            }
+
+            @Override
+            public void mayKeep(Supplier<Checkpoint> checkpoint) {
+                if (place.rank() == 0) {
+                    checkpoints.offer(checkpoint);
+                }
             }
 
             @Override

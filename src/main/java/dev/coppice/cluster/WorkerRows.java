@@ -108,6 +108,12 @@ final class WorkerRows implements AutoCloseable {
         }
     }
 
+    /** This worker's training and validation rows. */
+    long ownRows() {
+        return prepared.getFirst().counts().train()
+                + prepared.getLast().counts().validation();
+    }
+
     Blocks train() {
         return prepared.getFirst().train();
     }

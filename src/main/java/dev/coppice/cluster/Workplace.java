@@ -1,103 +1,114 @@
 package dev.coppice.cluster;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.cudf.CudfExecutor;
 import dev.coppice.frame.duckdb.DuckDbExecutor;
-import dev.coppice.learn.Trainer;
 import dev.coppice.spec.Device;
-import dev.coppice.spec.DriverRequest;
-import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.HostSettings;
 import dev.coppice.spec.JobEvent;
-import dev.coppice.spec.Problem;
+import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import java.time.Duration;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** What a task has at hand: its rank, its share of the machine, and its line to the driver. */
 final class Workplace {
     private static final long POLL_NANOS = Duration.ofMillis(50).toNanos();
+    private static final Set<Location> MARKERS_SEEN = ConcurrentHashMap.newKeySet();
 
-    private final DriverSettings settings;
-    private final long stage;
+    private final Site.Terms terms;
     private final int rank;
-    private final int workers;
+    private final long task;
+    private final Storage storage;
     private volatile long lastAsked = System.nanoTime();
     private volatile boolean stopped;
 
-    Workplace(DriverSettings settings, long stage, int rank, int workers) {
-        this.settings = settings;
-        this.stage = stage;
+    Workplace(Site.Terms terms, int rank, long task) {
+        this.terms = terms;
         this.rank = rank;
-        this.workers = workers;
+        this.task = task;
+        this.storage = new Storage(terms.storage());
     }
 
-    /** One worker's share, when {@code workers} of them share the machine. */
-    static FrameSettings frameSettings(DriverSettings settings, int workers) {
-        return new FrameSettings(
-                settings.memoryBytes() / workers,
-                Math.max(1, settings.cores() / workers),
-                settings.scratchDir(),
-                settings.gpuMemoryShare());
+    static FrameSettings frameSettings(HostSettings host) {
+        return new FrameSettings(host.memoryBytes(), host.cores(), host.scratchDir(), host.gpuMemoryShare());
     }
 
-    /** Loads the native libraries, and finds out whether jobs can use a GPU. */
-    static DriverRequest.GpuStatus warmUp(DriverSettings settings) {
-        Trainer.libraryVersion();
-        if (Workplace.class.getResource("/ai/rapids/cudf/Table.class") == null) {
-            return new DriverRequest.GpuStatus("this build has no GPU libraries (COPPICE_FLAVOR=gpu adds them).");
+    void enter() {
+        ask(new WorkerMessage.Entered(terms.stage(), task, TaskChannel.executorId()));
+        Location marker = terms.marker();
+        if (marker != null && !MARKERS_SEEN.contains(marker)) {
+            if (storage.list(marker).isEmpty()) {
+                throw new CoppiceException(
+                        ErrorCode.STORAGE_FAILED,
+                        "A worker does not see the service's files under "
+                                + terms.storage().rootUri()
+                                + ". Set COPPICE_STORAGE_URI to storage that every worker shares.");
+            }
+            MARKERS_SEEN.add(marker);
         }
-        Optional<String> problem = CudfExecutor.whyUnavailable();
-        if (problem.isEmpty()) {
-            new CudfExecutor(new Storage(settings.storage()), frameSettings(settings, 1), () -> {}).close();
-        }
-        return new DriverRequest.GpuStatus(problem.orElse(null));
+    }
+
+    void leave() {
+        ask(new WorkerMessage.Left(terms.stage(), task));
     }
 
     int rank() {
         return rank;
     }
 
+    /** A process that is killed for lack of memory looks like any other that is killed, so each retry takes half. */
     FrameSettings share() {
-        return frameSettings(settings, workers);
+        HostSettings host = Node.current().host().divided(terms.sharers());
+        long memory = Math.max(
+                Math.min(host.memoryBytes(), 256 << 20), host.memoryBytes() >> Math.min(terms.attempt() - 1, 3));
+        return new FrameSettings(memory, host.cores(), host.scratchDir(), host.gpuMemoryShare());
     }
 
     Storage storage() {
-        return new Storage(settings.storage());
+        return storage;
     }
 
     /** The caller closes it. */
     FrameExecutor executor(Device device) {
-        return device == Device.CUDA
-                ? new CudfExecutor(storage(), share(), this::throwIfStopped)
-                : new DuckDbExecutor(storage(), share(), this::throwIfStopped);
+        if (device != Device.CUDA) {
+            return new DuckDbExecutor(storage, share(), this::throwIfStopped);
+        }
+        String problem = Node.current().gpuProblem();
+        if (problem != null) {
+            throw Topology.noGpu(problem);
+        }
+        return new CudfExecutor(storage, share(), this::throwIfStopped);
     }
 
     /** Reports the job's progress, which all workers share and the first one tells. */
     void report(JobEvent event) {
         if (rank == 0) {
-            ask(event, null);
+            ask(new WorkerMessage.Report(terms.stage(), event, null));
         }
     }
 
     /** Tells the driver, which stops the other workers. */
     void fail(Throwable failure) {
-        ask(null, Failures.describe(failure));
+        ask(new WorkerMessage.Report(terms.stage(), null, Failures.describe(failure)));
     }
 
     /** Cheap enough for every batch. It throws once the job is cancelled or another worker has failed. */
     void throwIfStopped() {
         if (!stopped && System.nanoTime() - lastAsked > POLL_NANOS) {
-            ask(null, null);
+            ask(new WorkerMessage.Report(terms.stage(), null, null));
         }
         if (stopped) {
             throw Cancellation.error();
         }
     }
 
-    private void ask(@Nullable JobEvent event, @Nullable Problem failure) {
-        if (!TaskChannel.ask(new StageWatch.Report(stage, event, failure))) {
+    private void ask(WorkerMessage message) {
+        if (!TaskChannel.ask(message)) {
             stopped = true;
         }
         lastAsked = System.nanoTime();

@@ -29,6 +29,7 @@ public enum ErrorCode {
     STORAGE_FAILED(500, "Storage failed"),
     STORAGE_UNAVAILABLE(503, "Storage unavailable"),
     DRIVER_LOST(503, "Driver lost"),
+    WORKER_LOST(503, "Worker lost"),
     TIMED_OUT(504, "Timed out"),
     OUT_OF_MEMORY(507, "Out of memory");
 

@@ -51,6 +51,11 @@ final class Attempt implements AutoCloseable {
         return fresh;
     }
 
+    /** A folder that the job's attempts share, and that goes when the job ends. */
+    static Location checkpoints(Job job) {
+        return Location.stored("checkpoints/" + job.id() + "-" + job.createdAt().toEpochMilli());
+    }
+
     void report(JobEvent event) {
         live.record(event);
     }
@@ -61,7 +66,7 @@ final class Attempt implements AutoCloseable {
 
     /** Has the driver do the work, within the job's time limit and until the job is cancelled. */
     <R> R ask(DriverRequest<R> work) {
-        Driver.Call<R> call = driver.call(work, live::record);
+        Driver.Call<R> call = driver.call(work, job.attempts(), live::record);
         CompletableFuture<Boolean> expired = new CompletableFuture<>();
         Integer limit = job.request().timeoutSeconds();
         if (limit != null) {

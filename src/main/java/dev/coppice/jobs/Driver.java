@@ -1,8 +1,5 @@
 package dev.coppice.jobs;
 
-import com.sun.management.OperatingSystemMXBean;
-import dev.coppice.catalog.DataFolder;
-import dev.coppice.catalog.DataSettings;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Futures;
@@ -10,10 +7,9 @@ import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.Json;
-import io.quarkus.runtime.configuration.MemorySize;
+import dev.coppice.storage.Folders;
 import jakarta.inject.Singleton;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -36,10 +32,12 @@ public final class Driver {
         private final long id;
         private final CompletableFuture<R> answer;
 
-        private Call(DriverProcess process, long id, DriverRequest<R> request, Consumer<JobEvent> progress) {
+        private Call(
+                DriverProcess process, long id, int attempt, DriverRequest<R> request, Consumer<JobEvent> progress) {
             this.process = process;
             this.id = id;
-            this.answer = process.send(id, request, progress).thenApply(json -> Json.read(json, request.answerType()));
+            this.answer = process.send(new DriverRequest.Envelope(id, attempt, request), progress)
+                    .thenApply(json -> Json.read(json, request.answerType()));
         }
 
         R join() {
@@ -71,15 +69,9 @@ public final class Driver {
     private @Nullable DriverProcess process;
     private boolean stopped;
 
-    Driver(JobSettings settings, DataSettings data, DataFolder folder) {
+    Driver(JobSettings settings, DriverSettings first) {
         this.settings = settings;
-        long machine = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-        this.first = new DriverSettings(
-                data.storage(),
-                folder.scratch().toString(),
-                settings.usableCores(),
-                settings.memory().map(MemorySize::asLongValue).orElse(machine / 4),
-                settings.gpuMemoryShare());
+        this.first = first;
     }
 
     public synchronized Optional<Status> status() {
@@ -89,12 +81,12 @@ public final class Driver {
     }
 
     /** Sends a request and waits for its answer. */
-    <R> R ask(DriverRequest<R> request) {
-        return call(request, event -> {}).join();
+    public <R> R ask(DriverRequest<R> request) {
+        return call(request, 1, event -> {}).join();
     }
 
-    <R> Call<R> call(DriverRequest<R> request, Consumer<JobEvent> progress) {
-        return new Call<>(running(), ids.incrementAndGet(), request, progress);
+    <R> Call<R> call(DriverRequest<R> request, int attempt, Consumer<JobEvent> progress) {
+        return new Call<>(running(), ids.incrementAndGet(), attempt, request, progress);
     }
 
     /** The one listener that gets the driver's log from now on. */
@@ -113,7 +105,7 @@ public final class Driver {
         if (process != null) {
             process.kill();
             process.death().join();
-            Folders.empty(Path.of(first.scratchDir()));
+            Folders.empty(Path.of(first.host().scratchDir()));
         }
     }
 
@@ -129,7 +121,7 @@ public final class Driver {
 
     private DriverProcess launch() {
         try {
-            Folders.empty(Path.of(first.scratchDir()));
+            Folders.empty(Path.of(first.host().scratchDir()));
             DriverProcess started = new DriverProcess(settings, first, line -> {
                 LOG.debug(line);
                 logListener.accept(line);

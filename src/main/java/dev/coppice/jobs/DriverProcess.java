@@ -31,6 +31,9 @@ final class DriverProcess {
     private static final String MAIN = "dev.coppice.cluster.DriverMain";
     private static final int LAST_LINES = 5;
 
+    /** The status that {@code ExitOnOutOfMemoryError} gives. */
+    private static final int HEAP_EXHAUSTED = 3;
+
     /** Spark reaches into these packages of the JDK. */
     private static final List<String> OPENED = ParameterRules.words(
             "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util java.util.concurrent"
@@ -50,17 +53,21 @@ final class DriverProcess {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx" + settings.heap().asLongValue(),
                 "-XX:+ExitOnOutOfMemoryError",
-                "-XX:ErrorFile=" + Path.of(first.scratchDir()).resolveSibling("driver-crash.log"),
+                "-XX:ErrorFile=" + Path.of(first.host().scratchDir()).resolveSibling("driver-crash.log"),
                 "--add-modules=jdk.incubator.vector",
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 // A killed JVM leaves its unpacked native libraries behind; here the next start removes them.
-                "-Djava.io.tmpdir=" + first.scratchDir(),
+                "-Djava.io.tmpdir=" + first.host().scratchDir(),
                 "-Dio.netty.tryReflectionSetAccessible=true",
                 "-Dlog4j2.configurationFile=driver-log4j2.properties"));
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of("-cp", settings.classpath(), MAIN));
-        process = new ProcessBuilder(command).start();
+        ProcessBuilder builder = new ProcessBuilder(command);
+        // A pool on this host starts its executors from there.
+        builder.environment()
+                .put("SPARK_HOME", Path.of(first.host().scratchDir(), "spark").toString());
+        process = builder.start();
         input = process.outputWriter(UTF_8);
         write(Json.write(first));
         Consumer<String> logged = line -> {
@@ -89,10 +96,10 @@ final class DriverProcess {
     }
 
     /** The answer's JSON, or a {@link CoppiceException}. */
-    CompletableFuture<String> send(long id, DriverRequest<?> request, Consumer<JobEvent> progress) {
+    CompletableFuture<String> send(DriverRequest.Envelope request, Consumer<JobEvent> progress) {
         CompletableFuture<String> answer = new CompletableFuture<>();
-        pending.put(id, new Pending(answer, progress));
-        write(Json.write(new DriverRequest.Envelope(id, request)));
+        pending.put(request.id(), new Pending(answer, progress));
+        write(Json.write(request));
         if (death.isDone()) {
             answer.completeExceptionally(death.resultNow());
         }
@@ -100,7 +107,7 @@ final class DriverProcess {
     }
 
     void cancel(long id) {
-        write(Json.write(new DriverRequest.Envelope(id, null)));
+        write(Json.write(new DriverRequest.Envelope(id, 1, null)));
     }
 
     void kill() {
@@ -139,9 +146,18 @@ final class DriverProcess {
             case DriverMessage.Answer(long id, String json) ->
                 Optional.ofNullable(pending.remove(id))
                         .ifPresent(call -> call.answer().complete(json));
-            case DriverMessage.Failure(long id, Problem problem) ->
-                Optional.ofNullable(pending.remove(id))
-                        .ifPresent(call -> call.answer().completeExceptionally(problem.toException()));
+            case DriverMessage.Failure(long id, Problem problem, boolean last) ->
+                Optional.ofNullable(pending.remove(id)).ifPresent(call -> fail(call, problem, last));
+        }
+    }
+
+    /** The last failure is told once the process is gone, so that the next request gets a new one. */
+    private void fail(Pending call, Problem problem, boolean last) {
+        if (last) {
+            var _ = death.thenRun(() -> call.answer().completeExceptionally(problem.toException()));
+            kill();
+        } else {
+            call.answer().completeExceptionally(problem.toException());
         }
     }
 
@@ -165,11 +181,13 @@ final class DriverProcess {
         String cause;
         synchronized (lastLines) {
             cause = status == 137
-                    ? "It was killed, perhaps for lack of memory: lower COPPICE_DRIVER_MEMORY, or sample the rows."
+                    ? "It was killed, perhaps for lack of memory: lower COPPICE_WORKER_MEMORY, or sample the rows."
                     : "Its last words: " + String.join(" | ", lastLines);
         }
-        CoppiceException loss =
-                new CoppiceException(ErrorCode.DRIVER_LOST, "The driver ended with status " + status + ". " + cause);
+        CoppiceException loss = status == HEAP_EXHAUSTED
+                ? new CoppiceException(
+                        ErrorCode.OUT_OF_MEMORY, "The driver ran out of Java heap. Raise COPPICE_DRIVER_HEAP.")
+                : new CoppiceException(ErrorCode.DRIVER_LOST, "The driver ended with status " + status + ". " + cause);
         death.complete(loss);
         pending.values().forEach(call -> call.answer().completeExceptionally(loss));
     }

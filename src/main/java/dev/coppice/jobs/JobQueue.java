@@ -38,23 +38,16 @@ public final class JobQueue {
     private final DatasetCatalog datasets;
     private final Driver driver;
     private final JobKinds kinds;
-    private final JobSettings settings;
+
     private final Map<Long, LiveJob> live = new ConcurrentHashMap<>();
     private final Semaphore arrivals = new Semaphore(0);
 
-    JobQueue(
-            Database database,
-            JobCatalog jobs,
-            DatasetCatalog datasets,
-            Driver driver,
-            JobKinds kinds,
-            JobSettings settings) {
+    JobQueue(Database database, JobCatalog jobs, DatasetCatalog datasets, Driver driver, JobKinds kinds) {
         this.kinds = kinds;
         this.database = database;
         this.jobs = jobs;
         this.datasets = datasets;
         this.driver = driver;
-        this.settings = settings;
     }
 
     /** Checks a request and queues it. A key that was used before gives the job that it made then. */
@@ -70,19 +63,8 @@ public final class JobQueue {
 
     private void checkWorkers(JobRequest request) {
         int workers = requireNonNullElse(request.workers(), 1);
-        if (workers > 1 && request.device() == Device.CUDA) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_REQUEST,
-                    "Cannot use " + workers + " workers on 'cuda': the embedded cluster drives one GPU.");
-        }
-        if (workers > settings.usableCores()) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_REQUEST,
-                    "Cannot use " + workers + " workers: the embedded cluster has " + settings.usableCores()
-                            + " cores.");
-        }
-        if (request.device() == Device.CUDA) {
-            driver.ask(new DriverRequest.ProbeGpu()).requireUsable();
+        if (workers > 1 || request.device() == Device.CUDA) {
+            driver.ask(new DriverRequest.CheckCrew(requireNonNullElse(request.device(), Device.AUTO), workers));
         }
     }
 

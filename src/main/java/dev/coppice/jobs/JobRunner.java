@@ -91,6 +91,9 @@ final class JobRunner {
             } else {
                 again = jobs.start(id).map(job -> attempt(job, live)).orElse(Outcome.ENDED) == Outcome.AGAIN;
             }
+            if (!again) {
+                storage.delete(Attempt.checkpoints(waiting));
+            }
             datasets.sweep();
         } finally {
             driver.sendLogTo(line -> {});
@@ -125,7 +128,8 @@ final class JobRunner {
             jobs.requeue(job.id());
             return Outcome.AGAIN;
         }
-        if (failure.code() == ErrorCode.DRIVER_LOST && job.attempts() < settings.maxAttempts()) {
+        boolean lost = failure.code() == ErrorCode.DRIVER_LOST || failure.code() == ErrorCode.WORKER_LOST;
+        if (lost && job.attempts() < settings.maxAttempts()) {
             return Outcome.AGAIN;
         }
         if (failure.code() == ErrorCode.INTERNAL) {

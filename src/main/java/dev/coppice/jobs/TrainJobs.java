@@ -40,8 +40,8 @@ final class TrainJobs implements JobKind<TrainRequest> {
         TrainTask task = TrainPlanner.plan(request, attempt.inputs());
         Location bundle = attempt.output(ModelBundle.freshLocation());
         Location folder = attempt.output(Location.stored(Datasets.freshFolder()));
-        DriverRequest.Trained trained =
-                attempt.ask(new DriverRequest.Train(Long.toString(attempt.job().id()), task, bundle, folder));
+        DriverRequest.Trained trained = attempt.ask(new DriverRequest.Train(
+                Long.toString(attempt.job().id()), task, bundle, folder, Attempt.checkpoints(attempt.job())));
 
         attempt.report(JobEvent.phase("loading", 0.99));
         String alias = request.promote() == null ? null : request.promote().alias();

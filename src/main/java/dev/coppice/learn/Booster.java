@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** An XGBoost model in native memory. Whoever makes it closes it. */
 public final class Booster implements AutoCloseable {
@@ -34,10 +35,22 @@ public final class Booster implements AutoCloseable {
 
     /** A model with no trees, which keeps its predictions for {@code cached} from round to round. */
     public static Booster create(TrainingSetup setup, int threads, List<QuantileMatrix> cached) {
+        return create(setup, threads, cached, null);
+    }
+
+    /** As above, but with the trees of {@code model} if one is given. */
+    static Booster create(TrainingSetup setup, int threads, List<QuantileMatrix> cached, byte @Nullable [] model) {
         try (Arena arena = Arena.ofConfined()) {
             Booster booster = new Booster(
                     CApi.pointerFrom("XGBoosterCreate", handles(cached, arena), (long) cached.size()), setup);
             try {
+                if (model != null) {
+                    CApi.call(
+                            "XGBoosterLoadModelFromBuffer",
+                            booster.handle,
+                            arena.allocateFrom(ValueLayout.JAVA_BYTE, model),
+                            (long) model.length);
+                }
                 booster.configure(threads);
                 return booster;
             } catch (RuntimeException e) {
@@ -165,11 +178,17 @@ public final class Booster implements AutoCloseable {
                     "feature_type",
                     CApi.strings(setup.featureTypes(), arena),
                     width);
+            return new String(bytes("json"), StandardCharsets.UTF_8);
+        }
+    }
+
+    /** The model in a format of XGBoost's: {@code json} or {@code ubj}. */
+    byte[] bytes(String format) {
+        try (Arena arena = Arena.ofConfined()) {
             MemorySegment length = arena.allocate(JAVA_LONG);
-            MemorySegment bytes =
-                    CApi.pointerFrom("XGBoosterSaveModelToBuffer", handle, "{\"format\":\"json\"}", length);
-            return new String(
-                    bytes.reinterpret(length.get(JAVA_LONG, 0)).toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
+            MemorySegment bytes = CApi.pointerFrom(
+                    "XGBoosterSaveModelToBuffer", handle, Json.write(Map.of("format", format)), length);
+            return bytes.reinterpret(length.get(JAVA_LONG, 0)).toArray(ValueLayout.JAVA_BYTE);
         }
     }
 

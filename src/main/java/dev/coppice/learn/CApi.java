@@ -27,6 +27,9 @@ final class CApi {
     private static final Map<String, MethodHandle> FUNCTIONS = new ConcurrentHashMap<>();
     private static final Pattern SOURCE_POSITION = Pattern.compile("\\[\\d\\d:\\d\\d:\\d\\d] \\S+:\\d+: ");
 
+    /** Only errors of the exchange between workers give their place in this form. */
+    private static final Pattern COLLECTIVE = Pattern.compile("\\[[\\w.]+:\\d+\\|\\d\\d:\\d\\d:\\d\\d]:");
+
     private CApi() {}
 
     /** Loads the library if need be, and gives its version. */
@@ -96,8 +99,19 @@ final class CApi {
         if (reason.contains("bad_alloc") || reason.contains("out of memory") || reason.contains("Memory allocation")) {
             return new CoppiceException(
                     ErrorCode.OUT_OF_MEMORY,
-                    "Cannot train: XGBoost ran out of memory. Sample the rows, use fewer features, or lower max_bin or"
-                            + " max_depth. (" + reason + ")");
+                    "Cannot train: XGBoost ran out of memory. Use more workers, fewer rows or features, or a lower max_bin or"
+                            + " max_depth; a lower COPPICE_WORKER_GPU_MEMORY_SHARE or COPPICE_WORKER_MEMORY moves the rows out"
+                            + " of its way sooner. (" + reason + ")");
+        }
+        if (COLLECTIVE.matcher(reason).find()) {
+            return new CoppiceException(
+                    ErrorCode.WORKER_LOST,
+                    "A worker lost touch with the others: "
+                            + COLLECTIVE
+                                    .matcher(reason)
+                                    .replaceAll("")
+                                    .replaceAll("[\\s-]+", " ")
+                                    .strip());
         }
         // XGBoost starts from the labels' mean, and so finds a label outside the objective's range there first.
         String mend = reason.contains("base_score")

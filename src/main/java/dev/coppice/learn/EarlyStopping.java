@@ -8,35 +8,32 @@ final class EarlyStopping {
     private static final List<String> HIGHER_IS_BETTER = List.of("auc", "aucpr");
 
     private final int patience;
-    private int bestRound = -1;
-    private double bestLoss = Double.NaN;
-    private Map<String, Double> bestMetrics = Map.of();
+    private Checkpoint.Best best;
 
-    /** @param patience 0 never stops, and takes each round as the best so far */
-    EarlyStopping(int patience) {
+    /** A {@code patience} of 0 never stops, and takes each round as the best so far. */
+    EarlyStopping(int patience, Checkpoint.Best best) {
         this.patience = patience;
+        this.best = best;
     }
 
     /** Records a round, and says whether to train another. */
     boolean proceed(int round, Map<String, Double> metrics) {
+        // A metric that cannot be computed, such as the AUC of one class, gives no reason to stop.
+        if (patience == 0 || Double.isNaN(loss(best.metrics())) || loss(metrics) < loss(best.metrics())) {
+            best = new Checkpoint.Best(round, metrics);
+        }
+        return patience == 0 || round - best.round() < patience;
+    }
+
+    private static double loss(Map<String, Double> metrics) {
         double loss = Double.NaN;
         for (Map.Entry<String, Double> metric : metrics.entrySet()) {
             loss = HIGHER_IS_BETTER.contains(metric.getKey()) ? -metric.getValue() : metric.getValue();
         }
-        // A metric that cannot be computed, such as the AUC of one class, gives no reason to stop.
-        if (patience == 0 || Double.isNaN(bestLoss) || loss < bestLoss) {
-            bestRound = round;
-            bestLoss = loss;
-            bestMetrics = metrics;
-        }
-        return patience == 0 || round - bestRound < patience;
+        return loss;
     }
 
-    int bestRound() {
-        return bestRound;
-    }
-
-    Map<String, Double> bestMetrics() {
-        return bestMetrics;
+    Checkpoint.Best best() {
+        return best;
     }
 }

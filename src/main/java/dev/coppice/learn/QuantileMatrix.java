@@ -7,6 +7,7 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -14,21 +15,40 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Rows binned for XGBoost, built by replaying their blocks. Whoever builds it closes it. */
 public final class QuantileMatrix implements AutoCloseable {
     private final MemorySegment handle;
 
-    /** @param reference the matrix whose bins are used, or null to find them from these rows */
+    /** A matrix in the device's memory, with the bins of {@code reference} or, if that is null, of these rows. */
     public QuantileMatrix(Blocks blocks, TrainingSetup setup, int threads, @Nullable QuantileMatrix reference) {
+        this(blocks, setup, reference, "XGQuantileDMatrixCreateFromCallback", "\"nthread\":" + threads);
+    }
+
+    private QuantileMatrix(
+            Blocks blocks, TrainingSetup setup, @Nullable QuantileMatrix reference, String function, String options) {
         MemorySegment proxy = CApi.pointerFrom("XGProxyDMatrixCreate");
         try (Arena arena = Arena.ofConfined();
                 Feed feed = new Feed(blocks, setup, proxy, arena)) {
-            handle = feed.build(reference == null ? MemorySegment.NULL : reference.handle, threads);
+            handle = feed.build(function, reference == null ? MemorySegment.NULL : reference.handle, options);
         } finally {
             CApi.call("XGDMatrixFree", proxy);
         }
+    }
+
+    /** A matrix in pages, which each level of a tree streams in: from host memory to a GPU, or from disk. */
+    static QuantileMatrix external(Blocks blocks, TrainingSetup setup, Room room, @Nullable QuantileMatrix reference) {
+        String options = "\"nthread\":" + room.threads() + ",\"cache_prefix\":"
+                + Json.write(
+                        Path.of(room.scratchDir(), "pages-" + UUID.randomUUID()).toString());
+        if (setup.device() == Device.CUDA) {
+            // Left alone, XGBoost sizes its pages and its cache on the device from the whole card.
+            options += ",\"on_host\":true,\"cache_host_ratio\":1.0,\"min_cache_page_bytes\":" + room.matrixBytes() / 8;
+        }
+        return new QuantileMatrix(blocks, setup, reference, "XGExtMemQuantileDMatrixCreateFromCallback", options);
     }
 
     MemorySegment handle() {
@@ -59,17 +79,17 @@ public final class QuantileMatrix implements AutoCloseable {
             this.types = CApi.strings(setup.featureTypes(), arena);
         }
 
-        MemorySegment build(MemorySegment reference, int threads) {
+        MemorySegment build(String function, MemorySegment reference, String options) {
             MemorySegment matrix;
             try {
                 matrix = CApi.pointerFrom(
-                        "XGQuantileDMatrixCreateFromCallback",
+                        function,
                         MemorySegment.NULL,
                         proxy,
                         reference,
                         upcall("reset", FunctionDescriptor.ofVoid(ADDRESS)),
                         upcall("next", FunctionDescriptor.of(JAVA_INT, ADDRESS)),
-                        "{\"missing\":NaN,\"nthread\":" + threads + ",\"max_bin\":" + setup.maxBin() + "}");
+                        "{\"missing\":NaN," + options + ",\"max_bin\":" + setup.maxBin() + "}");
             } catch (CoppiceException e) {
                 throw failure == null ? e : CoppiceException.from(failure);
             }

@@ -1,5 +1,6 @@
 package dev.coppice.learn;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.spec.Json;
 import java.lang.foreign.MemorySegment;
@@ -8,8 +9,11 @@ import java.util.Map;
 /** The place where a job's workers find each other. The driver opens one for each job with several, and closes it. */
 public final class Tracker implements AutoCloseable {
     private final MemorySegment handle;
+    private final long timeoutSeconds;
 
-    public Tracker(String host, int workers) {
+    /** Its workers wait up to {@code timeoutSeconds} for each other. */
+    public Tracker(String host, int workers, long timeoutSeconds) {
+        this.timeoutSeconds = timeoutSeconds;
         // sortby 1 ranks the workers by their task ids.
         handle = CApi.pointerFrom(
                 "XGTrackerCreate",
@@ -19,11 +23,19 @@ public final class Tracker implements AutoCloseable {
 
     /** What a worker passes to {@link Collective#join}. */
     public String address() {
-        return CApi.string(CApi.pointerFrom("XGTrackerWorkerArgs", handle));
+        String given = CApi.string(CApi.pointerFrom("XGTrackerWorkerArgs", handle));
+        return Json.read(given, ObjectNode.class)
+                .put("dmlc_timeout", timeoutSeconds)
+                .toString();
     }
 
+    /** Does not wait, since the tracker may be reading from a frozen worker. */
     @Override
     public void close() {
+        Thread.ofPlatform().name("tracker-close").daemon().start(this::free);
+    }
+
+    private void free() {
         try {
             CApi.call("XGTrackerFree", handle);
         } catch (CoppiceException e) {

@@ -5,9 +5,11 @@ import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's part in boosting a model. Every worker makes the same collective calls, and gets the same model. */
@@ -17,6 +19,9 @@ public final class Trainer {
         void throwIfCancelled();
 
         void roundEnded(int round, Map<String, Double> metrics);
+
+        /** Offers the state after a round, which costs nothing unless it is taken. */
+        void mayKeep(Supplier<Checkpoint> checkpoint);
     }
 
     /**
@@ -26,19 +31,29 @@ public final class Trainer {
      * @param metrics of the validation rows, or of the training rows where there are none
      * @param gains by the feature's position
      */
-    public record Trained(String model, Device device, int rounds, Map<String, Double> metrics, double[] gains) {}
+    public record Trained(
+            String model,
+            Device device,
+            int rounds,
+            Map<String, Double> metrics,
+            double[] gains,
+            boolean externalMemory) {
+        public Trained withoutModel() {
+            return new Trained("", device, rounds, metrics, gains, externalMemory);
+        }
+    }
 
     private final TrainingSetup setup;
     private final double threshold;
-    private final int threads;
+    private final Room room;
     private final Collective workers;
     private final Listener listener;
 
     /** @param threshold the probability from which a binary model's accuracy counts a row as positive */
-    public Trainer(TrainingSetup setup, double threshold, int threads, Collective workers, Listener listener) {
+    public Trainer(TrainingSetup setup, double threshold, Room room, Collective workers, Listener listener) {
         this.setup = setup;
         this.threshold = threshold;
-        this.threads = threads;
+        this.room = room;
         this.workers = workers;
         this.listener = listener;
     }
@@ -51,34 +66,49 @@ public final class Trainer {
     /**
      * Boosts and measures a model.
      *
-     * @param validation null on every worker or on none */
-    public Trained train(Blocks train, @Nullable Blocks validation) {
-        try (QuantileMatrix rows = new QuantileMatrix(train, setup, threads, null);
-                QuantileMatrix heldOut =
-                        validation == null ? null : new QuantileMatrix(validation, setup, threads, rows);
-                Booster booster =
-                        Booster.create(setup, threads, heldOut == null ? List.of(rows) : List.of(rows, heldOut))) {
+     * @param validation null on every worker or on none
+     * @param ownRows in both sets of blocks
+     */
+    public Trained train(Blocks train, @Nullable Blocks validation, long ownRows, @Nullable Checkpoint resume) {
+        // Spark gives its executors OMP_NUM_THREADS=1, which would cap XGBoost's own setting.
+        CApi.call("XGBSetGlobalConfig", Json.write(Map.of("nthread", room.threads())));
+        boolean external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
+        try (QuantileMatrix rows = matrix(train, null, external);
+                QuantileMatrix heldOut = validation == null ? null : matrix(validation, rows, external);
+                Booster booster = Booster.create(
+                        setup,
+                        room.threads(),
+                        heldOut == null ? List.of(rows) : List.of(rows, heldOut),
+                        resume == null ? null : resume.model())) {
             Device device = booster.device();
             if (device != setup.device()) {
                 throw new CoppiceException(
                         ErrorCode.DEVICE_UNAVAILABLE,
                         "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or mend the driver.");
             }
-            EarlyStopping stopping = boost(booster, rows, heldOut);
-            int rounds = stopping.bestRound() + 1;
+            Checkpoint.Best reached = boost(booster, rows, heldOut, resume);
+            int rounds = reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
                 Booster best = cut == null ? booster : cut;
-                Map<String, Double> metrics = new LinkedHashMap<>(stopping.bestMetrics());
+                Map<String, Double> metrics = new LinkedHashMap<>(reached.metrics());
                 metrics.putAll(score(best, validation == null ? train : validation));
                 double[] gains = best.gains();
-                return new Trained(best.save(), device, rounds, finite(metrics), gains);
+                return new Trained(best.save(), device, rounds, finite(metrics), gains, external);
             }
         }
     }
 
-    private EarlyStopping boost(Booster booster, QuantileMatrix rows, @Nullable QuantileMatrix heldOut) {
-        EarlyStopping stopping = new EarlyStopping(setup.earlyStoppingRounds());
-        for (int round = 0; round < setup.rounds(); round++) {
+    private QuantileMatrix matrix(Blocks blocks, @Nullable QuantileMatrix reference, boolean external) {
+        return external
+                ? QuantileMatrix.external(blocks, setup, room, reference)
+                : new QuantileMatrix(blocks, setup, room.threads(), reference);
+    }
+
+    private Checkpoint.Best boost(
+            Booster booster, QuantileMatrix rows, @Nullable QuantileMatrix heldOut, @Nullable Checkpoint resume) {
+        EarlyStopping stopping =
+                new EarlyStopping(setup.earlyStoppingRounds(), resume == null ? Checkpoint.Best.NONE : resume.best());
+        for (int round = resume == null ? 0 : resume.rounds(); round < setup.rounds(); round++) {
             workers.together(listener::throwIfCancelled);
             booster.boost(round, rows);
             Map<String, Double> metrics = heldOut == null ? Map.of() : booster.evaluate(round, heldOut);
@@ -86,8 +116,10 @@ public final class Trainer {
             if (!stopping.proceed(round, metrics)) {
                 break;
             }
+            int done = round + 1;
+            listener.mayKeep(() -> new Checkpoint(done, booster.bytes("ubj"), stopping.best()));
         }
-        return stopping;
+        return stopping.best();
     }
 
     /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */

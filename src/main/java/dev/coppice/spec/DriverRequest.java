@@ -2,8 +2,6 @@ package dev.coppice.spec;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.StoredFile;
 import dev.coppice.table.Schema;
@@ -15,14 +13,20 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
-    @JsonSubTypes.Type(DriverRequest.ProbeGpu.class),
+    @JsonSubTypes.Type(DriverRequest.CheckCrew.class),
+    @JsonSubTypes.Type(DriverRequest.DescribePool.class),
+    @JsonSubTypes.Type(DriverRequest.Resize.class),
     @JsonSubTypes.Type(DriverRequest.Train.class)
 })
 public sealed interface DriverRequest<R> {
     Class<R> answerType();
 
-    /** One line on the driver's input. With no request, it cancels the one that had this id. */
-    record Envelope(long id, @Nullable DriverRequest<?> request) {}
+    /**
+     * One line on the driver's input. With no request, it cancels the one that had this id.
+     *
+     * @param attempt of a job, counted from 1
+     */
+    record Envelope(long id, int attempt, @Nullable DriverRequest<?> request) {}
 
     record Inspect(DatasetRequest dataset, List<StoredFile> files) implements DriverRequest<Snapshot> {
         @Override
@@ -41,29 +45,30 @@ public sealed interface DriverRequest<R> {
     /** Cells in the order of the columns, with null for missing. */
     record TextRows(Schema columns, List<List<@Nullable String>> rows) {}
 
-    record ProbeGpu() implements DriverRequest<GpuStatus> {
+    /** Refuses a device or a number of workers that the pool could never give. */
+    record CheckCrew(Device device, int workers) implements DriverRequest<Boolean> {
         @Override
-        public Class<GpuStatus> answerType() {
-            return GpuStatus.class;
+        public Class<Boolean> answerType() {
+            return Boolean.class;
         }
     }
 
-    /**
-     * Whether jobs can use a GPU.
-     *
-     * @param problem why jobs cannot use a GPU, or null if they can */
-    record GpuStatus(@Nullable String problem) {
-        public void requireUsable() {
-            if (problem != null) {
-                throw new CoppiceException(
-                        ErrorCode.DEVICE_UNAVAILABLE,
-                        "Cannot use device 'cuda': " + problem + " Set 'device' to 'auto' or 'cpu'.");
-            }
+    record DescribePool() implements DriverRequest<PoolStatus> {
+        @Override
+        public Class<PoolStatus> answerType() {
+            return PoolStatus.class;
+        }
+    }
+
+    record Resize(int workers, long waitSeconds) implements DriverRequest<PoolStatus> {
+        @Override
+        public Class<PoolStatus> answerType() {
+            return PoolStatus.class;
         }
     }
 
     /** Trains, and writes the model to {@code bundle} and any held-out rows under {@code heldOutFolder}. */
-    record Train(String jobId, TrainTask task, Location bundle, Location heldOutFolder)
+    record Train(String jobId, TrainTask task, Location bundle, Location heldOutFolder, Location checkpoints)
             implements DriverRequest<Trained> {
         @Override
         public Class<Trained> answerType() {

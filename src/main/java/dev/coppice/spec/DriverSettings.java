@@ -2,10 +2,5 @@ package dev.coppice.spec;
 
 import dev.coppice.storage.StorageSettings;
 
-/**
- * The first line that a driver reads. It comes over the pipe, so that no secret stands on a command line.
- *
- * @param memoryBytes what the ETL of all workers together may hold in memory
- */
-public record DriverSettings(
-        StorageSettings storage, String scratchDir, int cores, long memoryBytes, double gpuMemoryShare) {}
+/** The first line that a driver reads. It comes over the pipe, so that no secret stands on a command line. */
+public record DriverSettings(StorageSettings storage, HostSettings host, PoolSettings pool) {}

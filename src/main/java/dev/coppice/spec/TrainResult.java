@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param metrics by part of the rows, then by name
  * @param params the parameters that XGBoost was given
  * @param rounds the rounds in the model, which early stopping may have cut
+ * @param resumedFromRound where the last attempt took over from a checkpoint, if it did
+ * @param externalMemory whether the binned rows were too many for the memory of the device
  */
 public record TrainResult(
         String model,
@@ -26,6 +28,8 @@ public record TrainResult(
         Map<String, Object> params,
         int rounds,
         @Nullable Integer bestIteration,
+        @Nullable Integer resumedFromRound,
+        boolean externalMemory,
         List<String> warnings)
         implements JobResult {
 
@@ -54,6 +58,8 @@ public record TrainResult(
                 params,
                 rounds,
                 bestIteration,
+                resumedFromRound,
+                externalMemory,
                 warnings);
     }
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.bench.ServiceProcess;
-import dev.coppice.jobs.Folders;
 import dev.coppice.spec.Json;
+import dev.coppice.storage.Folders;
 import io.restassured.RestAssured;
 import io.restassured.response.ValidatableResponse;
 import io.restassured.specification.RequestSpecification;
@@ -33,7 +33,7 @@ public final class TestService implements AutoCloseable {
         this.folder = folder;
         this.settings = new HashMap<>(settings);
         this.settings.put("coppice.local-roots", files() + "," + SharedData.root());
-        this.settings.putIfAbsent("coppice.driver.cores", "2");
+        this.settings.putIfAbsent("coppice.worker.cores", "2");
         start();
     }
 

@@ -1,4 +1,4 @@
-package dev.coppice.jobs;
+package dev.coppice.storage;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
@@ -11,6 +11,11 @@ import java.util.stream.Stream;
 /** Scratch folders. */
 public final class Folders {
     private Folders() {}
+
+    /** Removes a file, or a folder with all in it. Links are not followed. */
+    public static void delete(Path path) {
+        new LocalStore().delete(Location.local(path));
+    }
 
     /** Leaves an empty folder at the path. */
     public static void empty(Path folder) {

@@ -1,0 +1,64 @@
+package dev.coppice.api;
+
+import dev.coppice.jobs.Driver;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.PoolStatus;
+import io.smallrye.common.annotation.Blocking;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.PUT;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.io.InputStream;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** The pool of workers. */
+@Path("/api/v1/cluster")
+@Tag(name = "Cluster")
+@Produces(MediaType.APPLICATION_JSON)
+@Blocking
+public class ClusterResource {
+    public record Size(Integer workers) {
+        public Size {
+            if (workers == null) {
+                throw Requests.invalid("'workers' is required.");
+            }
+        }
+    }
+
+    private final Driver driver;
+
+    ClusterResource(Driver driver) {
+        this.driver = driver;
+    }
+
+    @GET
+    @Operation(summary = "List the workers, with their GPUs")
+    public PoolStatus describeCluster() {
+        return driver.ask(new DriverRequest.DescribePool());
+    }
+
+    @PUT
+    @Path("size")
+    @Operation(summary = "Grow or shrink the pool", description = "A running job keeps its workers until it ends.")
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = Size.class),
+                            example = "{\"workers\": 1}"))
+    public PoolStatus resizeCluster(
+            @RestQuery @Parameter(description = "Seconds to wait until the pool has that size") @Nullable String wait,
+            InputStream body) {
+        long patience = Queries.number(wait, "wait", 0, 3600, 0);
+        return driver.ask(
+                new DriverRequest.Resize(Requests.read(body, Size.class).workers(), patience));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.coppice.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.error.Futures;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.cudf.CudfExecutor;
+import dev.coppice.frame.duckdb.DuckDbExecutor;
+import dev.coppice.learn.Trainer;
+import dev.coppice.spec.HostSettings;
+import dev.coppice.spec.PoolStatus;
+import dev.coppice.storage.Folders;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StorageSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.resource.ResourceInformation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A process that runs tasks, with its native libraries loaded: an executor, or in local mode the driver.
+ *
+ * @param host this process's part of its machine
+ * @param gpuProblem why jobs cannot use a GPU here, or null if they can
+ */
+record Node(
+        HostSettings host,
+        PoolStatus.@Nullable Card card,
+        @Nullable String gpuProblem) {
+    private static final CompletableFuture<Node> CURRENT = new CompletableFuture<>();
+    private static final String OWNER = "owner";
+
+    /** Waits until this process is warm. */
+    static Node current() {
+        return Futures.await(CURRENT);
+    }
+
+    static void startInDriver(HostSettings host, List<PoolStatus.Card> cards) {
+        start(() -> warm(host, cards.isEmpty() ? null : cards.getFirst()));
+    }
+
+    /** Takes the card that Spark has assigned, as the only one that this process sees. */
+    static void startInExecutor(PluginContext context) {
+        start(() -> {
+            List<PoolStatus.Card> cards = Cards.visible();
+            ResourceInformation assigned = context.resources().get(Cards.RESOURCE);
+            PoolStatus.Card own = cards.stream()
+                    .filter(card -> assigned != null && card.uuid().equals(assigned.addresses()[0]))
+                    .findAny()
+                    .orElse(null);
+            Environment.export("CUDA_VISIBLE_DEVICES", own == null ? "" : own.uuid());
+            Environment.text("COPPICE_CLUSTER_INTERFACE")
+                    .ifPresent(name -> Environment.export("NCCL_SOCKET_IFNAME", "=" + name));
+            HostSettings host = Environment.host();
+            if (Environment.text("SPARK_HOME").isPresent()) {
+                sweepSiblings(Path.of(host.scratchDir()));
+            }
+            return warm(host.divided(own == null ? 1 : cards.size()), own);
+        });
+    }
+
+    private static void start(Supplier<Node> work) {
+        var _ = CURRENT.completeAsync(
+                work, task -> Thread.ofPlatform().name("warm-up").daemon().start(task));
+    }
+
+    private static Node warm(HostSettings host, PoolStatus.@Nullable Card card) {
+        Trainer.libraryVersion();
+        String problem = Node.class.getResource("/ai/rapids/cudf/Table.class") == null
+                ? "this build has no GPU libraries (COPPICE_FLAVOR=gpu adds them)."
+                : CudfExecutor.whyUnavailable().orElse(null);
+        FrameSettings settings = Workplace.frameSettings(host);
+        Storage unused = new Storage(new StorageSettings(host.scratchDir(), List.of()));
+        (problem == null
+                        ? new CudfExecutor(unused, settings, () -> {})
+                        : new DuckDbExecutor(unused, settings, () -> {}))
+                .close();
+        return new Node(host, card, problem);
+    }
+
+    /** A standalone worker keeps each executor's folder, where one that was killed leaves its libraries and spills. */
+    private static void sweepSiblings(Path own) {
+        Path work = requireNonNull(requireNonNull(own.getParent()).getParent());
+        try {
+            Files.writeString(
+                    own.resolve(OWNER), Long.toString(ProcessHandle.current().pid()));
+            try (Stream<Path> owners = Files.find(work, 3, (path, _) -> path.endsWith(OWNER))) {
+                for (Path owner : owners.toList()) {
+                    if (ProcessHandle.of(Long.parseLong(Files.readString(owner)))
+                            .isEmpty()) {
+                        try (Stream<Path> left = Files.list(requireNonNull(owner.getParent()))) {
+                            left.filter(path -> !path.endsWith("stderr")).forEach(Folders::delete);
+                        }
+                    }
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            // Another executor is starting or sweeping, and the next one will try again.
+            System.getLogger(Node.class.getName()).log(System.Logger.Level.DEBUG, e.toString());
+        }
+    }
+
+    PoolStatus.Worker describe(String id, String hostName) {
+        return new PoolStatus.Worker(
+                id, hostName, ProcessHandle.current().pid(), host.cores(), host.memoryBytes(), card, gpuProblem);
+    }
+}

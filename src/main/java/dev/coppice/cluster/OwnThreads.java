@@ -1,0 +1,64 @@
+package dev.coppice.cluster;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.PoolStatus;
+import java.util.List;
+import java.util.Set;
+
+/** Local mode: the driver is the one worker, and a job's ranks are its threads. */
+final class OwnThreads implements Workers {
+    private final int cores;
+    private final Runnable restart;
+
+    /** @param restart has the driver replaced, once it has answered */
+    OwnThreads(int cores, Runnable restart) {
+        this.cores = cores;
+        this.restart = restart;
+    }
+
+    @Override
+    public List<PoolStatus.Worker> ready() {
+        return List.of(Node.current().describe("driver", Network.LOOPBACK));
+    }
+
+    @Override
+    public int slots() {
+        return cores;
+    }
+
+    @Override
+    public boolean has(String id) {
+        return true;
+    }
+
+    @Override
+    public long falseStarts() {
+        return 0;
+    }
+
+    @Override
+    public PoolStatus status() {
+        return new PoolStatus("local", 1, null, cores, ready());
+    }
+
+    @Override
+    public void resize(int workers) {
+        if (workers != 1) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "The embedded cluster is one process. COPPICE_CLUSTER_MASTER names a pool that can be resized.");
+        }
+    }
+
+    @Override
+    public void hold(int workers) {}
+
+    @Override
+    public void release() {}
+
+    @Override
+    public void replace(Set<String> ids) {
+        restart.run();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.coppice.cluster;
+
+import dev.coppice.spec.Json;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.StorageSettings;
+import java.io.Serializable;
+import org.apache.spark.TaskContext;
+import org.jspecify.annotations.Nullable;
+
+/** What every task of a stage is told, from which it opens its {@link Workplace}. It travels as JSON. */
+record Site(String json) implements Serializable {
+    /**
+     * The contents.
+     *
+     * @param sharers how many tasks share one process
+     * @param marker a file that shows whether the storage root is shared, where that is in doubt
+     */
+    record Terms(
+            long stage,
+            StorageSettings storage,
+            int sharers,
+            int attempt,
+            @Nullable Location marker) {}
+
+    static Site of(Cluster cluster, long stage, int workers, int attempt) {
+        int sharers = cluster.topology().kind() == Topology.Kind.LOCAL ? workers : 1;
+        return new Site(Json.write(new Terms(stage, cluster.settings().storage(), sharers, attempt, cluster.marker())));
+    }
+
+    /** Call it once in a task. The driver then hears of the task's end, and of any exception that leaves it. */
+    Workplace open() {
+        TaskContext task = TaskContext.get();
+        Workplace place = new Workplace(Json.read(json, Terms.class), task.partitionId(), task.taskAttemptId());
+        task.addTaskFailureListener((org.apache.spark.util.TaskFailureListener) (_, failure) -> place.fail(failure));
+        task.addTaskCompletionListener((org.apache.spark.util.TaskCompletionListener) _ -> place.leave());
+        place.enter();
+        return place;
+    }
+
+    /** It holds credentials. */
+    @Override
+    public String toString() {
+        return "Site";
+    }
+}

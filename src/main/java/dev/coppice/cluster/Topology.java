@@ -1,0 +1,74 @@
+package dev.coppice.cluster;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.PoolSettings;
+import dev.coppice.spec.PoolStatus;
+import java.util.List;
+
+/**
+ * Which kind of pool the settings and this machine make, and what it can be asked for. It is known before Spark starts.
+ *
+ * @param cards of the driver's machine, if jobs run there
+ */
+record Topology(Kind kind, int maxWorkers, List<PoolStatus.Card> cards) {
+    enum Kind {
+        /** Tasks are threads of the driver. */
+        LOCAL,
+        /** The driver holds a master and a worker on loopback, with an executor for each card. */
+        HOST,
+        STANDALONE,
+        KUBERNETES
+    }
+
+    static Topology of(DriverSettings settings) {
+        PoolSettings pool = settings.pool();
+        if (pool.remote()) {
+            return new Topology(
+                    pool.master().startsWith("k8s:") ? Kind.KUBERNETES : Kind.STANDALONE, pool.maxWorkers(), List.of());
+        }
+        List<PoolStatus.Card> cards = Cards.visible();
+        boolean several = pool.master().equals("auto") && cards.size() > 1;
+        return several || pool.master().equals("host")
+                ? new Topology(Kind.HOST, Math.clamp(cards.size(), 1, pool.maxWorkers()), cards)
+                : new Topology(Kind.LOCAL, settings.host().cores(), cards);
+    }
+
+    /** Refuses what this pool could never give. */
+    void check(Device device, int workers, PoolSettings settings) {
+        if (workers > maxWorkers) {
+            String limit = switch (kind) {
+                case LOCAL -> "the embedded cluster has " + maxWorkers + " cores.";
+                case HOST -> "this machine has room for " + maxWorkers + ", one a GPU.";
+                case STANDALONE, KUBERNETES -> "the pool may have " + maxWorkers + " (COPPICE_CLUSTER_MAX_WORKERS).";
+            };
+            throw new CoppiceException(ErrorCode.INVALID_REQUEST, "Cannot use " + workers + " workers: " + limit);
+        }
+        if (device != Device.CUDA) {
+            return;
+        }
+        if (kind == Kind.LOCAL && workers > 1) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot use " + workers + " workers on 'cuda': the embedded cluster drives one GPU.");
+        }
+        String problem = switch (kind) {
+            case LOCAL -> Node.current().gpuProblem();
+            case HOST -> cards.isEmpty() ? "this machine has no GPU." : null;
+            case KUBERNETES ->
+                settings.pods().gpu() ? null : "the pool's pods ask for no GPU (COPPICE_CLUSTER_POD_GPU).";
+            case STANDALONE -> null;
+        };
+        if (problem != null) {
+            throw noGpu(problem);
+        }
+    }
+
+    static CoppiceException noGpu(String problem) {
+        return new CoppiceException(
+                ErrorCode.DEVICE_UNAVAILABLE,
+                "Cannot use device 'cuda': " + problem + " Set 'device' to 'auto' or 'cpu'.");
+    }
+}

@@ -1,0 +1,28 @@
+package dev.coppice.cluster;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.PoolStatus;
+import dev.coppice.spec.Problem;
+import org.jspecify.annotations.Nullable;
+
+/** What an executor tells the driver. To a message from a task, the answer is whether the task should go on. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
+@JsonSubTypes({
+    @JsonSubTypes.Type(WorkerMessage.Warm.class),
+    @JsonSubTypes.Type(WorkerMessage.Entered.class),
+    @JsonSubTypes.Type(WorkerMessage.Report.class),
+    @JsonSubTypes.Type(WorkerMessage.Left.class)
+})
+sealed interface WorkerMessage {
+    record Warm(PoolStatus.Worker worker) implements WorkerMessage {}
+
+    record Entered(long stage, long task, String worker) implements WorkerMessage {}
+
+    /** With neither an event nor a failure, it only asks. */
+    record Report(
+            long stage, @Nullable JobEvent event, @Nullable Problem failure) implements WorkerMessage {}
+
+    record Left(long stage, long task) implements WorkerMessage {}
+}

@@ -1,0 +1,34 @@
+package dev.coppice.spec;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pool as it stands.
+ *
+ * @param size how many workers it has asked for; {@code workers} lists those that are ready
+ * @param minWorkers what it shrinks to when idle, or null if it keeps its size
+ */
+public record PoolStatus(String master, int size, @Nullable Integer minWorkers, int maxWorkers, List<Worker> workers) {
+
+    /**
+     * A process that runs jobs.
+     *
+     * @param memoryBytes the host memory that a job may hold there before it spills
+     * @param gpuProblem why jobs cannot use a GPU there, or null if they can
+     */
+    public record Worker(
+            String id,
+            String host,
+            long pid,
+            int cores,
+            long memoryBytes,
+
+            @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable
+            Card gpu,
+
+            @Nullable String gpuProblem) {}
+
+    public record Card(String uuid, String name, long memoryBytes) {}
+}
