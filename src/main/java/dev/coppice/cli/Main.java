@@ -5,7 +5,7 @@ import io.quarkus.runtime.annotations.QuarkusMain;
 import java.io.IOException;
 import java.util.List;
 
-/** What the launcher's {@code serve} and {@code demo} run. */
+/** What the launcher's {@code serve}, {@code demo} and {@code doctor} run. */
 @QuarkusMain
 public final class Main {
     private Main() {}
@@ -13,7 +13,9 @@ public final class Main {
     public static void main(String[] arguments) throws IOException {
         if (arguments.length > 0 && arguments[0].equals("demo")) {
             Demo.launch(List.of(arguments).subList(1, arguments.length));
-        } else {
+        } else if (arguments.length > 0 && arguments[0].equals("doctor")) {
+Doctor.launch();
+} else {
             Quarkus.run(arguments);
         }
     }

@@ -31,7 +31,7 @@ final class Checkpoints {
     }
 
     static @Nullable Checkpoint latest(Storage storage, Location folder) {
-        if (storage.list(folder).isEmpty()) {
+        if (storage.find(folder.child(FILE)).isEmpty()) {
             return null;
         }
         try (InputStream file = storage.open(folder.child(FILE))) {

@@ -42,7 +42,7 @@ final class Workplace {
         ask(new WorkerMessage.Entered(terms.stage(), task, TaskChannel.executorId()));
         Location marker = terms.marker();
         if (marker != null && !MARKERS_SEEN.contains(marker)) {
-            if (storage.list(marker).isEmpty()) {
+            if (storage.find(marker).isEmpty()) {
                 throw new CoppiceException(
                         ErrorCode.STORAGE_FAILED,
                         "A worker does not see the service's files under "

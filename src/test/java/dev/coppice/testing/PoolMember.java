@@ -1,5 +1,6 @@
 package dev.coppice.testing;
 
+import dev.coppice.storage.Folders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -16,11 +17,12 @@ import java.util.regex.Pattern;
 /** A real standalone master or worker, started as the launcher starts it. */
 public final class PoolMember implements AutoCloseable {
     private final Process process;
-    private final Path log;
+    private final Path home;
+private final Path log;
 
     /** A master's URL may have the port 0; {@link #url} then gives the one that it took. */
     public PoolMember(String role, String master, Path folder, Map<String, String> environment) throws IOException {
-        Path home = Files.createTempDirectory(folder, role);
+        home = Files.createTempDirectory(folder, role);
         log = home.resolveSibling(home.getFileName() + ".log");
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -73,5 +75,6 @@ public final class PoolMember implements AutoCloseable {
     public void close() {
         vanish();
         process.onExit().join();
+Folders.delete(home.resolve("jars"));
     }
 }

@@ -1,0 +1,25 @@
+# Spark adds the image, the command, the requests for cores, memory and a GPU, and a scratch volume.
+apiVersion: v1
+kind: Pod
+metadata:
+  labels: {app.kubernetes.io/name: coppice, app.kubernetes.io/component: worker}
+spec:
+  serviceAccountName: coppice-worker
+  enableServiceLinks: false
+  # CUDA 13 needs a newer driver than the default.
+  nodeSelector: {cloud.google.com/gke-gpu-driver-version: latest, iam.gke.io/gke-metadata-server-enabled: "true"}
+  tolerations:
+    - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
+  securityContext:
+    runAsNonRoot: true
+    seccompProfile: {type: RuntimeDefault}
+  containers:
+    - name: worker
+      securityContext:
+        allowPrivilegeEscalation: false
+        capabilities: {drop: [ALL]}
+      volumeMounts:
+        - {name: shared-memory, mountPath: /dev/shm}
+  # NCCL needs more of it than a container gets.
+  volumes:
+    - {name: shared-memory, emptyDir: {medium: Memory}}
