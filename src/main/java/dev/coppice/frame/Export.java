@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param scorer whose outputs follow those columns
  */
 public record Export(List<String> columns, @Nullable Scorer scorer, Parts parts) {
-    /** How many files the rows may go to. */
+    /** How the rows are cut into files. */
     public enum Parts {
-        ONE,
+        /** One file for each of the scan's splits, whose index is its part. */
+        EACH_SPLIT,
+        /** As suits the executor, and at least one. */
         MANY
     }
 

@@ -1,7 +1,5 @@
 package dev.coppice.frame;
 
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.pipeline.Label;
 import dev.coppice.table.Batch;
@@ -24,11 +22,12 @@ public interface FrameExecutor extends AutoCloseable {
     /** Writes the held-out rows as they were read, with every supported raw column, and returns their number. */
     long writeHeldOut(Scan scan, Path parquetFile);
 
-    /** Writes the kept rows as Parquet, in at least one file. Parts are numbered from 0, in the rows' order. */
-    default Written write(Scan scan, Export export, FileSink sink) {
-        throw new CoppiceException(
-                ErrorCode.DEVICE_UNAVAILABLE, "Cannot write rows from this device. Use the device cpu.");
-    }
+    /** Writes the kept rows as Parquet. Parts are numbered from 0, in the rows' order. */
+    Written write(Scan scan, Export export, FileSink sink);
+
+    Fitter fitter();
+
+    TableOperator tables();
 
     /** The kept rows after the steps, on the host. A column of an unsupported type is all missing. */
     void rows(Scan scan, Consumer<Batch> consumer);

@@ -5,7 +5,9 @@ import dev.coppice.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -32,6 +34,20 @@ public final class ScratchFiles implements AutoCloseable {
     public void hand(FileSink sink, int part, Path file, long rows) {
         sink.accept(part, file, rows);
         delete(file);
+    }
+
+    /** A sink that moves its files here, and lists them by part. */
+    public FileSink keeping(Map<Integer, List<Path>> byPart) {
+        return (part, file, _) -> {
+            try {
+                Path kept = Files.move(file, fresh());
+                synchronized (byPart) {
+                    byPart.computeIfAbsent(part, _ -> new ArrayList<>()).add(kept);
+                }
+            } catch (IOException e) {
+                throw failure(e);
+            }
+        };
     }
 
     /** The files at any depth below a path, by name. */

@@ -10,6 +10,7 @@ import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.pipeline.FeatureEvaluator;
+import dev.coppice.pipeline.VocabularyStore;
 import dev.coppice.table.Batch;
 import dev.coppice.table.Schema;
 import java.util.HashMap;
@@ -23,14 +24,16 @@ public final class Model {
 
     private final Manifest manifest;
     private final Forest forest;
+    private final VocabularyStore vocabularies;
     private final FeatureEvaluator evaluator;
     private final Map<String, Integer> inputPositions = new HashMap<>();
     private final int maxRows;
 
     public Model(ModelBundle bundle) {
         manifest = bundle.manifest();
+        vocabularies = bundle.vocabularies();
         forest = ForestReader.read(bundle.predictor(), manifest.rounds().forForest());
-        evaluator = new FeatureEvaluator(manifest.columns(), manifest.steps(), manifest.features());
+        evaluator = new FeatureEvaluator(manifest.columns(), manifest.steps(), manifest.features(), vocabularies);
         Classes classes = manifest.classes();
         int outputs = forest.width(Output.MARGIN);
         if (forest.features().size() != manifest.features().size()
@@ -60,6 +63,11 @@ public final class Model {
         return forest;
     }
 
+    /** The memory that its vocabularies take. */
+    public long vocabularyBytes() {
+        return vocabularies.bytes();
+    }
+
     /** The raw columns that a caller sends. */
     public Schema inputs() {
         return evaluator.inputs();
@@ -81,9 +89,10 @@ public final class Model {
 
     /** Whether spaces around a value tell some of the model's categories apart from others. */
     public boolean hasPaddedCategories() {
-        return manifest.features().stream()
-                .flatMap(feature -> requireNonNullElse(feature.categories(), List.<String>of()).stream())
-                .anyMatch(category -> category.startsWith(" ") || category.endsWith(" "));
+        return vocabularies.hasPaddedValues()
+                || manifest.features().stream()
+                        .flatMap(feature -> requireNonNullElse(feature.categories(), List.<String>of()).stream())
+                        .anyMatch(category -> category.startsWith(" ") || category.endsWith(" "));
     }
 
     /** The features of some rows of {@link #inputs}, rounded once, to the forest's precision. */

@@ -5,30 +5,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.pipeline.VocabularyStore;
+import dev.coppice.pipeline.ZipFiles;
 import dev.coppice.spec.Json;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.UUID;
-import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
 
 /**
- * A model as one file, for storage and for export: a zip of {@code manifest.json}, and of {@code predictor} as its
- * library saved it. This is a stored format.
+ * A model as one file, for storage and for export: a zip of {@code manifest.json}, of {@code predictor} as its
+ * library saved it, and of the {@code vocabularies} of its steps. This is a stored format.
  */
-public record ModelBundle(Manifest manifest, byte[] predictor) {
+public record ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore vocabularies) {
     /** The most that a model file, or an entry of a bundle, may hold. */
     public static final int MAX_BYTES = 512 << 20;
 
     private static final String MANIFEST = "manifest.json";
     private static final String PREDICTOR = "predictor";
+
+    /** For a model without vocabularies. */
+    public ModelBundle(Manifest manifest, byte[] predictor) {
+        this(manifest, predictor, VocabularyStore.inMemory());
+    }
 
     /** A stored path that nothing uses. */
     public static Location freshLocation() {
@@ -48,11 +51,14 @@ public record ModelBundle(Manifest manifest, byte[] predictor) {
         try (ZipInputStream zip = new ZipInputStream(file)) {
             Manifest manifest = null;
             byte[] predictor = null;
+            VocabularyStore vocabularies = VocabularyStore.inMemory();
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 if (entry.getName().equals(MANIFEST) && manifest == null) {
                     manifest = manifest(new String(content(zip), UTF_8));
                 } else if (entry.getName().equals(PREDICTOR) && predictor == null) {
                     predictor = content(zip);
+                } else if (VocabularyStore.isVocabulary(entry)) {
+                    vocabularies.read(entry, zip);
                 } else {
                     throw damaged("it holds '" + entry.getName() + "', so it is some other zip file");
                 }
@@ -60,7 +66,7 @@ public record ModelBundle(Manifest manifest, byte[] predictor) {
             if (manifest == null || predictor == null) {
                 throw damaged("it lacks " + (manifest == null ? MANIFEST : PREDICTOR));
             }
-            return new ModelBundle(manifest, predictor);
+            return new ModelBundle(manifest, predictor, vocabularies);
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             throw damaged("it is cut short or damaged (" + e.getMessage() + ")");
         }
@@ -93,16 +99,12 @@ public record ModelBundle(Manifest manifest, byte[] predictor) {
     }
 
     public void write(Storage storage, Location location) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
-            zip.setLevel(Deflater.BEST_SPEED);
+        ZipFiles.write(storage, location, zip -> {
             zip.putNextEntry(new ZipEntry(MANIFEST));
             zip.write(Json.write(manifest).getBytes(UTF_8));
             zip.putNextEntry(new ZipEntry(PREDICTOR));
             zip.write(predictor);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        storage.write(location, new ByteArrayInputStream(bytes.toByteArray()));
+            vocabularies.write(manifest.steps(), zip);
+        });
     }
 }

@@ -24,7 +24,8 @@ public final class Evaluator {
             boolean strict,
             ColumnType argType,
             Expr node,
-            @Nullable KeyIndex keys) {}
+            @Nullable KeyIndex keys,
+            @Nullable Vocabulary vocabulary) {}
 
     private final Program program;
     private final Instruction[] instructions;
@@ -32,7 +33,12 @@ public final class Evaluator {
     private final int[] results;
     private final Registers literals;
 
+    /** For a program without vocabularies. */
     public Evaluator(Program program) {
+        this(program, VocabularyStore.inMemory());
+    }
+
+    public Evaluator(Program program, VocabularyStore vocabularies) {
         this.program = program;
         Map<Expr, Integer> registers = new HashMap<>();
         List<Instruction> code = new ArrayList<>();
@@ -49,17 +55,18 @@ public final class Evaluator {
                 code.add(instruction(
                         node,
                         register,
-                        node.args().stream().mapToInt(registers::get).toArray()));
+                        node.args().stream().mapToInt(registers::get).toArray(),
+                        vocabularies));
             }
         }
         instructions = code.toArray(Instruction[]::new);
         results = program.results().stream().mapToInt(registers::get).toArray();
     }
 
-    private static Instruction instruction(Expr node, int register, int[] args) {
+    private static Instruction instruction(Expr node, int register, int[] args, VocabularyStore vocabularies) {
         int a = args.length > 0 ? args[0] : 0;
         boolean strict = switch (node.op()) {
-            case ROW, FILE_KEY, AND, OR, IS_MISSING, IF, COALESCE -> false;
+            case ROW, FILE_KEY, AND, OR, IS_MISSING, IF, COALESCE, CODE, UNFITTED -> false;
             default -> true;
         };
         return new Instruction(
@@ -71,7 +78,8 @@ public final class Evaluator {
                 strict,
                 args.length > 0 ? node.arg(0).type() : node.type(),
                 node,
-                node.op() == Op.LOOKUP ? new KeyIndex(node.keys()) : null);
+                node.op() == Op.LOOKUP ? new KeyIndex(node.keys()) : null,
+                node.op() == Op.CODE ? vocabularies.indexed(node.codes()) : null);
     }
 
     /** The value of a node whose arguments are literals, in the form of a literal. */

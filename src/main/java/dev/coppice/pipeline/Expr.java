@@ -85,7 +85,16 @@ public final class Expr {
 
     /** The value of a {@link Op#FILE_KEY} in the file at this place. */
     public long fileKey(int place) {
-        return Hashing.key((Long) requireNonNull(value), place);
+        return value == null ? place : Hashing.key((Long) value, place);
+    }
+
+    public Statistic.Codes codes() {
+        return (Statistic.Codes) requireNonNull(value);
+    }
+
+    /** Whether this is the condition that every row meets. */
+    public boolean isTrue() {
+        return isLiteral() && type == ColumnType.BOOLEAN && Long.valueOf(1).equals(value);
     }
 
     boolean isLiteral() {

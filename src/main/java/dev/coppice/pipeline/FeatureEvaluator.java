@@ -11,10 +11,17 @@ public final class FeatureEvaluator {
     private final int width;
 
     public FeatureEvaluator(Schema input, List<Step> steps, List<Feature> features) {
+        this(input, steps, features, VocabularyStore.inMemory());
+    }
+
+    public FeatureEvaluator(Schema input, List<Step> steps, List<Feature> features, VocabularyStore vocabularies) {
         Plan plan = Plan.compile(input, steps, new Holdout.None());
         Program program = Program.of(features.stream().map(plan::feature).toList());
+        if (program.results().stream().anyMatch(FittedSteps::awaitsFitting)) {
+            throw Fit.notFitted();
+        }
         inputs = program.inputs();
-        evaluator = new Evaluator(program);
+        evaluator = new Evaluator(program, vocabularies);
         width = features.size();
     }
 

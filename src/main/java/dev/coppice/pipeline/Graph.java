@@ -73,6 +73,11 @@ final class Graph {
         return args.stream().allMatch(Expr::isLiteral) ? constant(node) : node;
     }
 
+    /** A node that is not folded, since its value does not follow from its argument alone. */
+    Expr stateful(Op op, ColumnType type, Expr argument, Object value) {
+        return intern(op, type, List.of(argument), value);
+    }
+
     private Expr constant(Expr node) {
         Expr literal = literal(node.type(), Evaluator.constant(node));
         if (literal.value() instanceof String text && text.length() > ExpressionParser.MAX_LENGTH) {
@@ -163,8 +168,12 @@ final class Graph {
         if (keys.isEmpty()) {
             return missing(INTEGER);
         }
-        Expr key = value.type() == BOOLEAN ? call(Op.TO_LONG, INTEGER, value) : canonical(value);
-        return call(Op.LOOKUP, INTEGER, List.of(key), List.copyOf(keys));
+        return call(Op.LOOKUP, INTEGER, List.of(key(value)), List.copyOf(keys));
+    }
+
+    /** The value in the form in which it is looked up. */
+    Expr key(Expr value) {
+        return value.type() == BOOLEAN ? call(Op.TO_LONG, INTEGER, value) : canonical(value);
     }
 
     /** Joins one or more values by an associative operation, in a tree of the least depth. */

@@ -10,16 +10,24 @@ final class Hashing {
     /** The purpose of the validation split; the samples of a pipeline have the purposes 1, 2 and so on. */
     static final int HOLDOUT = 0;
 
+    static final int SHUFFLE = -1;
+    static final int SORT_SAMPLE = -2;
+
     private static final long LOW_BITS = 0xFFFF_FFFFL;
 
     private Hashing() {}
 
     /** True for about {@code fraction} of the rows, by their file's place and their number in it. */
     static Expr rows(Graph g, double fraction, long seed, int purpose) {
+        return below(g, row(g, seed, purpose), fraction);
+    }
+
+    /** A number below 2^32 for each row. */
+    static Expr row(Graph g, long seed, int purpose) {
         long salt = scramble(scramble(seed) + purpose);
         Expr first = g.leaf(Op.FILE_KEY, INTEGER, salt);
         Expr second = g.leaf(Op.FILE_KEY, INTEGER, ~salt);
-        return below(g, mix(g, g.longs(Op.ADD_LONG, g.leaf(Op.ROW, INTEGER, null), first), second), fraction);
+        return mix(g, g.longs(Op.ADD_LONG, g.leaf(Op.ROW, INTEGER, null), first), second);
     }
 
     /** True for about {@code fraction} of the distinct values. Missing is one value. */

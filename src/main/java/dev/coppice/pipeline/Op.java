@@ -15,7 +15,7 @@ public enum Op {
     LITERAL,
     /** The row's number in its file, from 0. */
     ROW,
-    /** {@link Expr#fileKey} of the file's place in the snapshot. */
+    /** {@link Expr#fileKey} of the file's place in the snapshot: a hash of it, or with no value the place itself. */
     FILE_KEY,
 
     // Doubles, as in IEEE 754 and C.
@@ -71,6 +71,10 @@ public enum Op {
     COALESCE,
     /** The argument's index in {@link Expr#keys}, or missing. Not for booleans. */
     LOOKUP,
+    /** The argument's code in the {@link Vocabulary} of {@link Expr#codes}. Never missing, and not for booleans. */
+    CODE,
+    /** What a step will make of the argument once it is fitted. It is never run. */
+    UNFITTED,
 
     /** From a boolean or a long. */
     TO_DOUBLE,

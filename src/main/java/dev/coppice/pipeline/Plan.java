@@ -30,10 +30,13 @@ public final class Plan {
     private final Schema output;
     private final Expr kept;
     private final Expr heldOut;
+    private final FittedSteps fitted;
 
-    private Plan(Schema input, List<Step> steps, Holdout holdout) {
+    /** {@code first} is the first step's place in the request. */
+    Plan(Schema input, List<Step> steps, Holdout holdout, int first) {
         this.input = input;
-        StepCompiler compiler = new StepCompiler(g, Scope.of(g, input), steps);
+        StepCompiler compiler = new StepCompiler(g, Scope.of(g, input), steps, first);
+        fitted = compiler.fitted();
         scope = compiler.scope();
         output = scope.schema();
         kept = compiler.kept();
@@ -42,7 +45,37 @@ public final class Plan {
 
     /** Throws a {@link CoppiceException} that says where in the request a fault stands. */
     public static Plan compile(Schema input, List<Step> steps, Holdout holdout) {
-        return new Plan(input, steps, holdout);
+        return new Plan(input, steps, holdout, 0);
+    }
+
+    Graph graph() {
+        return g;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    /**
+     * What the next pass over the rows can fit: the columns of each step that waits for no other. Rows that are held
+     * out, or that lack the label, take no part.
+     */
+    public List<Fit> fits(@Nullable String label) {
+        Expr labelled = label == null ? g.of(true) : g.not(g.isMissing(scope.use(label, "label")));
+        return fitted.ready(g.and(g.not(heldOut), labelled));
+    }
+
+    /** Whether a fitted step has a part in an output column. */
+    public boolean isFitted(String column) {
+        return fitted.touches(scope.entry(column, "the steps' output").value());
+    }
+
+    /** The output columns that hold the codes of a {@code categorify} step with {@code as: category}. */
+    public List<Column> categories() {
+        return scope.entries().stream()
+                .filter(entry -> fitted.isCategory(entry.value()))
+                .map(entry -> new Column(entry.name(), entry.value().type()))
+                .toList();
     }
 
     public Schema output() {
@@ -133,7 +166,7 @@ public final class Plan {
         Plan own = compile(recipe.columns(), recipe.steps(), new Holdout.None());
         Schema needed = Program.of(own.encoded(own.scope, recipe)).inputs();
         return encoded(
-                new StepCompiler(g, RecipeInputs.bind(g, recipe, needed, scope), recipe.steps()).scope(), recipe);
+                new StepCompiler(g, RecipeInputs.bind(g, recipe, needed, scope), recipe.steps(), 0).scope(), recipe);
     }
 
     private List<Expr> encoded(Scope columns, Recipe recipe) {
@@ -219,6 +252,12 @@ public final class Plan {
     }
 
     private Expr holdoutColumn(String name, String place) {
+        if (FittedSteps.awaitsFitting(scope.use(name, place))) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot use '%s' in %s: it comes from a fitted step, which must know the training rows first. Derive a copy of it before that step."
+                            .formatted(name, place));
+        }
         holdoutColumns.add(scope.entry(name, place).name());
         return scope.use(name, place);
     }

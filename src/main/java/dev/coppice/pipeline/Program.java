@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * What an executor runs: just the nodes that some results need.
@@ -34,5 +35,12 @@ public record Program(List<Expr> results, List<Expr> nodes, Schema inputs) {
                 .map(node -> new Column(node.text(), node.type()))
                 .toList();
         return new Program(List.copyOf(results), nodes, new Schema(inputs));
+    }
+
+    /** Columns for some nodes, named by their places. */
+    public static Schema schema(List<Expr> results) {
+        return new Schema(IntStream.range(0, results.size())
+                .mapToObj(i -> new Column(Integer.toString(i), results.get(i).type()))
+                .toList());
     }
 }

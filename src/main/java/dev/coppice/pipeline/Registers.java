@@ -92,6 +92,15 @@ final class Registers {
                 long index = in.argType() == ColumnType.STRING ? keys.indexOf(text(a)) : keys.indexOf(i);
                 yield index < 0 || put(r, index);
             }
+            case CODE -> {
+                Vocabulary vocabulary = requireNonNull(in.vocabulary());
+                yield put(
+                        r,
+                        missing[a]
+                                ? Vocabulary.MISSING
+                                : in.argType() == ColumnType.STRING ? vocabulary.code(text(a)) : vocabulary.code(i));
+            }
+            case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> put(r, (double) i);
             case TO_LONG -> put(r, in.argType() == ColumnType.DOUBLE ? (long) x : i);
             case LONG_TEXT -> put(r, Long.toString(i));

@@ -39,4 +39,63 @@ public sealed interface Step {
 
     /** Drops a row in which any of the columns is missing. */
     record DropMissing(List<String> columns) implements Step {}
+
+    /** Replaces each column by an expression in which {@code _} is that column. */
+    record Apply(List<String> columns, String expression) implements Step {}
+
+    /** A step that needs a {@link Statistic} of each of its columns before it can run. */
+    sealed interface Fittable extends Step {
+        List<String> columns();
+    }
+
+    record Normalize(List<String> columns) implements Fittable {}
+
+    /** Fills missing values with a statistic. */
+    record Impute(List<String> columns, Strategy strategy) implements Fittable {}
+
+    enum Strategy {
+        MEAN,
+        MEDIAN
+    }
+
+    /** Keeps the {@code maxSize} commonest values among those of {@code minCount} rows or more. */
+    record Categorify(List<String> columns, int maxSize, long minCount, Coding as) implements Fittable {}
+
+    /** What a model takes a code for. */
+    enum Coding {
+        NUMBER,
+        CATEGORY
+    }
+
+    /** A step with its state, by column. Jobs make these; a request cannot. */
+    record Fitted(Fittable step, Map<String, Statistic> columns) implements Step {}
+
+    /** A step that needs all rows at once. */
+    sealed interface WholeTable extends Step {}
+
+    /** {@code aggregates} are each a name, and a call such as {@code sum(fare)}. */
+    record GroupBy(List<String> keys, Map<String, String> aggregates) implements WholeTable {}
+
+    /**
+     * Adds the columns of the rows of another dataset that have the same keys.
+     *
+     * @param on each key's name here, to its name in the other dataset
+     * @param columns those to take of the other dataset
+     * @param suffix for those of them whose names are taken
+     */
+    record Join(String dataset, Map<String, String> on, How how, List<String> columns, String suffix)
+            implements WholeTable {}
+
+    enum How {
+        INNER,
+        LEFT
+    }
+
+    /** {@code descending} are some of {@code by}. */
+    record Sort(List<String> by, List<String> descending) implements WholeTable {}
+
+    /** Keeps the first of the rows that agree in these columns. */
+    record Distinct(List<String> columns) implements WholeTable {}
+
+    record Shuffle(long seed) implements WholeTable {}
 }

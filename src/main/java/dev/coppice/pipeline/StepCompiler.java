@@ -7,6 +7,8 @@ import static dev.coppice.table.ColumnType.STRING;
 import static dev.coppice.table.ColumnType.TIMESTAMP;
 import static dev.coppice.table.ColumnType.UNSUPPORTED;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.table.Cells;
 import dev.coppice.table.ColumnType;
 import java.util.ArrayList;
@@ -14,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,13 +28,16 @@ final class StepCompiler {
     private final Graph g;
     private final List<Expr> conditions = new ArrayList<>();
     private Scope scope;
+    private final FittedSteps fitted;
     private int samples;
 
-    StepCompiler(Graph g, Scope input, List<Step> steps) {
+    /** {@code first} is the first step's place in the request. */
+    StepCompiler(Graph g, Scope input, List<Step> steps, int first) {
         this.g = g;
+        fitted = new FittedSteps(g);
         scope = input;
         for (int i = 0; i < steps.size(); i++) {
-            apply(steps.get(i), i);
+            apply(steps.get(i), i, place(steps.get(i), first + i));
         }
     }
 
@@ -43,10 +49,17 @@ final class StepCompiler {
         return conditions.isEmpty() ? g.of(true) : Graph.balanced(conditions, g::and);
     }
 
-    private void apply(Step step, int index) {
-        String place = "steps[" + index + "]." + StepWriter.key(step);
+    FittedSteps fitted() {
+        return fitted;
+    }
+
+    static String place(Step step, int index) {
+        return "steps[" + index + "]." + StepWriter.key(step);
+    }
+
+    private void apply(Step step, int index, String place) {
         Fault.at(place, () -> {
-            apply(step, place);
+            change(step, index, place);
             if (scope.names().isEmpty()) {
                 throw new Fault("it leaves no column. Keep at least one.");
             }
@@ -54,7 +67,7 @@ final class StepCompiler {
         });
     }
 
-    private void apply(Step step, String place) {
+    private void change(Step step, int index, String place) {
         switch (step) {
             case Step.Derive derive -> Derivation.apply(g, scope, derive, place);
             case Step.Select select -> {
@@ -73,6 +86,14 @@ final class StepCompiler {
                                 Fault.at(place + "." + entry.name(), () -> Conversions.cast(g, entry.value(), type)));
                     }
                 });
+            case Step.Apply apply -> applyToEach(apply, place);
+            case Step.Fittable fittable -> fitted.await(scope, fittable, index, kept(), place);
+            case Step.Fitted done -> fitted.apply(scope, done, place);
+            case Step.WholeTable _ ->
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Cannot use %s here: it needs the whole table, which a prediction does not have. Run it first, in a transform job."
+                                .formatted(place));
             case Step.FillMissing fill -> fill(fill, place);
             case Step.Clip clip -> clip(clip, place);
             case Step.Filter filter ->
@@ -88,6 +109,20 @@ final class StepCompiler {
                 usable(drop.columns(), StepCompiler::isSupported, place)
                         .forEach(entry -> conditions.add(g.not(g.isMissing(entry.value()))));
         }
+    }
+
+    /** Every column's expression sees the others as they were before the step. */
+    private void applyToEach(Step.Apply apply, String place) {
+        var parsed = ExpressionParser.parse(apply.expression());
+        List<Scope.Entry> entries = usable(apply.columns(), StepCompiler::isSupported, place);
+        List<Expr> values = entries.stream()
+                .map(entry -> Binder.value(
+                        g,
+                        parsed,
+                        name -> name.equals("_") ? entry.value() : scope.use(name, place),
+                        place + "." + entry.name()))
+                .toList();
+        IntStream.range(0, entries.size()).forEach(i -> replace(entries.get(i), values.get(i)));
     }
 
     private void rename(Step.Rename rename, String place) {

@@ -51,12 +51,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What both file executors must do, beyond expressions and steps. */
-public abstract class ExecutorConformance extends ExportConformance {
+public abstract class ExecutorConformance extends TableConformance {
     private static final List<Feature> ID = List.of(new Feature("id", INTEGER, null));
     private static final Label ID_LABEL = new Label("id", null);
-
-    /** Settings under which a few hundred thousand rows do not fit. */
-    protected abstract FrameSettings tight(FrameSettings usual);
 
     @Test
     void preparesFeaturesAndLabels() {

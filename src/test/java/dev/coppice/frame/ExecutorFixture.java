@@ -39,9 +39,15 @@ public abstract class ExecutorFixture extends PipelineConformance {
     protected abstract void copy(long address, MemorySegment to);
 
     /** Copies to an address that a scorer was given. */
-    @SuppressWarnings("restricted") // the executor made room for every output
-    protected void fill(long address, MemorySegment from) {
-        MemorySegment.ofAddress(address).reinterpret(from.byteSize()).copyFrom(from);
+    protected abstract void fill(long address, MemorySegment from);
+
+    /** Settings under which a few hundred thousand rows do not fit. */
+    protected abstract FrameSettings tight(FrameSettings usual);
+
+    /** Replaces the executor by one with {@link #tight} settings. */
+    protected void tighten() {
+        executor.close();
+        executor = open(files.storage(), tight(files.settings()), () -> {});
     }
 
     /** Keeps the files that an executor writes. */

@@ -62,7 +62,7 @@ public abstract class ExportConformance extends ExecutorFixture {
     }
 
     @Test
-    void writesManySmallFilesAsFewAndInOrder() {
+    void writesManySmallFilesInOrderAsFewOrOneForOne() {
         Snapshot snapshot = files.register(IntStream.range(0, 40)
                 .mapToObj(i -> files.parquet(
                         "%02d.parquet".formatted(i),
@@ -73,7 +73,8 @@ public abstract class ExportConformance extends ExecutorFixture {
 
             executor.write(scan(snapshot, List.of(), NONE), new Export(List.of("id"), null, wanted), parts);
 
-            assertThat(parts.snapshot().files()).hasSizeLessThanOrEqualTo(wanted == Export.Parts.ONE ? 1 : 2);
+            assertThat(parts.snapshot().files())
+                    .hasSizeBetween(wanted == Export.Parts.MANY ? 1 : 40, wanted == Export.Parts.MANY ? 2 : 40);
             assertThat(rows(parts.snapshot()))
                     .isEqualTo(IntStream.range(0, 400).mapToObj(String::valueOf).toList());
         }

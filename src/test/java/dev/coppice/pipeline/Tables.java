@@ -85,9 +85,13 @@ public final class Tables {
 
     /** The kept rows after the steps, by the in-JVM executor. */
     public static List<List<String>> evaluate(Batch input, List<Step> steps) {
+        return evaluate(input, steps, VocabularyStore.inMemory());
+    }
+
+    public static List<List<String>> evaluate(Batch input, List<Step> steps, VocabularyStore vocabularies) {
         Plan plan = Plan.compile(input.schema(), steps, new Holdout.None());
-        var columns = new Evaluator(Program.of(plan.columns())).run(input, 0, row -> row);
-        var kept = new Evaluator(Program.of(List.of(plan.kept())))
+        var columns = new Evaluator(Program.of(plan.columns()), vocabularies).run(input, 0, row -> row);
+        var kept = new Evaluator(Program.of(List.of(plan.kept())), vocabularies)
                 .run(input, 0, row -> row)
                 .getFirst();
         List<List<String>> all = cells(new Batch(plan.output(), columns, input.rows()));

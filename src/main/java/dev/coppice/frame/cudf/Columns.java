@@ -100,6 +100,32 @@ final class Columns {
         return new Table(columns.toArray(ColumnVector[]::new));
     }
 
+    /** Another table of the same columns. */
+    static Table share(Table table) {
+        return table(of(table));
+    }
+
+    static Table pick(Table table, List<Integer> columns) {
+        return table(columns.stream().map(table::getColumn).toList());
+    }
+
+    static int[] indices(List<Integer> columns) {
+        return columns.stream().mapToInt(Integer::intValue).toArray();
+    }
+
+    /** Of whole numbers or booleans; 0 if all are null. */
+    static long sum(ColumnView column) {
+        try (Scalar sum = column.sum(DType.INT64)) {
+            return sum.isValid() ? sum.getLong() : 0;
+        }
+    }
+
+    /** How many rows to take at a time, so as to cut the table into equal pieces of at most about so many bytes. */
+    static int rowsIn(Table table, long bytes) {
+        long pieces = Math.max(1, Math.ceilDiv(table.getDeviceMemorySize(), bytes));
+        return (int) Math.max(1, Math.ceilDiv(table.getRowCount(), pieces));
+    }
+
     /** The table's own columns, which are not to be closed. */
     static List<ColumnVector> of(Table table) {
         return IntStream.range(0, table.getNumberOfColumns())
@@ -111,7 +137,7 @@ final class Columns {
     static Table slice(Table table, int from, int most) {
         int to = (int) Math.min(table.getRowCount(), (long) from + most);
         if (to - from == table.getRowCount()) {
-            return table(of(table));
+            return share(table);
         }
         try (Owned owned = new Owned()) {
             return table(of(table).stream()

@@ -41,6 +41,21 @@ record DeviceBudget(long shareBytes) {
         return Math.min(working() / 32, 1024 * MIB);
     }
 
+    /** The rows of a whole-table step, or the counts of a fit, that wait on the device. Joining them takes a few times this. */
+    long held() {
+        return Math.min(working() / 8, 1536 * MIB);
+    }
+
+    /** The vocabularies that stay on the device through a pass. */
+    long vocabularies() {
+        return working() / 8;
+    }
+
+    /** The tables that are being encoded and written at once. */
+    long writing() {
+        return working() / 8;
+    }
+
     /** The rows to compute at once, if a row holds so many columns at the peak. */
     int rowsAtOnce(int columns) {
         return Math.clamp(Math.min(working() / 4, 4096 * MIB) / (Long.BYTES * (long) columns), 1, 1 << 24);

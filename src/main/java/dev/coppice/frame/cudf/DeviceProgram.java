@@ -9,25 +9,28 @@ import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Fit;
 import dev.coppice.pipeline.Op;
 import dev.coppice.pipeline.Program;
 import dev.coppice.table.Schema;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Runs a program a column at a time, freeing each column after its last use. A double may hold both NaN and null. */
 final class DeviceProgram implements AutoCloseable {
     private final Program program;
+    private final DeviceVocabularies vocabularies;
     private final Map<Expr, Expr> lastUser = new HashMap<>();
     private final Owned constants = new Owned();
     private final Map<Expr, Scalar> literals = new HashMap<>();
     private final Map<Expr, Table> keys = new HashMap<>();
 
-    DeviceProgram(List<Expr> results) {
-        program = Program.of(results);
+    /** This closes the vocabularies. */
+    DeviceProgram(Program program, DeviceVocabularies vocabularies) {
+        this.program = program;
+        this.vocabularies = constants.add(vocabularies);
         program.nodes().forEach(node -> node.args().forEach(arg -> lastUser.put(arg, node)));
-        results.forEach(lastUser::remove);
+        program.results().forEach(lastUser::remove);
     }
 
     Schema inputs() {
@@ -134,6 +137,8 @@ final class DeviceProgram implements AutoCloseable {
                             : first(node).replaceNulls(column(node.arg(1)));
                 case LOOKUP ->
                     Lookups.indexIn(keys.computeIfAbsent(node, _ -> constants.add(Lookups.keys(node))), first(node));
+                case CODE -> vocabularies.code(node.codes(), first(node));
+                case UNFITTED -> throw Fit.notFitted();
                 case TO_DOUBLE, TO_LONG, LONG_TEXT -> first(node).castTo(Columns.type(node.type()));
                 case PARSE_LONG -> DeviceTexts.parseLong(first(node));
                 // cuDF's own forms of these are not exact.

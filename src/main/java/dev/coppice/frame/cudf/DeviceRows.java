@@ -36,13 +36,10 @@ final class DeviceRows implements PreparedRows {
     /** The table holds the features, the label, whether the row is held out, and whether it is kept. */
     void add(Table results) {
         try (Owned owned = new Owned()) {
-            Scalar notANumber = owned.add(Scalar.fromFloat(Float.NaN));
+
             List<ColumnVector> floats = new ArrayList<>();
             for (int i = 0; i <= width; i++) {
-                try (ColumnVector rounded = results.getColumn(i).castTo(DType.FLOAT32)) {
-                    floats.add(
-                            owned.add(rounded.hasNulls() ? rounded.replaceNulls(notANumber) : rounded.incRefCount()));
-                }
+                floats.add(owned.add(withNan(results.getColumn(i), DType.FLOAT32)));
             }
             Table examples = owned.add(Columns.table(floats));
             ColumnVector heldOut = results.getColumn(width + 1);
@@ -51,8 +48,7 @@ final class DeviceRows implements PreparedRows {
                     owned.add(passes.and(owned.add(results.getColumn(width).isNotNull())));
             append(examples, owned.add(usable.and(owned.add(heldOut.not()))), train);
             append(examples, owned.add(usable.and(heldOut)), validation);
-            Scalar passed = owned.add(passes.sum(DType.INT64));
-            kept += passed.isValid() ? passed.getLong() : 0;
+            kept += Columns.sum(passes);
             read += results.getRowCount();
         }
     }
@@ -61,14 +57,28 @@ final class DeviceRows implements PreparedRows {
         try (Owned owned = new Owned()) {
             List<ColumnVector> columns = Columns.of(owned.add(examples.filter(wanted)));
             if (columns.getLast().getRowCount() > 0) {
-                ColumnVector rows = width == 1
-                        ? columns.getFirst()
-                        : owned.add(owned.add(Columns.table(columns.subList(0, width)))
-                                .interleaveColumns());
-                Scalar least = owned.add(Scalar.fromFloat(-Float.MAX_VALUE));
-                Scalar most = owned.add(Scalar.fromFloat(Float.MAX_VALUE));
-                blocks.append(owned.add(rows.clamp(least, most)), columns.getLast());
+                blocks.append(owned.add(rowMajor(columns.subList(0, width))), columns.getLast());
             }
+        }
+    }
+
+    /** Doubles as float32 or float64, with NaN in place of null. The caller closes them. */
+    static ColumnVector withNan(ColumnVector values, DType type) {
+        try (ColumnVector rounded = values.castTo(type);
+                Scalar notANumber =
+                        type.equals(DType.FLOAT32) ? Scalar.fromFloat(Float.NaN) : Scalar.fromDouble(Double.NaN)) {
+            return rounded.hasNulls() ? rounded.replaceNulls(notANumber) : rounded.incRefCount();
+        }
+    }
+
+    /** Features in one column, a row after another, and in float32 never infinite. The caller closes it. */
+    static ColumnVector rowMajor(List<ColumnVector> features) {
+        try (Table table = Columns.table(features);
+                ColumnVector rows =
+                        features.size() == 1 ? features.getFirst().incRefCount() : table.interleaveColumns();
+                Scalar least = Scalar.fromFloat(-Float.MAX_VALUE);
+                Scalar most = Scalar.fromFloat(Float.MAX_VALUE)) {
+            return rows.getType().equals(DType.FLOAT32) ? rows.clamp(least, most) : rows.incRefCount();
         }
     }
 

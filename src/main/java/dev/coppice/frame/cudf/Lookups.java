@@ -49,7 +49,7 @@ final class Lookups {
     }
 
     /** Each value's row in {@code keys}, or a negative number. Null finds null. */
-    private static ColumnView positions(ColumnVector values, Table keys, Owned owner) {
+    static ColumnView positions(ColumnVector values, Table keys, Owned owner) {
         return owner.add(owner.add(owner.add(new Table(values)).leftDistinctJoinGatherMap(keys, true))
                 .toColumnView(0, (int) values.getRowCount()));
     }

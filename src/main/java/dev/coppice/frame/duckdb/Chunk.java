@@ -39,6 +39,10 @@ public final class Chunk {
         return DriverInternals.data(reader.vector(column));
     }
 
+    long firstLong(int column) {
+        return data(column).get(JAVA_LONG_UNALIGNED, 0);
+    }
+
     /** A copy of a column. */
     public Values values(int column, ColumnType type) {
         Values values = allocate(type, rows());

@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.ExecutionException;
@@ -149,6 +150,16 @@ public final class DuckDb implements AutoCloseable {
         } catch (SQLException e) {
             throw translate(e);
         }
+    }
+
+    /** The first columns, which are BIGINT, of a query of one row. Unlike {@link #list}, it can be cancelled as it runs. */
+    long[] longs(String sql, int columns) {
+        long[] values = new long[columns];
+        chunks(sql, chunk -> {
+            Arrays.setAll(values, chunk::firstLong);
+            return true;
+        });
+        return values;
     }
 
     /** Streams a query, in order, until it ends or {@code more} says false. */

@@ -2,10 +2,12 @@ package dev.coppice.frame.duckdb;
 
 import dev.coppice.frame.Export;
 import dev.coppice.frame.FileSink;
+import dev.coppice.frame.Fitter;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.TableOperator;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.frame.Written;
 import dev.coppice.pipeline.Expr;
@@ -21,23 +23,50 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Runs pipelines on the CPU. Half of the memory budget is DuckDB's, and half is for prepared rows. For one thread. */
+/**
+ * Runs pipelines on the CPU. For training, half of the memory budget is DuckDB's and half is for prepared rows; for
+ * other work DuckDB has it all. For one thread.
+ */
 public final class DuckDbExecutor implements FrameExecutor {
+    /** With less, a thread's pinned buffers leave DuckDB nothing that it could spill. */
+    private static final long THREAD_BYTES = 96 << 20;
+
     private final Storage storage;
     private final FrameSettings settings;
-    private final DuckDb db;
-    private final JavaFunctions functions = new JavaFunctions();
+    private final Runnable throwIfCancelled;
+    private @Nullable Session half;
+    private @Nullable Session whole;
 
     public DuckDbExecutor(Storage storage, FrameSettings settings, Runnable throwIfCancelled) {
         this.storage = storage;
         this.settings = settings;
-        db = DuckDb.open(settings.withHalfTheMemory(), throwIfCancelled);
+        this.throwIfCancelled = throwIfCancelled;
+    }
+
+    private Session half() {
+        if (half == null) {
+            half = new Session(storage, settings.withHalfTheMemory(), throwIfCancelled);
+        }
+        return half;
+    }
+
+    private Session whole() {
+        if (whole == null) {
+            int threads = Math.clamp(settings.memoryBytes() / THREAD_BYTES, 1, settings.threads());
+            whole = new Session(
+                    storage,
+                    new FrameSettings(
+                            settings.memoryBytes(), threads, settings.scratchDir(), settings.gpuMemoryShare()),
+                    throwIfCancelled);
+        }
+        return whole;
     }
 
     @Override
     public Map<String, ValueCounts> count(Scan scan, List<String> columns, int limit) {
-        return new ValueCounter(db, storage, scan, columns, limit).count();
+        return new ValueCounter(half(), scan, columns, limit).count();
     }
 
     @Override
@@ -47,13 +76,13 @@ public final class DuckDbExecutor implements FrameExecutor {
         String columns = IntStream.rangeClosed(0, features.size())
                 .mapToObj(i -> HostRows.asFloat(ProgramSql.result(i)) + ", ")
                 .collect(Collectors.joining("", "", ProgramSql.result(features.size() + 1)));
-        PlanRunner runner = new PlanRunner(db, storage, scan);
+        PlanRunner runner = new PlanRunner(half(), scan);
         HostRows prepared = new HostRows(features.size(), scan.estimatedRows(), settings);
         try {
             for (Split split : scan.splits()) {
                 runner.run(split, results, plan.kept(), (in, rows) -> {
                     prepared.opened(in);
-                    db.chunks("SELECT " + columns + " FROM " + rows, chunk -> {
+                    half().db().chunks("SELECT " + columns + " FROM " + rows, chunk -> {
                         prepared.add(chunk);
                         return true;
                     });
@@ -69,35 +98,39 @@ public final class DuckDbExecutor implements FrameExecutor {
 
     @Override
     public Written write(Scan scan, Export export, FileSink sink) {
-        return functions.unwrapping(
-                () -> new Exporter(db, functions, new PlanRunner(db, storage, scan), scan, export).write(sink));
+        return whole().functions().unwrapping(() -> new Exporter(whole(), scan, export).write(sink));
+    }
+
+    @Override
+    public Fitter fitter() {
+        return new DuckDbFitter(whole());
+    }
+
+    @Override
+    public TableOperator tables() {
+        return new DuckDbTables(whole());
     }
 
     @Override
     public long writeHeldOut(Scan scan, Path parquetFile) {
-        return HeldOutWriter.write(db, new PlanRunner(db, storage, scan), scan, parquetFile);
+        return HeldOutWriter.write(half().db(), new PlanRunner(half(), scan), scan, parquetFile);
     }
 
     @Override
     public void rows(Scan scan, Consumer<Batch> consumer) {
         Plan plan = scan.compile();
-        PlanRunner runner = new PlanRunner(db, storage, scan);
-        for (Split split : scan.splits()) {
-            runner.run(
-                    split,
-                    plan.columns(),
-                    plan.kept(),
-                    (_, rows) -> db.batches("FROM " + rows, plan.output(), batch -> {
-                        consumer.accept(batch);
-                        return true;
-                    }));
-        }
+        new DuckDbTables(half()).peek(scan, plan.columns(), plan.kept(), batch -> {
+            consumer.accept(new Batch(plan.output(), batch.columns(), batch.rows()));
+            return true;
+        });
     }
 
     @Override
     public void close() {
-        try (functions) {
-            db.close();
+        try (var _ = half;
+                var _ = whole) {
+            half = null;
+            whole = null;
         }
     }
 }

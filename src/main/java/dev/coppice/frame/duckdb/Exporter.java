@@ -35,21 +35,22 @@ final class Exporter {
     private final @Nullable ScoreFunction score;
     private final List<List<Split>> runs;
 
-    Exporter(DuckDb db, JavaFunctions functions, PlanRunner runner, Scan scan, Export export) {
-        this.db = db;
-        this.runner = runner;
+    Exporter(Session session, Scan scan, Export export) {
+        db = session.db();
+        runner = new PlanRunner(session, scan);
         this.export = export;
         Plan plan = scan.compile();
         kept = plan.kept();
         results = export.results(plan);
         schema = export.schema(plan);
-        score = export.scorer() == null ? null : new ScoreFunction(db, functions, export.scorer());
+        score = export.scorer() == null ? null : new ScoreFunction(db, session.functions(), export.scorer());
         List<Split> pieces = scan.splits().stream()
                 .flatMap(split -> Runs.cut(scan.snapshot(), split, LARGE_PART_ROWS).stream())
                 .toList();
-        runs = export.parts() == Export.Parts.ONE || pieces.isEmpty()
-                ? List.of(scan.splits())
-                : Runs.of(scan.snapshot(), pieces, SMALL_PART_ROWS);
+        runs = switch (export.parts()) {
+            case EACH_SPLIT -> scan.splits().stream().map(List::of).toList();
+            case MANY -> pieces.isEmpty() ? List.of(List.of()) : Runs.of(scan.snapshot(), pieces, SMALL_PART_ROWS);
+        };
     }
 
     Written write(FileSink sink) {

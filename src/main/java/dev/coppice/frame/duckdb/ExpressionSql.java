@@ -3,6 +3,7 @@ package dev.coppice.frame.duckdb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.pipeline.Expr;
+import dev.coppice.pipeline.Fit;
 import dev.coppice.table.ColumnType;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -28,11 +29,11 @@ final class ExpressionSql {
             "epoch_us(TRY_CAST(%s || %s AS TIMESTAMP)) - coalesce(TRY_CAST(%s || '60000000' AS BIGINT) * (TRY_CAST(%s AS BIGINT) * 60 + coalesce(TRY_CAST(%s AS BIGINT), 0)), 0)"
                     .formatted(group(1), group(2), group(3), group(4), group(5));
 
-    private final DuckDb db;
+    private final Session session;
     private final Map<Expr, String> enums = new HashMap<>();
 
-    ExpressionSql(DuckDb db) {
-        this.db = db;
+    ExpressionSql(Session session) {
+        this.session = session;
     }
 
     /** {@code input} is the name of the column that an input node reads, and {@code file} the split's file. */
@@ -77,6 +78,8 @@ final class ExpressionSql {
             case IF -> "CASE WHEN #0 THEN #1 ELSE #2 END";
             case COALESCE -> "coalesce(#0, #1)";
             case LOOKUP -> lookUp(node);
+            case CODE -> session.codeFunction(node.codes()) + "(#0)";
+            case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> "CAST(#0 AS DOUBLE)";
             case TO_LONG ->
                 node.arg(0).type() == ColumnType.DOUBLE ? "CAST(trunc(#0) AS BIGINT)" : "CAST(#0 AS BIGINT)";
@@ -114,8 +117,9 @@ final class ExpressionSql {
         String asText = node.arg(0).type() == ColumnType.DOUBLE ? "printf('%.16e', #0)" : "CAST(#0 AS VARCHAR)";
         String type = enums.computeIfAbsent(node, _ -> {
             String name = "keys_" + UUID.randomUUID().toString().replace("-", "");
-            db.execute("CREATE TYPE %s AS ENUM (SELECT %s FROM (SELECT unnest(%s) AS k))"
-                    .formatted(name, asText.replace("#0", "k"), list));
+            session.db()
+                    .execute("CREATE TYPE %s AS ENUM (SELECT %s FROM (SELECT unnest(%s) AS k))"
+                            .formatted(name, asText.replace("#0", "k"), list));
             return name;
         });
         return "CAST(enum_code(TRY_CAST(" + asText + " AS " + type + ")) AS BIGINT)";

@@ -3,7 +3,6 @@ package dev.coppice.frame.duckdb;
 import dev.coppice.frame.SplitFiles;
 import dev.coppice.frame.Written;
 import dev.coppice.pipeline.Expr;
-import dev.coppice.pipeline.Program;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.FileFormat;
 import dev.coppice.spec.Snapshot;
@@ -21,11 +20,11 @@ final class OpenRun implements AutoCloseable {
     private final ExpressionSql expressions;
     private final Schema inputs;
 
-    /** {@code nodes} are all that will be selected or tested. */
-    OpenRun(DuckDb db, SplitFiles files, List<Split> splits, ExpressionSql expressions, List<Expr> nodes) {
+    /** {@code inputs} are the raw columns of all that will be selected or tested. */
+    OpenRun(DuckDb db, SplitFiles files, List<Split> splits, ExpressionSql expressions, Schema inputs) {
         this.splits = splits;
         this.expressions = expressions;
-        inputs = Program.of(nodes).inputs();
+        this.inputs = inputs;
         try {
             splits.forEach(split -> opened.add(SplitSql.open(db, files, split, inputs.names())));
         } catch (RuntimeException | Error e) {
@@ -44,9 +43,7 @@ final class OpenRun implements AutoCloseable {
     /** The relation that {@link ProgramSql#select} describes, over every split in order. */
     String select(List<Expr> results, Expr condition) {
         if (splits.isEmpty()) {
-            return IntStream.range(0, results.size())
-                    .mapToObj(i -> ExpressionSql.literal(results.get(i).type(), null) + " AS " + ProgramSql.result(i))
-                    .collect(Collectors.joining(", ", "(SELECT ", " WHERE false)"));
+            return BlockSql.empty(results.stream().map(Expr::type).toList());
         }
         return IntStream.range(0, splits.size())
                 .mapToObj(i -> new ProgramSql(expressions, inputs, splits.get(i).file())
@@ -59,6 +56,14 @@ final class OpenRun implements AutoCloseable {
         return opened.stream()
                 .map(split -> new Written(split.rows(), 0, split.badRows()))
                 .reduce(new Written(0, rows, BadRows.NONE), Written::plus);
+    }
+
+    /** The rows that were read, and those in which the condition is true. */
+    Written counted(DuckDb db, Expr condition) {
+        return written(
+                condition.isTrue()
+                        ? written(0).read()
+                        : db.longs("SELECT count(*) FROM " + select(List.of(condition), condition), 1)[0]);
     }
 
     @Override

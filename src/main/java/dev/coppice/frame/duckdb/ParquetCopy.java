@@ -13,7 +13,7 @@ final class ParquetCopy {
     private static final long USUAL_GROUP_ROWS = 122_880;
 
     /** What a cell may take in a thread's buffers, with room for a short string and for the encoder's copies. */
-    private static final long CELL_BYTES = 256;
+    private static final long CELL_BYTES = 512;
 
     private ParquetCopy() {}
 

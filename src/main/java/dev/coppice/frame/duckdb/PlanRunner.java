@@ -5,7 +5,6 @@ import dev.coppice.frame.SplitFiles;
 import dev.coppice.pipeline.Expr;
 import dev.coppice.pipeline.Program;
 import dev.coppice.spec.Split;
-import dev.coppice.storage.Storage;
 import dev.coppice.table.Schema;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -13,23 +12,24 @@ import java.util.stream.Stream;
 
 /** Opens the splits of one scan, and turns nodes of its plan into relations over them. */
 final class PlanRunner {
+    private final Session session;
     private final DuckDb db;
+
     private final Scan scan;
     private final SplitFiles files;
     private final ExpressionSql expressions;
 
-    PlanRunner(DuckDb db, Storage storage, Scan scan) {
-        this.db = db;
+    PlanRunner(Session session, Scan scan) {
+        this.session = session;
+        this.db = session.db();
+        files = new SplitFiles(session.storage(), scan, db::throwIfCancelled);
         this.scan = scan;
-        files = new SplitFiles(storage, scan, db::throwIfCancelled);
-        expressions = new ExpressionSql(db);
+        expressions = new ExpressionSql(session);
     }
 
     /** Gives {@code work} the open split, and the relation that {@link ProgramSql#select} describes. */
     void run(Split split, List<Expr> results, Expr condition, BiConsumer<SplitSql, String> work) {
-        Schema inputs = Program.of(
-                        Stream.concat(results.stream(), Stream.of(condition)).toList())
-                .inputs();
+        Schema inputs = inputs(results, condition);
         try (SplitSql in = SplitSql.open(db, files, split, inputs.names())) {
             work.accept(
                     in, new ProgramSql(expressions, inputs, split.file()).select(results, condition, in.relation()));
@@ -38,8 +38,15 @@ final class PlanRunner {
 
     /** Opens splits on a connection to this runner's database. The caller closes them. */
     OpenRun open(DuckDb connection, List<Split> splits, List<Expr> results, Expr condition) {
-        List<Expr> nodes = Stream.concat(results.stream(), Stream.of(condition)).toList();
-        return new OpenRun(connection, files, splits, expressions, nodes);
+        return new OpenRun(connection, files, splits, expressions, inputs(results, condition));
+    }
+
+    /** The raw columns that some nodes need, once their vocabularies are ready. */
+    private Schema inputs(List<Expr> results, Expr condition) {
+        Program program =
+                Program.of(Stream.concat(results.stream(), Stream.of(condition)).toList());
+        session.prepare(scan, program);
+        return program.inputs();
     }
 
     /** The scan's splits, in the fewest runs; one that is empty if it has none. */

@@ -21,17 +21,16 @@ final class StagedRows implements AutoCloseable {
         this.db = db;
         List<List<Split>> runs = runner.runs();
         open = runs.size() == 1 ? runner.open(db, runs.getFirst(), results, condition) : null;
-        if (open != null) {
-            relation = open.select(results, condition);
-            read = open.written(0);
-            return;
-        }
-        relation = TempTable.freshName();
+        relation = open == null ? TempTable.freshName() : open.select(results, condition);
         try {
+            if (open != null) {
+                read = open.counted(db, condition);
+                return;
+            }
             for (List<Split> splits : runs) {
                 try (OpenRun run = runner.open(db, splits, results, condition)) {
                     TempTable.append(db, relation, shrink.apply(run.select(results, condition)));
-                    read = read.plus(run.written(0));
+                    read = read.plus(run.counted(db, condition));
                 }
             }
         } catch (RuntimeException | Error e) {
@@ -44,10 +43,7 @@ final class StagedRows implements AutoCloseable {
         return relation;
     }
 
-    boolean isShrunk() {
-        return open == null;
-    }
-
+    /** The rows that were read, and those that were kept. */
     Written read() {
         return read;
     }

@@ -23,6 +23,7 @@ final class ValueCounter {
     /** A split is looked into before it is grouped only if it is longer than this. */
     private static final long GLANCE_ROWS = 65_536;
 
+    private final Session session;
     private final DuckDb db;
     private final Storage storage;
     private final Scan scan;
@@ -30,9 +31,10 @@ final class ValueCounter {
     private final int limit;
     private final Tally tally;
 
-    ValueCounter(DuckDb db, Storage storage, Scan scan, List<String> columns, int limit) {
-        this.db = db;
-        this.storage = storage;
+    ValueCounter(Session session, Scan scan, List<String> columns, int limit) {
+        this.session = session;
+        this.db = session.db();
+        this.storage = session.storage();
         this.scan = scan;
         this.limit = limit;
         plan = scan.compile();
@@ -41,7 +43,7 @@ final class ValueCounter {
     }
 
     Map<String, ValueCounts> count() {
-        PlanRunner runner = new PlanRunner(db, storage, scan);
+        PlanRunner runner = new PlanRunner(session, scan);
         boolean glanced = false;
         for (Split split : scan.splits()) {
             if (!glanced && split.rows() > GLANCE_ROWS && !tally.open().isEmpty()) {
@@ -67,8 +69,8 @@ final class ValueCounter {
                         split,
                         program.inputs().names(),
                         (batch, rowNumbers) -> {
-                            List<Values> values =
-                                    new Evaluator(program).run(batch, split.file(), row -> rowNumbers[row]);
+                            List<Values> values = new Evaluator(program, session.prepare(scan, program))
+                                    .run(batch, split.file(), row -> rowNumbers[row]);
                             Values.Longs kept = (Values.Longs) values.getLast();
                             for (int i = 0; i < columns.size(); i++) {
                                 for (int row = 0; row < batch.rows() && first.isOpen(columns.get(i)); row++) {

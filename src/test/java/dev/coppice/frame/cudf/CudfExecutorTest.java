@@ -40,6 +40,12 @@ class CudfExecutorTest extends GpuTestBase {
         }
 
         @Override
+        protected void fill(long address, MemorySegment from) {
+            Gpu.get().copyToDevice(from, address);
+            Gpu.get().synchronize();
+        }
+
+        @Override
         protected FrameSettings tight(FrameSettings usual) {
             double share = (double) (96 << 20) / Gpu.get().totalBytes();
             return new FrameSettings(64 << 20, usual.threads(), usual.scratchDir(), share);
@@ -62,8 +68,7 @@ class CudfExecutorTest extends GpuTestBase {
                     "a.parquet",
                     "SELECT CASE WHEN range < 499999 THEN range ELSE 10000000000000000 END::DECIMAL(18,0) AS x FROM range(500000)",
                     "FORMAT parquet, ROW_GROUP_SIZE 1000000"));
-            executor.close();
-            executor = open(files.storage(), tight(files.settings()), () -> {});
+            tighten();
             List<String> rows = rows(snapshot);
             assertThat(rows).hasSize(500_000).endsWith("1e+16");
             assertThat(IntStream.range(0, 499_999)

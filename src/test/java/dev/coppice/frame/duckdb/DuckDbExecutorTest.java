@@ -19,6 +19,12 @@ class DuckDbExecutorTest extends ExecutorConformance {
     }
 
     @Override
+    @SuppressWarnings("restricted") // the executor made room for every output
+    protected void fill(long address, MemorySegment from) {
+        MemorySegment.ofAddress(address).reinterpret(from.byteSize()).copyFrom(from);
+    }
+
+    @Override
     protected FrameSettings tight(FrameSettings usual) {
         return new FrameSettings(64 << 20, usual.threads(), usual.scratchDir(), usual.gpuMemoryShare());
     }
