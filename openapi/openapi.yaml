@@ -6,6 +6,7 @@ tags:
 - name: Jobs
 - name: Models
 - name: Open Inference Protocol
+- name: Pipelines
 - name: Predictions
 components:
   schemas:
@@ -39,6 +40,14 @@ components:
         memoryBytes:
           type: integer
           format: int64
+    CodeView:
+      type: object
+      properties:
+        code:
+          type: integer
+          format: int32
+        value:
+          type: string
     Column:
       type: object
       properties:
@@ -246,9 +255,21 @@ components:
           additionalProperties:
             type: number
             format: double
+    JobOutput:
+      type: object
+      properties:
+        dataset:
+          type: string
+        uri:
+          type: string
+        connection:
+          type: string
+        perFile:
+          type: boolean
     JobRequest:
       oneOf:
       - $ref: "#/components/schemas/TrainRequest"
+      - $ref: "#/components/schemas/TransformRequest"
     JobResult:
       type: object
     JobState:
@@ -404,6 +425,15 @@ components:
             $ref: "#/components/schemas/AliasView"
         next:
           type: string
+    PageCodeView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/CodeView"
+        next:
+          type: string
     PageDatasetView:
       type: object
       properties:
@@ -431,6 +461,15 @@ components:
             $ref: "#/components/schemas/ModelSummary"
         next:
           type: string
+    PagePipelineView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/PipelineView"
+        next:
+          type: string
     PageVersionSummary:
       type: object
       properties:
@@ -440,6 +479,32 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+    PipelineView:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+          format: int32
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        output:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        job:
+          type: string
+        dataset:
+          type: string
+        createdAt:
+          $ref: "#/components/schemas/Instant"
     PoolStatus:
       type: object
       properties:
@@ -543,7 +608,8 @@ components:
       type: object
       minProperties: 1
       description: "One key: derive, select, drop, rename, cast, fillMissing, clip,\
-        \ filter, sample or dropMissing"
+        \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
+        \ sort, distinct or shuffle"
       maxProperties: 1
     TensorMetadata:
       type: object
@@ -568,10 +634,14 @@ components:
           type: string
         label:
           type: string
+        pipeline:
+          type: string
         steps:
           type: array
           items:
             $ref: "#/components/schemas/Step"
+        savePipeline:
+          type: string
         features:
           type: array
           items:
@@ -649,6 +719,35 @@ components:
             additionalProperties:
               type: number
               format: double
+    TransformRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        pipeline:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        savePipeline:
+          type: string
+        output:
+          $ref: "#/components/schemas/JobOutput"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
     Validation:
       type: object
       properties:
@@ -960,6 +1059,7 @@ paths:
       - Jobs
       parameters:
       - description: Seconds to wait for the job's end
+        example: "60"
         name: wait
         in: query
         schema:
@@ -972,26 +1072,46 @@ paths:
       requestBody:
         content:
           application/json:
-            example:
-              type: train
-              dataset: trips
-              model: fare
-              label: fare
-              steps:
-              - filter: fare > 0
-              - derive:
-                  shared: passengers > 1
-              features:
-              - distance
-              - shared
-              - vendor
-              params:
-                max_depth: 3
-              rounds: 20
-              validation:
-                where: passengers = 3
+            examples:
+              train:
+                value:
+                  type: train
+                  dataset: trips
+                  model: fare
+                  label: fare
+                  steps:
+                  - filter: fare > 0
+                  - derive:
+                      shared: passengers > 1
+                  features:
+                  - distance
+                  - shared
+                  - vendor
+                  params:
+                    max_depth: 3
+                  rounds: 20
+                  validation:
+                    where: passengers = 3
+              transform:
+                value:
+                  type: transform
+                  dataset: trips
+                  savePipeline: trip-features
+                  steps:
+                  - categorify:
+                      columns:
+                      - vendor
+                  - normalize:
+                      columns:
+                      - distance
+                  - sort:
+                    - fare
+                  output:
+                    dataset: trips-prepared
             schema:
-              $ref: "#/components/schemas/TrainRequest"
+              oneOf:
+              - $ref: "#/components/schemas/TrainRequest"
+              - $ref: "#/components/schemas/TransformRequest"
         required: true
       responses:
         "202":
@@ -1643,6 +1763,165 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Predictions"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /api/v1/pipelines:
+    get:
+      summary: "List saved pipelines by name, each at its newest version"
+      operationId: listPipelines
+      tags:
+      - Pipelines
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /api/v1/pipelines/{ref}:
+    get:
+      summary: Describe a saved pipeline
+      description: '`name` and `name@latest` are its newest version.'
+      operationId: describePipeline
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features@1
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+    delete:
+      summary: "Delete a version, or with a bare name all of them"
+      description: Models that were trained with it keep their own copy.
+      operationId: deletePipeline
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /api/v1/pipelines/{ref}/versions:
+    get:
+      summary: "List a saved pipeline's versions, oldest first"
+      operationId: listPipelineVersions
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /api/v1/pipelines/{ref}/vocabularies/{column}:
+    get:
+      summary: "List the codes of a column, commonest first"
+      description: "Codes start at 2. 0 is a missing value, and 1 an unseen or rare\
+        \ one."
+      operationId: listCodes
+      tags:
+      - Pipelines
+      parameters:
+      - example: vendor
+        name: column
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageCodeView"
         default:
           description: An error
           content:

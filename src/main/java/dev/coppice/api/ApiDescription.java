@@ -24,11 +24,12 @@ public final class ApiDescription implements OASFilter {
                                 .minProperties(1)
                                 .maxProperties(1)
                                 .description(
-                                        "One key: derive, select, drop, rename, cast, fillMissing, clip, filter, sample or dropMissing"))
+                                        "One key: derive, select, drop, rename, cast, fillMissing, clip, apply, filter, sample, dropMissing, normalize, categorify, groupBy, join, sort, distinct or shuffle"))
                 .addSchema(
                         "JobRequest",
                         OASFactory.createSchema()
-                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TrainRequest")))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TrainRequest"))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TransformRequest")))
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
         api.getPaths()
                 .getPathItems()

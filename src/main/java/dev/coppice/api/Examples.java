@@ -27,6 +27,12 @@ public final class Examples {
              "features": ["distance", "shared", "vendor"], "params": {"max_depth": 3}, "rounds": 20,
              "validation": {"where": "passengers = 3"}}""";
 
+    static final String TRANSFORM = """
+            {"type": "transform", "dataset": "trips", "savePipeline": "trip-features",
+             "steps": [{"categorify": {"columns": ["vendor"]}}, {"normalize": {"columns": ["distance"]}},
+                       {"sort": ["fare"]}],
+             "output": {"dataset": "trips-prepared"}}""";
+
     static final String ROWS = """
             {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
 

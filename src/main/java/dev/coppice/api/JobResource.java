@@ -9,6 +9,7 @@ import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.TrainRequest;
+import dev.coppice.spec.TransformRequest;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -32,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.ExampleObject;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
@@ -65,8 +67,11 @@ public class JobResource {
             content =
                     @Content(
                             mediaType = MediaType.APPLICATION_JSON,
-                            schema = @Schema(implementation = TrainRequest.class),
-                            example = Examples.TRAIN))
+                            schema = @Schema(oneOf = {TrainRequest.class, TransformRequest.class}),
+                            examples = {
+                                @ExampleObject(name = "train", value = Examples.TRAIN),
+                                @ExampleObject(name = "transform", value = Examples.TRANSFORM)
+                            }))
     @APIResponse(
             responseCode = "202",
             description = "Queued",
@@ -76,7 +81,8 @@ public class JobResource {
                     @Parameter(description = "A repeated key gives the job that it first made")
                     @Nullable
                     String key,
-            @RestQuery @Parameter(description = "Seconds to wait for the job's end") @Nullable String wait,
+            @RestQuery @Parameter(description = "Seconds to wait for the job's end", example = "60") @Nullable
+                    String wait,
             InputStream body) {
         Duration patience = patience(wait);
         long id = queue.submit(Requests.read(body, JobRequest.class), key).id();

@@ -1,26 +1,26 @@
 package dev.coppice.cli;
 
-import java.util.concurrent.Callable;
-import org.eclipse.microprofile.config.ConfigProvider;
-import dev.coppice.error.CoppiceException;
-import jakarta.enterprise.context.Dependent;
-import dev.coppice.cuda.DeviceMemory;
-import dev.coppice.error.ErrorCode;
-import java.nio.file.Files;
-import dev.coppice.storage.Folders;
-import dev.coppice.cuda.Gpu;
-import java.io.IOException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
+import dev.coppice.cuda.DeviceMemory;
+import dev.coppice.cuda.Gpu;
 import dev.coppice.cuda.PinnedMemory;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.storage.Folders;
+import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
-import java.net.URI;
-import io.quarkus.arc.Unremovable;
+import jakarta.enterprise.context.Dependent;
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Checks that a machine can do its part, by doing a little of each thing with a service of its own. */
 @Dependent
@@ -57,7 +57,13 @@ public final class Doctor implements QuarkusApplication {
         check("Java", () -> Runtime.version() + ", " + Runtime.getRuntime().availableProcessors() + " cores");
         boolean card = Gpu.whyUnavailable().isEmpty();
         if (card) {
-            check("GPU", () -> "%s, %d MiB free of %d".formatted(Gpu.get().name(), Gpu.get().freeBytes() >> 20, Gpu.get().totalBytes() >> 20));
+            check(
+                    "GPU",
+                    () -> "%s, %d MiB free of %d"
+                            .formatted(
+                                    Gpu.get().name(),
+                                    Gpu.get().freeBytes() >> 20,
+                                    Gpu.get().totalBytes() >> 20));
             check("Copies", Doctor::bandwidth);
         } else {
             print("none", "GPU", Gpu.whyUnavailable().orElseThrow() + ". Everything runs on the CPU.");
@@ -65,7 +71,10 @@ public final class Doctor implements QuarkusApplication {
         String port = ConfigProvider.getConfig().getValue("quarkus.http.port", String.class);
         try (ApiClient api = new ApiClient(URI.create("http://127.0.0.1:" + port))) {
             check("Libraries", () -> libraries(api, card));
-            check("Reading", () -> api.send("PUT", "/api/v1/datasets/taxi/content", SyntheticTrips.csv(ROWS, 1)).path("rows") + " rows of CSV");
+            check(
+                    "Reading",
+                    () -> api.send("PUT", "/api/v1/datasets/taxi/content", SyntheticTrips.csv(ROWS, 1))
+                                    .path("rows") + " rows of CSV");
             check("Training", () -> train(api, card));
             check("Prediction", () -> predict(api, card));
         }
@@ -117,16 +126,25 @@ public final class Doctor implements QuarkusApplication {
     }
 
     private static String train(ApiClient api, boolean card) {
-        JsonNode result = api.run(TaxiRecipe.job().put("device", card ? "cuda" : "cpu").toString(), _ -> {});
+        JsonNode result =
+                api.run(TaxiRecipe.job().put("device", card ? "cuda" : "cpu").toString(), _ -> {});
         double error = result.at("/metrics/validation/mae").asDouble();
         require(error < GOOD_ERROR, "The model is off by $" + error + " a trip.");
-        return "on %s in %.1f s, off by $%.2f a trip".formatted(result.path("device").asText(), result.at("/seconds/total").asDouble(), error);
+        return "on %s in %.1f s, off by $%.2f a trip"
+                .formatted(
+                        result.path("device").asText(),
+                        result.at("/seconds/total").asDouble(),
+                        error);
     }
 
     private static String predict(ApiClient api, boolean card) {
-        double fare = api.send("POST", "/api/v1/models/fare/predict", TaxiRecipe.TRIP).at("/predictions/0").asDouble();
+        double fare = api.send("POST", "/api/v1/models/fare/predict", TaxiRecipe.TRIP)
+                .at("/predictions/0")
+                .asDouble();
         String device = api.get("/api/v1/models/fare").path("device").asText();
-        require(!card || device.equals("cuda"), "Predictions cannot use the GPU: " + api.get("/q/health/ready").findValuesAsText("detail"));
+        require(
+                !card || device.equals("cuda"),
+                "Predictions cannot use the GPU: " + api.get("/q/health/ready").findValuesAsText("detail"));
         return "$%.2f, with large batches on %s".formatted(fare, device);
     }
 

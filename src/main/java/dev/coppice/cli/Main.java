@@ -14,8 +14,8 @@ public final class Main {
         if (arguments.length > 0 && arguments[0].equals("demo")) {
             Demo.launch(List.of(arguments).subList(1, arguments.length));
         } else if (arguments.length > 0 && arguments[0].equals("doctor")) {
-Doctor.launch();
-} else {
+            Doctor.launch();
+        } else {
             Quarkus.run(arguments);
         }
     }

@@ -113,6 +113,8 @@ public final class DriverMain {
             case DriverRequest.Resize resize -> cluster.join().resize(resize.workers(), resize.waitSeconds());
             case DriverRequest.Train train ->
                 job(envelope, cancellation, context -> new TrainJob(train, context).run());
+            case DriverRequest.Transform transform ->
+                job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());
         };
     }
 

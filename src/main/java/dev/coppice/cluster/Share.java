@@ -1,6 +1,7 @@
 package dev.coppice.cluster;
 
 import dev.coppice.frame.Scan;
+import dev.coppice.pipeline.FittedPipeline;
 import dev.coppice.pipeline.Holdout;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Split;
@@ -16,14 +17,26 @@ import org.jspecify.annotations.Nullable;
  * @param validation its part of the validation dataset, if the job has one
  */
 record Share(Scan train, @Nullable Scan validation) {
-    static List<Share> of(TrainTask task, int workers) {
+    static List<Share> of(TrainTask task, FittedPipeline pipeline, int workers) {
         List<List<Split>> train = Splits.balance(task.snapshot(), workers);
         Snapshot other = task.validationSnapshot();
         List<List<Split>> validation = other == null ? List.of() : Splits.balance(other, workers);
         return IntStream.range(0, workers)
                 .mapToObj(rank -> new Share(
-                        new Scan(task.snapshot(), train.get(rank), task.steps(), task.holdout()),
-                        other == null ? null : new Scan(other, validation.get(rank), task.steps(), new Holdout.All())))
+                        new Scan(
+                                task.snapshot(),
+                                train.get(rank),
+                                pipeline.steps(),
+                                task.holdout(),
+                                pipeline.archives()),
+                        other == null
+                                ? null
+                                : new Scan(
+                                        other,
+                                        validation.get(rank),
+                                        pipeline.steps(),
+                                        new Holdout.All(),
+                                        pipeline.archives())))
                 .toList();
     }
 

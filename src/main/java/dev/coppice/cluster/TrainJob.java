@@ -16,6 +16,7 @@ import dev.coppice.model.Manifest;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.model.Provenance;
 import dev.coppice.pipeline.Feature;
+import dev.coppice.pipeline.FittedPipeline;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.DatasetRequest;
 import dev.coppice.spec.Device;
@@ -32,7 +33,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A {@code train} job on the driver: it finds the classes and categories, trains, and stores the model. */
+/** A {@code train} job on the driver: it fits the steps, finds the classes and categories, trains, and stores the model. */
 final class TrainJob {
     static final double TRAINING_STARTS = 0.2;
     static final double TRAINING_ENDS = 0.95;
@@ -40,7 +41,8 @@ final class TrainJob {
     private final DriverRequest.Train request;
     private final TrainTask task;
     private final Device device;
-    private final List<Share> shares;
+    private final int workers;
+    private final Fitting fitting;
     private final Stages stages;
     private final Storage storage;
     private final Inspector inspector;
@@ -55,7 +57,8 @@ final class TrainJob {
         this.inspector = context.inspector();
         Crew crew = stages.acquire(task.device(), task.workers());
         this.device = crew.device();
-        this.shares = Share.of(task, crew.workers());
+        this.workers = crew.workers();
+        this.fitting = new Fitting(context, crew, request.pipeline());
         this.warnings = new ArrayList<>(task.warnings());
         warnings.addAll(crew.warnings());
         this.checkpoint = Checkpoints.latest(storage, request.checkpoints());
@@ -63,35 +66,53 @@ final class TrainJob {
 
     DriverRequest.Trained run() {
         long start = System.nanoTime();
+        try (fitting) {
+            FittedPipeline pipeline = fitting.fit(
+                    task.snapshot(),
+                    request.pipeline().start(),
+                    task.holdout(),
+                    task.label().name(),
+                    0.01);
+            warnings.addAll(fitting.warnings());
+            return run(pipeline, start);
+        }
+    }
 
+    private DriverRequest.Trained run(FittedPipeline pipeline, long start) {
+        List<Share> shares = Share.of(task, pipeline, workers);
         stages.report(JobEvent.phase("reading", 0.02));
         String label = task.label().name();
         Target target = Target.of(
                 task,
-                count(Share::scans, List.of(label), Target.labelsToCount(task)).get(label));
+                count(shares, Share::scans, List.of(label), Target.labelsToCount(task))
+                        .get(label));
         Vocabularies vocabularies = Vocabularies.of(
-                task, count(share -> List.of(share.train()), task.categorical(), Vocabularies.MAX_CATEGORIES));
+                task, count(shares, share -> List.of(share.train()), task.categorical(), Vocabularies.MAX_CATEGORIES));
         warnings.addAll(vocabularies.warnings());
         double countSeconds = (System.nanoTime() - start) / 1e9;
 
-        List<TrainWork.Output> outputs = train(vocabularies.features(), target);
+        List<TrainWork.Output> outputs = train(shares, vocabularies.features(), target);
         stages.report(JobEvent.phase("saving", TRAINING_ENDS));
         TrainResult result = result(outputs, vocabularies.features(), target, countSeconds);
         Manifest manifest = new Manifest(
                 Manifest.VERSION,
                 task.snapshot().schema(),
                 task.snapshot().rename(),
-                task.steps(),
+                pipeline.steps(),
                 vocabularies.features(),
                 target.classes(),
                 Manifest.RoundsServed.ALL,
                 Provenance.trained(request.jobId(), task, result, "XGBoost " + Trainer.libraryVersion()));
-        new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8))
+        new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8), fitting.vocabularies(pipeline))
                 .write(storage, request.bundle());
-        return new DriverRequest.Trained(result, task.heldOutDataset() == null ? null : heldOut());
+        return new DriverRequest.Trained(
+                result,
+                task.heldOutDataset() == null ? null : heldOut(),
+                fitting.save(task.snapshot().schema(), pipeline));
     }
 
-    private Map<String, ValueCounts> count(Function<Share, List<Scan>> scans, List<String> columns, int limit) {
+    private Map<String, ValueCounts> count(
+            List<Share> shares, Function<Share, List<Scan>> scans, List<String> columns, int limit) {
         return columns.isEmpty() || limit == 0
                 ? Map.of()
                 : CountWork.total(
@@ -101,7 +122,7 @@ final class TrainJob {
                                 .toList());
     }
 
-    private List<TrainWork.Output> train(List<Feature> features, Target target) {
+    private List<TrainWork.Output> train(List<Share> shares, List<Feature> features, Target target) {
         stages.report(JobEvent.phase("etl", 0.05));
         TrainingSetup setup =
                 new TrainingSetup(features, target.params(), task.rounds(), task.earlyStoppingRounds(), device);
@@ -145,7 +166,7 @@ final class TrainJob {
                 0,
                 trained.device(),
                 new TrainResult.Devices(device, trained.device(), null),
-                shares.size(),
+                workers,
                 first.rows(),
                 outputs.stream().map(TrainWork.Output::badRows).reduce(BadRows.NONE, BadRows::plus),
                 Map.of(validated ? "validation" : "train", trained.metrics()),
@@ -156,6 +177,7 @@ final class TrainJob {
                 task.earlyStoppingRounds() > 0 ? trained.rounds() - 1 : null,
                 checkpoint == null ? null : checkpoint.rounds(),
                 trained.externalMemory(),
+                null,
                 warnings);
     }
 

@@ -43,8 +43,10 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
                         .formatted(column.name(), column.type()));
             }
         }
+        List<Column> coded = plan.categories();
         List<String> categorical = features.stream()
-                .filter(column -> column.type() == ColumnType.STRING || asCategories.contains(column))
+                .filter(column ->
+                        column.type() == ColumnType.STRING || asCategories.contains(column) || coded.contains(column))
                 .map(Column::name)
                 .toList();
         return new FeatureChoice(features, categorical, warnings);

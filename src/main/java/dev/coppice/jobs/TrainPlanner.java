@@ -26,14 +26,22 @@ import org.jspecify.annotations.Nullable;
 final class TrainPlanner {
     private TrainPlanner() {}
 
-    /** @param snapshots by dataset, for each of the request's inputs */
-    static TrainTask plan(TrainRequest request, Map<String, Snapshot> snapshots) {
+    /**
+     * @param steps those of any saved pipeline, and then the request's own
+     * @param snapshots by dataset, for each of the request's inputs
+     */
+    static TrainTask plan(TrainRequest request, List<Step> steps, Map<String, Snapshot> snapshots) {
         Snapshot snapshot = requireNonNull(snapshots.get(request.dataset()));
         Validation validation = requireNonNullElse(request.validation(), Validation.DEFAULT);
-        List<Step> steps = requireNonNullElse(request.steps(), List.of());
+
         Holdout holdout = validation.holdout();
         Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
         Column label = plan.output().require(request.label(), "label");
+        if (plan.isFitted(label.name())) {
+            throw invalid(
+                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
+                            .formatted(label.name()));
+        }
         Parameters parameters = new Parameters(request);
         checkLabel(label, parameters.used().get("objective"), request);
         FeatureChoice choice = FeatureChoice.of(request, plan, label);
@@ -55,7 +63,6 @@ final class TrainPlanner {
                 request,
                 snapshot,
                 validationSnapshot,
-                steps,
                 holdout,
                 label,
                 choice.features(),

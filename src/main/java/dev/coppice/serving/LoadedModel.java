@@ -73,7 +73,7 @@ public final class LoadedModel {
     }
 
     public long bytes() {
-        return engine.hostBytes() + engine.deviceBytes();
+        return engine.hostBytes() + engine.deviceBytes() + model.vocabularyBytes();
     }
 
     /** Every request calls it, so it writes the shared field seldom. */

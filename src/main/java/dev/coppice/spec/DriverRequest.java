@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.CheckCrew.class),
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
-    @JsonSubTypes.Type(DriverRequest.Train.class)
+    @JsonSubTypes.Type(DriverRequest.Train.class),
+    @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
     Class<R> answerType();
@@ -68,7 +69,13 @@ public sealed interface DriverRequest<R> {
     }
 
     /** Trains, and writes the model to {@code bundle} and any held-out rows under {@code heldOutFolder}. */
-    record Train(String jobId, TrainTask task, Location bundle, Location heldOutFolder, Location checkpoints)
+    record Train(
+            String jobId,
+            TrainTask task,
+            PipelineTask pipeline,
+            Location bundle,
+            Location heldOutFolder,
+            Location checkpoints)
             implements DriverRequest<Trained> {
         @Override
         public Class<Trained> answerType() {
@@ -76,5 +83,15 @@ public sealed interface DriverRequest<R> {
         }
     }
 
-    record Trained(TrainResult result, @Nullable Snapshot heldOut) {}
+    record Trained(
+            TrainResult result,
+            @Nullable Snapshot heldOut,
+            @Nullable SavedPipeline saved) {}
+
+    record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {
+        @Override
+        public Class<TransformTask.Done> answerType() {
+            return TransformTask.Done.class;
+        }
+    }
 }

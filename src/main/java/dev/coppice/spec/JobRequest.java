@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
         include = JsonTypeInfo.As.EXISTING_PROPERTY,
         property = "type",
         visible = true)
-@JsonSubTypes(@JsonSubTypes.Type(value = TrainRequest.class, name = "train"))
-public sealed interface JobRequest permits TrainRequest {
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = TrainRequest.class, name = "train"),
+    @JsonSubTypes.Type(value = TransformRequest.class, name = "transform")
+})
+public sealed interface JobRequest permits TrainRequest, TransformRequest {
     String type();
 
     /** The datasets whose present snapshots the job pins. */

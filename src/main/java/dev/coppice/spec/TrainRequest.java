@@ -14,7 +14,9 @@ public record TrainRequest(
         String dataset,
         String model,
         String label,
+        @Nullable String pipeline,
         @Nullable List<Step> steps,
+        @Nullable String savePipeline,
         @Nullable List<String> features,
         @Nullable List<String> exclude,
         @Nullable List<String> categorical,
@@ -31,7 +33,7 @@ public record TrainRequest(
         @Nullable Integer workers,
         @Nullable Integer timeoutSeconds,
         @Nullable Map<String, String> tags)
-        implements JobRequest {
+        implements JobRequest, PipelineUser {
 
     public enum Algorithm {
         @JsonProperty("xgboost")

@@ -30,6 +30,7 @@ public record TrainResult(
         @Nullable Integer bestIteration,
         @Nullable Integer resumedFromRound,
         boolean externalMemory,
+        @Nullable PipelineVersions pipeline,
         List<String> warnings)
         implements JobResult {
 
@@ -43,7 +44,7 @@ public record TrainResult(
     public record Seconds(double etl, double train, double total) {}
 
     /** This result once the service has loaded the model and numbered it. */
-    public TrainResult published(int number, Device predict, double totalSeconds) {
+    public TrainResult published(int number, Device predict, @Nullable PipelineVersions versions, double totalSeconds) {
         return new TrainResult(
                 model,
                 number,
@@ -60,6 +61,7 @@ public record TrainResult(
                 bestIteration,
                 resumedFromRound,
                 externalMemory,
+                versions,
                 warnings);
     }
 }

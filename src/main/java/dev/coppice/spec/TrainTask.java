@@ -3,7 +3,6 @@ package dev.coppice.spec;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.pipeline.Holdout;
-import dev.coppice.pipeline.Step;
 import dev.coppice.table.Column;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,7 @@ public record TrainTask(
         TrainRequest request,
         Snapshot snapshot,
         @Nullable Snapshot validationSnapshot,
-        List<Step> steps,
+
         Holdout holdout,
         Column label,
         List<Column> features,

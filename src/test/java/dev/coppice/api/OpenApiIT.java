@@ -28,7 +28,7 @@ class OpenApiIT {
     private static final List<String> FIRST = List.of("uploadDataset", "submitJob", "describeJob", "setAlias");
 
     private static final List<String> LAST =
-            List.of("importModel", "deleteAlias", "deleteModel", "deleteJob", "deleteDataset");
+            List.of("importModel", "deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
 
     private record Route(String method, String path, JsonNode operation) {
         int order() {

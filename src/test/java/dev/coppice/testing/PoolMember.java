@@ -1,9 +1,9 @@
 package dev.coppice.testing;
 
-import dev.coppice.storage.Folders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.coppice.storage.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 public final class PoolMember implements AutoCloseable {
     private final Process process;
     private final Path home;
-private final Path log;
+    private final Path log;
 
     /** A master's URL may have the port 0; {@link #url} then gives the one that it took. */
     public PoolMember(String role, String master, Path folder, Map<String, String> environment) throws IOException {
@@ -75,6 +75,6 @@ private final Path log;
     public void close() {
         vanish();
         process.onExit().join();
-Folders.delete(home.resolve("jars"));
+        Folders.delete(home.resolve("jars"));
     }
 }

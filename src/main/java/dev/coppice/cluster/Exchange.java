@@ -1,0 +1,24 @@
+package dev.coppice.cluster;
+
+import dev.coppice.frame.FileSink;
+import java.io.Serializable;
+import java.util.function.IntFunction;
+
+/**
+ * What each worker does on both sides of a shuffle: it sends blocks, which are local files, to numbered partitions, and
+ * then receives every block of its own. It holds no state.
+ *
+ * @param <S> what a worker's first half tells its second
+ */
+interface Exchange<I, S, O> extends Serializable {
+    Class<I> inputType();
+
+    Class<S> sentType();
+
+    Class<O> outputType();
+
+    /** {@code outbox} gives the sink of a side of the exchange, whose parts are the partitions. */
+    S send(I input, Workplace place, IntFunction<FileSink> outbox);
+
+    O receive(I input, S sent, Inbox inbox, Workplace place);
+}

@@ -1,0 +1,116 @@
+package dev.coppice.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.catalog.DatasetCatalog;
+import dev.coppice.catalog.JobCatalog;
+import dev.coppice.catalog.JobState;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.JobOutput;
+import dev.coppice.spec.JobRequest;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+import jakarta.inject.Singleton;
+import java.io.ByteArrayInputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folders that jobs write datasets to. A user's own must be empty, so that nothing is overwritten. While a job is
+ * under way a hidden file in it names the job, by which a later attempt knows the leftovers of an earlier one.
+ */
+@Singleton
+final class OutputFolders {
+    /** Closing it removes what was written, unless the dataset was registered. */
+    final class Folder implements AutoCloseable {
+        private final JobOutput output;
+        private final Location location;
+        private final @Nullable Location marker;
+        private final Attempt attempt;
+
+        private Folder(JobOutput output, Location location, @Nullable Location marker, Attempt attempt) {
+            this.output = output;
+            this.location = location;
+            this.marker = marker;
+            this.attempt = attempt;
+        }
+
+        Location location() {
+            return location;
+        }
+
+        /** Call it in the transaction that ends the job. */
+        void register(Snapshot snapshot) {
+            datasets.put(output.dataset(), snapshot, marker == null ? location : null);
+        }
+
+        @Override
+        public void close() {
+            if (marker != null) {
+                if (jobs.get(attempt.job().id()).state() != JobState.SUCCEEDED) {
+                    removeParts(location);
+                }
+                storage.delete(marker);
+            }
+        }
+    }
+
+    private final Storage storage;
+    private final DatasetCatalog datasets;
+    private final JobCatalog jobs;
+
+    OutputFolders(Storage storage, DatasetCatalog datasets, JobCatalog jobs) {
+        this.storage = storage;
+        this.datasets = datasets;
+        this.jobs = jobs;
+    }
+
+    /** At submission, which holds the catalog and so asks nothing of a cloud. */
+    void check(JobOutput output, JobRequest request) {
+        if (request.inputs().contains(output.dataset())) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "'output.dataset' would replace '" + output.dataset()
+                            + "', which the job reads. Give it another name.");
+        }
+        if (output.uri() != null) {
+            Location folder = storage.target(output.uri(), output.connection());
+            if (!storage.isRemote(folder)) {
+                requireEmpty(folder);
+            }
+        }
+    }
+
+    Folder open(JobOutput output, Attempt attempt) {
+        if (output.uri() == null) {
+            return new Folder(output, attempt.output(Location.stored(Datasets.freshFolder())), null, attempt);
+        }
+        Location folder = storage.target(output.uri(), output.connection());
+        Location marker = folder.child("_coppice-job-%d-%d"
+                .formatted(attempt.job().id(), attempt.job().createdAt().toEpochMilli()));
+        if (storage.find(marker).isPresent()) {
+            removeParts(folder);
+        } else {
+            requireEmpty(folder);
+            storage.write(marker, new ByteArrayInputStream("A job is writing this folder.\n".getBytes(UTF_8)));
+        }
+        return new Folder(output, folder, marker, attempt);
+    }
+
+    private void requireEmpty(Location folder) {
+        if (!storage.list(folder).isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "Cannot write to %s: it holds files already. Empty it, or name another folder.".formatted(folder));
+        }
+    }
+
+    private void removeParts(Location folder) {
+        storage.list(folder).stream()
+                .map(StoredFile::location)
+                .filter(file -> file.path().endsWith(".parquet"))
+                .forEach(storage::delete);
+    }
+}

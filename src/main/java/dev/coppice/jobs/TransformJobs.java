@@ -1,0 +1,86 @@
+package dev.coppice.jobs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.catalog.Database;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.pipeline.Segment;
+import dev.coppice.pipeline.Step;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.JobOutput;
+import dev.coppice.spec.PipelineTask;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.TransformRequest;
+import dev.coppice.spec.TransformResult;
+import dev.coppice.spec.TransformTask;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** {@code transform} jobs. The dataset, the saved pipeline and the job's end are committed together. */
+@Singleton
+final class TransformJobs implements JobKind<TransformRequest> {
+    private final Database database;
+    private final Pipelines pipelines;
+    private final OutputFolders folders;
+
+    TransformJobs(Database database, Pipelines pipelines, OutputFolders folders) {
+        this.database = database;
+        this.pipelines = pipelines;
+        this.folders = folders;
+    }
+
+    @Override
+    public Class<TransformRequest> requestType() {
+        return TransformRequest.class;
+    }
+
+    @Override
+    public void check(TransformRequest request, Map<String, Snapshot> inputs) {
+        List<Step> steps = pipelines.check(request, inputs);
+        JobOutput output = request.output();
+        if (output == null) {
+            return;
+        }
+        Function<String, Schema> schemas =
+                dataset -> requireNonNull(inputs.get(dataset)).schema();
+        for (Column column :
+                Segment.output(schemas.apply(request.dataset()), steps, schemas).columns()) {
+            if (column.type() == ColumnType.UNSUPPORTED) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Cannot write the column '%s': its type is not supported. Drop it, or register it as a string with 'types'."
+                                .formatted(column.name()));
+            }
+        }
+        if (output.wantsFileForFile() && steps.stream().anyMatch(Step.WholeTable.class::isInstance)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "'output.perFile' cannot follow a whole-table step, which mixes the rows of all files. Leave it out.");
+        }
+        folders.check(output, request);
+    }
+
+    @Override
+    public void run(TransformRequest request, Attempt attempt) {
+        PipelineTask pipeline = pipelines.begin(request, attempt);
+        try (OutputFolders.Folder folder = request.output() == null ? null : folders.open(request.output(), attempt)) {
+            TransformTask.Done done = attempt.ask(new DriverRequest.Transform(
+                    new TransformTask(request, attempt.inputs(), pipeline, folder == null ? null : folder.location())));
+            var _ = database.atomically(() -> {
+                if (folder != null) {
+                    folder.register(requireNonNull(done.output()));
+                }
+                TransformResult result =
+                        done.result().committed(pipelines.commit(request, attempt, done.saved()), attempt.seconds());
+                attempt.succeed(result);
+                return result;
+            });
+        }
+    }
+}

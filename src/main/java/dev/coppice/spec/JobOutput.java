@@ -1,0 +1,25 @@
+package dev.coppice.spec;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The Parquet files that a job writes, and the dataset that they become.
+ *
+ * @param uri an empty folder for them, which stays when the dataset is deleted; by default they lie in Coppice's own storage
+ * @param connection through which that folder is reached
+ * @param perFile whether each input file gives one output file of its own name
+ */
+public record JobOutput(
+        String dataset,
+        @Nullable String uri,
+        @Nullable String connection,
+        @Nullable Boolean perFile) {
+    public JobOutput {
+        Names.checked(dataset, "output.dataset");
+        Checks.that(connection == null || uri != null, "'output.connection' needs an 'output.uri' to reach.");
+    }
+
+    public boolean wantsFileForFile() {
+        return Boolean.TRUE.equals(perFile);
+    }
+}

@@ -1,0 +1,23 @@
+package dev.coppice.spec;
+
+import dev.coppice.pipeline.Step;
+import dev.coppice.storage.Location;
+import dev.coppice.table.Schema;
+import java.util.List;
+
+/**
+ * A fitted pipeline as the catalog keeps it. This is a stored format.
+ *
+ * @param format the version of this format
+ * @param columns those that it was fitted on
+ * @param archive a zip of its vocabularies
+ */
+public record SavedPipeline(int format, Schema columns, List<Step> steps, Schema output, Location archive) {
+    public static final int FORMAT = 1;
+
+    public SavedPipeline {
+        if (format != FORMAT) {
+            throw new IllegalArgumentException("Cannot read a saved pipeline of format " + format);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.coppice.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.pipeline.Segment;
+import dev.coppice.pipeline.Step;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code transform} job. What is null was left to its default.
+ *
+ * @param output null for a job that only fits and saves its pipeline
+ */
+public record TransformRequest(
+        String type,
+        String dataset,
+        @Nullable String pipeline,
+        @Nullable List<Step> steps,
+        @Nullable String savePipeline,
+        @Nullable JobOutput output,
+        @Nullable Device device,
+        @Nullable Integer workers,
+        @Nullable Integer timeoutSeconds,
+        @Nullable Map<String, String> tags)
+        implements JobRequest, PipelineUser {
+    public TransformRequest {
+        Names.checked(dataset, "dataset");
+        Checks.that(
+                output != null || savePipeline != null,
+                "'output' is required, as {\"dataset\": NAME}, unless the job only fits and has 'savePipeline'.");
+        Checks.positive(workers, "workers");
+        Checks.positive(timeoutSeconds, "timeoutSeconds");
+    }
+
+    @Override
+    public List<String> inputs() {
+        return Stream.concat(Stream.of(dataset), Segment.joined(requireNonNullElse(steps, List.of())).stream())
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Class<TransformResult> resultType() {
+        return TransformResult.class;
+    }
+}
