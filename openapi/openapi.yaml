@@ -555,6 +555,44 @@ components:
           type: string
         detail:
           type: string
+    ProfileRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        columns:
+          type: array
+          items:
+            type: string
+        quantiles:
+          type: array
+          items:
+            type: number
+            format: double
+        bins:
+          type: integer
+          format: int32
+        top:
+          type: integer
+          format: int32
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
     Promotion:
       type: object
       properties:

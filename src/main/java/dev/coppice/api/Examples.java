@@ -33,6 +33,9 @@ public final class Examples {
                        {"sort": ["fare"]}],
              "output": {"dataset": "trips-prepared"}}""";
 
+    static final String PROFILE = """
+            {"type": "profile", "dataset": "trips", "quantiles": [0.5, 0.9], "bins": 5}""";
+
     static final String ROWS = """
             {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
 

@@ -1,5 +1,6 @@
 package dev.coppice.api;
 
+import dev.coppice.spec.ProfileRequest;
 import dev.coppice.catalog.Job;
 import dev.coppice.catalog.JobCatalog;
 import dev.coppice.catalog.Page;
@@ -67,10 +68,11 @@ public class JobResource {
             content =
                     @Content(
                             mediaType = MediaType.APPLICATION_JSON,
-                            schema = @Schema(oneOf = {TrainRequest.class, TransformRequest.class}),
+                            schema = @Schema(oneOf = {TrainRequest.class, TransformRequest.class, ProfileRequest.class}),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
-                                @ExampleObject(name = "transform", value = Examples.TRANSFORM)
+                                @ExampleObject(name = "transform", value = Examples.TRANSFORM),
+@ExampleObject(name = "profile", value = Examples.PROFILE)
                             }))
     @APIResponse(
             responseCode = "202",

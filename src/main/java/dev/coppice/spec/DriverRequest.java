@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.CheckCrew.class),
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
-    @JsonSubTypes.Type(DriverRequest.Train.class),
+    @JsonSubTypes.Type(DriverRequest.Profile.class),
+@JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
@@ -43,7 +44,12 @@ public sealed interface DriverRequest<R> {
         }
     }
 
-    /** Cells in the order of the columns, with null for missing. */
+    record Profile(ProfileRequest request, Snapshot snapshot) implements DriverRequest<ProfileResult> {
+@Override
+public Class<ProfileResult> answerType() { return ProfileResult.class; }
+}
+
+/** Cells in the order of the columns, with null for missing. */
     record TextRows(Schema columns, List<List<@Nullable String>> rows) {}
 
     /** Refuses a device or a number of workers that the pool could never give. */

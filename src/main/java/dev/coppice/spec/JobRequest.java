@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
         visible = true)
 @JsonSubTypes({
     @JsonSubTypes.Type(value = TrainRequest.class, name = "train"),
-    @JsonSubTypes.Type(value = TransformRequest.class, name = "transform")
+    @JsonSubTypes.Type(value = TransformRequest.class, name = "transform"),
+@JsonSubTypes.Type(value = ProfileRequest.class, name = "profile")
 })
-public sealed interface JobRequest permits TrainRequest, TransformRequest {
+public sealed interface JobRequest permits TrainRequest, TransformRequest, ProfileRequest {
     String type();
 
     /** The datasets whose present snapshots the job pins. */

@@ -1,0 +1,38 @@
+package dev.coppice.frame.profile;
+
+import dev.coppice.table.Column;
+import dev.coppice.spec.ColumnProfile;
+import dev.coppice.table.ColumnType;
+import org.jspecify.annotations.Nullable;
+import dev.coppice.spec.ProfileRequest;
+import dev.coppice.table.Values;
+import static java.util.Objects.requireNonNullElse;
+
+/** What has been seen of one column. For one thread at a time. */
+sealed interface Summary permits NumberSummary, TextSummary {
+    /**
+     * A summary on its way to the driver.
+     *
+     * @param min the least value's text, or null if there is none
+     * @param quantiles a KLL sketch, once the counts are no longer exact
+     */
+    record State(
+            long count, @Nullable String min, @Nullable String max, Moments moments, ValueSketch.State values, byte @Nullable [] quantiles) {}
+
+    static Summary of(Column column, SketchSize size) {
+        return column.type() == ColumnType.STRING ? new TextSummary(column, size) : new NumberSummary(column, size);
+    }
+
+    /** Takes in the values at these rows. */
+    void add(Values values, int[] rows);
+
+    State state();
+
+    void merge(State other);
+
+    ColumnProfile profile(long rows, ProfileRequest request);
+
+    static int top(ProfileRequest request) {
+        return requireNonNullElse(request.top(), 10);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.coppice.frame.profile;
+
+import java.util.Arrays;
+import dev.coppice.table.Column;
+import dev.coppice.spec.ColumnProfile;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.coppice.spec.ProfileRequest;
+import dev.coppice.forest.engine.GpuStatus.State;
+import dev.coppice.table.Values;
+import org.apache.datasketches.common.ArrayOfStringsSerDe;
+import org.apache.datasketches.hash.MurmurHash3;
+
+/** The summary of a column of strings. */
+final class TextSummary implements Summary {
+    /** A longer value is counted by this much of it and a hash of all, so that memory does not grow with the text. */
+    private static final int KEPT_CHARS = 100;
+
+    private static final String CUT = "\u2026";
+
+    private final Column column;
+    private final ValueSketch<String> values;
+    private long count;
+    private @Nullable String min;
+    private @Nullable String max;
+
+    TextSummary(Column column, SketchSize size) {
+        this.column = column;
+        this.values = new ValueSketch<>(new ArrayOfStringsSerDe(), size.textSlots(), size.distinctBits(), (_, _) -> {});
+    }
+
+    @Override
+    public void add(Values column, int[] rows) {
+        @Nullable String[] texts = ((Values.Strings) column).values();
+        for (int row : rows) {
+            String text = texts[row];
+            if (text != null) {
+                String key = text.length() <= KEPT_CHARS ? text : start(text) + Arrays.toString(MurmurHash3.hash(text.toCharArray(), 0));
+                count++;
+                widen(key);
+                values.add(key, 1);
+            }
+        }
+    }
+
+    private void widen(@Nullable String key) {
+        if (key != null) {
+            min = min == null || key.compareTo(min) < 0 ? key : min;
+            max = max == null || key.compareTo(max) > 0 ? key : max;
+        }
+    }
+
+    /** It never ends in half a character. */
+    private static String start(String text) {
+        return text.substring(0, Character.isHighSurrogate(text.charAt(KEPT_CHARS - 1)) ? KEPT_CHARS + 1 : KEPT_CHARS);
+    }
+
+    private static String shown(String key) {
+        return key.length() <= KEPT_CHARS ? key : start(key) + CUT;
+    }
+
+    @Override
+    public State state() {
+        return new State(count, min, max, Moments.NONE, values.state(), null);
+    }
+
+    @Override
+    public void merge(State other) {
+        count += other.count();
+        widen(other.min());
+        widen(other.max());
+        values.merge(other.values());
+    }
+
+    @Override
+    public ColumnProfile profile(long rows, ProfileRequest request) {
+        return new ColumnProfile(
+                column.name(), column.type(), count, rows - count, null,
+                min == null ? null : shown(min),
+                max == null ? null : shown(max),
+                null, null, null,
+                Math.min(count, values.distinct()),
+                values.commonest().stream()
+                        .limit(Summary.top(request))
+                        .map(each -> new ColumnProfile.Frequent(shown(each.value()), each.count()))
+                        .toList(),
+                null,
+                values.isExact() ? List.of() : List.of("distinct", "top"));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.coppice.frame.profile;
+
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.lang.foreign.MemorySegment;
+import java.util.function.ObjLongConsumer;
+import org.apache.datasketches.common.ArrayOfItemsSerDe;
+import org.apache.datasketches.frequencies.ErrorType;
+import org.apache.datasketches.frequencies.FrequentItemsSketch;
+import org.apache.datasketches.hll.HllSketch;
+import org.apache.datasketches.hll.HllUnion;
+
+/** Counts every value exactly until its table is full. From then on it keeps the commonest, and estimates the rest. */
+final class ValueSketch<T extends Comparable<T>> {
+    /** {@code distinct} is null while the counts are exact. */
+    record State(byte[] counts, byte @Nullable [] distinct) {}
+
+    record Counted<T>(T value, long count) {}
+
+    private final ArrayOfItemsSerDe<T> form;
+    private final FrequentItemsSketch<T> counts;
+    private final int distinctBits;
+    private final ObjLongConsumer<T> overflow;
+    private @Nullable HllUnion distinct;
+
+    /** Once the table is full, {@code overflow} is given what it held, and every later value. */
+    ValueSketch(ArrayOfItemsSerDe<T> form, int slots, int distinctBits, ObjLongConsumer<T> overflow) {
+        this.form = form;
+        this.counts = new FrequentItemsSketch<>(slots);
+        this.distinctBits = distinctBits;
+        this.overflow = overflow;
+    }
+
+    boolean isExact() {
+        return distinct == null;
+    }
+
+    void add(T value, long count) {
+        if (distinct != null || (counts.getNumActiveItems() == counts.getMaximumMapCapacity() && counts.getEstimate(value) == 0)) {
+            estimate(estimating(), value, count);
+        }
+        counts.update(value, count);
+    }
+
+    private HllUnion estimating() {
+        if (distinct == null) {
+            HllUnion started = new HllUnion(distinctBits);
+            rows(counts, ErrorType.NO_FALSE_NEGATIVES).forEach(row -> estimate(started, row.value(), row.count()));
+            distinct = started;
+        }
+        return distinct;
+    }
+
+    private void estimate(HllUnion union, T value, long count) {
+        if (value instanceof Long number) {
+            union.update(number.longValue());
+        } else {
+            union.update(value.toString());
+        }
+        overflow.accept(value, count);
+    }
+
+    State state() {
+        return new State(counts.toByteArray(form), distinct == null ? null : distinct.toCompactByteArray());
+    }
+
+    void merge(State other) {
+        FrequentItemsSketch<T> theirs = FrequentItemsSketch.getInstance(MemorySegment.ofArray(other.counts()), form);
+        if (other.distinct() == null) {
+            rows(theirs, ErrorType.NO_FALSE_NEGATIVES).forEach(row -> add(row.value(), row.count()));
+        } else {
+            estimating().update(HllSketch.heapify(other.distinct()));
+            counts.merge(theirs);
+        }
+    }
+
+    long distinct() {
+        return distinct == null ? counts.getNumActiveItems() : Math.round(distinct.getEstimate());
+    }
+
+    /** Every value if the counts are exact, else those that surely stand out. The commonest first, and then the least. */
+    List<Counted<T>> commonest() {
+        return rows(counts, isExact() ? ErrorType.NO_FALSE_NEGATIVES : ErrorType.NO_FALSE_POSITIVES)
+                .sorted(Comparator.<Counted<T>>comparingLong(row -> -row.count()).thenComparing(Counted::value))
+                .toList();
+    }
+
+    private static <T> Stream<Counted<T>> rows(FrequentItemsSketch<T> sketch, ErrorType which) {
+        return Stream.of(sketch.getFrequentItems(which)).map(row -> new Counted<>(row.getItem(), row.getLowerBound()));
+    }
+}
