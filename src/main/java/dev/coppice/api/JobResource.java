@@ -1,6 +1,5 @@
 package dev.coppice.api;
 
-import dev.coppice.spec.ProfileRequest;
 import dev.coppice.catalog.Job;
 import dev.coppice.catalog.JobCatalog;
 import dev.coppice.catalog.Page;
@@ -9,6 +8,7 @@ import dev.coppice.jobs.JobQueue;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.Json;
+import dev.coppice.spec.ProfileRequest;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TransformRequest;
 import io.smallrye.common.annotation.Blocking;

@@ -17,6 +17,7 @@ public final class BenchMain {
         Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
         suites.put("train", TrainSuite::new);
         suites.put("serve", ServeSuite::new);
+        suites.put("ingest", IngestSuite::new);
         Report report = new Report(System.out);
         try {
             if (arguments.length > 0 && !suites.containsKey(arguments[0])) {

@@ -111,8 +111,9 @@ public final class DriverMain {
             }
             case DriverRequest.DescribePool _ -> cluster.join().workers().status();
             case DriverRequest.Resize resize -> cluster.join().resize(resize.workers(), resize.waitSeconds());
-            case DriverRequest.Profile profile -> job(envelope, cancellation, context -> ProfileJob.run(profile, context));
-case DriverRequest.Train train ->
+            case DriverRequest.Profile profile ->
+                job(envelope, cancellation, context -> ProfileJob.run(profile, context));
+            case DriverRequest.Train train ->
                 job(envelope, cancellation, context -> new TrainJob(train, context).run());
             case DriverRequest.Transform transform ->
                 job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());

@@ -1,22 +1,23 @@
 package dev.coppice.cluster;
 
-import java.util.ArrayList;
-import dev.coppice.table.Column;
-import dev.coppice.table.ColumnType;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.profile.Profiler;
+import dev.coppice.frame.profile.SketchSize;
+import dev.coppice.pipeline.Holdout;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.DriverRequest;
-import java.time.Duration;
-import dev.coppice.pipeline.Holdout;
 import dev.coppice.spec.JobEvent;
-import java.util.List;
 import dev.coppice.spec.ProfileRequest;
 import dev.coppice.spec.ProfileResult;
-import dev.coppice.frame.profile.Profiler;
-import dev.coppice.frame.Scan;
-import dev.coppice.frame.profile.SketchSize;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.Splits;
-import static java.util.Objects.requireNonNullElse;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A {@code profile} job on the driver: one pass on every worker, and a merge. */
 final class ProfileJob {
@@ -38,14 +39,21 @@ final class ProfileJob {
         }
         SketchSize size = SketchSize.of(columns.size(), crew.workers());
         List<ProfileWork.Input> inputs = Splits.balance(snapshot, crew.workers()).stream()
-                .map(splits -> new Scan(snapshot, splits, requireNonNullElse(request.steps(), List.of()), new Holdout.None()))
+                .map(splits ->
+                        new Scan(snapshot, splits, requireNonNullElse(request.steps(), List.of()), new Holdout.None()))
                 .map(scan -> new ProfileWork.Input(scan, columns, size))
                 .toList();
         context.stages().report(JobEvent.phase("profiling", 0));
         Profiler total = new Profiler(columns, size);
         context.stages().run(new ProfileWork(), inputs).forEach(total::merge);
         return new ProfileResult(
-                Device.CPU, crew.workers(), total.rows(), total.badRows(), total.profiles(request),
-                new ProfileResult.Seconds(Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0), warnings);
+                Device.CPU,
+                crew.workers(),
+                total.rows(),
+                total.badRows(),
+                total.profiles(request),
+                new ProfileResult.Seconds(
+                        Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0),
+                warnings);
     }
 }

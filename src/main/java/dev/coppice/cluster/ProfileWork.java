@@ -1,13 +1,13 @@
 package dev.coppice.cluster;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.coppice.table.Column;
-import dev.coppice.spec.JobEvent;
-import java.util.List;
+import dev.coppice.frame.Scan;
 import dev.coppice.frame.profile.ProfilePart;
 import dev.coppice.frame.profile.Profiler;
-import dev.coppice.frame.Scan;
 import dev.coppice.frame.profile.SketchSize;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.table.Column;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Summarises the columns of a worker's share of the rows. */
 record ProfileWork() implements Work<ProfileWork.Input, ProfilePart> {

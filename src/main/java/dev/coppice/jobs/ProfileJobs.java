@@ -1,11 +1,12 @@
 package dev.coppice.jobs;
 
-import dev.coppice.spec.DriverRequest;
-import java.util.Map;
-import dev.coppice.spec.ProfileRequest;
-import jakarta.inject.Singleton;
-import dev.coppice.spec.Snapshot;
 import static java.util.Objects.requireNonNull;
+
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.ProfileRequest;
+import dev.coppice.spec.Snapshot;
+import jakarta.inject.Singleton;
+import java.util.Map;
 
 /** {@code profile} jobs, which leave nothing but their result. */
 @Singleton
@@ -22,6 +23,7 @@ final class ProfileJobs implements JobKind<ProfileRequest> {
 
     @Override
     public void run(ProfileRequest request, Attempt attempt) {
-        attempt.succeed(attempt.ask(new DriverRequest.Profile(request, requireNonNull(attempt.inputs().get(request.dataset())))));
+        attempt.succeed(attempt.ask(new DriverRequest.Profile(
+                request, requireNonNull(attempt.inputs().get(request.dataset())))));
     }
 }

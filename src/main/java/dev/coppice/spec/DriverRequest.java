@@ -45,11 +45,13 @@ public sealed interface DriverRequest<R> {
     }
 
     record Profile(ProfileRequest request, Snapshot snapshot) implements DriverRequest<ProfileResult> {
-@Override
-public Class<ProfileResult> answerType() { return ProfileResult.class; }
-}
+        @Override
+        public Class<ProfileResult> answerType() {
+            return ProfileResult.class;
+        }
+    }
 
-/** Cells in the order of the columns, with null for missing. */
+    /** Cells in the order of the columns, with null for missing. */
     record TextRows(Schema columns, List<List<@Nullable String>> rows) {}
 
     /** Refuses a device or a number of workers that the pool could never give. */

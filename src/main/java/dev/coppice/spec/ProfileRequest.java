@@ -1,13 +1,14 @@
 package dev.coppice.spec;
 
-import dev.coppice.table.Column;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Step;
+import dev.coppice.table.Column;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.coppice.pipeline.Plan;
-import dev.coppice.pipeline.Step;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * A {@code profile} job. What is null was left to its default.
@@ -36,7 +37,9 @@ public record ProfileRequest(
         Names.checked(dataset, "dataset");
         Checks.that(columns == null || !columns.isEmpty(), "'columns' is empty. Leave it out to profile every column.");
         Checks.that(
-                quantiles == null || (quantiles.size() <= MOST && quantiles.stream().allMatch(share -> share != null && share >= 0 && share <= 1)),
+                quantiles == null
+                        || (quantiles.size() <= MOST
+                                && quantiles.stream().allMatch(share -> share != null && share >= 0 && share <= 1)),
                 "'quantiles' must be up to " + MOST + " numbers from 0 to 1, such as 0.5 for the median.");
         Checks.that(bins == null || (bins >= 1 && bins <= MOST), "'bins' must be from 1 to " + MOST + ".");
         Checks.that(top == null || (top >= 0 && top <= MOST), "'top' must be from 0 to " + MOST + ".");
@@ -52,7 +55,9 @@ public record ProfileRequest(
 
     /** The columns to profile. One of an unsupported type is an error only if it was asked for by name. */
     public List<Column> chosen(Plan plan) {
-        requireNonNullElse(columns, List.<String>of()).stream().filter(name -> plan.output().find(name).isPresent()).forEach(plan::column);
+        requireNonNullElse(columns, List.<String>of()).stream()
+                .filter(name -> plan.output().find(name).isPresent())
+                .forEach(plan::column);
         return columns == null ? plan.output().columns() : plan.match(columns, "columns");
     }
 

@@ -4,10 +4,15 @@ import java.util.List;
 
 /** What a {@code profile} job found. This is a stored format. */
 public record ProfileResult(
-        Device device, int workers, Rows rows, BadRows badRows, List<ColumnProfile> columns, Seconds seconds, List<String> warnings)
+        Device device,
+        int workers,
+        Rows rows,
+        BadRows badRows,
+        List<ColumnProfile> columns,
+        Seconds seconds,
+        List<String> warnings)
         implements JobResult {
     /** {@code kept} are those that passed the steps, and were profiled. */
-    
     public record Rows(long read, long kept) {}
 
     public record Seconds(double total) {}

@@ -1,16 +1,17 @@
 package dev.coppice.api;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.coppice.testing.SharedData;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.coppice.testing.TestService;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.json;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.testing.SharedData;
+import dev.coppice.testing.TestService;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** Real tables, as they are distributed, through whole jobs. */
 class PublicTablesIT {
@@ -36,15 +37,17 @@ class PublicTablesIT {
 
     @Test
     void criteoProfilesToItsKnownFigures() {
-        String names = Stream.of(Stream.of("label"), IntStream.rangeClosed(1, 13).mapToObj(i -> "I" + i), IntStream.rangeClosed(1, 26).mapToObj(i -> "C" + i))
+        String names = Stream.of(
+                        Stream.of("label"),
+                        IntStream.rangeClosed(1, 13).mapToObj(i -> "I" + i),
+                        IntStream.rangeClosed(1, 26).mapToObj(i -> "C" + i))
                 .flatMap(each -> each)
                 .collect(Collectors.joining("`, `"));
         String day = register("criteo/day.tsv", "`csv`: {`header`: false, `columns`: [`" + names + "`]}");
 
         JsonNode columns = service.train(json("""
                 {`type`: `profile`, `dataset`: `%s`, `columns`: [`I2`, `C1`, `C3`], `steps`: [
-                {`fillMissing`: {`columns`: [`I*`], `value`: 0}}, {`clip`: {`columns`: [`I*`], `min`: 0}}]}""".formatted(day)))
-                .path("columns");
+                {`fillMissing`: {`columns`: [`I*`], `value`: 0}}, {`clip`: {`columns`: [`I*`], `min`: 0}}]}""".formatted(day))).path("columns");
 
         assertThat(columns.at("/0/count").asInt()).isEqualTo(1999);
         assertThat(columns.at("/0/mean").asDouble()).isCloseTo(120.452726, within(1e-6));
@@ -57,7 +60,12 @@ class PublicTablesIT {
 
     private String register(String file, String options) {
         String name = TestService.freshName();
-        body(service.send("PUT", "/api/v1/datasets/" + name, json("{`uris`: [`" + SharedData.path(file).toUri() + "`], " + options + "}")), 201);
+        body(
+                service.send(
+                        "PUT",
+                        "/api/v1/datasets/" + name,
+                        json("{`uris`: [`" + SharedData.path(file).toUri() + "`], " + options + "}")),
+                201);
         return name;
     }
 }

@@ -1,8 +1,8 @@
 package dev.coppice.frame.profile;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Finite numbers in rising order, each with how many values are no greater. There is at least one. */
@@ -34,7 +34,9 @@ record Distribution(double[] values, long[] upTo) {
     /** The same with a whole width, so that no bin spans more whole numbers than its neighbour. */
     static double[] wholeEdges(double min, double max, int bins) {
         double width = Math.ceil((max - min + 1) / bins);
-        return IntStream.rangeClosed(0, (int) Math.ceil((max - min + 1) / width)).mapToDouble(i -> min + i * width).toArray();
+        return IntStream.rangeClosed(0, (int) Math.ceil((max - min + 1) / width))
+                .mapToDouble(i -> min + i * width)
+                .toArray();
     }
 
     List<Long> counts(double[] edges) {

@@ -33,7 +33,8 @@ record Moments(long count, double mean, double squares) {
         }
         double share = (double) other.count / (count + other.count);
         double gap = other.mean - mean;
-        return new Moments(count + other.count, mean + gap * share, squares + other.squares + gap * gap * count * share);
+        return new Moments(
+                count + other.count, mean + gap * share, squares + other.squares + gap * gap * count * share);
     }
 
     /** Null for fewer than two numbers, and where it overflows. */

@@ -1,21 +1,22 @@
 package dev.coppice.frame.profile;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.forest.engine.GpuStatus.State;
+import dev.coppice.spec.ColumnProfile;
+import dev.coppice.spec.ProfileRequest;
 import dev.coppice.table.Cells;
 import dev.coppice.table.Column;
-import dev.coppice.spec.ColumnProfile;
 import dev.coppice.table.ColumnType;
+import dev.coppice.table.Timestamps;
+import dev.coppice.table.Values;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.coppice.spec.ProfileRequest;
-import dev.coppice.forest.engine.GpuStatus.State;
-import dev.coppice.table.Timestamps;
-import dev.coppice.table.Values;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import java.lang.foreign.MemorySegment;
 import org.apache.datasketches.common.ArrayOfLongsSerDe;
 import org.apache.datasketches.kll.KllDoublesSketch;
 
@@ -35,7 +36,8 @@ final class NumberSummary implements Summary {
     NumberSummary(Column column, SketchSize size) {
         this.column = column;
         this.quantiles = KllDoublesSketch.newHeapInstance(size.quantileK());
-        this.values = new ValueSketch<>(new ArrayOfLongsSerDe(), size.numberSlots(), size.distinctBits(), this::addQuantile);
+        this.values =
+                new ValueSketch<>(new ArrayOfLongsSerDe(), size.numberSlots(), size.distinctBits(), this::addQuantile);
     }
 
     private void addQuantile(long key, long weight) {
@@ -77,7 +79,13 @@ final class NumberSummary implements Summary {
 
     @Override
     public State state() {
-        return new State(count, Long.toString(min), Long.toString(max), moments, values.state(), values.isExact() ? null : quantiles.toByteArray());
+        return new State(
+                count,
+                Long.toString(min),
+                Long.toString(max),
+                moments,
+                values.state(),
+                values.isExact() ? null : quantiles.toByteArray());
     }
 
     @Override
@@ -98,7 +106,10 @@ final class NumberSummary implements Summary {
         Distribution spread = any && column.type() != ColumnType.BOOLEAN ? distribution() : null;
         Double deviation = moments.deviation();
         return new ColumnProfile(
-                column.name(), column.type(), count, rows - count,
+                column.name(),
+                column.type(),
+                count,
+                rows - count,
                 count == moments.count() ? null : count - moments.count(),
                 any ? value(min) : null,
                 any ? value(max) : null,
@@ -125,7 +136,8 @@ final class NumberSummary implements Summary {
                 .toList();
         long[] upTo = sorted.stream().mapToLong(ValueSketch.Counted::count).toArray();
         Arrays.parallelPrefix(upTo, Long::sum);
-        return new Distribution(sorted.stream().mapToDouble(each -> number(each.value())).toArray(), upTo);
+        return new Distribution(
+                sorted.stream().mapToDouble(each -> number(each.value())).toArray(), upTo);
     }
 
     private Map<String, Object> quantiles(Distribution spread, List<Double> shares) {
@@ -136,9 +148,14 @@ final class NumberSummary implements Summary {
 
     private ColumnProfile.Histogram histogram(Distribution spread, int bins) {
         boolean whole = column.type() == ColumnType.INTEGER && min > -(1L << 50) && max < 1L << 50;
-        double[] edges = whole ? Distribution.wholeEdges(number(min), number(max), bins) : Distribution.edges(number(min), number(max), bins);
+        double[] edges = whole
+                ? Distribution.wholeEdges(number(min), number(max), bins)
+                : Distribution.edges(number(min), number(max), bins);
         return new ColumnProfile.Histogram(
-                Arrays.stream(edges).mapToObj(edge -> whole ? value((long) edge) : point(edge)).toList(), spread.counts(edges));
+                Arrays.stream(edges)
+                        .mapToObj(edge -> whole ? value((long) edge) : point(edge))
+                        .toList(),
+                spread.counts(edges));
     }
 
     /** One of the column's own values. JSON has no infinity, so one is written as text. */

@@ -1,30 +1,29 @@
 package dev.coppice.frame.profile;
 
-import java.util.function.DoubleConsumer;
-import dev.coppice.spec.BadRows;
-import dev.coppice.table.Column;
-import dev.coppice.spec.ColumnProfile;
-import dev.coppice.storage.Concurrently;
-import dev.coppice.frame.duckdb.DuckDb;
-import dev.coppice.pipeline.Evaluator;
 import dev.coppice.frame.FrameSettings;
-import java.util.stream.IntStream;
-import java.util.List;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.SplitFiles;
+import dev.coppice.frame.duckdb.DuckDb;
+import dev.coppice.frame.duckdb.SplitReader;
+import dev.coppice.pipeline.Evaluator;
 import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Program;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.ColumnProfile;
 import dev.coppice.spec.ProfileRequest;
 import dev.coppice.spec.ProfileResult;
-import dev.coppice.pipeline.Program;
-import dev.coppice.frame.Scan;
 import dev.coppice.spec.Split;
-import dev.coppice.frame.SplitFiles;
-import dev.coppice.frame.duckdb.SplitReader;
+import dev.coppice.storage.Concurrently;
 import dev.coppice.storage.Storage;
-import java.util.stream.Stream;
+import dev.coppice.table.Column;
 import dev.coppice.table.Values;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Summarises some columns: on a worker from its rows, and on the driver from the workers' parts. For one thread. */
 public final class Profiler {
-    
 
     private final List<Column> columns;
     private final List<Summary> summaries;
@@ -35,7 +34,8 @@ public final class Profiler {
     /** No column may be of an unsupported type. */
     public Profiler(List<Column> columns, SketchSize size) {
         this.columns = columns;
-        this.summaries = columns.stream().map(column -> Summary.of(column, size)).toList();
+        this.summaries =
+                columns.stream().map(column -> Summary.of(column, size)).toList();
     }
 
     /**
@@ -44,19 +44,25 @@ public final class Profiler {
      *
      * @param progress is told about what share of the rows is done
      */
-    public void read(Storage storage, FrameSettings settings, Scan scan, Runnable throwIfCancelled, DoubleConsumer progress) {
+    public void read(
+            Storage storage, FrameSettings settings, Scan scan, Runnable throwIfCancelled, DoubleConsumer progress) {
         Plan plan = scan.compile();
-        Program program = Program.of(
-                Stream.concat(columns.stream().map(column -> plan.column(column.name())), Stream.of(plan.kept())).toList());
+        Program program = Program.of(Stream.concat(
+                        columns.stream().map(column -> plan.column(column.name())), Stream.of(plan.kept()))
+                .toList());
         Evaluator evaluator = new Evaluator(program);
         SplitFiles files = new SplitFiles(storage, scan, throwIfCancelled);
         try (DuckDb db = DuckDb.open(settings, throwIfCancelled)) {
             for (Split split : scan.splits()) {
-                badRows = badRows.plus(new SplitReader(db).read(files, split, program.inputs().names(), (batch, numbers) -> {
-                    add(evaluator.run(batch, split.file(), row -> numbers[row]), batch.rows(), settings.threads());
-                    progress.accept(Math.min(1, (double) read / Math.max(1, scan.estimatedRows())));
-                    return true;
-                }));
+                badRows = badRows.plus(new SplitReader(db)
+                        .read(files, split, program.inputs().names(), (batch, numbers) -> {
+                            add(
+                                    evaluator.run(batch, split.file(), row -> numbers[row]),
+                                    batch.rows(),
+                                    settings.threads());
+                            progress.accept(Math.min(1, (double) read / Math.max(1, scan.estimatedRows())));
+                            return true;
+                        }));
             }
         }
     }
@@ -64,17 +70,24 @@ public final class Profiler {
     /** The columns' values, and then whether each row is kept. */
     private void add(List<Values> values, int batchRows, int threads) {
         Values.Longs keep = (Values.Longs) values.getLast();
-        int[] rows = IntStream.range(0, batchRows).filter(row -> !keep.isMissing(row) && keep.values()[row] == 1).toArray();
+        int[] rows = IntStream.range(0, batchRows)
+                .filter(row -> !keep.isMissing(row) && keep.values()[row] == 1)
+                .toArray();
         read += batchRows;
         kept += rows.length;
-        Concurrently.map(IntStream.range(0, summaries.size()).boxed().toList(), threads, i -> {
-            summaries.get(i).add(values.get(i), rows);
-            return i;
-        }, () -> {});
+        Concurrently.map(
+                IntStream.range(0, summaries.size()).boxed().toList(),
+                threads,
+                i -> {
+                    summaries.get(i).add(values.get(i), rows);
+                    return i;
+                },
+                () -> {});
     }
 
     public ProfilePart part() {
-        return new ProfilePart(read, kept, badRows, summaries.stream().map(Summary::state).toList());
+        return new ProfilePart(
+                read, kept, badRows, summaries.stream().map(Summary::state).toList());
     }
 
     public void merge(ProfilePart part) {

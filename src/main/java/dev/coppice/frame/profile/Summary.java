@@ -1,12 +1,13 @@
 package dev.coppice.frame.profile;
 
-import dev.coppice.table.Column;
-import dev.coppice.spec.ColumnProfile;
-import dev.coppice.table.ColumnType;
-import org.jspecify.annotations.Nullable;
-import dev.coppice.spec.ProfileRequest;
-import dev.coppice.table.Values;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.spec.ColumnProfile;
+import dev.coppice.spec.ProfileRequest;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Values;
+import org.jspecify.annotations.Nullable;
 
 /** What has been seen of one column. For one thread at a time. */
 sealed interface Summary permits NumberSummary, TextSummary {
@@ -17,7 +18,12 @@ sealed interface Summary permits NumberSummary, TextSummary {
      * @param quantiles a KLL sketch, once the counts are no longer exact
      */
     record State(
-            long count, @Nullable String min, @Nullable String max, Moments moments, ValueSketch.State values, byte @Nullable [] quantiles) {}
+            long count,
+            @Nullable String min,
+            @Nullable String max,
+            Moments moments,
+            ValueSketch.State values,
+            byte @Nullable [] quantiles) {}
 
     static Summary of(Column column, SketchSize size) {
         return column.type() == ColumnType.STRING ? new TextSummary(column, size) : new NumberSummary(column, size);

@@ -1,15 +1,15 @@
 package dev.coppice.frame.profile;
 
-import java.util.Arrays;
-import dev.coppice.table.Column;
-import dev.coppice.spec.ColumnProfile;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.coppice.spec.ProfileRequest;
 import dev.coppice.forest.engine.GpuStatus.State;
+import dev.coppice.spec.ColumnProfile;
+import dev.coppice.spec.ProfileRequest;
+import dev.coppice.table.Column;
 import dev.coppice.table.Values;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.datasketches.common.ArrayOfStringsSerDe;
 import org.apache.datasketches.hash.MurmurHash3;
+import org.jspecify.annotations.Nullable;
 
 /** The summary of a column of strings. */
 final class TextSummary implements Summary {
@@ -35,7 +35,9 @@ final class TextSummary implements Summary {
         for (int row : rows) {
             String text = texts[row];
             if (text != null) {
-                String key = text.length() <= KEPT_CHARS ? text : start(text) + Arrays.toString(MurmurHash3.hash(text.toCharArray(), 0));
+                String key = text.length() <= KEPT_CHARS
+                        ? text
+                        : start(text) + Arrays.toString(MurmurHash3.hash(text.toCharArray(), 0));
                 count++;
                 widen(key);
                 values.add(key, 1);
@@ -75,10 +77,16 @@ final class TextSummary implements Summary {
     @Override
     public ColumnProfile profile(long rows, ProfileRequest request) {
         return new ColumnProfile(
-                column.name(), column.type(), count, rows - count, null,
+                column.name(),
+                column.type(),
+                count,
+                rows - count,
+                null,
                 min == null ? null : shown(min),
                 max == null ? null : shown(max),
-                null, null, null,
+                null,
+                null,
+                null,
                 Math.min(count, values.distinct()),
                 values.commonest().stream()
                         .limit(Summary.top(request))

@@ -1,16 +1,16 @@
 package dev.coppice.frame.profile;
 
+import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.lang.foreign.MemorySegment;
 import java.util.function.ObjLongConsumer;
+import java.util.stream.Stream;
 import org.apache.datasketches.common.ArrayOfItemsSerDe;
 import org.apache.datasketches.frequencies.ErrorType;
 import org.apache.datasketches.frequencies.FrequentItemsSketch;
 import org.apache.datasketches.hll.HllSketch;
 import org.apache.datasketches.hll.HllUnion;
+import org.jspecify.annotations.Nullable;
 
 /** Counts every value exactly until its table is full. From then on it keeps the commonest, and estimates the rest. */
 final class ValueSketch<T extends Comparable<T>> {
@@ -38,7 +38,8 @@ final class ValueSketch<T extends Comparable<T>> {
     }
 
     void add(T value, long count) {
-        if (distinct != null || (counts.getNumActiveItems() == counts.getMaximumMapCapacity() && counts.getEstimate(value) == 0)) {
+        if (distinct != null
+                || (counts.getNumActiveItems() == counts.getMaximumMapCapacity() && counts.getEstimate(value) == 0)) {
             estimate(estimating(), value, count);
         }
         counts.update(value, count);
@@ -83,7 +84,8 @@ final class ValueSketch<T extends Comparable<T>> {
     /** Every value if the counts are exact, else those that surely stand out. The commonest first, and then the least. */
     List<Counted<T>> commonest() {
         return rows(counts, isExact() ? ErrorType.NO_FALSE_NEGATIVES : ErrorType.NO_FALSE_POSITIVES)
-                .sorted(Comparator.<Counted<T>>comparingLong(row -> -row.count()).thenComparing(Counted::value))
+                .sorted(Comparator.<Counted<T>>comparingLong(row -> -row.count())
+                        .thenComparing(Counted::value))
                 .toList();
     }
 

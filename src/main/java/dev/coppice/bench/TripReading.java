@@ -1,0 +1,62 @@
+package dev.coppice.bench;
+
+import dev.coppice.frame.FrameExecutor;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.PreparedRows;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.cudf.CudfExecutor;
+import dev.coppice.frame.duckdb.DuckDbExecutor;
+import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Label;
+import dev.coppice.pipeline.Step;
+import dev.coppice.spec.DatasetRequest;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Splits;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.ColumnType;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The ETL of a job that uses all ten columns of the trips, and does next to nothing else with them. */
+final class TripReading {
+    private static final List<Step> STEPS =
+            List.of(new Step.Derive(Map.of("seconds", "seconds_between(pickup_datetime, dropoff_datetime)")));
+
+    private final Storage storage;
+    private final FrameSettings settings;
+
+    TripReading(Storage storage, Path scratch) {
+        this.storage = storage;
+        this.settings =
+                new FrameSettings(8L << 30, Runtime.getRuntime().availableProcessors(), scratch.toString(), 0.5);
+    }
+
+    Snapshot register(String uri, @Nullable String connection) {
+        try (Inspector inspector = new Inspector(storage, settings)) {
+            return inspector.inspect(
+                    new DatasetRequest(List.of(), null, null, null), storage.resolve(List.of(uri), connection, null));
+        }
+    }
+
+    /** Turns the files into training rows on the device, and gives the rows a second. */
+    double rate(Snapshot snapshot, Device device) {
+        Scan scan = new Scan(snapshot, Splits.balance(snapshot, 1).getFirst(), STEPS, new Holdout.None());
+        List<Feature> features = scan.compile().output().columns().stream()
+                .filter(column ->
+                        column.type() != ColumnType.TIMESTAMP && !column.name().equals("fare_amount"))
+                .map(column -> new Feature(column.name(), column.type(), null))
+                .toList();
+        long start = System.nanoTime();
+        try (FrameExecutor executor = device == Device.CUDA
+                        ? new CudfExecutor(storage, settings, () -> {})
+                        : new DuckDbExecutor(storage, settings, () -> {});
+                PreparedRows rows = executor.prepare(scan, features, new Label("fare_amount", null))) {
+            return rows.counts().train() * 1e9 / (System.nanoTime() - start);
+        }
+    }
+}
