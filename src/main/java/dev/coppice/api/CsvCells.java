@@ -26,14 +26,13 @@ final class CsvCells {
     private final Set<String> nullValues;
     private final String decimal;
     private final String thousands;
+private final @Nullable DateSpelling dates;
 
     /** What a number must look like, where the options spell numbers in a way of their own. */
     private final @Nullable Pattern localNumber;
 
     CsvCells(LoadedModel loaded, CsvOptions options, BatchBuilder batch) {
-        if (options.dateFormat() != null) {
-            throw Requests.invalid("Cannot use 'dateFormat' here. Send timestamps as in 2016-01-31T23:59:59.");
-        }
+        this.dates = options.dateFormat() == null ? null : new DateSpelling(options.dateFormat());
         this.columns = loaded.model().inputs().columns();
         this.batch = batch;
         this.trims = !loaded.hasPaddedCategories();
@@ -58,11 +57,13 @@ final class CsvCells {
         }
         boolean local = localNumber != null && (type == ColumnType.DOUBLE || type == ColumnType.INTEGER);
         try {
-            batch.setText(column, local ? plainNumber(column, stripped) : trims ? stripped : field);
-        } catch (CoppiceException e) {
-            String options = type == ColumnType.TIMESTAMP || type == ColumnType.BOOLEAN
-                    ? " The 'nullValues' option names texts that mean missing."
-                    : " The 'nullValues', 'decimal' and 'thousands' options say how values are written.";
+if (dates != null && type == ColumnType.TIMESTAMP) { batch.setText(column, dates.toIso(stripped)); }
+else { batch.setText(column, local ? plainNumber(column, stripped) : trims ? stripped : field); } } catch (CoppiceException e) {
+String options = switch (type) {
+case TIMESTAMP -> " The 'nullValues' and 'dateFormat' options say how values are written.";
+case INTEGER, DOUBLE -> " The 'nullValues', 'decimal' and 'thousands' options say how values are written.";
+default -> " The 'nullValues' option names texts that mean missing.";
+};
             throw new CoppiceException(e.code(), e.getMessage() + options, e);
         }
     }

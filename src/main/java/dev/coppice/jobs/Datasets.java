@@ -1,5 +1,6 @@
 package dev.coppice.jobs;
 
+import org.jboss.logging.Logger;
 import dev.coppice.catalog.Database;
 import dev.coppice.catalog.Dataset;
 import dev.coppice.catalog.DatasetCatalog;
@@ -22,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Registers, uploads, previews and deletes datasets. The driver reads their files. */
 @Singleton
 public final class Datasets {
-    /** A dataset's new snapshot, and whether the dataset itself is new. */
+    private static final Logger LOG = Logger.getLogger(Datasets.class);
+
+/** A dataset's new snapshot, and whether the dataset itself is new. */
     public record Registered(Dataset dataset, boolean created) {}
 
     private final Database database;
@@ -50,7 +53,7 @@ public final class Datasets {
         String folder = freshFolder();
         Registered registered;
         try {
-            StoredFile file = storage.write(Location.stored(folder + "/upload"), content);
+            StoredFile file = storage.write(Location.stored(folder).child(Location.UPLOAD), content);
             if (file.bytes() == 0) {
                 throw new CoppiceException(
                         ErrorCode.INVALID_DATA, "The upload is empty. Send the file as the body: curl -T FILE.");
@@ -58,7 +61,7 @@ public final class Datasets {
             registered =
                     put(name, new DatasetRequest(List.of(), null, null, csv), List.of(file), Location.stored(folder));
         } catch (RuntimeException e) {
-            storage.delete(Location.stored(folder));
+            discard(Location.stored(folder));
             throw e;
         }
         sweep();
@@ -82,8 +85,12 @@ public final class Datasets {
 
     /** Deletes the files that Coppice wrote for snapshots that are no longer needed. */
     public void sweep() {
-        catalog.dropUnusedSnapshots().forEach(storage::delete);
-    }
+        catalog.dropUnusedSnapshots().forEach(this::discard); }
+
+/** A store that is down must neither fail a request that has been committed, nor hide why another failed. */
+private void discard(Location folder) {
+  try { storage.delete(folder); } catch (CoppiceException e) { LOG.warn("Files that nothing uses are left behind. " + e.getMessage()); }
+}
 
     private Registered put(String name, DatasetRequest request, List<StoredFile> files, @Nullable Location folder) {
         Snapshot snapshot = driver.ask(new DriverRequest.Inspect(request, files));

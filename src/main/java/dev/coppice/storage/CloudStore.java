@@ -1,5 +1,6 @@
 package dev.coppice.storage;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.io.IOException;
@@ -16,6 +17,9 @@ final class CloudStore implements ObjectStore {
     static final int BLOCK_BYTES = 8 << 20;
 
     private static final int WIDTH = 16;
+
+/** A listing is held in the memory of the service, which also answers predictions. */
+private static final int MAX_LISTED = 500_000;
 
     private record Listed(List<StoredFile> files, List<Location> folders) {}
 
@@ -43,8 +47,9 @@ final class CloudStore implements ObjectStore {
     @Override
     public List<StoredFile> list(Location folder, Search search) {
         List<StoredFile> files = new ArrayList<>();
-        for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
-            List<Listed> listed = Concurrently.map(level, WIDTH, each -> listOne(each, search), () -> {});
+        AtomicInteger seen = new AtomicInteger();
+for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
+            List<Listed> listed = Concurrently.map(level, WIDTH, each -> listOne(each, search, seen), () -> {});
             listed.forEach(each -> files.addAll(each.files()));
             level = listed.stream()
                     .flatMap(each -> each.folders().stream())
@@ -55,10 +60,10 @@ final class CloudStore implements ObjectStore {
         return files;
     }
 
-    private Listed listOne(Location folder, Search search) {
+    private Listed listOne(Location folder, Search search, AtomicInteger seen) {
         Optional<String> names = search.namesIn(folder);
         List<Bucket.Page> pages =
-                pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS);
+                pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS, seen);
         return new Listed(
                 pages.stream()
                         .flatMap(page -> page.entries().stream())
@@ -74,12 +79,14 @@ final class CloudStore implements ObjectStore {
                         .toList());
     }
 
-    private List<Bucket.Page> pages(Location folder, String names, Bucket.Depth depth) {
+    private List<Bucket.Page> pages(Location folder, String names, Bucket.Depth depth, AtomicInteger seen) {
         String prefix = (folder.equals(top) ? "" : key(folder) + "/") + names;
         List<Bucket.Page> pages = new ArrayList<>();
         do {
             String from = pages.isEmpty() ? null : pages.getLast().next();
             pages.add(requests.send("list", folder, () -> bucket.list(prefix, depth, from)));
+if (seen.addAndGet(pages.getLast().entries().size() + pages.getLast().folders().size()) > MAX_LISTED) {
+throw new CoppiceException(ErrorCode.TOO_LARGE, "Cannot list %s: the search has passed %d names. Narrow the URI, with folders or the start of a name before its wildcards.".formatted(folder, MAX_LISTED)); }
         } while (pages.getLast().next() != null);
         return pages;
     }
@@ -143,7 +150,7 @@ final class CloudStore implements ObjectStore {
 
     @Override
     public void delete(Location location) {
-        List<Bucket.Entry> files = pages(location, "", Bucket.Depth.ALL_LEVELS).stream()
+        List<Bucket.Entry> files = pages(location, "", Bucket.Depth.ALL_LEVELS, new AtomicInteger()).stream()
                 .flatMap(page -> page.entries().stream())
                 .filter(entry -> !entry.folder())
                 .toList();

@@ -13,7 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param connection the name of the connection through which a cloud is reached; null for anonymously
  */
 public record Location(String uri, @Nullable String connection) {
-    private static final String AUTHORITY = "://";
+    /** The name of an uploaded file within its folder. */
+public static final String UPLOAD = "upload";
+
+private static final String AUTHORITY = "://";
 
     public Location {
         uri = uri.endsWith("/") && !uri.endsWith(":///") ? uri.substring(0, uri.length() - 1) : uri;
@@ -51,7 +54,10 @@ public record Location(String uri, @Nullable String connection) {
         return new Location(uri + (uri.endsWith("/") ? "" : "/") + Percent.encode(path), connection);
     }
 
-    public boolean isStored() {
+    /** What a message calls this file. An upload's path would mean nothing to its user. */
+public String label() { return isStored() && uri.endsWith("/" + UPLOAD) ? "the upload" : uri; }
+
+public boolean isStored() {
         return !uri.contains(AUTHORITY);
     }
 

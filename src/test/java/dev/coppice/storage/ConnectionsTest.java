@@ -1,5 +1,10 @@
 package dev.coppice.storage;
 
+import org.junit.jupiter.api.AfterEach;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.InetSocketAddress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,17 +17,27 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Every refusal here comes before any request, and every connection's endpoint is a closed loopback port. */
+/** Every refusal here comes before any request. The endpoints are a port that the test holds, and does not listen on. */
 class ConnectionsTest {
-    private static final String NOWHERE = "http://127.0.0.1:1";
     private static final Secret SECRET = new Secret("c2VjcmV0");
-    private static final Connection LAKE =
-            new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", NOWHERE + "/ours", 1);
-    private static final Connection GOOGLE =
-            new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, NOWHERE, 1);
 
-    private final Connections connections = new Connections(List.of(LAKE, GOOGLE));
-    private final Storage storage = CloudStoreTest.storage(LAKE, GOOGLE);
+    private final Socket closed = new Socket();
+    private final Connections connections;
+    private final Storage storage;
+
+    ConnectionsTest() throws IOException {
+        closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        String nowhere = "http://127.0.0.1:" + closed.getLocalPort();
+        Connection lake = new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", nowhere + "/ours", 1);
+        Connection google = new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, nowhere, 1);
+        connections = new Connections(List.of(lake, google));
+        storage = CloudStoreTest.storage(lake, google);
+    }
+
+    @AfterEach
+    void release() throws IOException {
+        closed.close();
+    }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

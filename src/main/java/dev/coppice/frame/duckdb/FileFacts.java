@@ -27,6 +27,6 @@ record FileFacts(
             long datePatterns) {}
 
     String name() {
-        return file.location().uri();
+        return file.location().label();
     }
 }

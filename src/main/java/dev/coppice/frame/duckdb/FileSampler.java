@@ -29,7 +29,7 @@ record FileSampler(Storage storage, ScratchFolder scratch, CsvOptions options, i
     private static final Pattern LIKELY_TEXT = Pattern.compile("(?i).*\\.(csv|tsv|psv|txt|gz)");
 
     FileSample sample(StoredFile file) {
-        String name = file.location().uri();
+        String name = file.location().label();
         try {
             Optional<FileSample> footer = LIKELY_TEXT.matcher(name).matches() ? Optional.empty() : footer(file);
             return footer.isPresent() ? footer.get() : fromTheStart(file, name);

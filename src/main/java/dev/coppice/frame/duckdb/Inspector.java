@@ -54,7 +54,7 @@ public final class Inspector implements AutoCloseable {
             DatePatterns dates = new DatePatterns(db, options.dateFormat());
             List<FileFacts> facts = inspectAll(files, options, naming, dates);
             if (facts.isEmpty()) {
-                String name = files.size() == 1 ? files.getFirst().location().uri() : "the dataset";
+                String name = files.size() == 1 ? files.getFirst().location().label() : "the dataset";
                 throw new CoppiceException(ErrorCode.INVALID_DATA, "Cannot read " + name + ": it is empty.");
             }
             return new FileUnion(facts, format(facts), naming, dates).unite(db, request);

@@ -32,7 +32,7 @@ final class ParquetFooter {
         String list = paths.stream().map(DuckDb::literal).collect(Collectors.joining(", "));
         Map<String, List<Node>> nodes;
         Map<String, List<Group>> groups;
-        db.reading(files.getFirst().file().location().uri());
+        db.reading(files.getFirst().file().location().label());
         try {
             nodes = db
                     .list(
@@ -83,7 +83,7 @@ final class ParquetFooter {
     }
 
     private static FileFacts facts(StoredFile file, List<Node> nodes, List<Group> groups, ColumnNaming naming) {
-        String name = file.location().uri();
+        String name = file.location().label();
         Warnings warnings = new Warnings();
         groups.stream()
                 .filter(group -> group.lacking() != null)

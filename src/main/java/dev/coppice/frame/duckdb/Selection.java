@@ -29,7 +29,7 @@ record Selection(Split split, DataFile file, Layout layout, Schema schema) {
     }
 
     String fileName() {
-        return file.file().location().uri();
+        return file.file().location().label();
     }
 
     /** SQL for a column that the file lacks: its folder's value, or else missing. */

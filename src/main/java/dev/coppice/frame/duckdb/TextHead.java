@@ -22,7 +22,7 @@ record TextHead(String name, boolean gzip, String encoding, String text, double 
 
     static TextHead read(InputStream raw, StoredFile file, FileKind kind, CsvOptions options, int maxBytes)
             throws IOException {
-        String name = file.location().uri();
+        String name = file.location().label();
         String encoding = Charset.forName(Objects.requireNonNullElse(options.encoding(), "UTF-8"))
                 .name();
         byte[] bytes;

@@ -1,5 +1,6 @@
 package dev.coppice.storage.azure;
 
+import com.azure.identity.CredentialUnavailableException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.core.exception.ClientAuthenticationException;
@@ -193,8 +194,7 @@ public final class AzureContainer implements Bucket {
 
     private static Refusal refusal(RuntimeException failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof MsalServiceException
-                    || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
+            if (cause instanceof MsalServiceException || cause instanceof CredentialUnavailableException || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
                 return Refusal.signIn();
             }
             if (cause instanceof HttpResponseException answered && answered.getResponse() != null) {
