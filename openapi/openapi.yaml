@@ -270,6 +270,7 @@ components:
       oneOf:
       - $ref: "#/components/schemas/TrainRequest"
       - $ref: "#/components/schemas/TransformRequest"
+      - $ref: "#/components/schemas/ProfileRequest"
     JobResult:
       type: object
     JobState:
@@ -1146,10 +1147,19 @@ paths:
                     - fare
                   output:
                     dataset: trips-prepared
+              profile:
+                value:
+                  type: profile
+                  dataset: trips
+                  quantiles:
+                  - 0.5
+                  - 0.9
+                  bins: 5
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
               - $ref: "#/components/schemas/TransformRequest"
+              - $ref: "#/components/schemas/ProfileRequest"
         required: true
       responses:
         "202":

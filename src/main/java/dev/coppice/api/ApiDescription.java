@@ -29,7 +29,8 @@ public final class ApiDescription implements OASFilter {
                         "JobRequest",
                         OASFactory.createSchema()
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TrainRequest"))
-                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TransformRequest")).addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ProfileRequest")))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TransformRequest"))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ProfileRequest")))
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
         api.getPaths()
                 .getPathItems()

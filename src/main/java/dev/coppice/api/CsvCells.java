@@ -26,7 +26,7 @@ final class CsvCells {
     private final Set<String> nullValues;
     private final String decimal;
     private final String thousands;
-private final @Nullable DateSpelling dates;
+    private final @Nullable DateSpelling dates;
 
     /** What a number must look like, where the options spell numbers in a way of their own. */
     private final @Nullable Pattern localNumber;
@@ -57,13 +57,18 @@ private final @Nullable DateSpelling dates;
         }
         boolean local = localNumber != null && (type == ColumnType.DOUBLE || type == ColumnType.INTEGER);
         try {
-if (dates != null && type == ColumnType.TIMESTAMP) { batch.setText(column, dates.toIso(stripped)); }
-else { batch.setText(column, local ? plainNumber(column, stripped) : trims ? stripped : field); } } catch (CoppiceException e) {
-String options = switch (type) {
-case TIMESTAMP -> " The 'nullValues' and 'dateFormat' options say how values are written.";
-case INTEGER, DOUBLE -> " The 'nullValues', 'decimal' and 'thousands' options say how values are written.";
-default -> " The 'nullValues' option names texts that mean missing.";
-};
+            if (dates != null && type == ColumnType.TIMESTAMP) {
+                batch.setText(column, dates.toIso(stripped));
+            } else {
+                batch.setText(column, local ? plainNumber(column, stripped) : trims ? stripped : field);
+            }
+        } catch (CoppiceException e) {
+            String options = switch (type) {
+                case TIMESTAMP -> " The 'nullValues' and 'dateFormat' options say how values are written.";
+                case INTEGER, DOUBLE ->
+                    " The 'nullValues', 'decimal' and 'thousands' options say how values are written.";
+                default -> " The 'nullValues' option names texts that mean missing.";
+            };
             throw new CoppiceException(e.code(), e.getMessage() + options, e);
         }
     }

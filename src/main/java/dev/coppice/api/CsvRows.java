@@ -43,8 +43,11 @@ final class CsvRows {
             throw Requests.invalid("CSV needs a header, or else its names in the 'columns' option.");
         }
         if (body.length > 1 && body[0] == 0x1f && body[1] == (byte) 0x8b) {
-throw new CoppiceException(ErrorCode.INVALID_DATA, "Cannot read the CSV: it is gzipped. Send it unzipped, or score it with a job."); }
-CsvRows rows = new CsvRows(loaded, options);
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot read the CSV: it is gzipped. Send it unzipped, or score it with a job.");
+        }
+        CsvRows rows = new CsvRows(loaded, options);
         try (CsvReader<CsvRecord> reader = rows.open(body)) {
             reader.skipLines(requireNonNullElse(options.skipLines(), 0));
             rows.readAll(reader.iterator());
@@ -101,9 +104,12 @@ CsvRows rows = new CsvRows(loaded, options);
             if (names.size() > 1 && isBlank(record)) {
                 continue;
             }
-            if (batch.rows() == 0 && options.header() == null && record.getFields().equals(options.columns())) { continue; // the header, which 'columns' repeats
-}
-checkLength(record, names.size());
+            if (batch.rows() == 0
+                    && options.header() == null
+                    && record.getFields().equals(options.columns())) {
+                continue; // the header, which 'columns' repeats
+            }
+            checkLength(record, names.size());
             for (int field = 0; field < Math.min(names.size(), record.getFieldCount()); field++) {
                 if (positions[field] >= 0) {
                     cells.set(positions[field], record.getField(field));
@@ -130,8 +136,9 @@ checkLength(record, names.size());
     private void checkLength(CsvRecord record, int expected) {
         int found = record.getFieldCount();
         // A delimiter at the end of a line starts no field.
-boolean extra = found > expected && !record.getFields().subList(expected, found).stream().allMatch(String::isBlank);
-if (extra || (found < expected && !Boolean.TRUE.equals(options.padShortRows()))) {
+        boolean extra = found > expected
+                && !record.getFields().subList(expected, found).stream().allMatch(String::isBlank);
+        if (extra || (found < expected && !Boolean.TRUE.equals(options.padShortRows()))) {
             throw new CoppiceException(
                     ErrorCode.INVALID_DATA,
                     "Cannot read line %d: it has %d fields, and the header has %d. %s"

@@ -1,35 +1,34 @@
 package dev.coppice.api;
 
-import java.time.format.SignStyle;
 import java.text.ParsePosition;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.format.SignStyle;
+import java.time.format.TextStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.time.DateTimeException;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.format.TextStyle;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
-import java.time.LocalDate;
-import java.time.LocalTime;
 
 /** The option {@code dateFormat}, read as a dataset reads it: a {@code strptime} pattern, after which a time may follow. */
 final class DateSpelling {
     private static final Pattern PART = Pattern.compile("%-?(.?)|[^%]+", Pattern.DOTALL);
-    private static final List<String> TIMES = List.of("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p");
+    private static final List<String> TIMES =
+            List.of("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p");
 
     private final List<DateTimeFormatter> forms;
 
     DateSpelling(String pattern) {
-        forms = (pattern.matches("(?s).*%-?[HI].*") ? Stream.of("") : TIMES.stream()).map(time -> translate(pattern + time)).toList();
+        forms = (pattern.matches("(?s).*%-?[HI].*") ? Stream.of("") : TIMES.stream())
+                .map(time -> translate(pattern + time))
+                .toList();
     }
 
     private static DateTimeFormatter translate(String pattern) {
@@ -49,8 +48,10 @@ final class DateSpelling {
                 case "b" -> form.appendText(ChronoField.MONTH_OF_YEAR, TextStyle.SHORT);
                 case "B" -> form.appendText(ChronoField.MONTH_OF_YEAR, TextStyle.FULL);
                 case "p" -> form.appendText(ChronoField.AMPM_OF_DAY);
-                default -> throw Requests.invalid(
-                        "Cannot use '%s' in 'dateFormat' here. Use %%Y %%y %%m %%b %%B %%d %%H %%I %%p %%M %%S %%f, or send ISO 8601.".formatted(part.group()));
+                default ->
+                    throw Requests.invalid(
+                            "Cannot use '%s' in 'dateFormat' here. Use %%Y %%y %%m %%b %%B %%d %%H %%I %%p %%M %%S %%f, or send ISO 8601."
+                                    .formatted(part.group()));
             }
         }
         return form.toFormatter(Locale.ENGLISH).withResolverStyle(ResolverStyle.STRICT);
@@ -75,8 +76,11 @@ final class DateSpelling {
     private static String resolve(DateTimeFormatter form, String text) {
         try {
             TemporalAccessor parsed = form.parse(text);
-            boolean timed = Stream.of(ChronoField.HOUR_OF_AMPM, ChronoField.MINUTE_OF_HOUR).anyMatch(parsed::isSupported);
-            return LocalDate.from(parsed).atTime(timed ? LocalTime.from(parsed) : LocalTime.MIDNIGHT).toString();
+            boolean timed = Stream.of(ChronoField.HOUR_OF_AMPM, ChronoField.MINUTE_OF_HOUR)
+                    .anyMatch(parsed::isSupported);
+            return LocalDate.from(parsed)
+                    .atTime(timed ? LocalTime.from(parsed) : LocalTime.MIDNIGHT)
+                    .toString();
         } catch (DateTimeException _) {
             return text;
         }

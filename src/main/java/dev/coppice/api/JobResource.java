@@ -68,11 +68,12 @@ public class JobResource {
             content =
                     @Content(
                             mediaType = MediaType.APPLICATION_JSON,
-                            schema = @Schema(oneOf = {TrainRequest.class, TransformRequest.class, ProfileRequest.class}),
+                            schema =
+                                    @Schema(oneOf = {TrainRequest.class, TransformRequest.class, ProfileRequest.class}),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
                                 @ExampleObject(name = "transform", value = Examples.TRANSFORM),
-@ExampleObject(name = "profile", value = Examples.PROFILE)
+                                @ExampleObject(name = "profile", value = Examples.PROFILE)
                             }))
     @APIResponse(
             responseCode = "202",

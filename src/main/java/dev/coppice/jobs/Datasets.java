@@ -1,6 +1,5 @@
 package dev.coppice.jobs;
 
-import org.jboss.logging.Logger;
 import dev.coppice.catalog.Database;
 import dev.coppice.catalog.Dataset;
 import dev.coppice.catalog.DatasetCatalog;
@@ -18,6 +17,7 @@ import jakarta.inject.Singleton;
 import java.io.InputStream;
 import java.util.List;
 import java.util.UUID;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Registers, uploads, previews and deletes datasets. The driver reads their files. */
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Datasets {
     private static final Logger LOG = Logger.getLogger(Datasets.class);
 
-/** A dataset's new snapshot, and whether the dataset itself is new. */
+    /** A dataset's new snapshot, and whether the dataset itself is new. */
     public record Registered(Dataset dataset, boolean created) {}
 
     private final Database database;
@@ -85,12 +85,17 @@ public final class Datasets {
 
     /** Deletes the files that Coppice wrote for snapshots that are no longer needed. */
     public void sweep() {
-        catalog.dropUnusedSnapshots().forEach(this::discard); }
+        catalog.dropUnusedSnapshots().forEach(this::discard);
+    }
 
-/** A store that is down must neither fail a request that has been committed, nor hide why another failed. */
-private void discard(Location folder) {
-  try { storage.delete(folder); } catch (CoppiceException e) { LOG.warn("Files that nothing uses are left behind. " + e.getMessage()); }
-}
+    /** A store that is down must neither fail a request that has been committed, nor hide why another failed. */
+    private void discard(Location folder) {
+        try {
+            storage.delete(folder);
+        } catch (CoppiceException e) {
+            LOG.warn("Files that nothing uses are left behind. " + e.getMessage());
+        }
+    }
 
     private Registered put(String name, DatasetRequest request, List<StoredFile> files, @Nullable Location folder) {
         Snapshot snapshot = driver.ask(new DriverRequest.Inspect(request, files));

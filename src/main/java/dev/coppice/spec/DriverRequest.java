@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
-@JsonSubTypes.Type(DriverRequest.Train.class),
+    @JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {

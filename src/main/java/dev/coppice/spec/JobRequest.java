@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(value = TrainRequest.class, name = "train"),
     @JsonSubTypes.Type(value = TransformRequest.class, name = "transform"),
-@JsonSubTypes.Type(value = ProfileRequest.class, name = "profile")
+    @JsonSubTypes.Type(value = ProfileRequest.class, name = "profile")
 })
 public sealed interface JobRequest permits TrainRequest, TransformRequest, ProfileRequest {
     String type();

@@ -43,6 +43,11 @@ public record ProfileRequest(
                 "'quantiles' must be up to " + MOST + " numbers from 0 to 1, such as 0.5 for the median.");
         Checks.that(bins == null || (bins >= 1 && bins <= MOST), "'bins' must be from 1 to " + MOST + ".");
         Checks.that(top == null || (top >= 0 && top <= MOST), "'top' must be from 0 to " + MOST + ".");
+        Checks.that(
+                steps == null
+                        || steps.stream()
+                                .noneMatch(step -> step instanceof Step.Fittable || step instanceof Step.WholeTable),
+                "A profile's 'steps' cannot be fitted or whole-table ones. Run those in a transform job, and profile its output.");
         Checks.that(device != Device.CUDA, "A profile is made on the CPU. Leave 'device' out.");
         Checks.positive(workers, "workers");
         Checks.positive(timeoutSeconds, "timeoutSeconds");

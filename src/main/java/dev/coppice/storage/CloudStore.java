@@ -1,6 +1,5 @@
 package dev.coppice.storage;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import java.io.IOException;
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** Files and folders over a bucket's flat keys. */
@@ -18,8 +18,8 @@ final class CloudStore implements ObjectStore {
 
     private static final int WIDTH = 16;
 
-/** A listing is held in the memory of the service, which also answers predictions. */
-private static final int MAX_LISTED = 500_000;
+    /** A listing is held in the memory of the service, which also answers predictions. */
+    private static final int MAX_LISTED = 500_000;
 
     private record Listed(List<StoredFile> files, List<Location> folders) {}
 
@@ -48,7 +48,7 @@ private static final int MAX_LISTED = 500_000;
     public List<StoredFile> list(Location folder, Search search) {
         List<StoredFile> files = new ArrayList<>();
         AtomicInteger seen = new AtomicInteger();
-for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
+        for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
             List<Listed> listed = Concurrently.map(level, WIDTH, each -> listOne(each, search, seen), () -> {});
             listed.forEach(each -> files.addAll(each.files()));
             level = listed.stream()
@@ -62,8 +62,8 @@ for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
 
     private Listed listOne(Location folder, Search search, AtomicInteger seen) {
         Optional<String> names = search.namesIn(folder);
-        List<Bucket.Page> pages =
-                pages(folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS, seen);
+        List<Bucket.Page> pages = pages(
+                folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS, seen);
         return new Listed(
                 pages.stream()
                         .flatMap(page -> page.entries().stream())
@@ -85,8 +85,14 @@ for (List<Location> level = List.of(folder); !level.isEmpty(); ) {
         do {
             String from = pages.isEmpty() ? null : pages.getLast().next();
             pages.add(requests.send("list", folder, () -> bucket.list(prefix, depth, from)));
-if (seen.addAndGet(pages.getLast().entries().size() + pages.getLast().folders().size()) > MAX_LISTED) {
-throw new CoppiceException(ErrorCode.TOO_LARGE, "Cannot list %s: the search has passed %d names. Narrow the URI, with folders or the start of a name before its wildcards.".formatted(folder, MAX_LISTED)); }
+            if (seen.addAndGet(pages.getLast().entries().size()
+                            + pages.getLast().folders().size())
+                    > MAX_LISTED) {
+                throw new CoppiceException(
+                        ErrorCode.TOO_LARGE,
+                        "Cannot list %s: the search has passed %d names. Narrow the URI, with folders or the start of a name before its wildcards."
+                                .formatted(folder, MAX_LISTED));
+            }
         } while (pages.getLast().next() != null);
         return pages;
     }

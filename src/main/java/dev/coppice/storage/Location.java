@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Location(String uri, @Nullable String connection) {
     /** The name of an uploaded file within its folder. */
-public static final String UPLOAD = "upload";
+    public static final String UPLOAD = "upload";
 
-private static final String AUTHORITY = "://";
+    private static final String AUTHORITY = "://";
 
     public Location {
         uri = uri.endsWith("/") && !uri.endsWith(":///") ? uri.substring(0, uri.length() - 1) : uri;
@@ -55,9 +55,11 @@ private static final String AUTHORITY = "://";
     }
 
     /** What a message calls this file. An upload's path would mean nothing to its user. */
-public String label() { return isStored() && uri.endsWith("/" + UPLOAD) ? "the upload" : uri; }
+    public String label() {
+        return isStored() && uri.endsWith("/" + UPLOAD) ? "the upload" : uri;
+    }
 
-public boolean isStored() {
+    public boolean isStored() {
         return !uri.contains(AUTHORITY);
     }
 

@@ -214,6 +214,26 @@ class CloudIT {
     }
 
     @Test
+    void aJobWritesToAUriThroughAConnectionAndTheNextReadsIt() {
+        String dataset = service.upload("n\n1\n2\n6\n");
+        for (CloudServer cloud : List.of(azure, google)) {
+            String folder = cloud.newBucket() + "/out";
+
+            service.train(json(
+                    "{`type`: `transform`, `dataset`: `%s`, `steps`: [{`filter`: `n > 1`}], `output`: {`dataset`: `%s`, `uri`: `%s`, `connection`: `%s`}}"
+                            .formatted(dataset, name, folder, connection(cloud))));
+
+            assertThat(storage.list(storage.target(folder, connection(cloud))))
+                    .singleElement()
+                    .satisfies(file -> assertThat(file.location().uri()).endsWith(".parquet"));
+            assertThat(service.train(json("{`type`: `profile`, `dataset`: `" + name + "`}"))
+                            .at("/columns/0/mean")
+                            .asDouble())
+                    .isEqualTo(4);
+        }
+    }
+
+    @Test
     void aModelIsExportedToAUriAndImportedFromIt() {
         String model = service.importModel(Examples.LIGHTGBM.getBytes(UTF_8));
         for (CloudServer cloud : List.of(azure, google)) {

@@ -118,29 +118,51 @@ class PredictIT {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"?delimiter=%09", "?delimiter=%09&columns=x,colour"})
-void aRepeatedHeaderAndATrailingDelimiterAddNothingAndAnOpenQuoteHidesNoRow(String query) {
-  assertThat(body(SERVICE.send("POST", path + query, "text/csv", "x\tcolour\n4.5\tblue\t\n\tred\t\n".getBytes(UTF_8)), 200).path("predictions")).isEqualTo(expected);
-  assertThat(problem(SERVICE.send("POST", path + query, "text/csv", "x\tcolour\n1\t\"red\n2\tblue\n".getBytes(UTF_8)), 400, "invalid_data")).containsIgnoringCase("quote");
-}
+    @ValueSource(strings = {"?delimiter=%09", "?delimiter=%09&columns=x,colour"})
+    void aRepeatedHeaderAndATrailingDelimiterAddNothingAndAnOpenQuoteHidesNoRow(String query) {
+        assertThat(body(
+                                SERVICE.send(
+                                        "POST",
+                                        path + query,
+                                        "text/csv",
+                                        "x\tcolour\n4.5\tblue\t\n\tred\t\n".getBytes(UTF_8)),
+                                200)
+                        .path("predictions"))
+                .isEqualTo(expected);
+        assertThat(problem(
+                        SERVICE.send(
+                                "POST", path + query, "text/csv", "x\tcolour\n1\t\"red\n2\tblue\n".getBytes(UTF_8)),
+                        400,
+                        "invalid_data"))
+                .containsIgnoringCase("quote");
+    }
 
-@Test
-void readsDatesAsItsOptionSays() {
-  String dated = SERVICE.train(request(SERVICE.upload("t,y\n2024-01-02,10.5\n2024-02-01,20.5\n"),
-     "`steps`: [{`derive`: {`m`: `month(t)`}}], `features`: [`m`], `validation`: {`fraction`: 0}")).path("model").asText();
-  String route = "/api/v1/models/" + dated + "/predict";
-  byte[] csv = "t\n01/02/2024\n".getBytes(UTF_8);
+    @Test
+    void readsDatesAsItsOptionSays() {
+        String dated = SERVICE.train(request(
+                        SERVICE.upload("t,y\n2024-01-02,10.5\n2024-02-01,20.5\n"),
+                        "`steps`: [{`derive`: {`m`: `month(t)`}}], `features`: [`m`], `validation`: {`fraction`: 0}"))
+                .path("model")
+                .asText();
+        String route = "/api/v1/models/" + dated + "/predict";
+        byte[] csv = "t\n01/02/2024\n".getBytes(UTF_8);
 
-  assertThat(problem(SERVICE.send("POST", route, "text/csv", csv), 400, "invalid_data")).contains("'dateFormat'");
-  assertThat(numbers(body(SERVICE.send("POST", route + "?dateFormat=%25d/%25m/%25Y", "text/csv", csv), 200).path("predictions"))[0]).isCloseTo(20.5, within(0.1));
-}
+        assertThat(problem(SERVICE.send("POST", route, "text/csv", csv), 400, "invalid_data"))
+                .contains("'dateFormat'");
+        assertThat(numbers(body(SERVICE.send("POST", route + "?dateFormat=%25d/%25m/%25Y", "text/csv", csv), 200)
+                        .path("predictions"))[0])
+                .isCloseTo(20.5, within(0.1));
+    }
 
-@Test
-void namesGzip() {
-  assertThat(problem(SERVICE.send("POST", path, "text/csv", new byte[] {0x1f, (byte) 0x8b, 8}), 400, "invalid_data")).contains("gzipped");
-}
+    @Test
+    void namesGzip() {
+        assertThat(problem(
+                        SERVICE.send("POST", path, "text/csv", new byte[] {0x1f, (byte) 0x8b, 8}), 400, "invalid_data"))
+                .contains("gzipped");
+    }
 
-@Test void answersNoRowsWithNoPredictions() {
+    @Test
+    void answersNoRowsWithNoPredictions() {
         assertThat(SERVICE.predict(model, "").path("predictions")).hasToString("[]");
     }
 

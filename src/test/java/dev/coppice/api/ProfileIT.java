@@ -65,6 +65,7 @@ class ProfileIT {
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             `columns`: [`nn`]    | unknown_column  | Did you mean 'n'?
             `quantiles`: [50]    | invalid_request | 'quantiles' must be
+            `steps`: [{`normalize`: {`columns`: [`n`]}}] | invalid_request | in a transform job
             `bins`: 0            | invalid_request | 'bins' must be
             `device`: `cuda`     | invalid_request | made on the CPU
             """)

@@ -1,17 +1,17 @@
 package dev.coppice.storage;
 
-import org.junit.jupiter.api.AfterEach;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.net.InetSocketAddress;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.spec.Json;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +28,8 @@ class ConnectionsTest {
     ConnectionsTest() throws IOException {
         closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         String nowhere = "http://127.0.0.1:" + closed.getLocalPort();
-        Connection lake = new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", nowhere + "/ours", 1);
+        Connection lake =
+                new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", nowhere + "/ours", 1);
         Connection google = new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, nowhere, 1);
         connections = new Connections(List.of(lake, google));
         storage = CloudStoreTest.storage(lake, google);

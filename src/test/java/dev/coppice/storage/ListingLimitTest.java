@@ -1,17 +1,18 @@
 package dev.coppice.storage;
 
+import dev.coppice.error.ErrorCode;
 import java.lang.reflect.Proxy;
 import java.util.Collections;
-import dev.coppice.error.ErrorCode;
 import java.util.List;
-import java.lang.reflect.Proxy;
 import org.junit.jupiter.api.Test;
 
 class ListingLimitTest {
     @Test
     void anEndlessListingEndsWithAMessage() {
-        Bucket.Page page = new Bucket.Page(Collections.nCopies(100_000, new Bucket.Entry("a", 1, "1", false)), List.of(), "more");
-        Bucket endless = (Bucket) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Bucket.class}, (_, _, _) -> page);
+        Bucket.Page page =
+                new Bucket.Page(Collections.nCopies(100_000, new Bucket.Entry("a", 1, "1", false)), List.of(), "more");
+        Bucket endless = (Bucket)
+                Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Bucket.class}, (_, _, _) -> page);
         Location top = new Location("gs://huge", null);
         CloudStore store = new CloudStore(top, endless, new Requests(Connection.anonymous(Cloud.GCS, null), List.of()));
 

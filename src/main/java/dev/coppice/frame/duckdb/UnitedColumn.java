@@ -69,8 +69,11 @@ final class UnitedColumn {
         } else if (types.equals(EnumSet.of(ColumnType.INTEGER, ColumnType.DOUBLE))) {
             widest = ColumnType.DOUBLE;
         } else {
-warnings.add("conflict " + name, "Column '%s' is %s, so no job can use it. Choose its type with types; string takes any value.".formatted(name, where));
-return new Column(name, ColumnType.UNSUPPORTED);
+            warnings.add(
+                    "conflict " + name,
+                    "Column '%s' is %s, so no job can use it. Choose its type with types; string takes any value."
+                            .formatted(name, where));
+            return new Column(name, ColumnType.UNSUPPORTED);
         }
         warnings.add(
                 "widened " + name, "Column '%s' is %s, and so is %s in the dataset.".formatted(name, where, widest));

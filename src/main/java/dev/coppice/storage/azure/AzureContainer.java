@@ -1,6 +1,5 @@
 package dev.coppice.storage.azure;
 
-import com.azure.identity.CredentialUnavailableException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.azure.core.exception.ClientAuthenticationException;
@@ -10,6 +9,7 @@ import com.azure.core.http.HttpResponse;
 import com.azure.core.http.rest.PagedResponse;
 import com.azure.core.util.BinaryData;
 import com.azure.core.util.Context;
+import com.azure.identity.CredentialUnavailableException;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.models.BlobItem;
 import com.azure.storage.blob.models.BlobListDetails;
@@ -194,7 +194,9 @@ public final class AzureContainer implements Bucket {
 
     private static Refusal refusal(RuntimeException failure) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof MsalServiceException || cause instanceof CredentialUnavailableException || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
+            if (cause instanceof MsalServiceException
+                    || cause instanceof CredentialUnavailableException
+                    || (cause instanceof ClientAuthenticationException && cause.getCause() == null)) {
                 return Refusal.signIn();
             }
             if (cause instanceof HttpResponseException answered && answered.getResponse() != null) {

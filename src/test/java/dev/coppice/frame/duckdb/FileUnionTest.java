@@ -64,21 +64,24 @@ class FileUnionTest extends ReadingTestBase {
         writeParquet("a", "SELECT 1 AS v");
         writeParquet("b", "SELECT DATE '2024-01-01' AS v");
         Snapshot conflicting = register("");
-assertThat(conflicting.warnings()).containsExactly(
-"Column 'v' is integer in %s and timestamp in %s, so no job can use it. Choose its type with types; string takes any value.".formatted(uri("a"), uri("b")));
-assertThatThrownBy(() -> stream(conflicting, List.of("v"), 1)).hasMessageStartingWith("Cannot use column 'v'");
+        assertThat(conflicting.warnings())
+                .containsExactly(
+                        "Column 'v' is integer in %s and timestamp in %s, so no job can use it. Choose its type with types; string takes any value."
+                                .formatted(uri("a"), uri("b")));
+        assertThatThrownBy(() -> stream(conflicting, List.of("v"), 1)).hasMessageStartingWith("Cannot use column 'v'");
         assertThat(rows(register("`types`: {`v`: `string`}"))).containsExactly("1", "2024-01-01");
     }
 
     @Test
-void aConflictInOneColumnLeavesTheOthersUsable() {
-  write("a", "n,v\n1,5\n");
-  write("b", "n,v\n2,2024-01-01\n");
+    void aConflictInOneColumnLeavesTheOthersUsable() {
+        write("a", "n,v\n1,5\n");
+        write("b", "n,v\n2,2024-01-01\n");
 
-  assertThat(rows(register(""))).containsExactly("1", "2");
-}
+        assertThat(rows(register(""))).containsExactly("1", "2");
+    }
 
-@Test void typesTakesEitherSideOfARenameAndNoOtherName() {
+    @Test
+    void typesTakesEitherSideOfARenameAndNoOtherName() {
         write("a", "old,b\n1,2\n");
         assertThat(types(register("`rename`: {`old`: `new`}, `types`: {`OLD`: `string`}")))
                 .startsWith("new:string");
