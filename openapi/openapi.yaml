@@ -269,6 +269,7 @@ components:
     JobRequest:
       oneOf:
       - $ref: "#/components/schemas/TrainRequest"
+      - $ref: "#/components/schemas/ScoreRequest"
       - $ref: "#/components/schemas/TransformRequest"
       - $ref: "#/components/schemas/ProfileRequest"
     JobResult:
@@ -626,6 +627,35 @@ components:
         missingLabel:
           type: integer
           format: int64
+    ScoreRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        model:
+          type: string
+        output:
+          $ref: "#/components/schemas/JobOutput"
+        keep:
+          type: array
+          items:
+            type: string
+        label:
+          type: string
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
     ServerMetadata:
       type: object
       properties:
@@ -838,6 +868,12 @@ components:
           $ref: "#/components/schemas/Card"
         gpuProblem:
           type: string
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: "An API key or an OIDC token, where the service has either. x-role\
+        \ is the least role."
 paths:
   /api/v1/cluster:
     get:
@@ -858,6 +894,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/cluster/size:
     put:
       summary: Grow or shrink the pool
@@ -892,6 +931,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
   /api/v1/datasets:
     get:
       summary: List datasets by name
@@ -922,6 +964,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/datasets/{name}:
     put:
       summary: "Register files (201), or take a new snapshot of them (200)"
@@ -961,6 +1006,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
     get:
       summary: Describe a dataset
       operationId: describeDataset
@@ -986,6 +1034,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     delete:
       summary: "Delete a dataset, and its files if Coppice wrote them"
       operationId: deleteDataset
@@ -1007,6 +1058,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/content:
     put:
       summary: "Upload CSV, gzipped CSV or Parquet"
@@ -1059,6 +1113,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/rows:
     get:
       summary: Show a dataset's first rows
@@ -1070,6 +1127,12 @@ paths:
         name: name
         in: path
         required: true
+        schema:
+          type: string
+      - description: "In CSV, `quote` (the default) puts an apostrophe before text\
+          \ that a spreadsheet would run; `keep` does not"
+        name: formulas
+        in: query
         schema:
           type: string
       - description: From 0 to 100000; 20 by default
@@ -1090,6 +1153,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/jobs:
     post:
       summary: Submit a job
@@ -1131,6 +1197,15 @@ paths:
                   rounds: 20
                   validation:
                     where: passengers = 3
+              score:
+                value:
+                  type: score
+                  dataset: trips
+                  model: fare
+                  keep:
+                  - vendor
+                  output:
+                    dataset: scored-trips
               transform:
                 value:
                   type: transform
@@ -1158,6 +1233,7 @@ paths:
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
+              - $ref: "#/components/schemas/ScoreRequest"
               - $ref: "#/components/schemas/TransformRequest"
               - $ref: "#/components/schemas/ProfileRequest"
         required: true
@@ -1174,6 +1250,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
     get:
       summary: "List jobs, newest first"
       operationId: listJobs
@@ -1203,6 +1282,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/jobs/{id}:
     get:
       summary: "Describe a job, now or when it ends"
@@ -1235,6 +1317,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     delete:
       summary: Delete the record of an ended job
       operationId: deleteJob
@@ -1256,6 +1341,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/jobs/{id}/cancel:
     post:
       summary: Cancel a job
@@ -1283,6 +1371,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/jobs/{id}/events:
     get:
       summary: Follow a job from its start
@@ -1311,6 +1402,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/jobs/{id}/logs:
     get:
       summary: Read a job's log
@@ -1337,6 +1431,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/models:
     get:
       summary: List models by name
@@ -1367,6 +1464,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/models/{name}/aliases:
     get:
       summary: List a model's aliases by name
@@ -1403,6 +1503,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/models/{name}/aliases/{alias}:
     put:
       summary: "Point an alias at a version, once that is warm"
@@ -1443,6 +1546,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
     get:
       summary: Describe an alias
       operationId: describeAlias
@@ -1474,6 +1580,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     delete:
       summary: Delete an alias
       operationId: deleteAlias
@@ -1501,6 +1610,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
   /api/v1/models/{name}/versions:
     get:
       summary: "List a model's versions, oldest first"
@@ -1537,6 +1649,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     post:
       summary: "Import XGBoost JSON or UBJSON, LightGBM text, or a bundle"
       description: "A `file:` URI must lie in COPPICE_LOCAL_ROOTS; for that example,\
@@ -1603,6 +1718,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/models/{ref}:
     get:
       summary: Describe a version
@@ -1631,6 +1749,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     delete:
       summary: "Delete a whole model (`fare`), or one version that has no alias (`fare@3`)"
       operationId: deleteModel
@@ -1652,6 +1773,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
   /api/v1/models/{ref}/explain:
     post:
       summary: "Explain predictions by exact SHAP values, which add up to the margin"
@@ -1691,6 +1815,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: predict
+      security:
+      - bearer: []
   /api/v1/models/{ref}/export:
     post:
       summary: Write a version to a URI
@@ -1728,6 +1855,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
     get:
       summary: Download a version
       description: A bundle holds the pipeline too; a library's own file takes features.
@@ -1757,6 +1887,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/models/{ref}/predict:
     post:
       summary: Predict from raw rows
@@ -1817,6 +1950,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: predict
+      security:
+      - bearer: []
   /api/v1/pipelines:
     get:
       summary: "List saved pipelines by name, each at its newest version"
@@ -1847,6 +1983,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/pipelines/{ref}:
     get:
       summary: Describe a saved pipeline
@@ -1874,6 +2013,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
     delete:
       summary: "Delete a version, or with a bare name all of them"
       description: Models that were trained with it keep their own copy.
@@ -1896,6 +2038,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/pipelines/{ref}/versions:
     get:
       summary: "List a saved pipeline's versions, oldest first"
@@ -1932,6 +2077,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/pipelines/{ref}/vocabularies/{column}:
     get:
       summary: "List the codes of a column, commonest first"
@@ -1976,6 +2124,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /v2:
     get:
       summary: Describe the server
@@ -1998,6 +2149,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/health/live:
     get:
       summary: 200 while the server runs
@@ -2019,6 +2173,7 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: anyone
   /v2/health/ready:
     get:
       summary: 200 once the live models are warm
@@ -2040,6 +2195,7 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: anyone
   /v2/models/{name}:
     get:
       summary: Describe a model
@@ -2069,6 +2225,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/infer:
     post:
       summary: "Infer from `input__0`, or from a tensor for each raw column"
@@ -2126,6 +2285,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/ready:
     get:
       summary: 200 once a model is warm
@@ -2156,6 +2318,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/versions/{version}:
     get:
       summary: Describe a version
@@ -2191,6 +2356,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/versions/{version}/infer:
     post:
       summary: Infer with one version
@@ -2254,6 +2422,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/versions/{version}/ready:
     get:
       summary: 200 once a version is warm
@@ -2290,6 +2461,9 @@ paths:
                 properties:
                   error:
                     type: string
+      x-role: predict
+      security:
+      - bearer: []
 info:
   title: Coppice
   version: 0.1.0

@@ -29,6 +29,7 @@ public final class ApiDescription implements OASFilter {
                         "JobRequest",
                         OASFactory.createSchema()
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TrainRequest"))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ScoreRequest"))
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TransformRequest"))
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ProfileRequest")))
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));

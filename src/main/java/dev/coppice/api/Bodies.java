@@ -25,7 +25,11 @@ public final class Bodies {
     private final AtomicLong held = new AtomicLong();
 
     Bodies(ServingSettings settings) {
-        maxBody = (int) Math.min(settings.maxBodySize().asLongValue(), 1 << 30);
+        maxBody = (int) Math.min(
+                settings.maxBodySize()
+                        .map(MemorySize::asLongValue)
+                        .orElse(Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 16)),
+                1 << 30);
         maxHeld = settings.bodyMemory()
                 .map(MemorySize::asLongValue)
                 .orElse(Runtime.getRuntime().maxMemory() / 16);
@@ -34,11 +38,6 @@ public final class Bodies {
     static boolean hasType(HttpServerRequest request, String mediaType) {
         String given = request.getHeader(HttpHeaders.CONTENT_TYPE);
         return given != null && given.regionMatches(true, 0, mediaType, 0, mediaType.length());
-    }
-
-    static CoppiceException tooLarge(long limit) {
-        return new CoppiceException(
-                ErrorCode.TOO_LARGE, "The body is larger than the " + limit + " bytes that this route takes.");
     }
 
     /** Reads the whole body and gives it to {@code use}. Its memory counts until that has finished. */

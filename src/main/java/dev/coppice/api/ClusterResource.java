@@ -1,7 +1,6 @@
 package dev.coppice.api;
 
-import dev.coppice.jobs.Driver;
-import dev.coppice.spec.DriverRequest;
+import dev.coppice.jobs.PoolControl;
 import dev.coppice.spec.PoolStatus;
 import io.smallrye.common.annotation.Blocking;
 import jakarta.ws.rs.GET;
@@ -10,6 +9,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
+import java.time.Duration;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -33,16 +33,16 @@ public class ClusterResource {
         }
     }
 
-    private final Driver driver;
+    private final PoolControl pool;
 
-    ClusterResource(Driver driver) {
-        this.driver = driver;
+    ClusterResource(PoolControl pool) {
+        this.pool = pool;
     }
 
     @GET
     @Operation(summary = "List the workers, with their GPUs")
     public PoolStatus describeCluster() {
-        return driver.ask(new DriverRequest.DescribePool());
+        return pool.describe();
     }
 
     @PUT
@@ -58,7 +58,6 @@ public class ClusterResource {
             @RestQuery @Parameter(description = "Seconds to wait until the pool has that size") @Nullable String wait,
             InputStream body) {
         long patience = Queries.number(wait, "wait", 0, 3600, 0);
-        return driver.ask(
-                new DriverRequest.Resize(Requests.read(body, Size.class).workers(), patience));
+        return pool.resize(Requests.read(body, Size.class).workers(), Duration.ofSeconds(patience));
     }
 }

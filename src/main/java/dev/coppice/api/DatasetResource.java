@@ -25,6 +25,7 @@ import jakarta.ws.rs.core.Response;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -129,10 +130,21 @@ public class DatasetResource {
     public Response previewDataset(
             @RestPath @Parameter(example = "trips") String name,
             @RestQuery @Parameter(description = "From 0 to 100000; 20 by default") @Nullable String limit,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "In CSV, `quote` (the default) puts an apostrophe before text that a spreadsheet would run; `keep` does not")
+                    @Nullable
+                    String formulas,
             @Context HttpHeaders headers) {
+        UnaryOperator<String> writing =
+                Queries.choice(formulas, "formulas", "quote", "keep").equals("keep")
+                        ? UnaryOperator.identity()
+                        : Previews::defused;
         DriverRequest.TextRows rows = datasets.preview(name, (int) Queries.number(limit, "limit", 0, 100_000, 20));
         return headers.getAcceptableMediaTypes().getFirst().getType().equals("text")
-                ? Response.ok(Previews.csv(rows), "text/csv;charset=UTF-8").build()
+                ? Response.ok(Previews.csv(rows, writing), "text/csv;charset=UTF-8")
+                        .build()
                 : Response.ok(Previews.json(rows), MediaType.APPLICATION_JSON).build();
     }
 

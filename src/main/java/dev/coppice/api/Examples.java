@@ -27,6 +27,9 @@ public final class Examples {
              "features": ["distance", "shared", "vendor"], "params": {"max_depth": 3}, "rounds": 20,
              "validation": {"where": "passengers = 3"}}""";
 
+    static final String SCORE = """
+            {"type": "score", "dataset": "trips", "model": "fare", "keep": ["vendor"], "output": {"dataset": "scored-trips"}}""";
+
     static final String TRANSFORM = """
             {"type": "transform", "dataset": "trips", "savePipeline": "trip-features",
              "steps": [{"categorify": {"columns": ["vendor"]}}, {"normalize": {"columns": ["distance"]}},

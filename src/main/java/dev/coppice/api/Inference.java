@@ -43,16 +43,21 @@ public final class Inference {
                 request,
                 body -> directory
                         .serve(directory.resolve(reference))
-                        .thenCompose(served -> body.length <= Bodies.SMALL
-                                ? handler.handle(served, body)
-                                : CompletableFuture.completedFuture(body)
-                                        .thenComposeAsync(large -> handler.handle(served, large), codecs)));
+                        .thenCompose(served -> timed(served, body, handler)));
+    }
+
+    private CompletableFuture<Response> timed(Served served, byte[] body, Handler handler) {
+        long start = System.nanoTime();
+        Executor thread = body.length <= Bodies.SMALL ? Runnable::run : codecs;
+        return CompletableFuture.completedFuture(body)
+                .thenComposeAsync(bytes -> handler.handle(served, bytes), thread)
+                .whenComplete((_, failure) -> served.meters().answered(System.nanoTime() - start, failure));
     }
 
     /** Scores features, and encodes the answer where that holds up neither an event loop nor the model's queue. */
     public CompletableFuture<Response> predict(
             Served served, Matrix features, Output output, Function<Matrix, Response> encode) {
-        CompletableFuture<Matrix> scored = served.loaded().predict(features, output);
+        CompletableFuture<Matrix> scored = served.predict(features, output);
         long values = (long) features.rows() * served.model().forest().width(output);
         return values <= 1024 ? scored.thenApply(encode) : scored.thenApplyAsync(encode, codecs);
     }

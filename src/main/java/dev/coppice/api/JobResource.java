@@ -9,6 +9,7 @@ import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.ProfileRequest;
+import dev.coppice.spec.ScoreRequest;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TransformRequest;
 import io.smallrye.common.annotation.Blocking;
@@ -69,9 +70,16 @@ public class JobResource {
                     @Content(
                             mediaType = MediaType.APPLICATION_JSON,
                             schema =
-                                    @Schema(oneOf = {TrainRequest.class, TransformRequest.class, ProfileRequest.class}),
+                                    @Schema(
+                                            oneOf = {
+                                                TrainRequest.class,
+                                                ScoreRequest.class,
+                                                TransformRequest.class,
+                                                ProfileRequest.class
+                                            }),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
+                                @ExampleObject(name = "score", value = Examples.SCORE),
                                 @ExampleObject(name = "transform", value = Examples.TRANSFORM),
                                 @ExampleObject(name = "profile", value = Examples.PROFILE)
                             }))

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class JsonRows {
     /** Python writes a missing float as a bare NaN. */
     public static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(Requests.CONSTRAINTS)
             .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
@@ -94,7 +95,8 @@ public final class JsonRows {
                 throw Requests.invalid("The body holds more than one JSON value. " + FORMS);
             }
         } catch (IOException e) {
-            throw Requests.invalid(Requests.explain(e).getMessage() + ". " + FORMS);
+            CoppiceException fault = Requests.explain(e);
+            throw fault.code() == ErrorCode.TOO_LARGE ? fault : Requests.invalid(fault.getMessage() + ". " + FORMS);
         }
     }
 

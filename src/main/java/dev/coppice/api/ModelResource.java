@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.Page;
 import dev.coppice.error.Futures;
+import dev.coppice.error.Limit;
 import dev.coppice.model.Manifest;
-import dev.coppice.model.ModelBundle;
 import dev.coppice.serving.ModelDirectory;
 import dev.coppice.serving.ModelPublisher;
 import dev.coppice.serving.Served;
@@ -147,7 +147,7 @@ public class ModelResource {
             @Context HttpServerRequest request,
             InputStream body) {
         boolean all = Queries.choice(rounds, "rounds", "best", "all").equals("all");
-        byte[] file = Requests.bytes(body, ModelBundle.MAX_BYTES);
+        byte[] file = Requests.bytes(body, Limit.MODEL_SIZE);
         // XGBoost's JSON is often sent as JSON too.
         if (Bodies.hasType(request, MediaType.APPLICATION_JSON)
                 && file.length < Bodies.SMALL
@@ -169,7 +169,7 @@ public class ModelResource {
             throw Requests.invalid("'uri' names " + files.size() + " files. Name one model file.");
         }
         try (InputStream content = storage.open(files.getFirst(), 0, Long.MAX_VALUE)) {
-            return Requests.bytes(content, ModelBundle.MAX_BYTES);
+            return Requests.bytes(content, Limit.MODEL_SIZE);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -13,10 +13,15 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A dataset's first rows, in forms that {@code /predict} takes back. */
 final class Previews {
+    private static final Pattern FORMULA =
+            Pattern.compile("[=@\\t\\r]|[-+](?!([\\d.]*([eE][-+]?\\d+)?|inf|Infinity)\\z)");
+
     private Previews() {}
 
     static String json(DriverRequest.TextRows table) {
@@ -45,13 +50,19 @@ final class Previews {
         }
     }
 
-    static String csv(DriverRequest.TextRows table) {
+    /** A spreadsheet would run such a cell. */
+    static String defused(String cell) {
+        return FORMULA.matcher(cell).lookingAt() ? "'" + cell : cell;
+    }
+
+    /** {@code writing} is applied to each name and cell. */
+    static String csv(DriverRequest.TextRows table, UnaryOperator<String> writing) {
         StringWriter text = new StringWriter();
         try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
-            csv.writeRecord(table.columns().names());
+            csv.writeRecord(table.columns().names().stream().map(writing).toList());
             table.rows()
                     .forEach(cells -> csv.writeRecord(cells.stream()
-                            .map(cell -> requireNonNullElse(cell, ""))
+                            .map(cell -> writing.apply(requireNonNullElse(cell, "")))
                             .toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -5,33 +5,53 @@ import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.Problem;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import java.util.HashMap;
 import java.util.Map;
 import org.jboss.logging.Logger;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 
-/** Answers every failure as {@code application/problem+json}. */
+/** Answers every failure as {@code application/problem+json}, or under {@code /v2} in that protocol's own form. */
 public final class Problems {
     static final String MEDIA_TYPE = "application/problem+json";
 
     private static final Logger LOG = Logger.getLogger(Problems.class);
 
+    private record Answer(int status, Map<String, String> headers, String body) {}
+
     @ServerExceptionMapper
     public Response map(Throwable failure, HttpServerRequest request) {
-        Problem problem = describe(failure, request);
-        // The Open Inference Protocol has an error form of its own.
-        Response.ResponseBuilder response = request.uri().startsWith("/v2")
-                ? Response.status(problem.status())
-                        .type(MediaType.APPLICATION_JSON)
-                        .entity(Json.write(Map.of("error", problem.detail())))
-                : Response.status(problem.status()).type(MEDIA_TYPE).entity(Json.write(problem));
-        if (problem.status() == ErrorCode.OVERLOADED.status()) {
-            response.header(HttpHeaders.RETRY_AFTER, 1);
-        }
+        Answer answer = answer(failure, request);
+        Response.ResponseBuilder response = Response.status(answer.status()).entity(answer.body());
+        answer.headers().forEach(response::header);
         return response.build();
+    }
+
+    /** Answers a request that has not reached JAX-RS. Its body is read and dropped, since its client may be sending. */
+    public static void send(HttpServerRequest request, Throwable failure) {
+        Answer answer = answer(failure, request);
+        HttpServerResponse response = request.response().setStatusCode(answer.status());
+        answer.headers().forEach(response::putHeader);
+        var _ = response.end(answer.body());
+        request.resume();
+    }
+
+    private static Answer answer(Throwable failure, HttpServerRequest request) {
+        Problem problem = describe(failure, request);
+        boolean protocol = request.uri().startsWith("/v2");
+        Map<String, String> headers = new HashMap<>();
+        headers.put(HttpHeaders.CONTENT_TYPE, protocol ? MediaType.APPLICATION_JSON : MEDIA_TYPE);
+        if (problem.status() == ErrorCode.OVERLOADED.status()) {
+            headers.put(HttpHeaders.RETRY_AFTER, "1");
+        } else if (problem.status() == ErrorCode.UNAUTHENTICATED.status()) {
+            headers.put(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
+        }
+        return new Answer(
+                problem.status(), headers, Json.write(protocol ? Map.of("error", problem.detail()) : problem));
     }
 
     private static Problem describe(Throwable failure, HttpServerRequest request) {
@@ -47,7 +67,7 @@ public final class Problems {
         }
         CoppiceException known = CoppiceException.from(failure);
         if (known.code() == ErrorCode.INTERNAL) {
-            LOG.error(route + " failed", failure);
+            LOG.error("Request " + RequestIds.of(request) + " failed: " + route, failure);
         }
         return Problem.of(known);
     }

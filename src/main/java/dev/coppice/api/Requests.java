@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +20,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.error.Suggestions;
 import dev.coppice.spec.Json;
 import java.io.IOException;
@@ -30,9 +34,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON bodies strictly, whatever their Content-Type, and says in users' terms what is wrong with them. */
-final class Requests {
-    private static final int MAX_BYTES = 8 << 20;
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
+public final class Requests {
+    static final StreamReadConstraints CONSTRAINTS = StreamReadConstraints.builder()
+            .maxNestingDepth(Limit.JSON_DEPTH.intValue())
+            .build();
+    private static final ObjectMapper MAPPER = JsonMapper.builder(
+                    JsonFactory.builder().streamReadConstraints(CONSTRAINTS).build())
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
@@ -42,15 +49,15 @@ final class Requests {
     private Requests() {}
 
     static <T> T read(@Nullable InputStream body, Class<T> type) {
-        return parse(bytes(body, MAX_BYTES), type);
+        return parse(bytes(body, Limit.JSON_SIZE), type);
     }
 
-    /** A whole body of up to {@code limit} bytes. */
-    static byte[] bytes(@Nullable InputStream body, int limit) {
+    /** A whole body within a limit. */
+    static byte[] bytes(@Nullable InputStream body, Limit limit) {
         try {
-            byte[] bytes = body == null ? new byte[0] : body.readNBytes(limit + 1);
-            if (bytes.length > limit) {
-                throw Bodies.tooLarge(limit);
+            byte[] bytes = body == null ? new byte[0] : body.readNBytes(limit.intValue() + 1);
+            if (bytes.length > limit.intValue()) {
+                throw limit.exceeded("The body");
             }
             return bytes;
         } catch (IOException e) {
@@ -109,10 +116,14 @@ final class Requests {
     }
 
     /** The error for a body that is not JSON, or not JSON of the right shape. */
-    static CoppiceException explain(IOException failure) {
+    public static CoppiceException explain(IOException failure) {
         CoppiceException cause = CoppiceException.from(failure);
         if (cause.code() != ErrorCode.INTERNAL) {
             return cause;
+        }
+        if (failure instanceof StreamConstraintsException
+                && String.valueOf(failure.getMessage()).contains("nesting")) {
+            return Limit.JSON_DEPTH.exceeded("The JSON");
         }
         if (failure instanceof InvalidNullException wrong) {
             return invalid("'" + path(wrong) + "' cannot be null.");

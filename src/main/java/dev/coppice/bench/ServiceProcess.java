@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 
 /** The packaged service in a process of its own, on a free loopback port. Closing it stops it in good order. */
 public final class ServiceProcess implements AutoCloseable {
-    private static final Pattern LISTENING = Pattern.compile("Listening on: (http://\\S+)");
+    private static final Pattern LISTENING = Pattern.compile("Listening on: (https?://[\\w.:]+)");
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Process process;

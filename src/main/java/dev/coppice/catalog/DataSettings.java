@@ -3,7 +3,9 @@ package dev.coppice.catalog;
 import dev.coppice.storage.StorageSettings;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +29,25 @@ public interface DataSettings {
 
     /** What the driver, and each worker, keeps of cloud files on its disk. */
     Optional<MemorySize> cacheSize();
+
+    Catalog database();
+
+    /** Whether this replica only serves models, and starts no driver. */
+    @WithDefault("false")
+    boolean serveOnly();
+
+    /** PostgreSQL, in place of SQLite in the data folder. */
+    interface Catalog {
+        Optional<String> url();
+
+        Optional<String> user();
+
+        Optional<String> password();
+
+        /** How long the replica that runs jobs may be silent before another takes over. */
+        @WithDefault("15s")
+        Duration leaseTerm();
+    }
 
     default StorageSettings storage() {
         System.getenv().keySet().forEach(ConnectionSettings::checkVariable);

@@ -26,7 +26,10 @@ public final class DatasetCatalog {
 
     private final Database database;
 
-    DatasetCatalog(Database database) {
+    private final Leftovers leftovers;
+
+    DatasetCatalog(Database database, Leftovers leftovers) {
+        this.leftovers = leftovers;
         this.database = database;
     }
 
@@ -81,15 +84,18 @@ public final class DatasetCatalog {
         });
     }
 
-    /** Forgets the snapshots that nothing refers to, and gives the folders that the caller should now delete. */
-    public List<Location> dropUnusedSnapshots() {
-        return database.write(handle -> {
-            List<Location> folders = handle.select("SELECT folder" + UNUSED + " AND folder IS NOT NULL")
-                    .map((row, context) -> Json.read(row.getString(1), Location.class))
-                    .list();
-            handle.execute("DELETE" + UNUSED);
-            return folders;
-        });
+    /** Forgets the snapshots that nothing refers to, and then deletes the files that Coppice wrote for them. */
+    public void dropUnusedSnapshots() {
+        database.write(handle -> {
+                    List<Location> folders = handle.select("SELECT folder" + UNUSED + " AND folder IS NOT NULL")
+                            .map((row, context) -> Json.read(row.getString(1), Location.class))
+                            .list();
+                    handle.execute("DELETE" + UNUSED);
+                    return folders.stream()
+                            .map(folder -> leftovers.claim(folder, null))
+                            .toList();
+                })
+                .forEach(Leftovers.Claim::close);
     }
 
     private static Dataset dataset(ResultSet row, StatementContext context) throws SQLException {

@@ -6,10 +6,15 @@ import dev.coppice.spec.Problem;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A job as the catalog holds it. */
+/**
+ * A job as the catalog holds it.
+ *
+ * @param model the version that it pinned, as in {@code fare@3}
+ */
 public record Job(
         long id,
         JobRequest request,
+        @Nullable String model,
         JobState state,
         int attempts,
         boolean cancelAsked,

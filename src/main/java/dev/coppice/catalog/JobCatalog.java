@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +27,25 @@ import org.jspecify.annotations.Nullable;
 public final class JobCatalog {
     private final Database database;
 
-    JobCatalog(Database database) {
+    private final Lease lease;
+
+    JobCatalog(Database database, Lease lease) {
+        this.lease = lease;
         this.database = database;
     }
 
     /** Queues a job, and pins the snapshots of its inputs. */
-    public Job add(JobRequest request, @Nullable String idempotencyKey, List<Dataset> inputs) {
+    public Job add(
+            JobRequest request, @Nullable String idempotencyKey, List<Dataset> inputs, Optional<ModelVersion> model) {
         return database.write(handle -> {
-            Job job = handle.createQuery("INSERT INTO jobs (idempotency_key, request, state, created_at)"
-                            + " VALUES (?, ?, 'queued', ?) RETURNING *")
+            Job job = handle.createQuery(
+                            "INSERT INTO jobs (idempotency_key, request, state, created_at, model, model_version)"
+                                    + " VALUES (?, ?, 'queued', ?, ?, ?) RETURNING *")
                     .bind(0, idempotencyKey)
                     .bind(1, Json.write(request))
                     .bind(2, System.currentTimeMillis())
+                    .bind(3, model.map(ModelVersion::model).orElse(null))
+                    .bindByType(4, model.map(ModelVersion::version).orElse(null), Integer.class)
                     .map(JobCatalog::job)
                     .one();
             for (Dataset input : inputs) {
@@ -51,7 +60,11 @@ public final class JobCatalog {
     }
 
     public Job get(long id) {
-        return select("WHERE id = ?", id).stream().findFirst().orElseThrow(() -> unknown(Long.toString(id)));
+        return find(id).orElseThrow(() -> unknown(Long.toString(id)));
+    }
+
+    public Optional<Job> find(long id) {
+        return select("WHERE id = ?", id).stream().findFirst();
     }
 
     public static CoppiceException unknown(String id) {
@@ -75,7 +88,7 @@ public final class JobCatalog {
 
     /** Begins an attempt, unless the job has ended meanwhile. */
     public Optional<Job> start(long id) {
-        return database.write(handle -> handle.select(
+        return asHolder(handle -> handle.select(
                         "UPDATE jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, ?)"
                                 + " WHERE id = ? AND state IN ('queued', 'running') RETURNING *",
                         System.currentTimeMillis(),
@@ -86,7 +99,7 @@ public final class JobCatalog {
 
     /** Puts back a job that the service interrupted on purpose, without counting the attempt. */
     public void requeue(long id) {
-        database.change(handle -> handle.execute(
+        asHolder(handle -> handle.execute(
                 "UPDATE jobs SET state = 'queued', attempts = attempts - 1 WHERE id = ? AND state = 'running'", id));
     }
 
@@ -99,19 +112,56 @@ public final class JobCatalog {
     }
 
     public void succeed(long id, JobResult result, Transcript transcript) {
-        end(id, JobState.SUCCEEDED, Json.write(result), null, transcript);
+        if (!asHolder(_ -> end(id, JobState.SUCCEEDED, Json.write(result), null, transcript))) {
+            throw new CoppiceException(ErrorCode.CONFLICT, "Job " + id + " has ended already.");
+        }
     }
 
     public void fail(long id, Problem error, Transcript transcript) {
-        end(id, JobState.FAILED, null, Json.write(error), transcript);
+        asHolder(_ -> end(id, JobState.FAILED, null, Json.write(error), transcript));
     }
 
     public void cancel(long id, Transcript transcript) {
         end(id, JobState.CANCELLED, null, null, transcript);
     }
 
-    private void end(long id, JobState state, @Nullable String result, @Nullable String error, Transcript transcript) {
-        database.change(handle -> {
+    /** Shows other replicas how a running job stands. */
+    public void saveProgress(long id, Transcript transcript) {
+        asHolder(handle -> handle.execute(
+                                "UPDATE jobs SET progress = ? WHERE id = ? AND state = 'running'",
+                                transcript.progress(),
+                                id)
+                        == 1
+                && save(handle, id, transcript));
+    }
+
+    public long count(JobState state) {
+        return database.read(handle -> handle.select("SELECT count(*) FROM jobs WHERE state = ?", state.toString())
+                .mapTo(long.class)
+                .one());
+    }
+
+    private <T> T asHolder(Function<Handle, T> change) {
+        return database.write(handle -> {
+            lease.check(handle);
+            return change.apply(handle);
+        });
+    }
+
+    private static boolean save(Handle handle, long id, Transcript transcript) {
+        return handle.execute(
+                        "INSERT INTO job_transcripts (job_id, events, log) VALUES (?, ?, ?)"
+                                + " ON CONFLICT (job_id) DO UPDATE SET events = excluded.events, log = excluded.log",
+                        id,
+                        Json.write(transcript.events()),
+                        transcript.log())
+                == 1;
+    }
+
+    /** False if the job had ended before. */
+    private boolean end(
+            long id, JobState state, @Nullable String result, @Nullable String error, Transcript transcript) {
+        return database.write(handle -> {
             int changed = handle.createUpdate("UPDATE jobs SET state = ?, result = ?, error = ?, progress = ?,"
                             + " finished_at = ? WHERE id = ? AND state IN ('queued', 'running')")
                     .bind(0, state.toString())
@@ -123,12 +173,9 @@ public final class JobCatalog {
                     .execute();
             if (changed == 1) {
                 handle.execute("DELETE FROM job_inputs WHERE job_id = ?", id);
-                handle.execute(
-                        "INSERT INTO job_transcripts (job_id, events, log) VALUES (?, ?, ?)",
-                        id,
-                        Json.write(transcript.events()),
-                        transcript.log());
+                save(handle, id, transcript);
             }
+            return changed == 1;
         });
     }
 
@@ -173,6 +220,7 @@ public final class JobCatalog {
         return new Job(
                 row.getLong("id"),
                 request,
+                row.getString("model") == null ? null : row.getString("model") + "@" + row.getInt("model_version"),
                 JobState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
                 row.getInt("attempts"),
                 row.getInt("cancel_asked") != 0,

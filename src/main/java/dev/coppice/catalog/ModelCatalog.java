@@ -1,5 +1,7 @@
 package dev.coppice.catalog;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.Json;
 import dev.coppice.storage.Location;
 import jakarta.inject.Singleton;
@@ -9,8 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
-/** Model versions and their aliases. */
+/** Model versions and their aliases. Each change is made inside a transaction of the caller's. */
 @Singleton
 public final class ModelCatalog {
     private final Database database;
@@ -28,7 +31,8 @@ public final class ModelCatalog {
                             model)
                     .mapTo(int.class)
                     .one();
-            boolean first = find(model).isEmpty();
+            boolean first = find(model).orElseThrow().versions().isEmpty();
+            revise(model);
             long now = System.currentTimeMillis();
             handle.execute(
                     "INSERT INTO model_versions (model, version, bundle, created_at) VALUES (?, ?, ?, ?)",
@@ -44,6 +48,7 @@ public final class ModelCatalog {
     }
 
     public void setAlias(String model, String alias, int version) {
+        revise(model);
         database.change(handle -> handle.execute(
                 "INSERT INTO aliases (model, alias, version) VALUES (?, ?, ?)"
                         + " ON CONFLICT (model, alias) DO UPDATE SET version = excluded.version",
@@ -53,38 +58,65 @@ public final class ModelCatalog {
     }
 
     public void deleteAlias(String model, String alias) {
+        revise(model);
         database.change(handle -> handle.execute("DELETE FROM aliases WHERE model = ? AND alias = ?", model, alias));
     }
 
-    /** Deletes a version, with any alias that points at it. */
+    /** Deletes a version, with any alias that points at it, unless an unfinished job uses it. */
     public void deleteVersion(String model, int version) {
         database.change(handle -> {
+            handle.select(
+                            "SELECT id FROM jobs WHERE state IN ('queued', 'running') AND model = ? AND model_version = ?",
+                            model,
+                            version)
+                    .mapTo(long.class)
+                    .findFirst()
+                    .ifPresent(job -> {
+                        throw new CoppiceException(
+                                ErrorCode.CONFLICT,
+                                "Cannot delete %s@%d: job %d uses it. Wait for the job, or cancel it."
+                                        .formatted(model, version, job));
+                    });
+            revise(model);
             handle.execute("DELETE FROM aliases WHERE model = ? AND version = ?", model, version);
             handle.execute("DELETE FROM model_versions WHERE model = ? AND version = ?", model, version);
         });
     }
 
-    public List<String> names() {
-        return database.read(handle -> handle.select("SELECT DISTINCT model FROM model_versions ORDER BY model")
-                .mapTo(String.class)
-                .list());
+    private void revise(String model) {
+        database.change(handle -> handle.execute("UPDATE models SET revision = revision + 1 WHERE name = ?", model));
     }
 
+    /** Of every model that there has ever been. */
+    public Map<String, Long> revisions() {
+        return database.read(handle -> handle.select("SELECT name, revision FROM models")
+                .map((row, _) -> Map.entry(row.getString(1), row.getLong(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    /** One query, so that it sees one moment. */
     public Optional<ModelEntry> find(String model) {
-        return database.read(handle -> {
-            SortedMap<Integer, ModelVersion> versions = new TreeMap<>();
-            handle.select("SELECT version, bundle, created_at FROM model_versions WHERE model = ?", model)
-                    .map((row, context) -> new ModelVersion(
-                            model,
-                            row.getInt(1),
-                            Json.read(row.getString(2), Location.class),
-                            Instant.ofEpochMilli(row.getLong(3))))
-                    .forEach(version -> versions.put(version.version(), version));
-            SortedMap<String, Integer> aliases = new TreeMap<>();
-            handle.select("SELECT alias, version FROM aliases WHERE model = ?", model)
-                    .map((row, context) -> Map.entry(row.getString(1), row.getInt(2)))
-                    .forEach(alias -> aliases.put(alias.getKey(), alias.getValue()));
-            return versions.isEmpty() ? Optional.empty() : Optional.of(new ModelEntry(model, versions, aliases));
-        });
+        SortedMap<Integer, ModelVersion> versions = new TreeMap<>();
+        SortedMap<String, Integer> aliases = new TreeMap<>();
+        List<Long> revisions = database.read(handle -> handle.select(
+                        "SELECT m.revision, v.version, v.bundle, v.created_at, a.alias FROM models m LEFT JOIN model_versions v ON v.model = m.name"
+                                + " LEFT JOIN aliases a ON a.model = v.model AND a.version = v.version WHERE m.name = ?",
+                        model)
+                .map((row, _) -> {
+                    int number = row.getInt(2);
+                    if (!row.wasNull()) {
+                        versions.put(
+                                number,
+                                new ModelVersion(
+                                        model,
+                                        number,
+                                        Json.read(row.getString(3), Location.class),
+                                        Instant.ofEpochMilli(row.getLong(4))));
+                        Optional.ofNullable(row.getString(5)).ifPresent(alias -> aliases.put(alias, number));
+                    }
+                    return row.getLong(1);
+                })
+                .list());
+        return revisions.stream().findFirst().map(revision -> new ModelEntry(model, revision, versions, aliases));
     }
 }

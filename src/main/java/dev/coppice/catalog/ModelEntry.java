@@ -7,8 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 
-/** A model's versions by number, of which there is at least one, and its aliases. */
-public record ModelEntry(String name, SortedMap<Integer, ModelVersion> versions, SortedMap<String, Integer> aliases) {
+/**
+ * A model's versions by number, of which one that was deleted has none, and its aliases.
+ *
+ * @param revision grows with each change
+ */
+public record ModelEntry(
+        String name, long revision, SortedMap<Integer, ModelVersion> versions, SortedMap<String, Integer> aliases) {
     public static final String DEFAULT_ALIAS = "default";
 
     /** The version that a number, {@code latest} or an alias stands for. */

@@ -14,6 +14,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The calls that the demo and the benchmarks make on a running service. A problem is thrown as its exception. */
 public final class ApiClient implements AutoCloseable {
@@ -23,8 +24,15 @@ public final class ApiClient implements AutoCloseable {
             .build();
     private final URI base;
 
+    private final @Nullable String key;
+
     public ApiClient(URI base) {
+        this(base, null);
+    }
+
+    ApiClient(URI base, @Nullable String key) {
         this.base = base;
+        this.key = key;
     }
 
     public JsonNode get(String path) {
@@ -67,6 +75,9 @@ public final class ApiClient implements AutoCloseable {
     }
 
     private <T> HttpResponse<T> exchange(HttpRequest.Builder request, HttpResponse.BodyHandler<T> handler) {
+        if (key != null) {
+            request.header("Authorization", "Bearer " + key);
+        }
         try {
             return http.send(request.build(), handler);
         } catch (IOException e) {

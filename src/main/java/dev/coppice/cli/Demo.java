@@ -60,7 +60,13 @@ public final class Demo implements QuarkusApplication {
         Config config = ConfigProvider.getConfig();
         String host = config.getValue("quarkus.http.host", String.class).replace("0.0.0.0", "127.0.0.1");
         URI base = URI.create("http://" + host + ":" + config.getValue("quarkus.http.port", String.class));
-        try (ApiClient api = new ApiClient(base)) {
+        String key = config.getOptionalValues("coppice.api-keys", String.class).orElse(List.of()).stream()
+                .map(entry -> entry.strip().split(":", 2))
+                .filter(parts -> parts[0].equals("admin") || parts[0].equals("write"))
+                .map(parts -> parts[1])
+                .findFirst()
+                .orElse(null);
+        try (ApiClient api = new ApiClient(base, key)) {
             register(api, files(List.of(arguments)));
             train(api);
             predict(api, base);

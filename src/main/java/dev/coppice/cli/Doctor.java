@@ -38,13 +38,26 @@ public final class Doctor implements QuarkusApplication {
     static void launch() throws IOException {
         Path data = Files.createTempDirectory("coppice-doctor");
         Map.of(
-                        "coppice.data-dir", data.toString(),
-                        "coppice.storage-uri", "",
-                        "coppice.storage-connection", "",
-                        "coppice.cluster.master", "local",
-                        "quarkus.http.host", "127.0.0.1",
-                        "quarkus.http.port", "0",
-                        "quarkus.log.level", "WARN")
+                        "coppice.data-dir",
+                        data.toString(),
+                        "coppice.storage-uri",
+                        "",
+                        "coppice.storage-connection",
+                        "",
+                        "coppice.cluster.master",
+                        "local",
+                        "coppice.database.url",
+                        "",
+                        "coppice.api-keys",
+                        "",
+                        "coppice.oidc.issuer",
+                        "",
+                        "quarkus.http.host",
+                        "127.0.0.1",
+                        "quarkus.http.port",
+                        "0",
+                        "quarkus.log.level",
+                        "WARN")
                 .forEach(System::setProperty);
         Quarkus.run(Doctor.class, (status, _) -> {
             Folders.delete(data);

@@ -1,13 +1,11 @@
 package dev.coppice.cluster;
 
 import dev.coppice.spec.DriverSettings;
-import dev.coppice.spec.PoolStatus;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -68,16 +66,6 @@ final class Cluster {
     /** Where the workers reach the driver. */
     String address() {
         return spark.getConf().get("spark.driver.host");
-    }
-
-    /** Resizes the pool, and waits up to so many seconds for that to show. */
-    PoolStatus resize(int size, long seconds) {
-        workers.resize(size);
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-        while (workers.ready().size() != size && System.nanoTime() < deadline) {
-            Stages.pause();
-        }
-        return workers.status();
     }
 
     /** Notes that only a new driver can be trusted with another job. */

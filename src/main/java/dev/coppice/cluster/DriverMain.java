@@ -3,6 +3,7 @@ package dev.coppice.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.duckdb.Inspector;
 import dev.coppice.spec.DriverMessage;
 import dev.coppice.spec.DriverRequest;
@@ -54,6 +55,12 @@ public final class DriverMain {
         topology = Topology.of(settings);
         if (topology.kind() == Topology.Kind.LOCAL) {
             Node.startInDriver(settings.host(), topology.cards());
+        }
+        if (!settings.runsJobs()) {
+            cluster = CompletableFuture.failedFuture(
+                    new CoppiceException(ErrorCode.DRIVER_LOST, "This replica does not run jobs."));
+            send(new DriverMessage.Warm());
+            return;
         }
         cluster = CompletableFuture.supplyAsync(() -> new Cluster(settings, topology, storage), threads);
         var _ = cluster.thenApply(started -> started.workers().ready()).whenComplete((_, failure) -> {
@@ -110,7 +117,11 @@ public final class DriverMain {
                 yield true;
             }
             case DriverRequest.DescribePool _ -> cluster.join().workers().status();
-            case DriverRequest.Resize resize -> cluster.join().resize(resize.workers(), resize.waitSeconds());
+            case DriverRequest.Resize resize -> {
+                cluster.join().workers().resize(resize.workers());
+                yield true;
+            }
+            case DriverRequest.Score score -> job(envelope, cancellation, context -> ScoreJob.run(score, context));
             case DriverRequest.Profile profile ->
                 job(envelope, cancellation, context -> ProfileJob.run(profile, context));
             case DriverRequest.Train train ->

@@ -1,7 +1,5 @@
 package dev.coppice.cluster;
 
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.PoolStatus;
 import java.util.List;
 import java.util.Set;
@@ -43,13 +41,7 @@ final class OwnThreads implements Workers {
     }
 
     @Override
-    public void resize(int workers) {
-        if (workers != 1) {
-            throw new CoppiceException(
-                    ErrorCode.CONFLICT,
-                    "The embedded cluster is one process. COPPICE_CLUSTER_MASTER names a pool that can be resized.");
-        }
-    }
+    public void resize(int workers) {}
 
     @Override
     public void hold(int workers) {}

@@ -2,8 +2,6 @@ package dev.coppice.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.PoolSettings;
 import dev.coppice.spec.PoolStatus;
 import java.time.Duration;
@@ -68,13 +66,6 @@ final class Pool implements Workers {
 
     @Override
     public synchronized void resize(int workers) {
-        int least = requireNonNullElse(min, 0);
-        if (workers < least || workers > max) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_REQUEST,
-                    "'workers' must be from %d to %d. COPPICE_CLUSTER_MIN_WORKERS and COPPICE_CLUSTER_MAX_WORKERS set those."
-                            .formatted(least, max));
-        }
         size = workers;
         lastUsed = System.nanoTime();
     }

@@ -2,6 +2,7 @@ package dev.coppice.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.error.Limit;
 import dev.coppice.spec.DriverSettings;
 import dev.coppice.spec.PoolSettings;
 import java.net.URI;
@@ -97,7 +98,7 @@ final class SparkSetup {
         long silence = (long) (pool.times().silence() * 1000);
         return spark.set("spark.executor.cores", "1")
                 .set("spark.executor.memory", (pool.heapBytes() >> 20) + "m")
-                .set("spark.executor.extraJavaOptions", EXECUTOR_FLAGS)
+                .set("spark.executor.extraJavaOptions", EXECUTOR_FLAGS + " " + String.join(" ", Limit.flags()))
                 .set("spark.scheduler.minRegisteredResourcesRatio", "0")
                 .set("spark.locality.wait", "0")
                 .set("spark.executor.heartbeatInterval", silence / 6 + "ms")

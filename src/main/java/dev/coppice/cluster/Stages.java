@@ -50,7 +50,7 @@ final class Stages implements AutoCloseable {
         this.progress = progress;
     }
 
-    static void pause() {
+    private static void pause() {
         LockSupport.parkNanos(POLL.toNanos());
     }
 

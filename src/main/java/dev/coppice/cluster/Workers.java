@@ -19,7 +19,7 @@ interface Workers {
 
     PoolStatus status();
 
-    /** Sets the size that the pool moves toward. */
+    /** Sets the size that the pool moves toward, which {@link PoolStatus#checkSize} has passed. */
     void resize(int workers);
 
     /** Grows the pool to at least this, and keeps it from shrinking until {@link #release}. */

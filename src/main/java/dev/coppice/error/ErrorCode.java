@@ -13,6 +13,7 @@ public enum ErrorCode {
     UNSUPPORTED_MODEL(400, "Unsupported model"),
     FILE_NOT_FOUND(400, "File not found"),
     DEVICE_UNAVAILABLE(400, "Device unavailable"),
+    UNAUTHENTICATED(401, "Unauthenticated"),
     ACCESS_DENIED(403, "Access denied"),
     NOT_FOUND(404, "Not found"),
     METHOD_NOT_ALLOWED(405, "Method not allowed"),
@@ -30,7 +31,9 @@ public enum ErrorCode {
     STORAGE_UNAVAILABLE(503, "Storage unavailable"),
     DRIVER_LOST(503, "Driver lost"),
     WORKER_LOST(503, "Worker lost"),
+    UNAVAILABLE(503, "Unavailable"),
     TIMED_OUT(504, "Timed out"),
+    DISK_FULL(507, "Disk full"),
     OUT_OF_MEMORY(507, "Out of memory");
 
     private final int status;

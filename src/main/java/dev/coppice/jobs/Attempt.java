@@ -2,7 +2,7 @@ package dev.coppice.jobs;
 
 import dev.coppice.catalog.Job;
 import dev.coppice.catalog.JobCatalog;
-import dev.coppice.catalog.JobState;
+import dev.coppice.catalog.Leftovers;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.DriverRequest;
@@ -10,7 +10,6 @@ import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobResult;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.storage.Location;
-import dev.coppice.storage.Storage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,19 +20,19 @@ import java.util.concurrent.TimeUnit;
 /** One try at a job. The driver writes under fresh names, which closing deletes unless the job has succeeded. */
 final class Attempt implements AutoCloseable {
     private final long start = System.nanoTime();
-    private final List<Location> outputs = new ArrayList<>();
+    private final List<Leftovers.Claim> outputs = new ArrayList<>();
     private final Job job;
     private final LiveJob live;
     private final JobCatalog jobs;
     private final Driver driver;
-    private final Storage storage;
+    private final Leftovers leftovers;
 
-    Attempt(Job job, LiveJob live, JobCatalog jobs, Driver driver, Storage storage) {
+    Attempt(Job job, LiveJob live, JobCatalog jobs, Driver driver, Leftovers leftovers) {
         this.job = job;
         this.live = live;
         this.jobs = jobs;
         this.driver = driver;
-        this.storage = storage;
+        this.leftovers = leftovers;
     }
 
     Job job() {
@@ -47,7 +46,7 @@ final class Attempt implements AutoCloseable {
 
     /** Marks a place that nothing uses yet as this attempt's own, and gives it back. */
     Location output(Location fresh) {
-        outputs.add(fresh);
+        outputs.add(leftovers.claim(fresh, job.id()));
         return fresh;
     }
 
@@ -91,13 +90,12 @@ final class Attempt implements AutoCloseable {
         if (jobs.get(job.id()).cancelAsked()) {
             throw new CoppiceException(ErrorCode.CANCELLED, "The job was cancelled.");
         }
+        outputs.forEach(Leftovers.Claim::keep);
         jobs.succeed(job.id(), result, live.transcript());
     }
 
     @Override
     public void close() {
-        if (jobs.get(job.id()).state() != JobState.SUCCEEDED) {
-            outputs.forEach(storage::delete);
-        }
+        outputs.forEach(Leftovers.Claim::close);
     }
 }

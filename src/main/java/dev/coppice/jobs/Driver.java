@@ -1,5 +1,6 @@
 package dev.coppice.jobs;
 
+import dev.coppice.catalog.DataSettings;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Futures;
@@ -67,9 +68,12 @@ public final class Driver {
     private final AtomicLong ids = new AtomicLong();
     private volatile Consumer<String> logListener = line -> {};
     private @Nullable DriverProcess process;
+    private final boolean serveOnly;
     private boolean stopped;
+    private boolean runsJobs;
 
-    Driver(JobSettings settings, DriverSettings first) {
+    Driver(JobSettings settings, DriverSettings first, DataSettings data) {
+        this.serveOnly = data.serveOnly();
         this.settings = settings;
         this.first = first;
     }
@@ -81,7 +85,7 @@ public final class Driver {
     }
 
     /** Sends a request and waits for its answer. */
-    public <R> R ask(DriverRequest<R> request) {
+    <R> R ask(DriverRequest<R> request) {
         return call(request, 1, event -> {}).join();
     }
 
@@ -94,7 +98,20 @@ public final class Driver {
         logListener = listener;
     }
 
-    synchronized void start() {
+    /** Starts a driver that does or does not run jobs, in place of one of the other kind. */
+    synchronized void start(boolean withJobs) {
+        if (process != null && withJobs == runsJobs) {
+            return;
+        }
+        runsJobs = withJobs;
+        if (process != null) {
+            process.kill();
+            process.death().join();
+        }
+        restart();
+    }
+
+    private synchronized void restart() {
         if (!stopped) {
             running();
         }
@@ -110,6 +127,11 @@ public final class Driver {
     }
 
     private synchronized DriverProcess running() {
+        if (serveOnly) {
+            throw new CoppiceException(
+                    ErrorCode.UNAVAILABLE,
+                    "This replica only serves models (COPPICE_SERVE_ONLY). Send the request to another.");
+        }
         if (stopped) {
             throw new CoppiceException(ErrorCode.DRIVER_LOST, "The service is stopping.");
         }
@@ -122,17 +144,18 @@ public final class Driver {
     private DriverProcess launch() {
         try {
             Folders.empty(Path.of(first.host().scratchDir()));
-            DriverProcess started = new DriverProcess(settings, first, line -> {
-                LOG.debug(line);
-                logListener.accept(line);
-            });
+            DriverProcess started = new DriverProcess(
+                    settings, new DriverSettings(first.storage(), first.host(), first.pool(), runsJobs), line -> {
+                        LOG.debug(line);
+                        logListener.accept(line);
+                    });
             // One that dies before it is warm would do so again, and is next started by a request.
             var _ = started.death()
                     .thenAcceptAsync(
                             loss -> {
                                 LOG.warn(loss.getMessage());
                                 if (started.warm()) {
-                                    start();
+                                    restart();
                                 }
                             },
                             CompletableFuture.delayedExecutor(RESTART_PAUSE.toMillis(), TimeUnit.MILLISECONDS));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.spec.DriverMessage;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.DriverSettings;
@@ -61,6 +62,7 @@ final class DriverProcess {
                 "-Djava.io.tmpdir=" + first.host().scratchDir(),
                 "-Dio.netty.tryReflectionSetAccessible=true",
                 "-Dlog4j2.configurationFile=driver-log4j2.properties"));
+        command.addAll(Limit.flags());
         OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
         command.addAll(List.of("-cp", settings.classpath(), MAIN));
         ProcessBuilder builder = new ProcessBuilder(command);

@@ -27,7 +27,7 @@ final class DriverSetup {
                 worker.cores().orElseGet(Runtime.getRuntime()::availableProcessors),
                 worker.memory().map(MemorySize::asLongValue).orElseGet(HostSettings::defaultMemoryBytes),
                 worker.gpuMemoryShare().orElse(HostSettings.DEFAULT_GPU_MEMORY_SHARE));
-        DriverSettings settings = new DriverSettings(data.storage(), host, pool(cluster, driver, worker));
+        DriverSettings settings = new DriverSettings(data.storage(), host, pool(cluster, driver, worker), false);
         if (settings.pool().remote() && settings.storage().rootUri().matches("file:.*|[^:]*")) {
             LOG.warnf(
                     "Every worker of %s must see %s under that same path. If they do not, set COPPICE_STORAGE_URI to"

@@ -1,11 +1,13 @@
 package dev.coppice.jobs;
 
+import dev.coppice.catalog.ModelVersion;
 import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.Snapshot;
 import io.quarkus.arc.All;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Hands each request to the {@link JobKind} of its type. */
 @Singleton
@@ -18,6 +20,14 @@ final class JobKinds {
 
     void check(JobRequest request, Map<String, Snapshot> inputs) {
         check(kindOf(request), request, inputs);
+    }
+
+    Optional<ModelVersion> model(JobRequest request) {
+        return model(kindOf(request), request);
+    }
+
+    private static <R extends JobRequest> Optional<ModelVersion> model(JobKind<R> kind, JobRequest request) {
+        return kind.model(kind.requestType().cast(request));
     }
 
     void run(JobRequest request, Attempt attempt) {

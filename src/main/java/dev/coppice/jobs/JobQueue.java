@@ -11,6 +11,8 @@ import dev.coppice.catalog.JobState;
 import dev.coppice.catalog.Transcript;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
+import dev.coppice.serving.ModelDirectory;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
@@ -38,11 +40,20 @@ public final class JobQueue {
     private final DatasetCatalog datasets;
     private final Driver driver;
     private final JobKinds kinds;
+    private final ModelDirectory models;
 
     private final Map<Long, LiveJob> live = new ConcurrentHashMap<>();
     private final Semaphore arrivals = new Semaphore(0);
+    private volatile long runningHere;
 
-    JobQueue(Database database, JobCatalog jobs, DatasetCatalog datasets, Driver driver, JobKinds kinds) {
+    JobQueue(
+            Database database,
+            JobCatalog jobs,
+            DatasetCatalog datasets,
+            Driver driver,
+            JobKinds kinds,
+            ModelDirectory models) {
+        this.models = models;
         this.kinds = kinds;
         this.database = database;
         this.jobs = jobs;
@@ -53,6 +64,8 @@ public final class JobQueue {
     /** Checks a request and queues it. A key that was used before gives the job that it made then. */
     public Job submit(JobRequest request, @Nullable String idempotencyKey) {
         checkWorkers(request);
+        // A model is loaded before the catalog is held.
+        var _ = named(() -> kinds.model(request));
         Job job = database.atomically(() -> Optional.ofNullable(idempotencyKey)
                 .flatMap(jobs::findByKey)
                 .map(earlier -> repeated(earlier, request))
@@ -69,15 +82,23 @@ public final class JobQueue {
     }
 
     private Job add(JobRequest request, @Nullable String idempotencyKey) {
-        List<Dataset> inputs = request.inputs().stream().map(this::input).toList();
+        if (jobs.count(JobState.QUEUED) + jobs.count(JobState.RUNNING) >= Limit.QUEUED_JOBS.value()) {
+            throw new CoppiceException(
+                    ErrorCode.OVERLOADED,
+                    "The queue holds the " + Limit.QUEUED_JOBS.value() + " jobs that " + Limit.QUEUED_JOBS.variable()
+                            + " allows.");
+        }
+        List<Dataset> inputs = request.inputs().stream()
+                .map(name -> named(() -> datasets.get(name)))
+                .toList();
         Map<String, Snapshot> snapshots = inputs.stream().collect(Collectors.toMap(Dataset::name, Dataset::snapshot));
         kinds.check(request, snapshots);
-        return jobs.add(request, idempotencyKey, inputs);
+        return jobs.add(request, idempotencyKey, inputs, kinds.model(request));
     }
 
-    private Dataset input(String name) {
+    private static <T> T named(Supplier<T> lookup) {
         try {
-            return datasets.get(name);
+            return lookup.get();
         } catch (CoppiceException e) {
             // The route exists; it is the request that is wrong.
             throw e.code() == ErrorCode.NOT_FOUND
@@ -121,7 +142,7 @@ public final class JobQueue {
     public Job get(long id) {
         Job job = jobs.get(id);
         LiveJob finishing = live.get(id);
-        if (job.state() == JobState.SUCCEEDED && finishing != null) {
+        if (job.state() == JobState.SUCCEEDED && finishing != null && id == runningHere) {
             finishing.ended().join();
         }
         return job;
@@ -134,6 +155,7 @@ public final class JobQueue {
 
     public String log(long id) {
         return watch(id)
+                .filter(_ -> id == runningHere)
                 .map(LiveJob::transcript)
                 .orElseGet(() -> jobs.transcript(id))
                 .log();
@@ -152,6 +174,31 @@ public final class JobQueue {
             seen.addAndGet(events.size());
             return events;
         });
+    }
+
+    /** Exchanges news of the watched jobs with the other replicas, through the catalog. */
+    void follow() {
+        wake();
+        live.forEach((id, watched) -> {
+            Optional<Job> job = jobs.find(id);
+            if (id == runningHere) {
+                job.filter(Job::cancelAsked)
+                        .ifPresent(_ -> watched.cancelAsked().complete(null));
+                watched.unsaved().ifPresent(transcript -> jobs.saveProgress(id, transcript));
+            } else {
+                watched.catchUp(jobs.transcript(id));
+                if (job.isEmpty() || job.get().state().ended()) {
+                    // Whoever hears of a success may call the new version here at once.
+                    models.follow();
+                    ended(id);
+                }
+            }
+        });
+    }
+
+    /** The runner names the job whose events it records, or 0. */
+    void running(long id) {
+        runningHere = id;
     }
 
     /** The job's state in memory, or nothing once it has ended. */
@@ -175,14 +222,10 @@ public final class JobQueue {
         }
     }
 
-    /** The oldest unfinished job; or nothing, after waiting for a submission or for {@link #wake}. */
-    Optional<Job> nextOrWait() {
-        Optional<Job> next = jobs.next();
-        if (next.isEmpty()) {
-            arrivals.acquireUninterruptibly();
-            arrivals.drainPermits();
-        }
-        return next;
+    /** Waits for a submission, or for {@link #wake}. */
+    void awaitNews() {
+        arrivals.acquireUninterruptibly();
+        arrivals.drainPermits();
     }
 
     void wake() {

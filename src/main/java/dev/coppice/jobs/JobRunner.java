@@ -2,14 +2,12 @@ package dev.coppice.jobs;
 
 import dev.coppice.catalog.Job;
 import dev.coppice.catalog.JobCatalog;
+import dev.coppice.catalog.Lease;
+import dev.coppice.catalog.Leftovers;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.Problem;
-import dev.coppice.storage.Storage;
-import io.quarkus.runtime.ShutdownEvent;
-import io.quarkus.runtime.StartupEvent;
-import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.Optional;
@@ -26,7 +24,9 @@ final class JobRunner {
     private final JobCatalog jobs;
     private final Driver driver;
     private final JobKinds kinds;
-    private final Storage storage;
+    private final Leftovers leftovers;
+    private final Lease lease;
+    private final JobMeters meters;
     private final Datasets datasets;
     private final JobSettings settings;
     private final Thread thread =
@@ -38,36 +38,45 @@ final class JobRunner {
             JobCatalog jobs,
             Driver driver,
             JobKinds kinds,
-            Storage storage,
+            Leftovers leftovers,
+            Lease lease,
+            JobMeters meters,
             Datasets datasets,
             JobSettings settings) {
         this.queue = queue;
         this.jobs = jobs;
         this.driver = driver;
         this.kinds = kinds;
-        this.storage = storage;
+        this.leftovers = leftovers;
+        this.lease = lease;
+        this.meters = meters;
         this.datasets = datasets;
         this.settings = settings;
     }
 
-    void start(@Observes StartupEvent event) {
-        driver.start();
+    void start() {
         thread.start();
     }
 
-    void stop(@Observes ShutdownEvent event) throws InterruptedException {
+    void stop() throws InterruptedException {
         stopping = true;
         driver.stop();
         queue.wake();
-        thread.join(Duration.ofSeconds(10));
+        if (thread.isAlive()) {
+            thread.join(Duration.ofSeconds(10));
+        }
     }
 
     private void loop() {
         while (!stopping) {
             try {
-                queue.nextOrWait().ifPresent(this::run);
+                Optional<Job> next = lease.held() ? jobs.next() : Optional.empty();
+                next.ifPresentOrElse(this::run, queue::awaitNews);
             } catch (RuntimeException e) {
-                LOG.error("Cannot run the next job", e);
+                CoppiceException known = CoppiceException.from(e);
+                LOG.warn(
+                        "Cannot run the next job. " + known.getMessage(),
+                        known.code() == ErrorCode.INTERNAL ? e : null);
                 LockSupport.parkNanos(PAUSE_AFTER_FAULT.toNanos());
             }
         }
@@ -80,26 +89,33 @@ final class JobRunner {
             return;
         }
         LiveJob live = watched.get();
+        driver.start(true);
+        live.catchUp(jobs.transcript(id));
+        queue.running(id);
         driver.sendLogTo(live::log);
-        boolean again = false;
         try {
             if (waiting.cancelAsked()) {
                 jobs.cancel(id, live.transcript());
             } else if (waiting.attempts() >= settings.maxAttempts()) {
                 String detail = "The service stopped during each of the job's " + waiting.attempts() + " attempts.";
                 jobs.fail(id, Problem.of(ErrorCode.DRIVER_LOST, detail), live.transcript());
-            } else {
-                again = jobs.start(id).map(job -> attempt(job, live)).orElse(Outcome.ENDED) == Outcome.AGAIN;
+            } else if (jobs.start(id).map(job -> attempt(job, live)).orElse(Outcome.ENDED) == Outcome.AGAIN) {
+                return;
             }
-            if (!again) {
-                storage.delete(Attempt.checkpoints(waiting));
-            }
-            datasets.sweep();
+            tidyAfter(waiting);
         } finally {
             driver.sendLogTo(line -> {});
-            if (!again) {
-                queue.ended(id);
-            }
+            queue.running(0);
+        }
+    }
+
+    private void tidyAfter(Job job) {
+        try {
+            jobs.find(job.id()).ifPresent(meters::ended);
+            leftovers.claim(Attempt.checkpoints(job), null).close();
+            datasets.sweep();
+        } finally {
+            queue.ended(job.id());
         }
     }
 
@@ -110,7 +126,8 @@ final class JobRunner {
 
     private Outcome attempt(Job job, LiveJob live) {
         live.record(JobEvent.phase("starting", 0));
-        try (Attempt attempt = new Attempt(job, live, jobs, driver, storage)) {
+        leftovers.sweepJob(job.id());
+        try (Attempt attempt = new Attempt(job, live, jobs, driver, leftovers)) {
             kinds.run(job.request(), attempt);
             return Outcome.ENDED;
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -128,7 +145,9 @@ final class JobRunner {
             jobs.requeue(job.id());
             return Outcome.AGAIN;
         }
-        boolean lost = failure.code() == ErrorCode.DRIVER_LOST || failure.code() == ErrorCode.WORKER_LOST;
+        boolean lost = failure.code() == ErrorCode.DRIVER_LOST
+                || failure.code() == ErrorCode.WORKER_LOST
+                || failure.code() == ErrorCode.UNAVAILABLE;
         if (lost && job.attempts() < settings.maxAttempts()) {
             return Outcome.AGAIN;
         }

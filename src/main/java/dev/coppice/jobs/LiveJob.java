@@ -20,6 +20,30 @@ final class LiveJob {
     private final CompletableFuture<@Nullable Void> cancelAsked = new CompletableFuture<>();
     private CompletableFuture<@Nullable Void> changed = new CompletableFuture<>();
 
+    private boolean unsaved;
+
+    /** Takes over what another replica has recorded. */
+    void catchUp(Transcript saved) {
+        CompletableFuture<@Nullable Void> waiting;
+        synchronized (this) {
+            if (saved.events().size() <= events.size()) {
+                return;
+            }
+            events.addAll(saved.events().subList(events.size(), saved.events().size()));
+            log.replace(0, log.length(), saved.log());
+            waiting = changed;
+            changed = new CompletableFuture<>();
+        }
+        waiting.complete(null);
+    }
+
+    /** The transcript, if it has grown since this was last asked. */
+    synchronized Optional<Transcript> unsaved() {
+        Optional<Transcript> news = unsaved ? Optional.of(transcript()) : Optional.empty();
+        unsaved = false;
+        return news;
+    }
+
     void record(JobEvent event) {
         CompletableFuture<@Nullable Void> waiting;
         synchronized (this) {
@@ -31,13 +55,17 @@ final class LiveJob {
         waiting.complete(null);
     }
 
+    /** Control characters become spaces, so that no text of a user's can pass for a line of its own. */
     synchronized void log(String line) {
+        unsaved = true;
         if (log.length() > MAX_LOG_CHARS) {
             log.replace(0, log.indexOf("\n", MAX_LOG_CHARS / 2), "(earlier lines were dropped)");
         }
         log.append(Instant.now().truncatedTo(ChronoUnit.MILLIS))
                 .append(' ')
-                .append(line)
+                .append(line.codePoints()
+                        .map(c -> Character.isISOControl(c) && c != '\t' ? ' ' : c)
+                        .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append))
                 .append('\n');
     }
 

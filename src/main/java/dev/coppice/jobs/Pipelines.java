@@ -3,6 +3,8 @@ package dev.coppice.jobs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.catalog.Database;
+import dev.coppice.catalog.Leftovers;
 import dev.coppice.catalog.PipelineCatalog;
 import dev.coppice.catalog.PipelineVersion;
 import dev.coppice.error.CoppiceException;
@@ -39,16 +41,22 @@ import org.jspecify.annotations.Nullable;
 public final class Pipelines {
     private final PipelineCatalog catalog;
     private final Storage storage;
+    private final Database database;
+    private final Leftovers leftovers;
 
-    Pipelines(PipelineCatalog catalog, Storage storage) {
+    Pipelines(PipelineCatalog catalog, Storage storage, Database database, Leftovers leftovers) {
+        this.database = database;
+        this.leftovers = leftovers;
         this.catalog = catalog;
         this.storage = storage;
     }
 
     /** Deletes one version, or with a bare name all of them. */
     public void delete(String reference) {
-        catalog.delete(reference)
-                .forEach(version -> storage.delete(version.pipeline().archive()));
+        database.atomically(() -> catalog.delete(reference).stream()
+                        .map(version -> leftovers.claim(version.pipeline().archive(), null))
+                        .toList())
+                .forEach(Leftovers.Claim::close);
     }
 
     /** The vocabulary that the last {@code categorify} step of a column has for it. */

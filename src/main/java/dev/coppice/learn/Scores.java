@@ -3,84 +3,113 @@ package dev.coppice.learn;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Adds up how far predictions are from their labels, in doubles. */
-final class Scores {
+/** Adds up how far predictions are from their labels, in doubles. Thread-safe. */
+public final class Scores {
     /** XGBoost's own floor under a probability, which keeps a log loss finite. */
     private static final double LEAST_PROBABILITY = 1e-16;
 
-    private enum Kind {
+    public enum Kind {
         REGRESSION,
         BINARY,
-        MULTICLASS
+        MULTICLASS;
+
+        static Kind of(String objective) {
+            return objective.startsWith("binary:") ? BINARY : objective.startsWith("multi:") ? MULTICLASS : REGRESSION;
+        }
+    }
+
+    /**
+     * What some rows came to.
+     *
+     * @param count of the predictions that were compared: a regression with several outputs counts each against the label
+     * @param loss squared errors, or log losses
+     * @param misses absolute errors, or wrong classes
+     */
+    public record Sums(Kind kind, long rows, double count, double loss, double misses) {
+        public Sums plus(Sums other) {
+            return new Sums(kind, rows + other.rows, count + other.count, loss + other.loss, misses + other.misses);
+        }
+
+        /** JSON has no NaN, so a metric that cannot be computed is left out. */
+        public Map<String, Double> metrics() {
+            Map<String, Double> metrics = new LinkedHashMap<>();
+            if (kind == Kind.REGRESSION) {
+                metrics.put("rmse", Math.sqrt(loss / count));
+                metrics.put("mae", misses / count);
+            } else {
+                metrics.put(kind == Kind.BINARY ? "logloss" : "mlogloss", loss / count);
+                metrics.put("accuracy", 1 - misses / count);
+            }
+            metrics.values().removeIf(value -> !Double.isFinite(value));
+            return metrics;
+        }
+
+        Sums overAll(Collective workers) {
+            double[] sums = workers.sum((double) rows, count, loss, misses);
+            return new Sums(kind, (long) sums[0], sums[1], sums[2], sums[3]);
+        }
     }
 
     private final Kind kind;
     private final double threshold;
-    private double count;
-    private double loss;
-    private double misses;
+    private Sums sums;
 
-    Scores(String objective, double threshold) {
-        this.kind = objective.startsWith("binary:")
-                ? Kind.BINARY
-                : objective.startsWith("multi:") ? Kind.MULTICLASS : Kind.REGRESSION;
+    public Scores(Kind kind, double threshold) {
+        this.kind = kind;
         this.threshold = threshold;
+        this.sums = new Sums(kind, 0, 0, 0, 0);
     }
 
-    /** Adds rows. A regression with several outputs, such as quantiles, counts each against the label. */
-    void add(float[] predictions, float[] labels) {
-        int outputs = predictions.length / labels.length;
+    /** Adds the rows whose label is a number, and for a classifier the number of a class. */
+    public void add(float[] predictions, float[] labels) {
+        int outputs = predictions.length / Math.max(1, labels.length);
+        int classes = Math.max(2, outputs);
+        long rows = 0;
+        double loss = 0;
+        double misses = 0;
         for (int row = 0; row < labels.length; row++) {
             int first = row * outputs;
+            float label = labels[row];
+            if (Float.isNaN(label)
+                    || (kind != Kind.REGRESSION && (label < 0 || label >= classes || label != Math.rint(label)))) {
+                continue;
+            }
+            rows++;
             switch (kind) {
                 case REGRESSION -> {
                     for (int i = first; i < first + outputs; i++) {
-                        double error = (double) predictions[i] - labels[row];
-                        add(error * error, Math.abs(error));
+                        double error = (double) predictions[i] - label;
+                        loss += error * error;
+                        misses += Math.abs(error);
                     }
                 }
                 case BINARY -> {
-                    boolean positive = labels[row] == 1;
                     double probability = predictions[first];
-                    add(
-                            surprise(positive ? probability : 1 - probability),
-                            (probability >= threshold) == positive ? 0 : 1);
+                    loss += surprise(label == 1 ? probability : 1 - probability);
+                    misses += (probability >= threshold) == (label == 1) ? 0 : 1;
                 }
                 case MULTICLASS -> {
                     int best = 0;
                     for (int i = 1; i < outputs; i++) {
                         best = predictions[first + i] > predictions[first + best] ? i : best;
                     }
-                    int label = (int) labels[row];
-                    add(surprise(predictions[first + label]), best == label ? 0 : 1);
+                    loss += surprise(predictions[first + (int) label]);
+                    misses += best == (int) label ? 0 : 1;
                 }
             }
         }
+        include(new Sums(kind, rows, (double) rows * (kind == Kind.REGRESSION ? outputs : 1), loss, misses));
     }
 
-    private void add(double rowLoss, double rowMiss) {
-        count++;
-        loss += rowLoss;
-        misses += rowMiss;
+    private synchronized void include(Sums more) {
+        sums = sums.plus(more);
+    }
+
+    public synchronized Sums sums() {
+        return sums;
     }
 
     private static double surprise(double probability) {
         return -Math.log(Math.max(probability, LEAST_PROBABILITY));
-    }
-
-    /** The metrics over the rows of every worker. */
-    Map<String, Double> total(Collective workers) {
-        double[] sums = workers.sum(count, loss, misses);
-        double meanLoss = sums[1] / sums[0];
-        double meanMiss = sums[2] / sums[0];
-        Map<String, Double> metrics = new LinkedHashMap<>();
-        if (kind == Kind.REGRESSION) {
-            metrics.put("rmse", Math.sqrt(meanLoss));
-            metrics.put("mae", meanMiss);
-        } else {
-            metrics.put(kind == Kind.BINARY ? "logloss" : "mlogloss", meanLoss);
-            metrics.put("accuracy", 1 - meanMiss);
-        }
-        return metrics;
     }
 }

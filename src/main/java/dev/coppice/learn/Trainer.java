@@ -124,7 +124,7 @@ public final class Trainer {
 
     /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */
     private Map<String, Double> score(Booster booster, Blocks blocks) {
-        Scores scores = new Scores(setup.objective(), threshold);
+        Scores scores = new Scores(Scores.Kind.of(setup.objective()), threshold);
         workers.together(() -> {
             for (int i = 0; i < blocks.size(); i++) {
                 listener.throwIfCancelled();
@@ -133,7 +133,7 @@ public final class Trainer {
                 }
             }
         });
-        return scores.total(workers);
+        return scores.sums().overAll(workers).metrics();
     }
 
     /** JSON has no NaN, so a metric that cannot be computed is left out. */

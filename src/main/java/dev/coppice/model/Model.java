@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
@@ -19,15 +20,12 @@ import java.util.Map;
 
 /** A model ready to score: the pipeline that turns raw rows into features, its forest, and its provenance. */
 public final class Model {
-    /** The most numbers that one request's inputs, features or outputs may come to. */
-    public static final int MAX_VALUES = 1 << 27;
-
     private final Manifest manifest;
     private final Forest forest;
     private final VocabularyStore vocabularies;
     private final FeatureEvaluator evaluator;
     private final Map<String, Integer> inputPositions = new HashMap<>();
-    private final int maxRows;
+    private final long maxRows;
 
     public Model(ModelBundle bundle) {
         manifest = bundle.manifest();
@@ -51,8 +49,10 @@ public final class Model {
             inputPositions.put(name, inputs.indexOf(name));
             inputPositions.put(Schema.key(name), inputs.indexOf(name));
         }
-        maxRows = MAX_VALUES
-                / Math.max(inputs.size(), Math.max(manifest.features().size(), outputs));
+        maxRows = Math.min(
+                Limit.ROWS.value(),
+                Limit.VALUES.intValue()
+                        / Math.max(inputs.size(), Math.max(manifest.features().size(), outputs)));
     }
 
     public Manifest manifest() {
@@ -79,11 +79,14 @@ public final class Model {
         return exact != null ? exact : inputPositions.getOrDefault(Schema.key(name), -1);
     }
 
-    /** Refuses a request of more rows than fit in {@link #MAX_VALUES}. */
+    /** Refuses a request of more rows than the limits allow, on rows and on its inputs, features or outputs. */
     public void checkRows(long rows) {
         if (rows > maxRows) {
             throw new CoppiceException(
-                    ErrorCode.TOO_LARGE, "A request to this model may hold " + maxRows + " rows. Send them in parts.");
+                    ErrorCode.TOO_LARGE,
+                    "A request to this model may hold " + maxRows + " rows, by "
+                            + (maxRows == Limit.ROWS.value() ? Limit.ROWS : Limit.VALUES).variable()
+                            + ". Send them in parts.");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.coppice.model;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.pipeline.Feature;
@@ -9,8 +10,10 @@ import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Schema;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.zip.ZipInputStream;
 
 /** Makes a bundle of a file that a user sends. */
 public final class ModelImport {
@@ -22,6 +25,7 @@ public final class ModelImport {
      * @param rounds how much of an early-stopped predictor to serve; a bundle has already settled that */
     public static ModelBundle bundle(byte[] file, Manifest.RoundsServed rounds) {
         if (ModelBundle.isZip(file)) {
+            checkUnpackedSize(file);
             return ModelBundle.read(new ByteArrayInputStream(file));
         }
         Forest forest = ForestReader.read(file, rounds.forForest());
@@ -57,6 +61,21 @@ public final class ModelImport {
                     ErrorCode.UNSUPPORTED_MODEL,
                     "Cannot import the model: its features are matched without regard to case. " + e.getMessage(),
                     e);
+        }
+    }
+
+    private static void checkUnpackedSize(byte[] bundle) {
+        try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bundle))) {
+            long left = Limit.MODEL_SIZE.value() + 1;
+            while (left > 0 && zip.getNextEntry() != null) {
+                left -= zip.skip(left);
+            }
+            if (left == 0) {
+                throw Limit.MODEL_SIZE.exceeded("The bundle, unpacked,");
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_MODEL, "Cannot read the bundle: it is cut short or damaged. Export it again.", e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.pipeline;
 
+import dev.coppice.error.Limit;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -11,7 +12,6 @@ import net.sf.jsqlparser.parser.TokenMgrException;
 /** Parses an expression's text, within limits of length and nesting. */
 final class ExpressionParser {
     static final int MAX_LENGTH = 16_384;
-    private static final int MAX_NESTING = 32;
 
     /** In SQL a backslash is an ordinary character, but the lexer takes one before a quote for an escape. */
     private static final char HIDDEN_BACKSLASH = '\uFDD0';
@@ -71,8 +71,9 @@ final class ExpressionParser {
                     || token.kind == CCJSqlParserConstants.K_SELECT) {
                 throw unexpected(token);
             }
-            if (nesting > MAX_NESTING) {
-                throw new Fault("the expression is nested more than " + MAX_NESTING + " deep. Derive it in parts.");
+            if (nesting > Limit.EXPRESSION_DEPTH.value()) {
+                throw new Fault("the expression is nested more than " + Limit.EXPRESSION_DEPTH.value()
+                        + " deep. Derive it in parts, or raise " + Limit.EXPRESSION_DEPTH.variable() + ".");
             }
         }
     }

@@ -1,7 +1,6 @@
 package dev.coppice.serving;
 
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
@@ -11,6 +10,7 @@ import dev.coppice.model.Model;
 import dev.coppice.spec.Device;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** A warm model with its engine and its queue. It still answers, on the CPU, after the cache has let it go. */
 public final class LoadedModel {
@@ -23,6 +23,9 @@ public final class LoadedModel {
     private final ForestEngine engine;
     private final Batcher batcher;
     private final boolean paddedCategories;
+    /** Known from its first request, since a model is loaded before it has a name. */
+    private volatile @Nullable ModelMeters meters;
+
     private volatile long lastUsed = System.nanoTime();
 
     LoadedModel(Model model, ForestEngine engine, Executor threads, long queueBytes) {
@@ -47,21 +50,25 @@ public final class LoadedModel {
     }
 
     /** Scores features: a few on the calling thread, and more through the queue. It never blocks. */
-    public CompletableFuture<Matrix> predict(Matrix features, Output output) {
-        return engine.runsInline(features.rows())
-                ? CompletableFuture.completedFuture(score(features, output))
-                : batcher.submit(features, output);
+    CompletableFuture<Matrix> predict(Matrix features, Output output, ModelMeters named) {
+        if (meters == null) {
+            meters = named;
+        }
+        int rows = features.rows();
+        if (engine.runsInline(rows)) {
+            return CompletableFuture.completedFuture(score(features, output));
+        }
+        CompletableFuture<Matrix> scored = batcher.submit(features, output);
+        named.queued(rows);
+        return scored.whenComplete((_, _) -> named.queued(-rows));
     }
 
     /** SHAP values by row, then output, then feature with the bias last. It takes long, on the calling thread. */
     public Matrix explain(Matrix features) {
         int width = features.columns() + 1;
         long lines = (long) features.rows() * model.forest().width(Output.MARGIN);
-        if (lines * width > Model.MAX_VALUES / 8) {
-            throw new CoppiceException(
-                    ErrorCode.TOO_LARGE,
-                    "An explanation may hold " + Model.MAX_VALUES / 8 + " contributions. Send the rows in parts.");
-        }
+        // Each becomes some twenty bytes of JSON.
+        Limit.VALUES.check(4 * lines * width, "The explanation, with each contribution counted four times,");
         return Matrix.of(engine.explain(features), (int) lines, width);
     }
 
@@ -69,6 +76,10 @@ public final class LoadedModel {
         Forest forest = model.forest();
         Matrix out = Matrix.allocate(forest.precision(), features.rows(), forest.width(output));
         engine.predict(features, output, out);
+        ModelMeters known = meters;
+        if (known != null) {
+            known.scored(features.rows());
+        }
         return out;
     }
 

@@ -10,6 +10,8 @@ import dev.coppice.model.Model;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.configuration.MemorySize;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
@@ -39,7 +41,7 @@ public final class ModelCache {
     private final Executor scorers = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("scorer-", 0).daemon().factory());
 
-    ModelCache(Storage storage, ServingSettings settings) {
+    ModelCache(Storage storage, ServingSettings settings, MeterRegistry registry) {
         this.storage = storage;
         this.settings = settings;
         this.budget = settings.modelMemory()
@@ -48,7 +50,24 @@ public final class ModelCache {
         if (settings.device() == Placement.CUDA) {
             Gpu.get();
         }
-        loaders.execute(runtime::warmUp);
+        Gauge.builder("coppice.models.bytes", this::bytes)
+                .description("Host and GPU memory of the loaded models")
+                .register(registry);
+        loaders.execute(() -> {
+            runtime.warmUp();
+            watchGpu(registry);
+        });
+    }
+
+    private void watchGpu(MeterRegistry registry) {
+        if (Gpu.whyUnavailable().isEmpty()) {
+            Gpu gpu = Gpu.get();
+            Map.<String, Supplier<Number>>of(
+                            "total", gpu::totalBytes, "free", gpu::freeBytes, "service", gpu::bytesHeld)
+                    .forEach((part, bytes) -> Gauge.builder("coppice.gpu.memory.bytes", bytes)
+                            .tag("part", part)
+                            .register(registry));
+        }
     }
 
     public GpuStatus gpuStatus() {

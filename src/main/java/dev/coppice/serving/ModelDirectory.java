@@ -7,12 +7,14 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Futures;
 import dev.coppice.error.Suggestions;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,13 +28,20 @@ public final class ModelDirectory {
 
     private final ModelCatalog catalog;
     private final ModelCache cache;
+    private final MeterRegistry registry;
     private final Map<String, ModelEntry> entries = new ConcurrentHashMap<>();
+    private final Map<String, ModelMeters> meters = new ConcurrentHashMap<>();
+
+    /** Of deleted models too, so that a slow reader never brings one back. */
+    private final Map<String, Long> revisions = new ConcurrentHashMap<>();
+
     private final CompletableFuture<@Nullable Void> preloaded = new CompletableFuture<>();
 
-    ModelDirectory(ModelCatalog catalog, ModelCache cache) {
+    ModelDirectory(ModelCatalog catalog, ModelCache cache, MeterRegistry registry) {
         this.catalog = catalog;
         this.cache = cache;
-        catalog.names().forEach(this::refresh);
+        this.registry = registry;
+        catalog.revisions().keySet().forEach(this::refresh);
     }
 
     /** Warms the versions that have aliases, as far as they fit. */
@@ -40,17 +49,21 @@ public final class ModelDirectory {
         Thread.ofPlatform().name("model-preload").daemon().start(() -> {
             for (ModelEntry entry : list()) {
                 for (String alias : entry.aliases().keySet()) {
-                    try {
-                        if (cache.bytes() < cache.budget() / 2) {
-                            Futures.await(serve(entry.resolve(alias)));
-                        }
-                    } catch (CoppiceException e) {
-                        LOG.errorf("Cannot load %s@%s: %s", entry.name(), alias, e.getMessage());
+                    if (cache.bytes() < cache.budget() / 2) {
+                        warm(entry.resolve(alias));
                     }
                 }
             }
             preloaded.complete(null);
         });
+    }
+
+    private void warm(ModelVersion version) {
+        try {
+            Futures.await(cache.get(version.bundle()));
+        } catch (CoppiceException e) {
+            LOG.errorf("Cannot load %s@%d: %s", version.model(), version.version(), e.getMessage());
+        }
     }
 
     /** Whether the models that were live at the start have been warmed. */
@@ -82,16 +95,67 @@ public final class ModelDirectory {
                 : entry(reference.substring(0, at)).resolve(reference.substring(at + 1));
     }
 
+    /** As {@link #resolve}, but from the catalog, which another replica may have changed a moment ago. */
+    public ModelVersion resolveAfresh(String reference) {
+        refresh(reference.split("@", 2)[0]);
+        return resolve(reference);
+    }
+
     /** The version, at once if it is loaded. */
     public CompletableFuture<Served> serve(ModelVersion version) {
         return cache.get(version.bundle()).thenApply(loaded -> {
             loaded.touch();
-            return new Served(version, loaded);
+            return served(version, loaded);
         });
+    }
+
+    Served served(ModelVersion version, LoadedModel loaded) {
+        ModelMeters known = meters.get(version.model());
+        return new Served(
+                version,
+                loaded,
+                known != null
+                        ? known
+                        : meters.computeIfAbsent(version.model(), name -> new ModelMeters(registry, name)));
     }
 
     /** Call it after each committed change to a model. */
     void refresh(String name) {
-        catalog.find(name).ifPresentOrElse(entry -> entries.put(name, entry), () -> entries.remove(name));
+        catalog.find(name).ifPresent(this::adopt);
+    }
+
+    /** Takes over what other replicas have changed. A version that an alias has moved to is warmed first. */
+    public void follow() {
+        catalog.revisions().forEach((name, revision) -> {
+            if (revision > revisions.getOrDefault(name, -1L)) {
+                catalog.find(name).ifPresent(next -> {
+                    Map<String, Integer> before = Optional.ofNullable(entries.get(name))
+                            .<Map<String, Integer>>map(ModelEntry::aliases)
+                            .orElse(Map.of());
+                    next.aliases().forEach((alias, version) -> {
+                        if (!version.equals(before.get(alias))) {
+                            warm(next.resolve(alias));
+                        }
+                    });
+                    adopt(next);
+                });
+            }
+        });
+    }
+
+    private synchronized void adopt(ModelEntry next) {
+        if (next.revision() <= revisions.getOrDefault(next.name(), -1L)) {
+            return;
+        }
+        revisions.put(next.name(), next.revision());
+        ModelEntry before = next.versions().isEmpty() ? entries.remove(next.name()) : entries.put(next.name(), next);
+        if (before != null) {
+            before.versions().values().stream()
+                    .filter(version -> !next.versions().containsKey(version.version()))
+                    .forEach(version -> cache.evict(version.bundle()));
+        }
+        if (next.versions().isEmpty()) {
+            Optional.ofNullable(meters.remove(next.name())).ifPresent(ModelMeters::remove);
+        }
     }
 }

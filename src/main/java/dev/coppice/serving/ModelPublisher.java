@@ -1,6 +1,7 @@
 package dev.coppice.serving;
 
 import dev.coppice.catalog.Database;
+import dev.coppice.catalog.Leftovers;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
@@ -14,7 +15,6 @@ import dev.coppice.spec.Names;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import jakarta.inject.Singleton;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -28,14 +28,21 @@ public final class ModelPublisher {
     private final ModelDirectory directory;
     private final ModelCache cache;
     private final Storage storage;
+    private final Leftovers leftovers;
 
     ModelPublisher(
-            Database database, ModelCatalog catalog, ModelDirectory directory, ModelCache cache, Storage storage) {
+            Database database,
+            ModelCatalog catalog,
+            ModelDirectory directory,
+            ModelCache cache,
+            Storage storage,
+            Leftovers leftovers) {
         this.database = database;
         this.catalog = catalog;
         this.directory = directory;
         this.cache = cache;
         this.storage = storage;
+        this.leftovers = leftovers;
     }
 
     /**
@@ -48,7 +55,7 @@ public final class ModelPublisher {
         LoadedModel loaded = Futures.await(cache.get(bundle));
         try {
             return change(model, () -> {
-                Served served = new Served(catalog.addVersion(model, bundle), loaded);
+                Served served = directory.served(catalog.addVersion(model, bundle), loaded);
                 if (alias != null) {
                     catalog.setAlias(model, alias, served.version().version());
                 }
@@ -67,11 +74,11 @@ public final class ModelPublisher {
         ModelBundle bundle = ModelImport.bundle(file, rounds);
         Location location = ModelBundle.freshLocation();
         Futures.await(cache.load(location, () -> bundle));
-        try {
+        try (Leftovers.Claim claim = leftovers.claim(location, null)) {
             bundle.write(storage, location);
-            return publish(model, location, null, _ -> {});
+            return publish(model, location, null, _ -> claim.keep());
         } catch (RuntimeException e) {
-            discard(location);
+            cache.evict(location);
             throw e;
         }
     }
@@ -79,6 +86,7 @@ public final class ModelPublisher {
     public void setAlias(String model, String alias, int version) {
         Names.checkedAlias(alias);
         String number = Integer.toString(version);
+        directory.refresh(model);
         Futures.await(directory.serve(directory.entry(model).resolve(number)));
         change(model, () -> {
             // It may have been deleted while it loaded.
@@ -98,41 +106,51 @@ public final class ModelPublisher {
 
     /** Deletes one version, unless an alias points at it. */
     public void deleteVersion(String model, String selector) {
-        ModelVersion deleted = change(model, () -> {
-            ModelEntry entry = directory.entry(model);
-            ModelVersion version = entry.resolve(selector);
-            List<String> aliases = entry.aliasesOf(version.version());
-            if (!aliases.isEmpty()) {
-                throw new CoppiceException(
-                        ErrorCode.CONFLICT,
-                        "Cannot delete %s@%d: the alias '%s' points at it. Move or delete the alias first."
-                                .formatted(model, version.version(), aliases.getFirst()));
-            }
-            catalog.deleteVersion(model, version.version());
-            return version;
-        });
-        discard(deleted.bundle());
+        change(model, () -> {
+                    ModelEntry entry = directory.entry(model);
+                    ModelVersion version = entry.resolve(selector);
+                    List<String> aliases = entry.aliasesOf(version.version());
+                    if (!aliases.isEmpty()) {
+                        throw new CoppiceException(
+                                ErrorCode.CONFLICT,
+                                "Cannot delete %s@%d: the alias '%s' points at it. Move or delete the alias first."
+                                        .formatted(model, version.version(), aliases.getFirst()));
+                    }
+                    return forget(version);
+                })
+                .close();
     }
 
-    /** Deletes every version and alias of a model. */
+    /** Deletes every version of a model, unless someone has given one an alias of their own. */
     public void deleteModel(String model) {
-        Collection<ModelVersion> deleted = change(model, () -> {
-            Collection<ModelVersion> versions =
-                    directory.entry(model).versions().values();
-            versions.forEach(version -> catalog.deleteVersion(model, version.version()));
-            return versions;
-        });
-        deleted.forEach(version -> discard(version.bundle()));
+        change(model, () -> {
+                    ModelEntry entry = directory.entry(model);
+                    entry.aliases().keySet().stream()
+                            .filter(alias -> !alias.equals(ModelEntry.DEFAULT_ALIAS))
+                            .findFirst()
+                            .ifPresent(alias -> {
+                                throw new CoppiceException(
+                                        ErrorCode.CONFLICT,
+                                        "Cannot delete '%s': it has the alias '%s'. Delete the alias first."
+                                                .formatted(model, alias));
+                            });
+                    return entry.versions().values().stream().map(this::forget).toList();
+                })
+                .forEach(Leftovers.Claim::close);
+    }
+
+    /** Its file goes when the claim is closed, after the commit. */
+    private Leftovers.Claim forget(ModelVersion version) {
+        catalog.deleteVersion(version.model(), version.version());
+        return leftovers.claim(version.bundle(), null);
     }
 
     private synchronized <T> T change(String model, Supplier<T> work) {
-        T result = database.atomically(work);
+        T result = database.atomically(() -> {
+            directory.refresh(model);
+            return work.get();
+        });
         directory.refresh(model);
         return result;
-    }
-
-    private void discard(Location bundle) {
-        cache.evict(bundle);
-        storage.delete(bundle);
     }
 }

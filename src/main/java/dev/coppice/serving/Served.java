@@ -1,11 +1,19 @@
 package dev.coppice.serving;
 
 import dev.coppice.catalog.ModelVersion;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
 import dev.coppice.model.Model;
+import java.util.concurrent.CompletableFuture;
 
-/** The version that a reference stood for when a request came, loaded. */
-public record Served(ModelVersion version, LoadedModel loaded) {
+/** A version with its warm model. */
+public record Served(ModelVersion version, LoadedModel loaded, ModelMeters meters) {
     public Model model() {
         return loaded.model();
+    }
+
+    /** Scores features. It never blocks. */
+    public CompletableFuture<Matrix> predict(Matrix features, Output output) {
+        return loaded.predict(features, output, meters);
     }
 }

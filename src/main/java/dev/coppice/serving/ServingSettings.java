@@ -20,9 +20,8 @@ public interface ServingSettings {
     @WithDefault("256M")
     MemorySize queueSize();
 
-    /** The largest body of a prediction request. */
-    @WithDefault("128M")
-    MemorySize maxBodySize();
+    /** The largest body of a prediction request. By default 128M, or a sixteenth of the heap if that is less. */
+    Optional<MemorySize> maxBodySize();
 
     /** The bytes of prediction bodies held at once before the service answers 429. By default, a sixteenth of the heap. */
     Optional<MemorySize> bodyMemory();

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
+    @JsonSubTypes.Type(DriverRequest.Score.class),
     @JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
@@ -69,10 +70,18 @@ public sealed interface DriverRequest<R> {
         }
     }
 
-    record Resize(int workers, long waitSeconds) implements DriverRequest<PoolStatus> {
+    record Resize(int workers) implements DriverRequest<Boolean> {
         @Override
-        public Class<PoolStatus> answerType() {
-            return PoolStatus.class;
+        public Class<Boolean> answerType() {
+            return Boolean.class;
+        }
+    }
+
+    /** Scores, and writes the rows under {@code folder}. */
+    record Score(ScoreTask task, Location folder) implements DriverRequest<ScoreTask.Done> {
+        @Override
+        public Class<ScoreTask.Done> answerType() {
+            return ScoreTask.Done.class;
         }
     }
 

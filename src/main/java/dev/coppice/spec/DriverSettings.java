@@ -2,5 +2,9 @@ package dev.coppice.spec;
 
 import dev.coppice.storage.StorageSettings;
 
-/** The first line that a driver reads. It comes over the pipe, so that no secret stands on a command line. */
-public record DriverSettings(StorageSettings storage, HostSettings host, PoolSettings pool) {}
+/**
+ * The first line that a driver reads. It comes over the pipe, so that no secret stands on a command line.
+ *
+ * @param runsJobs false on a replica that does not hold the lease, whose driver only reads datasets
+ */
+public record DriverSettings(StorageSettings storage, HostSettings host, PoolSettings pool, boolean runsJobs) {}

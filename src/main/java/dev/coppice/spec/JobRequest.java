@@ -14,10 +14,11 @@ import org.jspecify.annotations.Nullable;
         visible = true)
 @JsonSubTypes({
     @JsonSubTypes.Type(value = TrainRequest.class, name = "train"),
+    @JsonSubTypes.Type(value = ScoreRequest.class, name = "score"),
     @JsonSubTypes.Type(value = TransformRequest.class, name = "transform"),
     @JsonSubTypes.Type(value = ProfileRequest.class, name = "profile")
 })
-public sealed interface JobRequest permits TrainRequest, TransformRequest, ProfileRequest {
+public sealed interface JobRequest permits TrainRequest, ScoreRequest, TransformRequest, ProfileRequest {
     String type();
 
     /** The datasets whose present snapshots the job pins. */

@@ -1,6 +1,10 @@
 package dev.coppice.spec;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,4 +35,18 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
             @Nullable String gpuProblem) {}
 
     public record Card(String uuid, String name, long memoryBytes) {}
+
+    /** Refuses a size that this pool cannot be set to. */
+    public void checkSize(int wanted) {
+        if (master.equals("local") && wanted != 1) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "The embedded cluster is one process. COPPICE_CLUSTER_MASTER names a pool that can be resized.");
+        }
+        int least = requireNonNullElse(minWorkers, 0);
+        Checks.that(
+                wanted >= least && wanted <= maxWorkers,
+                "'workers' must be from %d to %d. COPPICE_CLUSTER_MIN_WORKERS and COPPICE_CLUSTER_MAX_WORKERS set those."
+                        .formatted(least, maxWorkers));
+    }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -11,6 +12,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -109,7 +111,7 @@ final class LocalStore implements ObjectStore {
     @Override
     public StoredFile write(Location location, InputStream content) {
         Path target = Path.of(location.path());
-        Path unfinished = target.resolveSibling(UNFINISHED + UUID.randomUUID());
+        Path unfinished = target.resolveSibling(unfinishedPrefix(target) + UUID.randomUUID());
         try {
             createFolder(parent(target));
             try (FileChannel channel = FileChannel.open(unfinished, CREATE_NEW, WRITE)) {
@@ -149,6 +151,7 @@ final class LocalStore implements ObjectStore {
     public void delete(Location location) {
         Path start = Path.of(location.path());
         if (!Files.exists(start, LinkOption.NOFOLLOW_LINKS)) {
+            deleteUnfinished(location, start);
             return;
         }
         try (Stream<Path> paths = Files.walk(start)) {
@@ -158,6 +161,25 @@ final class LocalStore implements ObjectStore {
         } catch (IOException e) {
             throw failure("delete", location, e);
         }
+    }
+
+    /** What a process left that died while it wrote this file. */
+    private static void deleteUnfinished(Location location, Path target) {
+        if (!Files.isDirectory(parent(target))) {
+            return;
+        }
+        try (DirectoryStream<Path> parts = Files.newDirectoryStream(parent(target), unfinishedPrefix(target) + "*")) {
+            for (Path part : parts) {
+                Files.deleteIfExists(part);
+            }
+        } catch (IOException e) {
+            throw failure("delete", location, e);
+        }
+    }
+
+    private static String unfinishedPrefix(Path target) {
+        return UNFINISHED
+                + UUID.nameUUIDFromBytes(target.getFileName().toString().getBytes(UTF_8)) + "-";
     }
 
     /** A new folder survives a crash only once its parent has been synced. */
@@ -194,6 +216,9 @@ final class LocalStore implements ObjectStore {
                         ErrorCode.ACCESS_DENIED,
                         start + "permission denied. Grant it to the user that Coppice runs as.",
                         cause);
+            case IOException full
+            when String.valueOf(full.getMessage()).matches(".*(No space left|quota exceeded).*") ->
+                new CoppiceException(ErrorCode.DISK_FULL, start + "the disk is full. Free some of it.", cause);
             default -> new CoppiceException(ErrorCode.STORAGE_FAILED, start + cause.getMessage() + ".", cause);
         };
     }

@@ -33,6 +33,9 @@ public final class TestService implements AutoCloseable {
         this.folder = folder;
         this.settings = new HashMap<>(settings);
         this.settings.put("coppice.local-roots", files() + "," + SharedData.root());
+        if ("postgres".equals(System.getProperty("test.catalog")) && !settings.containsKey("coppice.database.url")) {
+            this.settings.putAll(Postgres.shared().newCatalog());
+        }
         this.settings.putIfAbsent("coppice.worker.cores", "2");
         start();
     }

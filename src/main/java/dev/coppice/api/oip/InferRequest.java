@@ -1,12 +1,12 @@
 package dev.coppice.api.oip;
 
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.api.JsonRows;
+import dev.coppice.api.Requests;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.Output;
@@ -56,8 +56,10 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
             return new InferRequest(
                     rest.hasNonNull("id") ? rest.path("id").asText() : null, inputs, outputs(rest), kind(rest));
         } catch (IOException e) {
-            String reason = e instanceof JsonProcessingException syntax ? syntax.getOriginalMessage() : e.getMessage();
-            throw invalid("The request is not valid JSON (binary tensors need " + HEADER_LENGTH + "): " + reason);
+            CoppiceException fault = Requests.explain(e);
+            throw fault.code() == ErrorCode.TOO_LARGE
+                    ? fault
+                    : invalid(fault.getMessage() + " (binary tensors need " + HEADER_LENGTH + ").");
         }
     }
 

@@ -2,6 +2,7 @@ package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.SplitFiles;
 import dev.coppice.spec.CsvOptions;
@@ -57,7 +58,9 @@ public final class Inspector implements AutoCloseable {
                 String name = files.size() == 1 ? files.getFirst().location().label() : "the dataset";
                 throw new CoppiceException(ErrorCode.INVALID_DATA, "Cannot read " + name + ": it is empty.");
             }
-            return new FileUnion(facts, format(facts), naming, dates).unite(db, request);
+            Snapshot snapshot = new FileUnion(facts, format(facts), naming, dates).unite(db, request);
+            Limit.COLUMNS.check(snapshot.schema().size(), "The dataset");
+            return snapshot;
         }
     }
 

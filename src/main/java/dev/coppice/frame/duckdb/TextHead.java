@@ -2,6 +2,7 @@ package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.spec.CsvOptions;
 import dev.coppice.storage.StoredFile;
 import java.io.ByteArrayInputStream;
@@ -33,6 +34,9 @@ record TextHead(String name, boolean gzip, String encoding, String text, double 
             share = (kind == FileKind.GZIP ? in.read() < 0 : used == file.bytes())
                     ? 1
                     : Math.min(0.999, (double) used / file.bytes());
+        }
+        if (kind == FileKind.GZIP) {
+            Limit.DECOMPRESSED_SIZE.check((long) (bytes.length / share), name + ", unpacked as its start does,");
         }
         String text =
                 TextSource.decode(new ByteArrayInputStream(bytes), encoding).readAllAsString();

@@ -1,6 +1,7 @@
 package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
+import dev.coppice.error.Limit;
 import dev.coppice.frame.duckdb.TextRecords.Row;
 import dev.coppice.spec.CsvOptions;
 import dev.coppice.spec.Dialect;
@@ -80,6 +81,17 @@ final class TextSniffer {
         return new Result(dialect, new TextHeader(head.name(), options, warnings).names(rows, dialect, usual));
     }
 
+    /** The sniffer is slow on wide tables, so a table that is far too wide is refused before it. */
+    private void checkWidth(List<String> lines) {
+        for (char delimiter : ",;|\t".toCharArray()) {
+            long fewest = lines.stream()
+                    .mapToLong(line -> line.chars().filter(c -> c == delimiter).count())
+                    .min()
+                    .orElse(0);
+            Limit.COLUMNS.check(fewest / 2, head.name());
+        }
+    }
+
     /** The delimiter, quote and escape: the first guess that gives most rows several fields. */
     private Marks marks(int skip) throws IOException {
         List<String> lines = head.text()
@@ -88,6 +100,7 @@ final class TextSniffer {
                 .filter(line -> !line.isBlank())
                 .limit(SAMPLE_LINES)
                 .toList();
+        checkWidth(lines);
         Path sample = Files.write(db.scratch().newPath(), lines);
         String delimiter = options.delimiter() == null ? besideDecimalCommas(lines) : options.delimiter();
         String given = (delimiter == null ? "" : ", delim = " + DuckDb.literal(delimiter))

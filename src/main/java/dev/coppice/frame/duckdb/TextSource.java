@@ -2,7 +2,9 @@ package dev.coppice.frame.duckdb;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import dev.coppice.spec.Dialect;
+import dev.coppice.storage.CappedStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +32,7 @@ final class TextSource {
     private TextSource() {}
 
     static InputStream unzip(InputStream bytes) throws IOException {
-        return new GZIPInputStream(bytes, 1 << 16);
+        return new CappedStream(new GZIPInputStream(bytes, 1 << 16), Limit.DECOMPRESSED_SIZE, "A gzip file, unpacked,");
     }
 
     static Reader decode(InputStream bytes, String encoding) {

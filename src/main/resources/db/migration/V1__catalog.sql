@@ -1,7 +1,8 @@
 -- Documents are JSON, times are milliseconds since 1970, and locations are relative to the storage root.
+-- The placeholders, which application.properties fills, are all that differs between SQLite and PostgreSQL.
 
 CREATE TABLE snapshots (
-    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    id         ${serial_key},
     document   TEXT    NOT NULL,
     -- The folder of files that Coppice wrote for it, which goes when the snapshot does.
     folder     TEXT,
@@ -9,12 +10,12 @@ CREATE TABLE snapshots (
 );
 
 CREATE TABLE datasets (
-    name        TEXT   PRIMARY KEY,
+    name        ${name} PRIMARY KEY,
     snapshot_id BIGINT NOT NULL REFERENCES snapshots (id)
 );
 
 CREATE TABLE jobs (
-    id              INTEGER PRIMARY KEY AUTOINCREMENT,
+    id              ${serial_key},
     idempotency_key TEXT    UNIQUE,
     request         TEXT    NOT NULL,
     state           TEXT    NOT NULL,
@@ -45,7 +46,7 @@ CREATE TABLE job_inputs (
 
 -- A row outlives its model's versions, so that their numbers are never reused.
 CREATE TABLE models (
-    name         TEXT    PRIMARY KEY,
+    name         ${name} PRIMARY KEY,
     last_version INTEGER NOT NULL
 );
 

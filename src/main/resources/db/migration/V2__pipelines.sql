@@ -1,11 +1,11 @@
 -- A row outlives its pipeline's versions, so that their numbers are never reused.
 CREATE TABLE pipelines (
-    name         TEXT    PRIMARY KEY,
+    name         ${name} PRIMARY KEY,
     last_version INTEGER NOT NULL
 );
 
 CREATE TABLE pipeline_versions (
-    pipeline   TEXT    NOT NULL REFERENCES pipelines (name),
+    pipeline   ${name} NOT NULL REFERENCES pipelines (name),
     version    INTEGER NOT NULL,
     document   TEXT    NOT NULL,
     -- What it was fitted by and on. Either may since have been deleted.

@@ -1,0 +1,42 @@
+package dev.coppice.catalog;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
+import dev.coppice.error.Suggestions;
+import io.quarkus.runtime.StartupEvent;
+import io.quarkus.runtime.configuration.MemorySize;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithParentName;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Takes the limits from the service's configuration, before any other part starts. */
+@Singleton
+public final class LimitSettings {
+    /** By name. A variable's underscores arrive as dots. */
+    @ConfigMapping(prefix = "coppice.limits")
+    public interface Given {
+        @WithParentName
+        Map<String, MemorySize> values();
+    }
+
+    void apply(@Observes @Priority(0) StartupEvent event, Given given) {
+        Map<String, Limit> known = Stream.of(Limit.values()).collect(Collectors.toMap(Limit::variable, limit -> limit));
+        given.values().forEach((name, value) -> {
+            String variable = "COPPICE_LIMITS_" + name.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+            Limit limit = known.get(variable);
+            if (limit == null) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST,
+                        "Unknown setting " + variable + ". " + Suggestions.hint(variable, known.keySet()));
+            }
+            limit.configure(value.asLongValue());
+        });
+    }
+}

@@ -1,0 +1,112 @@
+package dev.coppice.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.cuda.Gpu;
+import dev.coppice.forest.Link;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.engine.ForestEngine;
+import dev.coppice.forest.engine.ForestRuntime;
+import dev.coppice.forest.engine.Placement;
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Scorer;
+import dev.coppice.learn.Floats;
+import dev.coppice.learn.Scores;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Model;
+import dev.coppice.pipeline.Recipe;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.ScoreTask;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** Scores blocks where they lie, in host or in device memory, and measures the predictions where there are labels. */
+final class ForestScorer implements Scorer, AutoCloseable {
+    /** It keeps its compiled kernels from job to job. */
+    private static final ForestRuntime RUNTIME = new ForestRuntime();
+
+    private final ScoreTask task;
+    private final Device device;
+    private final ForestEngine engine;
+    private final Scores scores;
+
+    ForestScorer(Model model, ScoreTask task, Device device) {
+        this.task = task;
+        this.device = device;
+        this.engine = RUNTIME.load(model.forest(), device == Device.CUDA ? Placement.CUDA : Placement.CPU);
+        Classes classes = model.manifest().classes();
+        this.scores = new Scores(kind(model), classes == null ? 0.5 : requireNonNullElse(classes.threshold(), 0.5));
+    }
+
+    /** An imported classifier has no classes of its own, so its label holds their numbers. */
+    private static Scores.Kind kind(Model model) {
+        String objective = model.forest().objective();
+        Link.Kind link = model.forest().link(Output.VALUE).kind();
+        if (link == Link.Kind.SOFTMAX) {
+            return Scores.Kind.MULTICLASS;
+        }
+        return link == Link.Kind.SIGMOID && objective.startsWith("binary")
+                ? Scores.Kind.BINARY
+                : Scores.Kind.REGRESSION;
+    }
+
+    @Override
+    public Recipe recipe() {
+        return task.recipe();
+    }
+
+    @Override
+    public Precision precision() {
+        return engine.forest().precision();
+    }
+
+    @Override
+    public List<String> outputs() {
+        return task.outputs();
+    }
+
+    @Override
+    public void score(Block rows, long outputs) {
+        Matrix values = at(outputs, rows.rows(), outputs().size());
+        if (device == Device.CUDA) {
+            engine.predictOnDevice(rows.features(), precision(), rows.rows(), Output.VALUE, outputs);
+        } else {
+            engine.predict(at(rows.features(), rows.rows(), recipe().features().size()), Output.VALUE, values);
+        }
+        if (recipe().label() != null) {
+            measure(device == Device.CUDA ? onHost(values) : values, Floats.read(rows.labels(), rows.rows(), device));
+        }
+    }
+
+    private void measure(Matrix values, float[] labels) {
+        float[] predictions = new float[values.rows() * values.columns()];
+        values.copyTo(Matrix.of(predictions, values.rows(), values.columns()));
+        scores.add(predictions, labels);
+    }
+
+    private static Matrix onHost(Matrix onDevice) {
+        Matrix copy = Matrix.allocate(onDevice.precision(), onDevice.rows(), onDevice.columns());
+        Gpu.get().copyToHost(onDevice.data().address(), copy.data());
+        return copy;
+    }
+
+    private Matrix at(long address, int rows, int columns) {
+        return new Matrix(
+                MemorySegment.ofAddress(address)
+                        .reinterpret((long) rows * columns * precision().bytes()),
+                precision(),
+                rows,
+                columns);
+    }
+
+    Scores.Sums sums() {
+        return scores.sums();
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

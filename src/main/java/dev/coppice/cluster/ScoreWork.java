@@ -1,0 +1,40 @@
+package dev.coppice.cluster;
+
+import dev.coppice.frame.FrameExecutor;
+import dev.coppice.frame.Scan;
+import dev.coppice.learn.Scores;
+import dev.coppice.model.Model;
+import dev.coppice.model.ModelBundle;
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.ScoreTask;
+import java.util.List;
+
+/** One worker's part in a {@code score} job: it loads the model once, and writes its share of the rows with their predictions. */
+record ScoreWork() implements Work<ScoreWork.Input, ScoreWork.Output> {
+    record Input(ScoreTask task, OutputShare share, Device device) {}
+
+    record Output(OutputShare.Done done, Scores.Sums sums) {}
+
+    @Override
+    public Class<Input> inputType() {
+        return Input.class;
+    }
+
+    @Override
+    public Class<Output> outputType() {
+        return Output.class;
+    }
+
+    @Override
+    public Output run(Input input, Workplace place) {
+        ScoreTask task = input.task();
+        Scan scan = new Scan(
+                task.snapshot(), input.share().splits(), List.of(), new Holdout.None(), List.of(task.bundle()));
+        try (FrameExecutor executor = place.executor(input.device());
+                ForestScorer scorer = new ForestScorer(
+                        new Model(ModelBundle.read(place.storage(), task.bundle())), task, input.device())) {
+            return new Output(input.share().write(executor, scan, task.keep(), scorer, place), scorer.sums());
+        }
+    }
+}

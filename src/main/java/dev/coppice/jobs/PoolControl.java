@@ -1,0 +1,54 @@
+package dev.coppice.jobs;
+
+import dev.coppice.catalog.Lease;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.PoolStatus;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Describes and resizes the pool from any replica. One that does not run the jobs goes through the lease's row. */
+@Singleton
+public final class PoolControl {
+    private final Driver driver;
+    private final Lease lease;
+
+    PoolControl(Driver driver, Lease lease) {
+        this.driver = driver;
+        this.lease = lease;
+    }
+
+    public PoolStatus describe() {
+        return lease.held()
+                ? driver.ask(new DriverRequest.DescribePool())
+                : lease.pool()
+                        .orElseThrow(
+                                () -> new CoppiceException(ErrorCode.UNAVAILABLE, "No replica is running jobs yet."));
+    }
+
+    /** Waits up to {@code patience} for the pool to have that size. */
+    public PoolStatus resize(int workers, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        describe().checkSize(workers);
+        if (lease.held()) {
+            driver.ask(new DriverRequest.Resize(workers));
+        } else {
+            lease.askForSize(workers);
+        }
+        PoolStatus now = describe();
+        while (now.workers().size() != workers && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            now = describe();
+        }
+        return now;
+    }
+
+    /** The holder of the lease calls it over and over. */
+    void share() {
+        if (lease.held() && driver.status().filter(Driver.Status::warm).isPresent()) {
+            lease.exchange(describe()).ifPresent(workers -> driver.ask(new DriverRequest.Resize(workers)));
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.coppice.jobs;
+
+import dev.coppice.catalog.DataSettings;
+import dev.coppice.catalog.Database;
+import dev.coppice.catalog.Lease;
+import dev.coppice.catalog.Leftovers;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.serving.ModelDirectory;
+import io.quarkus.runtime.ShutdownEvent;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+import org.jboss.logging.Logger;
+
+/** This service's life among others: it starts and stops the jobs' machinery, and keeps up with what the others do. */
+@Singleton
+final class Replica {
+    private static final Logger LOG = Logger.getLogger(Replica.class);
+    private static final Duration TICK = Duration.ofMillis(400);
+    private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
+
+    private final Database database;
+    private final Lease lease;
+    private final Leftovers leftovers;
+    private final Driver driver;
+    private final JobQueue queue;
+    private final JobRunner runner;
+    private final PoolControl pool;
+    private final ModelDirectory models;
+    private final DataSettings settings;
+    private volatile boolean stopping;
+
+    Replica(
+            Database database,
+            Lease lease,
+            Leftovers leftovers,
+            Driver driver,
+            JobQueue queue,
+            JobRunner runner,
+            PoolControl pool,
+            ModelDirectory models,
+            DataSettings settings) {
+        this.database = database;
+        this.lease = lease;
+        this.leftovers = leftovers;
+        this.driver = driver;
+        this.queue = queue;
+        this.runner = runner;
+        this.pool = pool;
+        this.models = models;
+        this.settings = settings;
+    }
+
+    void start(@Observes StartupEvent event) {
+        if (!database.shared()) {
+            leftovers.sweepUntouchedSince(Instant.now());
+        }
+        if (!settings.serveOnly()) {
+            lease.renewOrTake();
+            driver.start(lease.held());
+            runner.start();
+        }
+        if (!database.shared()) {
+            return;
+        }
+        repeat("follow models", TICK, models::follow);
+        repeat("follow jobs", TICK, queue::follow);
+        Duration term = settings.database().leaseTerm();
+        repeat("keep new files", term, leftovers::touch);
+        if (!settings.serveOnly()) {
+            repeat("renew the lease", term.dividedBy(8), this::renew);
+            // Apart from the renewal, which may be waiting for the database.
+            repeat("heed the lease", TICK, () -> driver.start(lease.held()));
+            repeat("share the pool", TICK, pool::share);
+            repeat(
+                    "sweep",
+                    SWEEP_INTERVAL,
+                    () -> leftovers.sweepUntouchedSince(Instant.now().minus(term.multipliedBy(6))));
+        }
+    }
+
+    private synchronized void renew() {
+        if (!stopping) {
+            lease.renewOrTake();
+        }
+    }
+
+    void stop(@Observes ShutdownEvent event) throws InterruptedException {
+        runner.stop();
+        synchronized (this) {
+            stopping = true;
+        }
+        try {
+            lease.release();
+        } catch (CoppiceException e) {
+            LOG.warn("The lease will have to run out. " + e.getMessage());
+        }
+    }
+
+    /** An outage is logged when it begins and when it ends. */
+    private void repeat(String purpose, Duration pause, Runnable work) {
+        Thread.ofPlatform().name(purpose).daemon().start(() -> {
+            boolean failing = false;
+            while (!stopping) {
+                try {
+                    work.run();
+                    if (failing) {
+                        LOG.infof("Can %s again", purpose);
+                    }
+                    failing = false;
+                } catch (RuntimeException e) {
+                    if (!failing && !stopping) {
+                        LOG.warnf(
+                                "Cannot %s. %s",
+                                purpose, CoppiceException.from(e).getMessage());
+                    }
+                    failing = true;
+                }
+                LockSupport.parkNanos(pause.toNanos());
+            }
+        });
+    }
+}

@@ -1,0 +1,158 @@
+package dev.coppice.jobs;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.catalog.Database;
+import dev.coppice.catalog.ModelVersion;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Futures;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.Model;
+import dev.coppice.model.Provenance;
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Label;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Recipe;
+import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.Served;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.ScoreRequest;
+import dev.coppice.spec.ScoreResult;
+import dev.coppice.spec.ScoreTask;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** {@code score} jobs. The version is pinned at submission; the dataset and the job's end are committed together. */
+@Singleton
+final class ScoreJobs implements JobKind<ScoreRequest> {
+    private final Database database;
+    private final ModelDirectory models;
+    private final OutputFolders folders;
+
+    ScoreJobs(Database database, ModelDirectory models, OutputFolders folders) {
+        this.database = database;
+        this.models = models;
+        this.folders = folders;
+    }
+
+    @Override
+    public Class<ScoreRequest> requestType() {
+        return ScoreRequest.class;
+    }
+
+    @Override
+    public Optional<ModelVersion> model(ScoreRequest request) {
+        return Optional.of(served(request.model()).version());
+    }
+
+    @Override
+    public void check(ScoreRequest request, Map<String, Snapshot> inputs) {
+        plan(request, served(request.model()), inputs);
+        folders.check(request.output(), request);
+    }
+
+    @Override
+    public void run(ScoreRequest request, Attempt attempt) {
+        Served served = served(requireNonNull(attempt.job().model()));
+        ScoreTask task = plan(request, served, attempt.inputs());
+        try (OutputFolders.Folder folder = folders.open(request.output(), attempt)) {
+            ScoreTask.Done done = attempt.ask(new DriverRequest.Score(task, folder.location()));
+            var _ = database.atomically(() -> {
+                folder.register(done.output());
+                attempt.succeed(new ScoreResult(
+                        served.version().model(),
+                        served.version().version(),
+                        request.output().dataset(),
+                        done.rows(),
+                        done.output().files().size(),
+                        done.badRows(),
+                        done.metrics(),
+                        done.device(),
+                        done.workers(),
+                        new ScoreResult.Seconds(attempt.seconds()),
+                        done.warnings()));
+                return done;
+            });
+        }
+    }
+
+    private Served served(String reference) {
+        return Futures.await(models.serve(models.resolveAfresh(reference)));
+    }
+
+    private static ScoreTask plan(ScoreRequest request, Served served, Map<String, Snapshot> inputs) {
+        Snapshot snapshot = requireNonNull(inputs.get(request.dataset()));
+        Plan rows = Plan.compile(snapshot.schema(), List.of(), new Holdout.None());
+        Model model = served.model();
+        int width = model.forest().width(Output.VALUE);
+        List<String> outputs = width == 1
+                ? List.of("prediction")
+                : IntStream.range(0, width).mapToObj(i -> "prediction_" + i).toList();
+        List<Column> keep =
+                request.keep() == null || request.keep().isEmpty() ? List.of() : rows.match(request.keep(), "keep");
+        for (Column column : keep) {
+            if (column.type() == ColumnType.UNSUPPORTED || outputs.contains(Schema.key(column.name()))) {
+                String reason = column.type() == ColumnType.UNSUPPORTED
+                        ? "its type is not supported"
+                        : "the predictions take that name";
+                throw new CoppiceException(
+                        ErrorCode.INVALID_REQUEST, "Cannot keep '" + column.name() + "': " + reason + ".");
+            }
+        }
+        return new ScoreTask(
+                snapshot,
+                served.version().bundle(),
+                recipe(request, model.manifest(), rows),
+                keep.stream().map(Column::name).toList(),
+                outputs,
+                request.output(),
+                requireNonNullElse(request.device(), Device.AUTO),
+                requireNonNullElse(request.workers(), 1));
+    }
+
+    private static Recipe recipe(ScoreRequest request, Manifest manifest, Plan rows) {
+        Recipe bare = new Recipe(manifest.columns(), manifest.rename(), manifest.steps(), manifest.features(), null);
+        rows.example(bare);
+        Provenance.Training training = manifest.provenance().training();
+        String label = request.label() != null
+                ? request.label()
+                : training == null ? null : training.request().label();
+        if (label == null) {
+            return bare;
+        }
+        // A label that the model has never seen comes straight from the dataset.
+        List<Column> columns = new ArrayList<>(manifest.columns().columns());
+        if (request.label() != null && manifest.columns().find(label).isEmpty()) {
+            rows.output().find(label).ifPresent(columns::add);
+        }
+        Classes classes = manifest.classes();
+        Recipe labelled = new Recipe(
+                new Schema(columns),
+                manifest.rename(),
+                manifest.steps(),
+                manifest.features(),
+                new Label(label, classes == null ? null : classes.byCode()));
+        try {
+            rows.example(labelled);
+            return labelled;
+        } catch (CoppiceException e) {
+            if (request.label() == null && e.code() == ErrorCode.UNKNOWN_COLUMN) {
+                return bare;
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.coppice.spec;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a {@code score} job did. This is a stored format.
+ *
+ * @param metrics over the labelled rows; empty if there are none
+ */
+public record ScoreResult(
+        String model,
+        int version,
+        String dataset,
+        Rows rows,
+        int files,
+        BadRows badRows,
+        Map<String, Double> metrics,
+        Device device,
+        int workers,
+        Seconds seconds,
+        List<String> warnings)
+        implements JobResult {
+
+    /** A row whose label is missing, or is none of the model's classes, is written but not {@code labelled}. */
+    public record Rows(long read, long written, long labelled) {}
+
+    public record Seconds(double total) {}
+}
