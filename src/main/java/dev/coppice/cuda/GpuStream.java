@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 /** A queue of copies and kernels that run in order, beside those of other streams. For one thread at a time. */
 public final class GpuStream implements AutoCloseable {
     private static final int NON_BLOCKING = 1;
-    private static final int MAX_ARGUMENTS = 16;
+    private static final int MAX_ARGUMENTS = 24;
 
     private final Gpu gpu;
     private final long handle;

@@ -1,5 +1,9 @@
 package dev.coppice.forest.cpu;
 
+import static dev.coppice.forest.cpu.Vectors.BYTES;
+import static dev.coppice.forest.cpu.Vectors.LONGS;
+import static dev.coppice.forest.cpu.Vectors.ORDER;
+import jdk.incubator.vector.ByteVector;
 import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 
 import dev.coppice.forest.Library;
@@ -69,31 +73,31 @@ final class CategoryMasks implements ColumnMasks {
             ColumnMasks.mark(buckets, bucket(column.code(scratch.columns[start + row], library)), row);
         }
         for (int part = 0; part < MASK_BYTES; part += Vectors.WIDTH) {
-            combine(buckets, part);
+            combineLoop(buckets, part);
         }
         for (int i = 0; i < unions.length; i++) {
-            unite(unions[i], buckets, scratch.masks.address() + (long) (firstMask + i) * MASK_BYTES);
+            uniteLoop(unions[i], buckets, scratch.masks.address() + (long) (firstMask + i) * MASK_BYTES);
         }
         Arrays.fill(buckets, 0, buckets() * MASK_BYTES, (byte) 0);
     }
 
-    private void combine(byte[] buckets, int part) {
+    private void combineLoop(byte[] buckets, int part) {
         for (int bucket = 0; bucket < buckets(); bucket++) {
             int lowest = Integer.lowestOneBit(bucket % UNIONS);
-            LongVector one = Vectors.load(buckets, (bucket / UNIONS * UNIONS + lowest) * MASK_BYTES + part);
-            LongVector others = Vectors.load(buckets, (bucket - lowest) * MASK_BYTES + part);
-            Vectors.store(one.or(others), buckets, bucket * MASK_BYTES + part);
+            LongVector one = ByteVector.fromArray(BYTES, buckets, (bucket / UNIONS * UNIONS + lowest) * MASK_BYTES + part).reinterpretAsLongs();
+            LongVector others = ByteVector.fromArray(BYTES, buckets, (bucket - lowest) * MASK_BYTES + part).reinterpretAsLongs();
+            one.or(others).reinterpretAsBytes().intoArray(buckets, bucket * MASK_BYTES + part);
         }
     }
 
-    private static void unite(int[] offsets, byte[] buckets, long address) {
+    private static void uniteLoop(int[] offsets, byte[] buckets, long address) {
         MemorySegment mask = Vectors.view(address, MASK_BYTES);
         for (int part = 0; part < MASK_BYTES; part += Vectors.WIDTH) {
-            LongVector union = LongVector.zero(Vectors.LONGS);
+            LongVector union = LongVector.zero(LONGS);
             for (int offset : offsets) {
-                union = union.or(Vectors.load(buckets, offset + part));
+                union = union.or(ByteVector.fromArray(BYTES, buckets, offset + part).reinterpretAsLongs());
             }
-            Vectors.store(union, mask, part);
+            union.intoMemorySegment(mask, part, ORDER);
         }
     }
 

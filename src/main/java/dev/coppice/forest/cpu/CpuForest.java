@@ -10,6 +10,10 @@ public final class CpuForest {
     /** Large batches are scored this many rows at a time, so its multiples waste nothing. */
     public static final int TILE_ROWS = 512;
 
+    static {
+        JitDirectives.add();
+    }
+
     private final Forest forest;
     private final Kernel walk;
     private final @Nullable Kernel slice;

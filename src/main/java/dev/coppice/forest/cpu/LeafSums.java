@@ -64,35 +64,35 @@ final class LeafSums {
                 addOne(scratch, first + place, place * TILE_ROWS, rows);
             }
         } else if (floats) {
-            addGroup(tables.address() + (long) starts[first] * Float.BYTES, scratch.codes, scratch.floatSums, rows);
+            groupLoop(tables.address() + (long) starts[first] * Float.BYTES, scratch.codes, scratch.floatSums, rows);
         } else {
-            addGroup(tables.address() + (long) starts[first] * Double.BYTES, scratch.codes, scratch.doubleSums, rows);
+            groupLoop(tables.address() + (long) starts[first] * Double.BYTES, scratch.codes, scratch.doubleSums, rows);
         }
     }
 
-    private static void addGroup(long address, byte[] codes, float[] sums, int rows) {
+    private static void groupLoop(long address, byte[] codes, float[] sums, int rows) {
         MemorySegment group = Vectors.view(address, TREES * BYTE_CODES * Float.BYTES);
         for (int row = 0; row < rows; row++) {
             sums[row] = sums[row]
-                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 0, row))
-                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 1, row))
-                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 2, row))
-                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entry(codes, 3, row));
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entryInline(codes, 0, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entryInline(codes, 1, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entryInline(codes, 2, row))
+                    + group.getAtIndex(JAVA_FLOAT_UNALIGNED, entryInline(codes, 3, row));
         }
     }
 
-    private static void addGroup(long address, byte[] codes, double[] sums, int rows) {
+    private static void groupLoop(long address, byte[] codes, double[] sums, int rows) {
         MemorySegment group = Vectors.view(address, TREES * BYTE_CODES * Double.BYTES);
         for (int row = 0; row < rows; row++) {
             sums[row] = sums[row]
-                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 0, row))
-                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 1, row))
-                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 2, row))
-                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entry(codes, 3, row));
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entryInline(codes, 0, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entryInline(codes, 1, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entryInline(codes, 2, row))
+                    + group.getAtIndex(JAVA_DOUBLE_UNALIGNED, entryInline(codes, 3, row));
         }
     }
 
-    private static long entry(byte[] codes, int place, int row) {
+    private static long entryInline(byte[] codes, int place, int row) {
         return toUnsignedLong(codes[place * TILE_ROWS + row]) + (long) place * BYTE_CODES;
     }
 
@@ -100,16 +100,14 @@ final class LeafSums {
     private void addOne(Scratch scratch, int tree, int firstCode, int rows) {
         int mask = starts[tree + 1] - starts[tree] - 1;
         if (floats) {
-            addOne(
-                    tables.address() + (long) starts[tree] * Float.BYTES,
+            treeLoop(tables.address() + (long) starts[tree] * Float.BYTES,
                     mask,
                     scratch.codes,
                     firstCode,
                     scratch.floatSums,
                     rows);
         } else {
-            addOne(
-                    tables.address() + (long) starts[tree] * Double.BYTES,
+            treeLoop(tables.address() + (long) starts[tree] * Double.BYTES,
                     mask,
                     scratch.codes,
                     firstCode,
@@ -118,21 +116,21 @@ final class LeafSums {
         }
     }
 
-    private static void addOne(long address, int mask, byte[] codes, int firstCode, float[] sums, int rows) {
+    private static void treeLoop(long address, int mask, byte[] codes, int firstCode, float[] sums, int rows) {
         MemorySegment table = Vectors.view(address, Float.BYTES << Character.SIZE);
         for (int row = 0; row < rows; row++) {
-            sums[row] += table.getAtIndex(JAVA_FLOAT_UNALIGNED, wideCode(codes, firstCode + row, mask));
+            sums[row] += table.getAtIndex(JAVA_FLOAT_UNALIGNED, wideCodeInline(codes, firstCode + row, mask));
         }
     }
 
-    private static void addOne(long address, int mask, byte[] codes, int firstCode, double[] sums, int rows) {
+    private static void treeLoop(long address, int mask, byte[] codes, int firstCode, double[] sums, int rows) {
         MemorySegment table = Vectors.view(address, Double.BYTES << Character.SIZE);
         for (int row = 0; row < rows; row++) {
-            sums[row] += table.getAtIndex(JAVA_DOUBLE_UNALIGNED, wideCode(codes, firstCode + row, mask));
+            sums[row] += table.getAtIndex(JAVA_DOUBLE_UNALIGNED, wideCodeInline(codes, firstCode + row, mask));
         }
     }
 
-    private static char wideCode(byte[] codes, int at, int mask) {
+    private static char wideCodeInline(byte[] codes, int at, int mask) {
         return (char) ((codes[at + TREES * TILE_ROWS] << Byte.SIZE | Byte.toUnsignedInt(codes[at])) & mask);
     }
 

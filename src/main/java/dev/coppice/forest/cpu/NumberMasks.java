@@ -1,5 +1,9 @@
 package dev.coppice.forest.cpu;
 
+import static dev.coppice.forest.cpu.Vectors.BYTES;
+import static dev.coppice.forest.cpu.Vectors.LONGS;
+import static dev.coppice.forest.cpu.Vectors.ORDER;
+import jdk.incubator.vector.ByteVector;
 import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 
 import dev.coppice.forest.Precision;
@@ -48,9 +52,9 @@ final class NumberMasks implements ColumnMasks {
     public void fill(Scratch scratch, int start, int rows) {
         int[] ranks = scratch.ranks;
         search.of(scratch.columns, start, rows, ranks);
-        drop(scratch.columns, start, ranks, rows, scratch.buckets);
+        dropLoop(scratch.columns, start, ranks, rows, scratch.buckets);
         for (int part = 0; part < MASK_BYTES; part += Vectors.WIDTH) {
-            unite(
+            uniteLoop(
                     tests,
                     scratch.buckets,
                     thresholds.length + 1,
@@ -60,7 +64,7 @@ final class NumberMasks implements ColumnMasks {
         Arrays.fill(scratch.buckets, 0, buckets() * MASK_BYTES, (byte) 0);
     }
 
-    private void drop(double[] values, int start, int[] ranks, int rows, byte[] buckets) {
+    private void dropLoop(double[] values, int start, int[] ranks, int rows, byte[] buckets) {
         double least = column.kind() == Tree.Kind.NONZERO_NUMBER ? Tree.ZERO : -1;
         int missing = thresholds.length + 1;
         for (int row = 0; row < rows; row++) {
@@ -68,14 +72,14 @@ final class NumberMasks implements ColumnMasks {
         }
     }
 
-    private static void unite(int[] tests, byte[] buckets, int missingBucket, long address, int part) {
+    private static void uniteLoop(int[] tests, byte[] buckets, int missingBucket, long address, int part) {
         MemorySegment masks = Vectors.view(address + part);
-        LongVector missing = Vectors.load(buckets, missingBucket * MASK_BYTES + part);
-        LongVector above = LongVector.zero(Vectors.LONGS);
+        LongVector missing = ByteVector.fromArray(BYTES, buckets, missingBucket * MASK_BYTES + part).reinterpretAsLongs();
+        LongVector above = LongVector.zero(LONGS);
         for (int i = tests.length - 1; i >= 0; i--) {
             int test = tests[i];
-            above = above.or(Vectors.load(buckets, ((test >> 1) + 1) * MASK_BYTES + part));
-            Vectors.store(above.or(missing.and(-(test & 1))), masks, Integer.toUnsignedLong(i * MASK_BYTES));
+            above = above.or(ByteVector.fromArray(BYTES, buckets, ((test >> 1) + 1) * MASK_BYTES + part).reinterpretAsLongs());
+            above.or(missing.and(-(test & 1))).intoMemorySegment(masks, i * MASK_BYTES & 0xffff_ffffL, ORDER);
         }
     }
 

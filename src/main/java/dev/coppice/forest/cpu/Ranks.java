@@ -29,38 +29,38 @@ final class Ranks {
         }
     }
 
-    int of(double value) {
+    int oneLoop(double value) {
         int rank = 0;
         for (float[] keys : levels) {
-            rank = descend(keys, rank, (float) value);
+            rank = descendInline(keys, rank, (float) value);
         }
         return refine(rank, value);
     }
 
     /** Ranks many values a level at a time, so that their searches overlap. NaN gets 0. */
     void of(double[] values, int start, int count, int[] ranks) {
-        enter(levels[0], values, start, count, ranks);
+        rootLoop(levels[0], values, start, count, ranks);
         for (int level = 1; level < levels.length; level++) {
-            descend(levels[level], values, start, count, ranks);
+            levelLoop(levels[level], values, start, count, ranks);
         }
         for (int i = 0; !exactInFloat && i < count; i++) {
             ranks[i] = refine(ranks[i], values[start + i]);
         }
     }
 
-    private static void enter(float[] keys, double[] values, int start, int count, int[] ranks) {
+    private static void rootLoop(float[] keys, double[] values, int start, int count, int[] ranks) {
         for (int i = 0; i < count; i++) {
-            ranks[i] = descend(keys, 0, (float) values[start + i]);
+            ranks[i] = descendInline(keys, 0, (float) values[start + i]);
         }
     }
 
-    private static void descend(float[] keys, double[] values, int start, int count, int[] ranks) {
+    private static void levelLoop(float[] keys, double[] values, int start, int count, int[] ranks) {
         for (int i = 0; i < count; i++) {
-            ranks[i] = descend(keys, ranks[i], (float) values[start + i]);
+            ranks[i] = descendInline(keys, ranks[i], (float) values[start + i]);
         }
     }
 
-    private static int descend(float[] keys, int above, float value) {
+    private static int descendInline(float[] keys, int above, float value) {
         FloatVector values = FloatVector.broadcast(FLOATS, value);
         int rank = above * FAN;
         for (int i = 0; i < FAN; i += FLOATS.length()) {

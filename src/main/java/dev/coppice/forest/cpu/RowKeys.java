@@ -91,15 +91,21 @@ final class RowKeys {
         return bits ^ (bits >> 31 | Integer.MIN_VALUE);
     }
 
+    /** The numbers that {@link #spread} needs room for. */
+    int rowRoom() {
+        return Math.max(floats, forest.features().size());
+    }
+
     /** Writes the slots of {@code count} rows. */
-    void spread(Matrix rows, int firstRow, int count, int[][] keys) {
-        float[] narrow = new float[Math.max(floats, rows.columns())];
-        double[] wide = new double[floats > 0 && rows.precision() == Precision.FLOAT32 ? 0 : rows.columns()];
+    void spread(Matrix rows, int firstRow, int count, WalkScratch scratch) {
+        float[] narrow = scratch.narrow;
+        double[] wide = scratch.wide;
+        int[][] keys = scratch.keys;
         for (int i = 0; i < count; i++) {
 
             if (floats > 0) {
                 Transfers.read(rows, firstRow + i, 1, narrow, wide);
-                spreadFloats(narrow, keys[i]);
+                floatLoop(narrow, keys[i]);
             } else {
                 Transfers.read(rows, firstRow + i, 1, wide, narrow);
             }
@@ -110,7 +116,7 @@ final class RowKeys {
         }
     }
 
-    private void spreadFloats(float[] row, int[] keys) {
+    private void floatLoop(float[] row, int[] keys) {
         for (int i = 0; i < floats; i += FLOATS.length()) {
             IntVector bits = FloatVector.fromArray(FLOATS, row, i).reinterpretAsInts();
             VectorMask<Integer> missing = bits.and(Integer.MAX_VALUE).compare(GT, 0x7f800000);
@@ -127,7 +133,7 @@ final class RowKeys {
             return;
         }
         boolean present = Math.abs(value) > (column.kind() == Tree.Kind.NONZERO_NUMBER ? Tree.ZERO : -1);
-        int rank = ranks[index].of(value);
+        int rank = ranks[index].oneLoop(value);
         keys[slot] = present ? rank : 0;
         keys[slot + 1] = present ? rank : -1;
     }

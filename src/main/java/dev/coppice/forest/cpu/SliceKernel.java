@@ -91,9 +91,11 @@ final class SliceKernel implements Kernel {
                 forest.precision(), sliced.stream().map(SlicedTree::leaves).toList());
         long twigs = sliced.stream().mapToLong(tree -> tree.trunk().length + 1).sum();
         cyclesPerRow = 1.5 * trees.length
-                + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerRow).sum();
-        cyclesPerTile = (15 + 15.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (twigs + 3L * trees.length)
-                + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerTile).sum();
+                + cachePenalty((long) columns.length * COLUMN_STRIDE * Double.BYTES)
+                        * Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerRow).sum();
+        cyclesPerTile = cachePenalty((long) masks * Scratch.MASK_BYTES)
+                * ((15 + 15.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (twigs + 3L * trees.length)
+                        + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerTile).sum());
         bytes = 40 * twigs
                 + sums.bytes()
                 + Double.BYTES
@@ -101,6 +103,11 @@ final class SliceKernel implements Kernel {
                                 .mapToLong(tree -> tree.leaves().length)
                                 .sum()
                 + Arrays.stream(columns).mapToLong(ColumnMasks::bytes).sum();
+    }
+
+    /** Passes over a scratch were measured to take up to twice as long once it outgrows a second-level cache. */
+    private static double cachePenalty(long bytes) {
+        return 1 + Math.min(1, bytes / 2e6);
     }
 
     @Override
@@ -134,12 +141,12 @@ final class SliceKernel implements Kernel {
                 }
             }
             for (int i = 0; i < features.length; i++) {
-                gather(scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
+                gatherLoop(scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
             }
         }
     }
 
-    private static void gather(double[] from, int first, int stride, double[] to, int start, int count) {
+    private static void gatherLoop(double[] from, int first, int stride, double[] to, int start, int count) {
         for (int row = 0, at = first; row < count; row++, at += stride) {
             to[start + row] = from[at];
         }

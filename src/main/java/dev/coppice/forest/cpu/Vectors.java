@@ -8,7 +8,12 @@ import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The widest vectors that the processor has, up to the size of a mask. */
+/**
+ * The widest vectors that the processor has, up to the size of a mask.
+ *
+ * <p>No method of this package takes or returns a vector. In a long loop the JIT stops inlining ours, and then makes an
+ * object of each vector; the JDK's own are exempt.
+ */
 final class Vectors {
     private static final VectorShape SHAPE = VectorShape.forBitSize(
             Math.min(CpuForest.TILE_ROWS, VectorShape.preferredShape().vectorBitSize()));
@@ -16,6 +21,8 @@ final class Vectors {
     static final VectorSpecies<Long> LONGS = LongVector.SPECIES_PREFERRED.withShape(SHAPE);
     static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_PREFERRED.withShape(SHAPE);
     static final VectorSpecies<Float> FLOATS = FloatVector.SPECIES_PREFERRED.withShape(SHAPE);
+
+    static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     /** In bytes. */
     static final int WIDTH = LONGS.vectorByteSize();
@@ -34,21 +41,5 @@ final class Vectors {
     /** A {@link #view} for any unsigned 32-bit offset. */
     static MemorySegment view(long address) {
         return view(address, 1L << 33);
-    }
-
-    static LongVector load(MemorySegment from, long offset) {
-        return LongVector.fromMemorySegment(LONGS, from, offset, ByteOrder.nativeOrder());
-    }
-
-    static void store(LongVector vector, MemorySegment to, long offset) {
-        vector.intoMemorySegment(to, offset, ByteOrder.nativeOrder());
-    }
-
-    static LongVector load(byte[] from, int offset) {
-        return ByteVector.fromArray(BYTES, from, offset).reinterpretAsLongs();
-    }
-
-    static void store(LongVector vector, byte[] to, int offset) {
-        vector.reinterpretAsBytes().intoArray(to, offset);
     }
 }

@@ -103,50 +103,52 @@ final class WalkBlock {
 
     /** Puts each tree's leaf in its lane. */
     void descend(long[] lanes, int[] keys) {
-        System.arraycopy(roots, 0, lanes, 0, roots.length);
+        if (levels == 0) {
+            System.arraycopy(roots, 0, lanes, 0, roots.length);
+        }
         for (int level = 0; level < levels; level++) {
             if (categorical) {
-                anyLevel(lanes, keys);
+                anyLoop(level == 0 ? roots : lanes, lanes, keys);
             } else {
-                numberLevel(lanes, keys);
+                numberLoop(level == 0 ? roots : lanes, lanes, keys);
             }
         }
         if (ragged) {
-            finish(lanes, keys);
+            raggedLoop(lanes, keys);
         }
     }
 
-    private void numberLevel(long[] lanes, int[] keys) {
+    private void numberLoop(long[] from, long[] to, int[] keys) {
         for (int i = 0; i < roots.length; i++) {
-            lanes[i] = numberStep(lanes[i], keys);
+            to[i] = numberStepInline(from[i], keys);
         }
     }
 
-    private void anyLevel(long[] lanes, int[] keys) {
+    private void anyLoop(long[] from, long[] to, int[] keys) {
         for (int i = 0; i < roots.length; i++) {
-            lanes[i] = anyStep(lanes[i], keys);
+            to[i] = anyStepInline(from[i], keys);
         }
     }
 
     /** Goes on with only the lanes that were at a split the level before. */
-    private void finish(long[] lanes, int[] keys) {
+    private void raggedLoop(long[] lanes, int[] keys) {
         for (long moving = -1L >>> (Long.SIZE - roots.length), still; moving != 0; moving = still) {
             still = 0;
             for (long rest = moving; rest != 0; rest &= rest - 1) {
                 int i = Long.numberOfTrailingZeros(rest);
                 long node = lanes[i];
-                lanes[i] = categorical ? anyStep(node, keys) : numberStep(node, keys);
+                lanes[i] = categorical ? anyStepInline(node, keys) : numberStepInline(node, keys);
                 still |= -(node >>> slotShift) >>> 63 << i;
             }
         }
     }
 
-    private long numberStep(long node, int[] keys) {
+    private long numberStepInline(long node, int[] keys) {
         long sum = node + Integer.toUnsignedLong(keys[(int) (node >>> slotShift) & keys.length - 1]);
         return nodes[(int) (sum >>> Integer.SIZE) & nodes.length - 1];
     }
 
-    private long anyStep(long node, int[] keys) {
+    private long anyStepInline(long node, int[] keys) {
         int slot = (int) (node >>> slotShift);
         long sum = node + Integer.toUnsignedLong(keys[slot & keys.length - 1]);
         int bit = (int) sum & ((lastNumberSlot - slot) >> 31);

@@ -55,16 +55,11 @@ final class WalkKernel implements Kernel {
     public void predict(Matrix rows, Output output, Matrix out) {
         int outputs = forest.width(Output.MARGIN);
         int tile = Math.min(tileRows, rows.rows());
-        int[][] spread = new int[tile][];
-        for (int i = 0; i < tile; i++) {
-            spread[i] = new int[slots];
-        }
-        long[] lanes = new long[WalkBlock.MAX_TREES];
-        double[] margins = new double[tile * outputs];
-        float[] spare = new float[margins.length];
+        WalkScratch scratch = WalkScratch.of(tile, slots, Math.max(tile * outputs, keys.rowRoom()));
+        double[] margins = scratch.margins;
         for (int first = 0, count; first < rows.rows(); first += count) {
             count = Math.min(tile, rows.rows() - first);
-            keys.spread(rows, first, count, spread);
+            keys.spread(rows, first, count, scratch);
             for (int i = 0; i < count; i++) {
                 for (int k = 0; k < outputs; k++) {
                     margins[i * outputs + k] = forest.intercept(k);
@@ -72,11 +67,11 @@ final class WalkKernel implements Kernel {
             }
             for (WalkBlock block : blocks) {
                 for (int i = 0; i < count; i++) {
-                    block.descend(lanes, spread[i]);
-                    block.add(lanes, margins, i * outputs);
+                    block.descend(scratch.lanes, scratch.keys[i]);
+ block.add(scratch.lanes, margins, i * outputs);
                 }
             }
-            Transfers.write(margins, outputs, forest.link(output), out, first, count, spare);
+            Transfers.write(margins, outputs, forest.link(output), out, first, count, scratch.narrow);
         }
     }
 

@@ -33,9 +33,8 @@ public final class CudaAccelerator implements Accelerator {
     /** Compiles the kernels, the first time. Throws DEVICE_UNAVAILABLE without NVRTC. */
     public CudaAccelerator(Gpu gpu) {
         this.gpu = gpu;
-        kernels = new Kernels(gpu);
-        releases.push(kernels::close);
         try {
+            kernels = new Kernels(gpu, releases);
             slots = new Pool<>(allocate(SMALL_SLOTS, SMALL_BYTES, SMALL_BYTES));
             pipelines = new Pool<>(Stream.generate(() -> allocate(PIPELINE_SLOTS, PIECE_IN_BYTES, PIECE_OUT_BYTES))
                     .limit(PIPELINES)

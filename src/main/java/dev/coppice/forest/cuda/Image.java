@@ -1,5 +1,7 @@
 package dev.coppice.forest.cuda;
 
+import java.util.Arrays;
+import dev.coppice.forest.Precision;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
@@ -14,23 +16,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A layout's arrays in one device allocation: the kernels' {@code Shape}, the intercepts, then those given. */
+/** A layout's arrays in one device allocation: the intercepts, then those given. */
 final class Image implements AutoCloseable {
     private static final int ALIGNMENT = 128;
 
-    private final DeviceMemory memory;
+    private final Forest forest;
+ private final DeviceMemory memory;
     private final long[] offsets;
 
     Image(Gpu gpu, Forest forest, List<MemorySegment> arrays) {
-        int outputs = forest.width(Output.MARGIN);
-        MemorySegment shape = MemorySegment.ofArray(new long[3]);
-        shape.set(JAVA_INT, 0, forest.features().size());
-        shape.set(JAVA_INT, 4, outputs);
-        shape.set(JAVA_DOUBLE, 8, forest.library().categoryFloor());
-        shape.set(JAVA_DOUBLE, 16, Tree.ZERO);
+        this.forest = forest;
+ int outputs = forest.width(Output.MARGIN);
         double[] intercepts =
                 IntStream.range(0, outputs).mapToDouble(forest::intercept).toArray();
-        List<MemorySegment> parts = new ArrayList<>(List.of(shape, MemorySegment.ofArray(intercepts)));
+        List<MemorySegment> parts = new ArrayList<>(List.of( MemorySegment.ofArray(intercepts)));
         parts.addAll(arrays);
         offsets = new long[parts.size() + 1];
         for (int i = 0; i < parts.size(); i++) {
@@ -45,16 +44,27 @@ final class Image implements AutoCloseable {
         }
     }
 
-    long shape() {
-        return memory.address();
-    }
-
-    long intercepts() {
-        return memory.address() + offsets[1];
-    }
-
-    long array(int index) {
-        return memory.address() + offsets[index + 2];
+    /** A kernel's arguments: the launch, the forest's shape, the address of each array, and then {@code own}. */
+    long[] arguments(Launch launch, long... own) {
+        long[] common = {
+            launch.input(),
+            launch.precision() == Precision.FLOAT64 ? 1 : 0,
+            launch.rows(),
+            launch.out(),
+            launch.spare(),
+            Kernels.code(launch.link().kind()),
+            Double.doubleToRawLongBits(launch.link().scale()),
+            forest.features().size(),
+            forest.width(Output.MARGIN),
+            Double.doubleToRawLongBits(forest.library().categoryFloor())
+        };
+        int arrays = offsets.length - 1;
+        long[] all = Arrays.copyOf(common, common.length + arrays + own.length);
+        for (int i = 0; i < arrays; i++) {
+            all[common.length + i] = memory.address() + offsets[i];
+        }
+        System.arraycopy(own, 0, all, common.length + arrays, own.length);
+        return all;
     }
 
     long bytes() {

@@ -1,44 +1,78 @@
 package dev.coppice.forest.cuda;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Deque;
 import dev.coppice.cuda.Gpu;
 import dev.coppice.cuda.GpuModule;
-import dev.coppice.cuda.Nvrtc;
-import dev.coppice.forest.Link;
-import dev.coppice.forest.Precision;
+import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
+import dev.coppice.forest.Link;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import dev.coppice.cuda.Nvrtc;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.Tree;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The compiled kernels. They depend on no model, so a process compiles them once. */
-final class Kernels implements AutoCloseable {
+/** The compiled kernels. They depend on no model, so a process compiles them once, side by side. */
+final class Kernels {
+    private static final List<String> NAMES = List.of("walk", "ranked");
     private static final Map<List<String>, byte[]> COMPILED = new ConcurrentHashMap<>();
 
-    private final GpuModule module;
+    /** @param name of the kernel, and of its source file */
+    record Variant(String name, Precision precision, boolean plain) {}
 
-    Kernels(Gpu gpu) {
-        module = new GpuModule(gpu, COMPILED.computeIfAbsent(options(), options -> compile(gpu.architecture())));
-    }
+    private final Map<Variant, GpuModule.Kernel> loaded = new HashMap<>();
 
-    static byte[] compile(int architecture) {
-        return Nvrtc.load().compile(read("common.cuh") + read("walk.cu") + read("ranked.cu"), architecture, options());
-    }
-
-    private static List<String> options() {
-        // A fused multiply-add would round differently from the CPU.
-        List<String> options = new ArrayList<>(List.of("--fmad=false", "-DLEAST_GAP=" + Link.LEAST_GAP));
-        for (Link.Kind kind : Link.Kind.values()) {
-            options.add("-DLINK_" + kind.name() + "=" + code(kind));
+    /** Pushes onto {@code releases} what unloads each kernel. */
+    Kernels(Gpu gpu, Deque<Runnable> releases) {
+        List<Variant> variants = new ArrayList<>();
+        for (String name : NAMES) {
+            for (Precision precision : Precision.values()) {
+                variants.add(new Variant(name, precision, true));
+                variants.add(new Variant(name, precision, false));
+            }
         }
-        WalkLayout.constants().forEach((name, value) -> options.add("-D" + name + "=" + value));
-        RankedLayout.constants().forEach((name, value) -> options.add("-D" + name + "=" + value));
+        Nvrtc nvrtc = Nvrtc.load();
+        List<byte[]> cubins = variants.parallelStream()
+                .map(variant -> compiled(nvrtc, variant, gpu.architecture()))
+                .toList();
+        for (int i = 0; i < variants.size(); i++) {
+            GpuModule module = new GpuModule(gpu, cubins.get(i));
+            releases.push(module::close);
+            loaded.put(variants.get(i), module.kernel(variants.get(i).name()));
+        }
+    }
+
+    /** Not {@code computeIfAbsent}, which would make variants whose hashes meet wait for each other. */
+    private static byte[] compiled(Nvrtc nvrtc, Variant variant, int architecture) {
+        List<String> options = options(variant);
+        byte[] cubin = COMPILED.get(options);
+        if (cubin == null) {
+            cubin = nvrtc.compile(read("common.cuh") + read(variant.name() + ".cu"), architecture, options);
+            COMPILED.put(options, cubin);
+        }
+        return cubin;
+    }
+
+    static List<String> options(Variant variant) {
+        Map<String, Object> macros =
+                new TreeMap<>(variant.name().equals("walk") ? WalkLayout.constants() : RankedLayout.constants());
+        macros.put("SUM", variant.precision() == Precision.FLOAT32 ? "float" : "double");
+        macros.put("PLAIN", variant.plain());
+        macros.put("ZERO", Tree.ZERO);
+        macros.put("LEAST_GAP", Link.LEAST_GAP);
+        for (Link.Kind kind : Link.Kind.values()) {
+            macros.put("LINK_" + kind.name(), code(kind));
+        }
+        // A fused multiply-add would round differently from the CPU.
+        List<String> options = new ArrayList<>(List.of("--fmad=false"));
+        macros.forEach((name, value) -> options.add("-D" + name + "=" + value));
         return options;
     }
 
@@ -47,9 +81,8 @@ final class Kernels implements AutoCloseable {
         return kind.ordinal();
     }
 
-    /** One of the kernels named {@code FAMILY_PRECISION_VARIANT}. */
-    GpuModule.Kernel find(String family, Precision precision, String variant) {
-        return module.kernel(family + "_" + precision.name().toLowerCase(Locale.ROOT) + "_" + variant);
+    GpuModule.Kernel find(Variant variant) {
+        return Objects.requireNonNull(loaded.get(variant));
     }
 
     private static String read(String resource) {
@@ -58,10 +91,5 @@ final class Kernels implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    @Override
-    public void close() {
-        module.close();
     }
 }

@@ -8,16 +8,4 @@ import dev.coppice.forest.Precision;
  *
  * @param spare room in device memory of the size of the predictions; {@code out} itself, if that is in device memory
  */
-record Launch(long input, Precision precision, int rows, Link link, long out, long spare) {
-    long doubles() {
-        return precision == Precision.FLOAT64 ? 1 : 0;
-    }
-
-    long linkCode() {
-        return Kernels.code(link.kind());
-    }
-
-    long scaleBits() {
-        return Double.doubleToRawLongBits(link.scale());
-    }
-}
+record Launch(long input, Precision precision, int rows, Link link, long out, long spare) {}

@@ -105,7 +105,7 @@ final class RankedLayout implements AutoCloseable {
                 .filter(column -> column.kind() != Tree.Kind.CATEGORY)
                 .count();
         firstCategory = numeric * columnBytes();
-        kernel = kernels.find("ranked", forest.precision(), numeric == columns ? "plain" : "full");
+        kernel = kernels.find(new Kernels.Variant("ranked", forest.precision(), numeric == columns));
         chunkBytes = groups.chunkBytes();
         multiprocessors = gpu.multiprocessors();
         maxWarps = Math.min(maxThreads() / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * columnBytes()));
@@ -157,21 +157,7 @@ final class RankedLayout implements AutoCloseable {
                 Math.ceilDiv(launch.rows(), warps * WARP * rowsAThread),
                 warps * WARP,
                 chunkBytes + warps * columns * rowsAThread * WARP * Integer.BYTES,
-                image.shape(),
-                image.intercepts(),
-                image.array(0),
-                image.array(1),
-                image.array(2),
-                image.array(3),
-                launch.input(),
-                launch.doubles(),
-                launch.rows(),
-                launch.out(),
-                launch.linkCode(),
-                launch.scaleBits(),
-                columns,
-                firstCategory,
-                chunkBytes);
+                image.arguments(launch, columns, firstCategory, chunkBytes));
     }
 
     long bytes() {

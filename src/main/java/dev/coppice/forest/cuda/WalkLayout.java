@@ -50,7 +50,7 @@ final class WalkLayout implements AutoCloseable {
         multiprocessors = gpu.multiprocessors();
         SplitColumns columns = forest.columns();
         boolean plain = !columns.has(Tree.Kind.CATEGORY) && !columns.has(Tree.Kind.NONZERO_NUMBER);
-        kernel = kernels.find("walk", forest.precision(), plain ? "plain" : "full");
+        kernel = kernels.find(new Kernels.Variant("walk", forest.precision(), plain));
 
         // A block's rows may take a sixth of the shared memory, so that several blocks fit and nodes keep some cache.
         int padded = forest.features().size() | 1;
@@ -120,20 +120,7 @@ final class WalkLayout implements AutoCloseable {
                 Math.ceilDiv(launch.rows(), 1 << rowBits),
                 threads,
                 shared,
-                image.shape(),
-                image.intercepts(),
-                image.array(0),
-                image.array(1),
-                image.array(2),
-                launch.input(),
-                launch.doubles(),
-                launch.rows(),
-                launch.out(),
-                launch.spare(),
-                launch.linkCode(),
-                launch.scaleBits(),
-                rowBits,
-                stride);
+                image.arguments(launch, forest.trees().size(), rowBits, stride));
     }
 
     long bytes() {

@@ -1,31 +1,23 @@
 // What both kernels share. The host defines the LINK_ constants from Link.Kind, and those of the layout classes.
-// `Sum` is the forest's precision: thresholds, leaves, sums and predictions are all of that type.
+// Each kernel is compiled four times. `Sum` is the forest's precision, the type of its thresholds, leaves, sums and
+// predictions. `PLAIN` leaves out the rarer kinds of split.
 
+typedef SUM Sum;
 typedef unsigned int u32;
 
 extern __shared__ uint4 sharedMemory[];
-
-// The head of each layout in device memory.
-struct Shape {
-    int features;
-    int outputs;
-    double categoryFloor;
-    double zero;
-};
 
 // Row-major input of either precision.
 struct Rows {
     const void* data;
     bool doubles;
 
-    template <typename Sum>
     __device__ Sum at(long long index) const {
         return doubles ? (Sum) ((const double*) data)[index] : (Sum) ((const float*) data)[index];
     }
 };
 
 // As SplitColumns.Column.code.
-template <typename Sum>
 __device__ u32 categoryCode(Sum value, u32 categories, Sum floor) {
     if (value > floor && value < (Sum) categories) {
         return (u32) (int) value;
@@ -49,7 +41,6 @@ __device__ __noinline__ double linkOne(int link, double x) {
 }
 
 // The links that need a whole row. `margins` may be `out`; if it is not, `out` receives nothing but final values.
-template <typename Sum>
 __device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int outputs, Sum* out) {
     if (link == LINK_SOFTMAX) {
         double top = margins[0] * scale;
@@ -75,7 +66,6 @@ __device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int o
 }
 
 // Where a launch's predictions go. `spare` has their size, and may be `out`.
-template <typename Sum>
 struct Predictions {
     Sum* out;
     Sum* spare;
@@ -85,12 +75,11 @@ struct Predictions {
 };
 
 // Takes one row's margins in order, and writes its values.
-template <typename Sum>
 struct RowWriter {
     Sum best;
     int bestOutput;
 
-    __device__ void put(const Predictions<Sum>& to, long long row, int output, Sum margin) {
+    __device__ void put(const Predictions& to, long long row, int output, Sum margin) {
         long long first = row * to.outputs;
         bool last = output == to.outputs - 1;
         if (to.link == LINK_IDENTITY && to.scale == 1) {

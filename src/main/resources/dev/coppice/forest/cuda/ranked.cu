@@ -10,12 +10,11 @@ struct Column {
 };
 
 // The low half is for splits that send a missing value left, and the high half for those that send it right.
-template <typename Sum>
-__device__ inline void rank(const Shape& shape, Column column, const Sum* tables, Sum (&value)[RANKED_ROWS], u32* to) {
+__device__ inline void rank(Sum floor, Column column, const Sum* tables, Sum (&value)[RANKED_ROWS], u32* to) {
     if (column.kind == COLUMN_CATEGORY) {
 #pragma unroll
         for (int r = 0; r < RANKED_ROWS; r++) {
-            to[r * 32] = categoryCode(value[r], column.size, (Sum) shape.categoryFloor) * 0x10001;
+            to[r * 32] = categoryCode(value[r], column.size, floor) * 0x10001;
         }
         return;
     }
@@ -28,27 +27,28 @@ __device__ inline void rank(const Shape& shape, Column column, const Sum* tables
     }
 #pragma unroll
     for (int r = 0; r < RANKED_ROWS; r++) {
-        bool missing = value[r] != value[r] || (column.kind == COLUMN_NONZERO && fabs(value[r]) <= (Sum) shape.zero);
+        bool missing = value[r] != value[r] || (column.kind == COLUMN_NONZERO && fabs(value[r]) <= (Sum) ZERO);
         to[r * 32] = missing ? (u32) RANK_LIMIT << 16 : (at[r] - (1 << column.size)) * 0x10001;
     }
 }
 
 // Doubles `at`, and adds 1 to go right. `ranks` is where the row's ranks start in shared memory.
-template <bool plain>
 __device__ inline u32 step(u32 at, u32 node, u32 ranks, u32 firstCategory, const u32* categoryBits) {
     // One instruction adds the node's low half, and one leaves the comparison with its high half in the sign.
     u32 rank = *(const unsigned short*) ((const char*) sharedMemory + __dp2a_lo(node, 1u, ranks));
     u32 sign = node - rank * 0x10000;
-    if (!plain && (node & 0xffff) >= firstCategory) {
+    if (!PLAIN && (node & 0xffff) >= firstCategory) {
         sign = categoryBits[(node >> 16) + (rank >> 5)] << (~rank & 31);
     }
     return __funnelshift_l(sign, at, 1);
 }
 
-template <typename Sum, bool plain>
-__device__ void ranked(const Shape& shape, const double* intercepts, const Column* columns, const Sum* tables,
-                       const int* chunks, const uint4* groups, Rows input, int rows, Predictions<Sum> to,
-                       int columnCount, u32 firstCategory, int chunkBytes) {
+extern "C" __global__ void __launch_bounds__(RANKED_MAX_THREADS, 1024 / RANKED_MAX_THREADS)
+    ranked(const void* data, int doubles, int rows, Sum* out, Sum* spare, int link, double scale, int features,
+           int outputs, double categoryFloor, const double* intercepts, const Column* columns, const Sum* tables,
+           const int* chunks, const uint4* groups, int columnCount, u32 firstCategory, int chunkBytes) {
+    const Rows input = {data, doubles != 0};
+    const Predictions to = {out, spare, outputs, link, scale};
     const int warp = threadIdx.x >> 5;
     const int lane = threadIdx.x & 31;
     const long long firstRow = ((long long) blockIdx.x * blockDim.x + warp * 32) * RANKED_ROWS + lane;
@@ -58,12 +58,12 @@ __device__ void ranked(const Shape& shape, const double* intercepts, const Colum
         Sum value[RANKED_ROWS];
 #pragma unroll
         for (int r = 0; r < RANKED_ROWS; r++) {
-            value[r] = input.at<Sum>(min(firstRow + r * 32, rows - 1LL) * shape.features + column.feature);
+            value[r] = input.at(min(firstRow + r * 32, rows - 1LL) * features + column.feature);
         }
-        rank(shape, column, tables, value, (u32*) ((char*) sharedMemory + ranks) + c * RANKED_ROWS * 32);
+        rank((Sum) categoryFloor, column, tables, value, (u32*) ((char*) sharedMemory + ranks) + c * RANKED_ROWS * 32);
     }
 
-    RowWriter<Sum> writer[RANKED_ROWS];
+    RowWriter writer[RANKED_ROWS];
     Sum sum[RANKED_ROWS];
     int output = 0;
 #pragma unroll
@@ -87,9 +87,9 @@ __device__ void ranked(const Shape& shape, const double* intercepts, const Colum
                 const uint4 top = *(const uint4*) (nodes + (t << depth));  // two levels in one load, for all rows
 #pragma unroll
                 for (int r = 0; r < RANKED_ROWS; r++) {
-                    u32 second = step<plain>(1, top.y, ranks + r * 128, firstCategory, categoryBits);
+                    u32 second = step(1, top.y, ranks + r * 128, firstCategory, categoryBits);
                     u32 node = second == 2 ? top.z : top.w;
-                    at[t][r] = step<plain>(second, node, ranks + r * 128, firstCategory, categoryBits);
+                    at[t][r] = step(second, node, ranks + r * 128, firstCategory, categoryBits);
                 }
             }
 #pragma unroll 2
@@ -99,7 +99,7 @@ __device__ void ranked(const Shape& shape, const double* intercepts, const Colum
 #pragma unroll
                     for (int r = 0; r < RANKED_ROWS; r++) {
                         u32 node = (nodes + (t << depth))[at[t][r]];
-                        at[t][r] = step<plain>(at[t][r], node, ranks + r * 128, firstCategory, categoryBits);
+                        at[t][r] = step(at[t][r], node, ranks + r * 128, firstCategory, categoryBits);
                     }
                 }
             }
@@ -120,17 +120,3 @@ __device__ void ranked(const Shape& shape, const double* intercepts, const Colum
         }
     }
 }
-
-#define RANKED_KERNEL(name, Sum, plain)                                                                                \
-    extern "C" __global__ void __launch_bounds__(RANKED_MAX_THREADS, 1024 / RANKED_MAX_THREADS)                        \
-        name(const Shape* shape, const double* intercepts, const Column* columns, const Sum* tables,                  \
-             const int* chunks, const uint4* groups, const void* input, int doubles, int rows, Sum* out, int link,     \
-             double scale, int columnCount, u32 firstCategory, int chunkBytes) {                                       \
-        ranked<Sum, plain>(*shape, intercepts, columns, tables, chunks, groups, {input, doubles != 0}, rows,           \
-                           {out, out, shape->outputs, link, scale}, columnCount, firstCategory, chunkBytes);           \
-    }
-
-RANKED_KERNEL(ranked_float32_plain, float, true)
-RANKED_KERNEL(ranked_float32_full, float, false)
-RANKED_KERNEL(ranked_float64_plain, double, true)
-RANKED_KERNEL(ranked_float64_full, double, false)

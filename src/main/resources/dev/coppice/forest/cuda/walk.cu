@@ -11,29 +11,28 @@ __device__ inline void unpack(uint4 node, double& number) {
 }
 
 // Plain forests have neither categorical splits nor zeros that are missing.
-template <typename Sum, bool plain>
-__device__ inline u32 goesRight(uint4 node, Sum value, const u32* categoryBits, Sum floor, Sum zero) {
+__device__ inline u32 goesRight(uint4 node, Sum value, const u32* categoryBits, Sum floor) {
     Sum threshold;
     unpack(node, threshold);
     bool missing = value != value;
-    if (!plain) {
+    if (!PLAIN) {
         if (node.z & NODE_CATEGORY) {
             u32 bit = node.x + categoryCode(value, node.y, floor);
             return __ldg(categoryBits + (bit >> 5)) >> (bit & 31) & 1;
         }
-        missing |= (node.z & NODE_ZERO_IS_MISSING) && fabs(value) <= zero;
+        missing |= (node.z & NODE_ZERO_IS_MISSING) && fabs(value) <= (Sum) ZERO;
     }
     return missing ? (node.z & NODE_MISSING_GOES_RIGHT) != 0 : value > threshold;
 }
 
 // With `stride` 0 the rows are read where they lie; else they are first copied to shared memory, that far apart.
-template <typename Sum, bool plain>
-__device__ void walk(const Shape& shape, const double* intercepts, const int* firstTrees, const uint4* nodes,
-                     const u32* categoryBits, Rows input, int rows, Predictions<Sum> to, int rowBits, int stride) {
-    const int features = shape.features;
-    const Sum floor = (Sum) shape.categoryFloor;
-    const Sum zero = (Sum) shape.zero;
-    const int trees = firstTrees[to.outputs];
+extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 2)
+    walk(const void* data, int doubles, int rows, Sum* out, Sum* spare, int link, double scale, int features,
+         int outputs, double categoryFloor, const double* intercepts, const int* firstTrees, const uint4* nodes,
+         const u32* categoryBits, int trees, int rowBits, int stride) {
+    const Rows input = {data, doubles != 0};
+    const Predictions to = {out, spare, outputs, link, scale};
+    const Sum floor = (Sum) categoryFloor;
     const long long firstRow = (long long) blockIdx.x << rowBits;
     const int present = (int) min(1LL << rowBits, rows - firstRow);
     const int place = threadIdx.x & ((1 << rowBits) - 1);
@@ -42,7 +41,7 @@ __device__ void walk(const Shape& shape, const double* intercepts, const int* fi
     Sum* leaves = (Sum*) sharedMemory;
     Sum* tile = leaves + blockDim.x * WALK_TREES;
 
-    RowWriter<Sum> writer;
+    RowWriter writer;
     int output = 0;
     int outputEnd = firstTrees[1];
     Sum sum = (Sum) intercepts[0];
@@ -50,7 +49,7 @@ __device__ void walk(const Shape& shape, const double* intercepts, const int* fi
 #pragma unroll 4
         for (int i = threadIdx.x; i < present * features; i += blockDim.x) {
             // The stride is the least odd number that holds a row, so that rows start in different banks.
-            tile[stride == features ? i : i + i / features] = input.at<Sum>(firstRow * features + i);
+            tile[stride == features ? i : i + i / features] = input.at(firstRow * features + i);
         }
         __syncthreads();
     }
@@ -70,8 +69,8 @@ __device__ void walk(const Shape& shape, const double* intercepts, const int* fi
             for (int i = 0; i < WALK_TREES; i++) {
                 int feature = node[i].z & NODE_FEATURE;
                 Sum value = stride != 0 ? tile[place * stride + feature]
-                                        : input.at<Sum>((firstRow + place) * features + feature);
-                next[i] = node[i].w + goesRight<Sum, plain>(node[i], value, categoryBits, floor, zero);
+                                        : input.at((firstRow + place) * features + feature);
+                next[i] = node[i].w + goesRight(node[i], value, categoryBits, floor);
             }
 #pragma unroll
             for (int i = 0; i < WALK_TREES; i++) {
@@ -105,17 +104,3 @@ __device__ void walk(const Shape& shape, const double* intercepts, const int* fi
         if (lanes > 1) __syncthreads();
     }
 }
-
-#define WALK_KERNEL(name, Sum, plain)                                                                                  \
-    extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 2)                                                  \
-        name(const Shape* shape, const double* intercepts, const int* firstTrees, const uint4* nodes,                 \
-             const u32* categoryBits, const void* input, int doubles, int rows, Sum* out, Sum* spare, int link,        \
-             double scale, int rowBits, int stride) {                                                                  \
-        walk<Sum, plain>(*shape, intercepts, firstTrees, nodes, categoryBits, {input, doubles != 0}, rows,             \
-                         {out, spare, shape->outputs, link, scale}, rowBits, stride);                                  \
-    }
-
-WALK_KERNEL(walk_float32_plain, float, true)
-WALK_KERNEL(walk_float32_full, float, false)
-WALK_KERNEL(walk_float64_plain, double, true)
-WALK_KERNEL(walk_float64_full, double, false)

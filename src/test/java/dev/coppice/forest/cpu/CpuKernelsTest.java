@@ -1,5 +1,6 @@
 package dev.coppice.forest.cpu;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.forest.Agreement;
@@ -83,5 +84,11 @@ class CpuKernelsTest {
         Forest forest = random.forest();
         assertThat(new CpuForest(forest).bytes())
                 .isLessThan(8 * forest.bytes() + 3000L * forest.trees().size() + 100);
+    }
+
+
+    @Test
+    void warmKernelsMakeNoObjectsOfVectors() {
+        assertThat(CpuWarmUp.run(Duration.ofMinutes(1))).isTrue();
     }
 }

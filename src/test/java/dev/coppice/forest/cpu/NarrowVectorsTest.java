@@ -25,6 +25,7 @@ class NarrowVectorsTest {
 
         public static void main(String[] args) {
             CpuKernelsTest test = new CpuKernelsTest();
+ test.warmKernelsMakeNoObjectsOfVectors();
             CpuKernelsTest.models().forEach(test::everyKernelMatchesTheLibrary);
             RandomForests.cases(1).forEach(test::everyKernelMatchesThePlainWalk);
             System.out.println("exact with " + CpuForest.vectorBits() + " bits");

@@ -1,0 +1,68 @@
+package dev.coppice.forest.cpu;
+
+import java.time.Duration;
+import dev.coppice.forest.Forest;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.SampleRows;
+import dev.coppice.forest.SyntheticForest;
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+
+/** Has the JIT compile the kernels. Until it has, vector code is ten to a hundred times slower. */
+public final class CpuWarmUp {
+    private static final int VARIANTS = 8;
+    private static final int MIN_ROUNDS = 30;
+    private static final int SMALL_CALLS = 40;
+    
+
+    /** A loop that is not compiled makes an object of every vector, so it allocates more than this in a round. */
+    private static final long QUIET_BYTES = 4096;
+
+    private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+
+    private CpuWarmUp() {}
+
+    private record Case(Kernel slice, Kernel walk, CpuForest either, Matrix rows, Matrix out) {
+        static Case of(int variant) {
+            Forest forest = SyntheticForest.of(variant);
+            Matrix sample = SampleRows.of(forest, CpuForest.TILE_ROWS, variant);
+            Precision precision = variant % 3 == 0 ? Precision.FLOAT64 : Precision.FLOAT32;
+            Matrix rows = Matrix.allocate(precision, sample.rows(), sample.columns());
+            sample.copyTo(rows);
+            return new Case(
+                    SliceKernel.of(forest).orElseThrow(),
+                    WalkKernel.of(forest).orElseThrow(),
+                    new CpuForest(forest),
+                    rows,
+                    Matrix.allocate(precision, rows.rows(), forest.width(Output.VALUE)));
+        }
+
+        /** Returns the bytes that its large batches allocated. */
+        long run() {
+            for (int row = 0; row < SMALL_CALLS; row++) {
+                either.predict(rows.slice(row, 1 + row % 2), Output.VALUE, out.slice(row, 1 + row % 2));
+            }
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            slice.predict(rows, Output.VALUE, out);
+            walk.predict(rows, Output.VALUE, out);
+            return THREADS.getCurrentThreadAllocatedBytes() - before;
+        }
+    }
+
+    /** Runs every kind of forest until no vector is an object, and says whether that came to pass in time. */
+    public static boolean run(Duration patience) {
+        long start = System.nanoTime();
+        List<Case> cases = IntStream.range(0, VARIANTS).mapToObj(Case::of).toList();
+        for (int round = 1; System.nanoTime() - start < patience.toNanos(); round++) {
+            long bytes = cases.stream().mapToLong(Case::run).sum();
+            if (bytes < QUIET_BYTES && round >= MIN_ROUNDS) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
