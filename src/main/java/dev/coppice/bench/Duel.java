@@ -15,6 +15,11 @@ import java.util.List;
 
 /** The seconds that we and XGBoost take for the same batches on the same device. The predictions must agree. */
 record Duel(double ours, double xgboost) {
+    static Duel of(Runnable ours, Runnable xgboost) {
+        double[] seconds = Stopwatch.medians(ours, xgboost);
+        return new Duel(seconds[0], seconds[1]);
+    }
+
     double ratio() {
         return xgboost / ours;
     }
@@ -37,7 +42,7 @@ record Duel(double ours, double xgboost) {
             ours.getFirst().run();
             theirs.getFirst().run();
             requireAgreement(out, MemorySegment.ofAddress(peer.predictions()).reinterpret(floatBytes(out)));
-            return new Duel(Stopwatch.median(inTurn(ours)), Stopwatch.median(inTurn(theirs)));
+            return of(inTurn(ours), inTurn(theirs));
         }
     }
 
@@ -50,13 +55,13 @@ record Duel(double ours, double xgboost) {
                 DeviceMemory output = gpu.allocate(out.bytes());
                 XgboostPredictor peer = new XgboostPredictor(model, "cuda")) {
             Runnable launch = peer.onDevice(input.address(), rows.precision(), rows.rows(), rows.columns());
-            Duel duel = new Duel(
-                    Stopwatch.median(() -> engine.predictOnDevice(
-                            input.address(), rows.precision(), rows.rows(), Output.VALUE, output.address())),
-                    Stopwatch.median(() -> {
+            Duel duel = of(
+                    () -> engine.predictOnDevice(
+                            input.address(), rows.precision(), rows.rows(), Output.VALUE, output.address()),
+                    () -> {
                         launch.run();
                         gpu.synchronize();
-                    }));
+                    });
             MemorySegment expected = MemorySegment.ofArray(new float[out.rows() * out.columns()]);
             gpu.copyToHost(peer.predictions(), expected);
             gpu.copyToHost(output.address(), out.data());
@@ -67,7 +72,7 @@ record Duel(double ours, double xgboost) {
 
     static Runnable inTurn(List<Runnable> calls) {
         int[] next = {0};
-        return () -> calls.get(next[0]++ % calls.size()).run();
+        return () -> calls.get(Math.floorMod(next[0]++, calls.size())).run();
     }
 
     private static long floatBytes(Matrix matrix) {

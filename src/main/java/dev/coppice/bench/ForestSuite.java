@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import dev.coppice.error.Suggestions;
-import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.cpu.CpuForest;
 import dev.coppice.forest.engine.ForestEngine;
@@ -20,63 +18,62 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /**
- * The forest engine beside XGBoost. The words {@code taxi} and {@code grid} choose a part, {@code cpu} and {@code gpu} a
- * device; without them, all run. {@code --plot=FILE} draws the grid as SVG.
+ * The forest engine beside XGBoost. {@code part=taxi|grid} and {@code device=cpu|gpu} leave the rest out, and
+ * {@code plot=FILE} draws the grid as SVG.
  */
 public final class ForestSuite implements Suite {
-    private static final List<String> WORDS = List.of("taxi", "grid", "cpu", "gpu");
-    private static final String PLOT = "--plot=";
-
     /** Small batches take this many rows in turn. */
     private static final int VARIED_ROWS = 1024;
 
     /** For the second JVM, which has narrower vectors. */
-    public static void main(String[] args) {
-        new ForestSuite().run(List.of(args), new Report(System.out));
+    public static void main(String[] arguments) {
+        new ForestSuite().run(List.of(arguments), new Report(System.out));
     }
 
     @Override
-    public void run(List<String> args, Report report) {
-        for (String arg : args) {
-            if (!WORDS.contains(arg) && !arg.startsWith(PLOT)) {
-                throw new CoppiceException(
-                        ErrorCode.INVALID_REQUEST,
-                        "Cannot run the forest benchmark '" + arg + "'. " + Suggestions.hint(arg, WORDS));
-            }
-        }
+    public void run(List<String> arguments, Report report) {
+        SuiteOptions options = new SuiteOptions(arguments, "part", "device", "plot");
+        Set<String> parts = chosen(options, "part", "taxi", "grid");
+        Set<String> devices = chosen(options, "device", "cpu", "gpu");
         try (ForestRuntime runtime = new ForestRuntime()) {
+            long start = System.nanoTime();
             runtime.warmUp();
-            boolean cpu = chosen(args, "cpu", "gpu");
-            boolean gpu = chosen(args, "gpu", "cpu");
-            if (gpu && runtime.gpuStatus().state() != GpuStatus.State.READY) {
+            double warmUp = (System.nanoTime() - start) / 1e6;
+            boolean gpu = devices.contains("gpu") && runtime.gpuStatus().state() == GpuStatus.State.READY;
+            if (devices.contains("gpu") && !gpu) {
                 report.note("The GPU lines are left out: " + runtime.gpuStatus().detail());
-                gpu = false;
             }
-            if (chosen(args, "taxi", "grid")) {
+            if (parts.contains("taxi")) {
                 report.section("Taxi model: 100 trees, depth 8, 11 features, synthetic trips");
+                report.figure("Compile and warm the kernels, once a process", "ms", warmUp);
                 TaxiLines taxi = new TaxiLines(runtime, report);
                 if (gpu) {
                     taxi.gpu();
                 }
-                if (cpu) {
+                if (devices.contains("cpu")) {
                     taxi.cpu();
                     repeatWithAvx2(report);
                 }
             }
-            if (chosen(args, "grid", "taxi")) {
+            if (parts.contains("grid")) {
+                List<byte[]> models =
+                        GridCell.ALL.parallelStream().map(GridModel::json).toList();
                 Map<String, double[]> ratios = new LinkedHashMap<>();
-                if (cpu) {
-                    grid("CPU, one thread", ForestSuite::onCpu, report, ratios);
-                }
                 if (gpu) {
-                    grid("GPU, rows on the device", (cell, model) -> onGpu(runtime, cell, model), report, ratios);
+                    String title = "GPU, rows on the device";
+                    ratios.put(title, grid(title, models, (cell, model) -> onGpu(runtime, cell, model), report));
                 }
-                for (String arg :
-                        args.stream().filter(arg -> arg.startsWith(PLOT)).toList()) {
-                    Files.writeString(Path.of(arg.substring(PLOT.length())), GridPlot.svg(GridCell.ALL, ratios));
+                if (devices.contains("cpu")) {
+                    String title = "CPU, one thread";
+                    ratios.put(title, grid(title, models, ForestSuite::onCpu, report));
+                }
+                String plot = options.text("plot", "");
+                if (!plot.isEmpty()) {
+                    Files.writeString(Path.of(plot), GridPlot.svg(GridCell.ALL, ratios));
                 }
             }
         } catch (IOException e) {
@@ -84,8 +81,13 @@ public final class ForestSuite implements Suite {
         }
     }
 
-    private static boolean chosen(List<String> args, String word, String other) {
-        return args.contains(word) || !args.contains(other);
+    private static Set<String> chosen(SuiteOptions options, String name, String one, String other) {
+        String value = options.text(name, "");
+        if (!List.of("", one, other).contains(value)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST, "The option '" + name + "' must be " + one + " or " + other + ".");
+        }
+        return value.isEmpty() ? Set.of(one, other) : Set.of(value);
     }
 
     private static void repeatWithAvx2(Report report) throws IOException {
@@ -99,8 +101,8 @@ public final class ForestSuite implements Suite {
                         "--enable-native-access=ALL-UNNAMED",
                         "--class-path=" + System.getProperty("java.class.path"),
                         ForestSuite.class.getName(),
-                        "taxi",
-                        "cpu")
+                        "part=taxi",
+                        "device=cpu")
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         String table = new String(child.getInputStream().readAllBytes(), UTF_8);
@@ -110,20 +112,20 @@ public final class ForestSuite implements Suite {
         report.note(table.strip().replaceFirst("## .*", "## The same with -XX:UseAVX=2"));
     }
 
-    private static void grid(
-            String device, BiFunction<GridCell, byte[], Duel> measure, Report report, Map<String, double[]> all) {
-        report.section("Generated forests: " + device);
-        double[] ratios = new double[GridCell.ALL.size()];
+    private static double[] grid(
+            String title, List<byte[]> models, BiFunction<GridCell, byte[], Duel> measure, Report report) {
+        report.section("Generated forests: " + title);
+        double[] ratios = new double[models.size()];
         for (int i = 0; i < ratios.length; i++) {
             GridCell cell = GridCell.ALL.get(i);
-            Duel duel = measure.apply(cell, GridModel.json(cell));
+            Duel duel = measure.apply(cell, models.get(i));
             report.time(cell.label(), "us", duel.ours() * 1e6, "XGBoost", duel.xgboost() * 1e6);
             ratios[i] = duel.ratio();
         }
-        all.put(device, ratios);
         double[] sorted = Arrays.stream(ratios).sorted().toArray();
         report.figure("Median ratio", "x", sorted[sorted.length / 2]);
         report.figure("Least ratio", "x", sorted[0]);
+        return ratios;
     }
 
     private static Duel onCpu(GridCell cell, byte[] model) {
@@ -132,8 +134,7 @@ public final class ForestSuite implements Suite {
     }
 
     private static Duel onGpu(ForestRuntime runtime, GridCell cell, byte[] model) {
-        Forest forest = cell.forest(model);
-        try (ForestEngine engine = runtime.load(forest, Placement.CUDA)) {
+        try (ForestEngine engine = runtime.load(cell.forest(model), Placement.CUDA)) {
             return Duel.onGpu(engine, model, cell.batch(cell.rows()));
         }
     }

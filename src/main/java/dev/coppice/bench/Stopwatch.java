@@ -1,32 +1,40 @@
 package dev.coppice.bench;
 
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
-/** Times a call that is repeated. */
+/** Times calls that are repeated. */
 final class Stopwatch {
     private static final long WARM_NANOS = 150_000_000;
-    private static final long TIMED_NANOS = 250_000_000;
-    private static final int MIN_CALLS = 3;
+    private static final long TURN_NANOS = 70_000_000;
+    private static final int TURNS = 3;
 
     private Stopwatch() {}
 
-    /** The median, in seconds, after a warm-up. */
-    static double median(Runnable call) {
-        repeat(call, WARM_NANOS, 1);
-        long[] nanos = repeat(call, TIMED_NANOS, MIN_CALLS);
-        Arrays.sort(nanos);
-        return nanos[nanos.length / 2] / 1e9;
+    /** Each call's median, in seconds, after a warm-up. They take turns, so a busy spell of the host slows them alike. */
+    static double[] medians(Runnable... calls) {
+        List<LongStream.Builder> times = new ArrayList<>();
+        for (Runnable call : calls) {
+            repeat(call, WARM_NANOS, _ -> {});
+            times.add(LongStream.builder());
+        }
+        for (int turn = 0; turn < TURNS * calls.length; turn++) {
+            repeat(calls[turn % calls.length], TURN_NANOS, times.get(turn % calls.length));
+        }
+        return times.stream()
+                .map(nanos -> nanos.build().sorted().toArray())
+                .mapToDouble(nanos -> nanos[nanos.length / 2] / 1e9)
+                .toArray();
     }
 
-    private static long[] repeat(Runnable call, long forNanos, int atLeast) {
-        LongStream.Builder times = LongStream.builder();
+    private static void repeat(Runnable call, long forNanos, LongConsumer times) {
         long begun = System.nanoTime();
-        for (int calls = 0; calls < atLeast || System.nanoTime() - begun < forNanos; calls++) {
+        do {
             long start = System.nanoTime();
             call.run();
-            times.add(System.nanoTime() - start);
-        }
-        return times.build().toArray();
+            times.accept(System.nanoTime() - start);
+        } while (System.nanoTime() - begun < forNanos);
     }
 }

@@ -13,8 +13,6 @@ import dev.coppice.forest.engine.ForestRuntime;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.forest.format.Rounds;
-import java.lang.foreign.Arena;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /** The engine's headline figures, on {@link TaxiModel}. */
@@ -33,8 +31,11 @@ final class TaxiLines {
         this.report = report;
         long start = System.nanoTime();
         forest = ForestReader.read(model, Rounds.ALL);
+        long read = System.nanoTime();
         runtime.load(forest, Placement.AUTO).close();
-        report.figure("Read and load it, as the first model of the process", "ms", (System.nanoTime() - start) / 1e6);
+        long loaded = System.nanoTime();
+        report.figure("Read the model, as the first of the process", "ms", (read - start) / 1e6);
+        report.figure("Lay it out for each device, and time them", "ms", (loaded - read) / 1e6);
         report.figure(
                 "Leaves a tree",
                 "",
@@ -72,9 +73,9 @@ final class TaxiLines {
                     GPU_ROWS / duel.xgboost() / 1e6);
             hostToHost(engine, rows, new Matrix(out.segment(), Precision.FLOAT32, GPU_ROWS, 1));
             Matrix heapOut = Matrix.allocate(Precision.FLOAT32, DISTINCT_ROWS, 1);
-            double heap = Stopwatch.median(() -> engine.predict(distinct, Output.VALUE, heapOut));
+            double heap = Stopwatch.medians(() -> engine.predict(distinct, Output.VALUE, heapOut))[0];
             report.figure("GPU, 1M rows, Java heap to heap", "M rows/s", DISTINCT_ROWS / heap / 1e6);
-            smallBatches(engine, distinct);
+            smallBatches(engine, rows, distinct);
             if (engine.device() != Placement.CUDA) {
                 throw new IllegalStateException(
                         "The CPU answered: " + runtime.gpuStatus().detail());
@@ -83,35 +84,42 @@ final class TaxiLines {
     }
 
     private void hostToHost(ForestEngine engine, Matrix rows, Matrix out) {
-        double ours = Stopwatch.median(() -> engine.predict(rows, Output.VALUE, out));
+        engine.predict(rows, Output.VALUE, out);
         Matrix last = Matrix.allocate(Precision.FLOAT32, CPU_ROWS, 1);
         new CpuForest(forest).predict(rows.slice(GPU_ROWS - CPU_ROWS, CPU_ROWS), Output.VALUE, last);
         Duel.requireAgreement(out.slice(GPU_ROWS - CPU_ROWS, CPU_ROWS), last.data());
         try (DeviceMemory target = Gpu.get().allocate(rows.bytes())) {
-            double copy = Stopwatch.median(() -> Gpu.get().copyToDevice(rows.data(), target.address()));
+            double[] seconds = Stopwatch.medians(
+                    () -> engine.predict(rows, Output.VALUE, out),
+                    () -> Gpu.get().copyToDevice(rows.data(), target.address()));
             report.rate(
                     "GPU, 10M rows, pinned host memory to host",
                     "M rows/s",
-                    GPU_ROWS / ours / 1e6,
+                    GPU_ROWS / seconds[0] / 1e6,
                     "the copy alone",
-                    GPU_ROWS / copy / 1e6);
+                    GPU_ROWS / seconds[1] / 1e6);
         }
     }
 
-    private void smallBatches(ForestEngine engine, Matrix rows) {
-        try (Arena arena = Arena.ofConfined();
-                XgboostPredictor peer = new XgboostPredictor(model, "cuda")) {
-            long address = arena.allocate(rows.bytes()).copyFrom(rows.data()).address();
+    private void smallBatches(ForestEngine engine, Matrix pinned, Matrix heap) {
+        try (XgboostPredictor peer = new XgboostPredictor(model, "cuda")) {
             for (int batch : new int[] {1, 32, 256, 1024}) {
-                Matrix out = Matrix.allocate(Precision.FLOAT32, batch, 1);
-                List<Runnable> calls = IntStream.range(0, 16)
-                        .mapToObj(i -> rows.slice(i * batch, batch))
-                        .<Runnable>map(part -> () -> engine.predict(part, Output.VALUE, out))
-                        .toList();
-                double ours = Stopwatch.median(Duel.inTurn(calls));
-                double theirs = Stopwatch.median(peer.onHost(address, Precision.FLOAT32, batch, rows.columns()));
-                report.time("GPU, batch of " + batch + ", host to host", "us", ours * 1e6, "XGBoost", theirs * 1e6);
+                double[] seconds = Stopwatch.medians(
+                        inBatches(engine, pinned, batch),
+                        inBatches(engine, heap, batch),
+                        peer.onHost(pinned.data().address(), Precision.FLOAT32, batch, pinned.columns()));
+                String line = "GPU, batch of " + batch + ", ";
+                report.time(line + "pinned host memory to host", "us", seconds[0] * 1e6, "XGBoost", seconds[2] * 1e6);
+                report.time(line + "Java heap to heap", "us", seconds[1] * 1e6, "XGBoost", seconds[2] * 1e6);
             }
         }
+    }
+
+    private static Runnable inBatches(ForestEngine engine, Matrix rows, int batch) {
+        Matrix out = Matrix.allocate(Precision.FLOAT32, batch, 1);
+        return Duel.inTurn(IntStream.range(0, 16)
+                .mapToObj(i -> rows.slice(i * batch, batch))
+                .<Runnable>map(part -> () -> engine.predict(part, Output.VALUE, out))
+                .toList());
     }
 }

@@ -47,6 +47,7 @@ final class XgboostPredictor implements AutoCloseable {
                 arena.allocateFrom(JAVA_BYTE, model).address(),
                 model.length);
         call("XGBoosterSetParam", booster, text("device"), text(device));
+        call("XGBSetGlobalConfig", text("{\"verbosity\":0}"));
         call("XGBoosterSetParam", booster, text("nthread"), text("1"));
     }
 

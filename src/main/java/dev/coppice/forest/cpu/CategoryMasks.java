@@ -1,10 +1,9 @@
 package dev.coppice.forest.cpu;
 
+import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 import static dev.coppice.forest.cpu.Vectors.BYTES;
 import static dev.coppice.forest.cpu.Vectors.LONGS;
 import static dev.coppice.forest.cpu.Vectors.ORDER;
-import jdk.incubator.vector.ByteVector;
-import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 
 import dev.coppice.forest.Library;
 import dev.coppice.forest.SplitColumns.Column;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.LongVector;
 
 /**
@@ -84,8 +84,11 @@ final class CategoryMasks implements ColumnMasks {
     private void combineLoop(byte[] buckets, int part) {
         for (int bucket = 0; bucket < buckets(); bucket++) {
             int lowest = Integer.lowestOneBit(bucket % UNIONS);
-            LongVector one = ByteVector.fromArray(BYTES, buckets, (bucket / UNIONS * UNIONS + lowest) * MASK_BYTES + part).reinterpretAsLongs();
-            LongVector others = ByteVector.fromArray(BYTES, buckets, (bucket - lowest) * MASK_BYTES + part).reinterpretAsLongs();
+            LongVector one = ByteVector.fromArray(
+                            BYTES, buckets, (bucket / UNIONS * UNIONS + lowest) * MASK_BYTES + part)
+                    .reinterpretAsLongs();
+            LongVector others = ByteVector.fromArray(BYTES, buckets, (bucket - lowest) * MASK_BYTES + part)
+                    .reinterpretAsLongs();
             one.or(others).reinterpretAsBytes().intoArray(buckets, bucket * MASK_BYTES + part);
         }
     }
@@ -95,7 +98,8 @@ final class CategoryMasks implements ColumnMasks {
         for (int part = 0; part < MASK_BYTES; part += Vectors.WIDTH) {
             LongVector union = LongVector.zero(LONGS);
             for (int offset : offsets) {
-                union = union.or(ByteVector.fromArray(BYTES, buckets, offset + part).reinterpretAsLongs());
+                union = union.or(
+                        ByteVector.fromArray(BYTES, buckets, offset + part).reinterpretAsLongs());
             }
             union.intoMemorySegment(mask, part, ORDER);
         }

@@ -1,23 +1,22 @@
 package dev.coppice.forest.cpu;
 
-import java.time.Duration;
+import com.sun.management.ThreadMXBean;
 import dev.coppice.forest.Forest;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.SampleRows;
 import dev.coppice.forest.SyntheticForest;
-import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Has the JIT compile the kernels. Until it has, vector code is ten to a hundred times slower. */
 public final class CpuWarmUp {
     private static final int VARIANTS = 8;
     private static final int MIN_ROUNDS = 30;
     private static final int SMALL_CALLS = 40;
-    
 
     /** A loop that is not compiled makes an object of every vector, so it allocates more than this in a round. */
     private static final long QUIET_BYTES = 4096;

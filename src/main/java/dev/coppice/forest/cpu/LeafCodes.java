@@ -1,14 +1,13 @@
 package dev.coppice.forest.cpu;
 
-import static dev.coppice.forest.cpu.Vectors.LONGS;
-import static dev.coppice.forest.cpu.Vectors.ORDER;
-import static jdk.incubator.vector.LongVector.fromMemorySegment;
 import static dev.coppice.forest.cpu.CpuForest.TILE_ROWS;
 import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 import static dev.coppice.forest.cpu.SlicedTree.TWIG_LEAVES;
+import static dev.coppice.forest.cpu.Vectors.LONGS;
+import static dev.coppice.forest.cpu.Vectors.ORDER;
 import static dev.coppice.forest.cpu.Vectors.WIDTH;
 import static dev.coppice.forest.cpu.Vectors.view;
-import static java.lang.Integer.toUnsignedLong;
+import static jdk.incubator.vector.LongVector.fromMemorySegment;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
 import static jdk.incubator.vector.VectorOperators.XOR;
@@ -88,8 +87,10 @@ final class LeafCodes {
             long beyond = operation >>> (2 * FIELD_BITS) & FIELD;
             long mask = operation >>> (3 * FIELD_BITS) & -MASK_BYTES;
             for (int part = 0; part < MASK_BYTES; part += WIDTH) {
-                LongVector right = fromMemorySegment(LONGS, masks, mask + part, ORDER).and(fromMemorySegment(LONGS, steps, from + part, ORDER));
-                right.or(fromMemorySegment(LONGS, steps, beyond + part, ORDER)).intoMemorySegment(steps, step + part, ORDER);
+                LongVector right = fromMemorySegment(LONGS, masks, mask + part, ORDER)
+                        .and(fromMemorySegment(LONGS, steps, from + part, ORDER));
+                right.or(fromMemorySegment(LONGS, steps, beyond + part, ORDER))
+                        .intoMemorySegment(steps, step + part, ORDER);
             }
         }
     }
@@ -110,10 +111,14 @@ final class LeafCodes {
             LongVector split5 = fromMemorySegment(LONGS, masks, twigs[at + 5] & UNSIGNED, ORDER);
             LongVector split6 = fromMemorySegment(LONGS, masks, twigs[at + 6] & UNSIGNED, ORDER);
             LongVector split7 = fromMemorySegment(LONGS, masks, twigs[at + 7] & UNSIGNED, ORDER);
-            LongVector second = split2.lanewise(XOR, split2.lanewise(XOR, split3).and(first));
-            LongVector ifLeft = split4.lanewise(XOR, split4.lanewise(XOR, split6).and(first));
-            LongVector ifRight = split5.lanewise(XOR, split5.lanewise(XOR, split7).and(first));
-            LongVector third = ifLeft.lanewise(XOR, ifLeft.lanewise(XOR, ifRight).and(second));
+            LongVector second =
+                    split2.lanewise(XOR, split2.lanewise(XOR, split3).and(first));
+            LongVector ifLeft =
+                    split4.lanewise(XOR, split4.lanewise(XOR, split6).and(first));
+            LongVector ifRight =
+                    split5.lanewise(XOR, split5.lanewise(XOR, split7).and(first));
+            LongVector third =
+                    ifLeft.lanewise(XOR, ifLeft.lanewise(XOR, ifRight).and(second));
             LongVector next = fromMemorySegment(LONGS, steps, (at * 8L & FIELD) + MASK_BYTES, ORDER);
             LongVector here = step.lanewise(XOR, next);
             plane2 = plane2.or(here.and(first));
@@ -156,7 +161,7 @@ final class LeafCodes {
             c.lanewise(XOR, cd.lanewise(LSHL, 2)).intoMemorySegment(planes, first + 4 * MASK_BYTES, ORDER);
             d.lanewise(XOR, cd).intoMemorySegment(planes, first + 6 * MASK_BYTES, ORDER);
         }
-        }
+    }
 
     private static void swapBitsLoop(long address, byte[] codes, int at) {
         MemorySegment planes = view(address, 8 * MASK_BYTES);

@@ -100,14 +100,16 @@ final class LeafSums {
     private void addOne(Scratch scratch, int tree, int firstCode, int rows) {
         int mask = starts[tree + 1] - starts[tree] - 1;
         if (floats) {
-            treeLoop(tables.address() + (long) starts[tree] * Float.BYTES,
+            treeLoop(
+                    tables.address() + (long) starts[tree] * Float.BYTES,
                     mask,
                     scratch.codes,
                     firstCode,
                     scratch.floatSums,
                     rows);
         } else {
-            treeLoop(tables.address() + (long) starts[tree] * Double.BYTES,
+            treeLoop(
+                    tables.address() + (long) starts[tree] * Double.BYTES,
                     mask,
                     scratch.codes,
                     firstCode,

@@ -1,10 +1,9 @@
 package dev.coppice.forest.cpu;
 
+import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 import static dev.coppice.forest.cpu.Vectors.BYTES;
 import static dev.coppice.forest.cpu.Vectors.LONGS;
 import static dev.coppice.forest.cpu.Vectors.ORDER;
-import jdk.incubator.vector.ByteVector;
-import static dev.coppice.forest.cpu.Scratch.MASK_BYTES;
 
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.SplitColumns.Column;
@@ -14,6 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.LongVector;
 
 /**
@@ -74,12 +74,14 @@ final class NumberMasks implements ColumnMasks {
 
     private static void uniteLoop(int[] tests, byte[] buckets, int missingBucket, long address, int part) {
         MemorySegment masks = Vectors.view(address + part);
-        LongVector missing = ByteVector.fromArray(BYTES, buckets, missingBucket * MASK_BYTES + part).reinterpretAsLongs();
+        LongVector missing = ByteVector.fromArray(BYTES, buckets, missingBucket * MASK_BYTES + part)
+                .reinterpretAsLongs();
         LongVector above = LongVector.zero(LONGS);
         for (int i = tests.length - 1; i >= 0; i--) {
             int test = tests[i];
-            above = above.or(ByteVector.fromArray(BYTES, buckets, ((test >> 1) + 1) * MASK_BYTES + part).reinterpretAsLongs());
-            above.or(missing.and(-(test & 1))).intoMemorySegment(masks, i * MASK_BYTES & 0xffff_ffffL, ORDER);
+            above = above.or(ByteVector.fromArray(BYTES, buckets, ((test >> 1) + 1) * MASK_BYTES + part)
+                    .reinterpretAsLongs());
+            above.or(missing.and(-(test & 1))).intoMemorySegment(masks, (long) i * MASK_BYTES & 0xffff_ffffL, ORDER);
         }
     }
 

@@ -92,10 +92,14 @@ final class SliceKernel implements Kernel {
         long twigs = sliced.stream().mapToLong(tree -> tree.trunk().length + 1).sum();
         cyclesPerRow = 1.5 * trees.length
                 + cachePenalty((long) columns.length * COLUMN_STRIDE * Double.BYTES)
-                        * Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerRow).sum();
+                        * Arrays.stream(columns)
+                                .mapToDouble(ColumnMasks::cyclesPerRow)
+                                .sum();
         cyclesPerTile = cachePenalty((long) masks * Scratch.MASK_BYTES)
                 * ((15 + 15.0 * Scratch.MASK_BYTES / Vectors.WIDTH) * (twigs + 3L * trees.length)
-                        + Arrays.stream(columns).mapToDouble(ColumnMasks::cyclesPerTile).sum());
+                        + Arrays.stream(columns)
+                                .mapToDouble(ColumnMasks::cyclesPerTile)
+                                .sum());
         bytes = 40 * twigs
                 + sums.bytes()
                 + Double.BYTES
@@ -141,7 +145,8 @@ final class SliceKernel implements Kernel {
                 }
             }
             for (int i = 0; i < features.length; i++) {
-                gatherLoop(scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
+                gatherLoop(
+                        scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
             }
         }
     }

@@ -65,10 +65,11 @@ final class WalkBlock {
         CategoryBits bits = new CategoryBits();
         for (int i = 0, root = 0, leaves = 0; i < trees.size(); i++) {
             Tree tree = trees.get(i);
+            int[] places = places(tree);
             for (int node = 0; node < tree.size(); node++) {
-                long child = (long) root + (tree.isLeaf(node) ? node : tree.left(node));
+                long child = (long) root + places[tree.isLeaf(node) ? node : tree.left(node)];
                 long rest = tree.isLeaf(node) ? leaf(tree.value(node), leaves++) : split(tree, node, keys, bits);
-                nodes[root + node] = child << Integer.SIZE | rest;
+                nodes[root + places[node]] = child << Integer.SIZE | rest;
             }
             roots[i] = nodes[root];
             root += tree.size();
@@ -84,6 +85,24 @@ final class WalkBlock {
                 .orElse(0));
         ragged = deepest > usual + 4;
         levels = ragged ? usual : deepest;
+    }
+
+    /** Siblings in depth-first order, the side with more cover first, so that a likely path crosses few cache lines. */
+    private static int[] places(Tree tree) {
+        int[] places = new int[tree.size()];
+        int[] pending = new int[tree.depth() + 1];
+        for (int top = 0, next = 1; top >= 0; ) {
+            int node = pending[top--];
+            if (!tree.isLeaf(node)) {
+                int left = tree.left(node);
+                places[left] = next++;
+                places[left + 1] = next++;
+                int heavier = tree.cover(left + 1) > tree.cover(left) ? 1 : 0;
+                pending[++top] = left + 1 - heavier;
+                pending[++top] = left + heavier;
+            }
+        }
+        return places;
     }
 
     private long leaf(double value, int number) {

@@ -68,7 +68,7 @@ final class WalkKernel implements Kernel {
             for (WalkBlock block : blocks) {
                 for (int i = 0; i < count; i++) {
                     block.descend(scratch.lanes, scratch.keys[i]);
- block.add(scratch.lanes, margins, i * outputs);
+                    block.add(scratch.lanes, margins, i * outputs);
                 }
             }
             Transfers.write(margins, outputs, forest.link(output), out, first, count, scratch.narrow);

@@ -8,18 +8,18 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The GPU with the kernels loaded, and the buffers that all its forests share: 68 MiB pinned, and as much on the device. */
+/** The GPU with the kernels loaded, and the buffers that all its forests share: 48 MiB pinned, and as much on the device. */
 public final class CudaAccelerator implements Accelerator {
     /** A batch whose rows and predictions each fit in this is read by the kernel straight from pinned memory. */
     static final int SMALL_BYTES = 512 << 10;
 
     private static final int SMALL_SLOTS = 8;
-    static final int PIECE_IN_BYTES = Integer.getInteger("x.piece", 8 << 20);
+    static final int PIECE_IN_BYTES = 8 << 20;
     static final int PIECE_OUT_BYTES = 2 << 20;
     private static final int PIPELINES = 2;
 
-    /** One piece arrives while another is scored and a third leaves. */
-    private static final int PIPELINE_SLOTS = 3;
+    /** One piece arrives while the other is scored and leaves. With more, arrivals got in each other's way. */
+    private static final int PIPELINE_SLOTS = 2;
 
     final Gpu gpu;
     final Kernels kernels;

@@ -1,7 +1,5 @@
 package dev.coppice.forest.cuda;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import dev.coppice.cuda.GpuStream;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.forest.Accelerator;
@@ -11,20 +9,18 @@ import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A forest on the GPU: chooses the kernel for a batch, and moves its rows and predictions. */
 final class CudaForest implements Accelerator.Resident {
-    /** How long to watch for a small batch's predictions before asking the driver, which alone can report a fault. */
-    private static final long SPIN_NANOS = 200_000;
 
     /** A batch is cut into at least this many pieces, so that copies overlap, unless they would be tiny. */
     private static final int MIN_PIECES = 4;
 
     private static final int MIN_PIECE_BYTES = 1 << 20;
+    private static final int FEW_BYTES = 4096;
 
     private final CudaAccelerator device;
     private final Forest forest;
@@ -96,39 +92,30 @@ final class CudaForest implements Accelerator.Resident {
         }
     }
 
-    /** One launch and no copies: the kernel reads and writes pinned memory, and we watch the predictions arrive. */
+    /** One launch and no transfer: the kernel reads and writes pinned memory, and we watch the predictions arrive. */
     private void predictInPlace(Slot slot, Matrix rows, Link link, Matrix out) {
+        MemorySegment input = rows.data();
+        if (!readsInPlace(rows)) {
+            input = slot.hostIn();
+            Memcpy.copy(rows.data(), input, rows.bytes());
+        }
         Matrix staged = staged(slot, out);
-        MemorySegment.copy(rows.data(), 0, slot.hostIn(), 0, rows.bytes());
-        MemorySegment pending = slot.hostOut().asSlice(0, staged.bytes()).fill((byte) -1);
+        MemorySegment pending = slot.hostOut().asSlice(0, staged.bytes());
+        Arrival.expect(pending);
         walk.launch(
                 slot.stream(),
-                new Launch(
-                        slot.hostIn().address(),
-                        rows.precision(),
-                        rows.rows(),
-                        link,
-                        pending.address(),
-                        slot.deviceOut()));
-        if (Boolean.getBoolean("x.sync") || !arrives(pending)) {
+                new Launch(input.address(), rows.precision(), rows.rows(), link, pending.address(), slot.deviceOut()));
+        if (!slot.arrival().await(pending)) {
             slot.stream().synchronize();
         }
         staged.copyTo(out);
     }
 
-    /** Whether every word changes from all ones in time. One that is rightly all ones only costs that time. */
-    private static boolean arrives(MemorySegment pending) {
-        long deadline = System.nanoTime() + SPIN_NANOS;
-        for (long at = 0; at < pending.byteSize(); at += Integer.BYTES) {
-            while (pending.get(JAVA_INT, at) == -1) {
-                if (System.nanoTime() - deadline > 0) {
-                    return false;
-                }
-                VarHandle.acquireFence();
-            }
-        }
-        VarHandle.acquireFence();
-        return true;
+    /** Whether the rows are pinned and aligned. Asking the driver takes as long as copying a few. */
+    private boolean readsInPlace(Matrix rows) {
+        return rows.bytes() > FEW_BYTES
+                && rows.data().address() % rows.precision().bytes() == 0
+                && device.gpu.isPinned(rows.data());
     }
 
     private void predictInPieces(

@@ -1,18 +1,14 @@
 package dev.coppice.forest.cuda;
 
-import java.util.Arrays;
-import dev.coppice.forest.Precision;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
 import dev.coppice.cuda.DeviceMemory;
 import dev.coppice.cuda.Gpu;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Output;
-import dev.coppice.forest.Tree;
+import dev.coppice.forest.Precision;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -21,15 +17,15 @@ final class Image implements AutoCloseable {
     private static final int ALIGNMENT = 128;
 
     private final Forest forest;
- private final DeviceMemory memory;
+    private final DeviceMemory memory;
     private final long[] offsets;
 
     Image(Gpu gpu, Forest forest, List<MemorySegment> arrays) {
         this.forest = forest;
- int outputs = forest.width(Output.MARGIN);
+        int outputs = forest.width(Output.MARGIN);
         double[] intercepts =
                 IntStream.range(0, outputs).mapToDouble(forest::intercept).toArray();
-        List<MemorySegment> parts = new ArrayList<>(List.of( MemorySegment.ofArray(intercepts)));
+        List<MemorySegment> parts = new ArrayList<>(List.of(MemorySegment.ofArray(intercepts)));
         parts.addAll(arrays);
         offsets = new long[parts.size() + 1];
         for (int i = 0; i < parts.size(); i++) {

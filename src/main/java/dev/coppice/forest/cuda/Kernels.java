@@ -1,23 +1,24 @@
 package dev.coppice.forest.cuda;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Deque;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.coppice.cuda.Gpu;
 import dev.coppice.cuda.GpuModule;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import dev.coppice.forest.Link;
-import java.util.List;
-import java.util.Map;
 import dev.coppice.cuda.Nvrtc;
-import java.util.Objects;
+import dev.coppice.forest.Link;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.Tree;
-import java.util.TreeMap;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The compiled kernels. They depend on no model, so a process compiles them once, side by side. */
 final class Kernels {

@@ -25,37 +25,40 @@ final class RankedLayout implements AutoCloseable {
     static final int RANK_LIMIT = Short.MAX_VALUE;
 
     private static final int WARP = 32;
+    private static final int ROWS_A_THREAD = 2;
+    private static final int MAX_THREADS = 512;
+
+    /** The shared memory that one warp's ranks of one column take. */
+    private static final int COLUMN_BYTES = ROWS_A_THREAD * WARP * Integer.BYTES;
+
     private static final int NONZERO = 1;
     private static final int CATEGORY = 2;
 
-    /** With fewer warps than this on a multiprocessor, the walk is faster. */
     private static final int MIN_WARPS = 4;
+
+    /** If the ranks of fewer warps than this fit on a multiprocessor, the walk is faster. */
+    private static final int FITTING_WARPS = 12;
+
+    /** With fewer rows than this for each multiprocessor, the walk is faster. */
+    private static final int MIN_ROWS = 256;
 
     private final GpuModule.Kernel kernel;
     private final Image image;
-    private final int rowsAThread = rowsAThread();
+
     private final int columns;
     private final int firstCategory;
     private final int chunkBytes;
     private final int maxWarps;
     private final int multiprocessors;
 
-    static int rowsAThread() {
-        return Integer.getInteger("x.rows", 2);
-    }
-
-    private static int maxThreads() {
-        return Integer.getInteger("x.threads", 512);
-    }
-
     static Map<String, Integer> constants() {
         return Map.of(
                 "RANKED_ROWS",
-                rowsAThread(),
+                ROWS_A_THREAD,
                 "RANKED_TREES",
                 TreeGroups.TREES,
                 "RANKED_MAX_THREADS",
-                maxThreads(),
+                MAX_THREADS,
                 "RANK_LIMIT",
                 RANK_LIMIT,
                 "COLUMN_NONZERO",
@@ -70,17 +73,11 @@ final class RankedLayout implements AutoCloseable {
                 TreeGroups.SIZE_SHIFT);
     }
 
-    /** The shared memory that one warp's ranks of one column take. */
-    static int columnBytes() {
-        return rowsAThread() * WARP * Integer.BYTES;
-    }
-
     /** Empty for a forest that is too deep, too lopsided or too wide to gain from it. */
     static Optional<RankedLayout> of(Gpu gpu, Kernels kernels, Forest forest) {
         List<Column> all = forest.columns().all();
-        if (Boolean.getBoolean("x.noRanked")
-                || all.isEmpty()
-                || all.size() * columnBytes() > Character.MAX_VALUE
+        if (all.isEmpty()
+                || all.size() * COLUMN_BYTES > Character.MAX_VALUE
                 || all.stream().anyMatch(column -> column.thresholds().length + column.codes() > RANK_LIMIT)) {
             return Optional.empty();
         }
@@ -90,11 +87,11 @@ final class RankedLayout implements AutoCloseable {
                 all.get(a).kind() == Tree.Kind.CATEGORY, all.get(b).kind() == Tree.Kind.CATEGORY));
         int[] offsets = new int[all.size()];
         for (int place = 0; place < offsets.length; place++) {
-            offsets[order.get(place)] = place * columnBytes();
+            offsets[order.get(place)] = place * COLUMN_BYTES;
         }
         return TreeGroups.of(forest, offsets)
                 .filter(groups ->
-                        groups.chunkBytes() + MIN_WARPS * all.size() * columnBytes() <= gpu.sharedBytesPerBlock())
+                        groups.chunkBytes() + FITTING_WARPS * all.size() * COLUMN_BYTES <= gpu.sharedBytesPerBlock())
                 .map(groups -> new RankedLayout(
                         gpu, kernels, forest, order.stream().map(all::get).toList(), groups));
     }
@@ -104,11 +101,11 @@ final class RankedLayout implements AutoCloseable {
         int numeric = (int) ordered.stream()
                 .filter(column -> column.kind() != Tree.Kind.CATEGORY)
                 .count();
-        firstCategory = numeric * columnBytes();
+        firstCategory = numeric * COLUMN_BYTES;
         kernel = kernels.find(new Kernels.Variant("ranked", forest.precision(), numeric == columns));
         chunkBytes = groups.chunkBytes();
         multiprocessors = gpu.multiprocessors();
-        maxWarps = Math.min(maxThreads() / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * columnBytes()));
+        maxWarps = Math.min(MAX_THREADS / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * COLUMN_BYTES));
 
         IntStream.Builder descriptions = IntStream.builder();
         DoubleStream.Builder tables = DoubleStream.builder();
@@ -119,7 +116,7 @@ final class RankedLayout implements AutoCloseable {
             boolean category = column.kind() == Tree.Kind.CATEGORY;
             descriptions.add(column.feature());
             descriptions.add(category ? CATEGORY : column.kind() == Tree.Kind.NONZERO_NUMBER ? NONZERO : 0);
-            descriptions.add(category ? column.categories() : levels).add(start);
+            descriptions.add(levels).add(category ? column.categories() : start);
             tables.add(0); // the root is entry 1, and the children of entry i are 2i and 2i + 1
             for (int step = 1 << levels; step > 1; step /= 2) {
                 for (int rank = step / 2 - 1; rank < 1 << levels; rank += step) {
@@ -146,17 +143,18 @@ final class RankedLayout implements AutoCloseable {
 
     /** Whether a batch has enough rows to keep the GPU busy at a few rows a thread. */
     boolean suits(int rows) {
-        return rows >= Integer.getInteger("x.minRows", 128) * multiprocessors;
+        return rows >= MIN_ROWS * multiprocessors;
     }
 
     /** Its {@code out} must be in device memory. */
     void launch(GpuStream stream, Launch launch) {
-        int warps = Math.clamp(Math.ceilDiv(launch.rows(), multiprocessors * WARP * rowsAThread), MIN_WARPS, maxWarps);
+        int warps =
+                Math.clamp(Math.ceilDiv(launch.rows(), multiprocessors * WARP * ROWS_A_THREAD), MIN_WARPS, maxWarps);
         stream.launch(
                 kernel,
-                Math.ceilDiv(launch.rows(), warps * WARP * rowsAThread),
+                Math.ceilDiv(launch.rows(), warps * WARP * ROWS_A_THREAD),
                 warps * WARP,
-                chunkBytes + warps * columns * rowsAThread * WARP * Integer.BYTES,
+                chunkBytes + warps * columns * COLUMN_BYTES,
                 image.arguments(launch, columns, firstCategory, chunkBytes));
     }
 

@@ -8,7 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Deque;
 
 /** A stream, with room for one piece of a batch and its predictions, in pinned memory and on the device. */
-record Slot(GpuStream stream, MemorySegment hostIn, MemorySegment hostOut, long deviceIn, long deviceOut) {
+record Slot(
+        GpuStream stream, MemorySegment hostIn, MemorySegment hostOut, long deviceIn, long deviceOut, Arrival arrival) {
     /** Allocates a slot, and pushes onto {@code releases} what gives each part back. */
     static Slot allocate(Gpu gpu, int inBytes, int outBytes, Deque<Runnable> releases) {
         PinnedMemory host = gpu.allocatePinned((long) inBytes + outBytes);
@@ -19,6 +20,11 @@ record Slot(GpuStream stream, MemorySegment hostIn, MemorySegment hostOut, long 
         releases.push(stream::close);
         MemorySegment both = host.segment();
         return new Slot(
-                stream, both.asSlice(0, inBytes), both.asSlice(inBytes), device.address(), device.address() + inBytes);
+                stream,
+                both.asSlice(0, inBytes),
+                both.asSlice(inBytes),
+                device.address(),
+                device.address() + inBytes,
+                new Arrival());
     }
 }

@@ -31,6 +31,7 @@ record TreeGroups(int[] words, int[] chunkStarts, int chunkBytes) {
     private static final int MIN_DEPTH = 2;
     private static final int MAX_DEPTH = 11;
     private static final int UNIT_WORDS = 4;
+    private static final int CHUNK_WORDS = 8192;
     private static final int MAX_GROUP_WORDS = 32_768;
 
     /** Padding may take this many words for each real node, so its memory stays in proportion to the model's. */
@@ -65,12 +66,12 @@ record TreeGroups(int[] words, int[] chunkStarts, int chunkBytes) {
         int[] words =
                 new int[(int) groups.stream().mapToLong(group -> group.size).sum()];
         IntStream.Builder starts = IntStream.builder().add(0);
-        int chunkWords = Integer.getInteger("x.chunk", 8192);
+
         int start = 0;
         int end = 0;
         int largest = 0;
         for (Group group : groups) {
-            if (end > start && end - start + group.size > chunkWords) {
+            if (end > start && end - start + group.size > CHUNK_WORDS) {
                 start = end;
                 starts.add(start / UNIT_WORDS);
             }

@@ -22,7 +22,14 @@ import java.util.stream.IntStream;
  */
 final class WalkLayout implements AutoCloseable {
     private static final int TREES_A_THREAD = 4;
-    private static final int MAX_THREADS = 512;
+    private static final int MAX_THREADS = 256;
+
+    /** A block takes at most a warp's width of rows, so a warp's threads share their trees. */
+    private static final int MAX_ROW_BITS = 5;
+
+    /** A block of wide rows has enough threads that each copies about this many numbers. */
+    private static final int COPIES_A_THREAD = 8;
+
     private static final int FEATURE = (1 << 24) - 1;
     private static final int MISSING_GOES_RIGHT = 1 << 24;
     private static final int ZERO_IS_MISSING = 1 << 25;
@@ -54,12 +61,10 @@ final class WalkLayout implements AutoCloseable {
 
         // A block's rows may take a sixth of the shared memory, so that several blocks fit and nodes keep some cache.
         int padded = forest.features().size() | 1;
-        int fitting = gpu.sharedBytesPerBlock()
-                / Integer.getInteger("x.share", 6)
-                / (padded * forest.precision().bytes());
+        int fitting =
+                gpu.sharedBytesPerBlock() / 6 / (padded * forest.precision().bytes());
         stride = fitting == 0 ? 0 : padded;
-        maxRowBits = Math.min(
-                Integer.getInteger("x.rowBits", 8), 31 - Integer.numberOfLeadingZeros(fitting == 0 ? 32 : fitting));
+        maxRowBits = Math.min(MAX_ROW_BITS, 31 - Integer.numberOfLeadingZeros(fitting == 0 ? 32 : fitting));
 
         List<Tree> trees = forest.trees();
         int[] nodes = new int[4 * (int) forest.nodes()];
@@ -107,12 +112,12 @@ final class WalkLayout implements AutoCloseable {
     }
 
     void launch(GpuStream stream, Launch launch) {
-        // As few rows a block as still gives every multiprocessor no more than two blocks.
-        int wanted = Math.ceilDiv(launch.rows(), Integer.getInteger("x.blocks", 2) * multiprocessors);
-        int rowBits = Math.min(maxRowBits, Integer.SIZE - Integer.numberOfLeadingZeros(wanted - 1));
         int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), TREES_A_THREAD), 1, MAX_THREADS);
-        int threads = Math.clamp(
-                Integer.highestOneBit(2 * lanes - 1) << rowBits, 32, Integer.getInteger("x.walkThreads", 256));
+        // Two blocks a multiprocessor; or one, if its rows still get all their lanes, since it writes in longer runs.
+        int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
+        int rowBits = Math.min(maxRowBits, (long) lanes << forOne <= MAX_THREADS ? forOne : forOne - 1);
+        int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
+        int threads = Math.clamp(Integer.highestOneBit(2 * busy - 1), 1 << MAX_ROW_BITS, MAX_THREADS);
         int shared = (threads * TREES_A_THREAD + (stride << rowBits))
                 * forest.precision().bytes();
         stream.launch(

@@ -1,20 +1,20 @@
 package dev.coppice.forest.engine;
 
-import java.time.Duration;
 import dev.coppice.forest.Accelerator;
-import java.util.concurrent.CompletableFuture;
-import dev.coppice.forest.cpu.CpuWarmUp;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
-import org.jspecify.annotations.Nullable;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.SyntheticForest;
+import dev.coppice.forest.cpu.CpuWarmUp;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Runs every kind of forest through the kernels, so that no model's first requests, or its timing, meet cold code. */
 final class WarmUp {
     private static final Duration CPU_PATIENCE = Duration.ofSeconds(6);
- private static final int VARIANTS = 4;
+    private static final int VARIANTS = 4;
     private static final int SMALL_CALLS = 1000;
 
     /** Enough for the GPU's pipeline and its kernel for large batches. */
@@ -28,7 +28,8 @@ final class WarmUp {
     static synchronized CompletableFuture<Void> cpu() {
         if (cpuWarm == null) {
             cpuWarm = CompletableFuture.runAsync(
-                    () -> CpuWarmUp.run(CPU_PATIENCE), Thread.ofPlatform().name("forest-warm-up").daemon()::start);
+                    () -> CpuWarmUp.run(CPU_PATIENCE),
+                    Thread.ofPlatform().name("forest-warm-up").daemon()::start);
         }
         return cpuWarm;
     }
@@ -37,7 +38,8 @@ final class WarmUp {
     static void exercise(Accelerator accelerator) {
         for (int variant = 0; variant < VARIANTS; variant++) {
             Forest forest = SyntheticForest.of(variant);
-            Matrix rows = Matrix.allocate(Precision.FLOAT32, GPU_ROWS, forest.features().size());
+            Matrix rows = Matrix.allocate(
+                    Precision.FLOAT32, GPU_ROWS, forest.features().size());
             Matrix out = Matrix.allocate(Precision.FLOAT32, GPU_ROWS, forest.width(Output.VALUE));
             try (Accelerator.Resident resident = accelerator.load(forest)) {
                 resident.predict(rows, Output.VALUE, out);

@@ -2,33 +2,55 @@
 // trees that pass through shared memory a chunk at a time. Shared-memory loads bound it, so a node is a single word and
 // each lane's ranks lie in a bank of their own. RankedLayout.java describes the layout.
 
-struct Column {
+struct __align__(16) Column {
     int feature;
     int kind;
-    int size;  // the levels of its search tree, or its categories
-    int table;  // where its search tree starts
+    int levels;  // of its search tree
+    int table;  // where its search tree starts, or its categories
 };
 
-// The low half is for splits that send a missing value left, and the high half for those that send it right.
-__device__ inline void rank(Sum floor, Column column, const Sum* tables, Sum (&value)[RANKED_ROWS], u32* to) {
-    if (column.kind == COLUMN_CATEGORY) {
+// Columns that a thread ranks together, so that their loads overlap and neighbours share a trip to memory.
+constexpr int TOGETHER = 4;
+
+// Ranks the first `count` of up to TOGETHER columns, for the rows that start at `starts`. A rank's low half is for splits
+// that send a missing value left, and its high half for those that send it right.
+__device__ inline void rank(const Column* columns, int count, const Sum* tables, Sum floor, Rows input,
+                            const long long (&starts)[RANKED_ROWS], u32* to) {
+    Column column[TOGETHER];
+    Sum value[TOGETHER][RANKED_ROWS];
+    u32 at[TOGETHER][RANKED_ROWS];
+    int levels = 0;
+#pragma unroll
+    for (int c = 0; c < TOGETHER; c++) {
+        column[c] = columns[min(c, count - 1)];
+        levels = max(levels, column[c].levels);
 #pragma unroll
         for (int r = 0; r < RANKED_ROWS; r++) {
-            to[r * 32] = categoryCode(value[r], column.size, floor) * 0x10001;
+            value[c][r] = input.at(starts[r] + column[c].feature);
+            at[c][r] = 1;
         }
-        return;
     }
-    u32 at[RANKED_ROWS];
+    for (int level = 0; level < levels; level++) {
 #pragma unroll
-    for (int r = 0; r < RANKED_ROWS; r++) at[r] = 1;
-    for (int level = 0; level < column.size; level++) {
+        for (int c = 0; c < TOGETHER; c++) {
+            const bool deeper = level < column[c].levels;
 #pragma unroll
-        for (int r = 0; r < RANKED_ROWS; r++) at[r] = 2 * at[r] + (value[r] > __ldg(tables + column.table + at[r]));
+            for (int r = 0; r < RANKED_ROWS; r++) {
+                Sum threshold = __ldg(tables + (deeper ? column[c].table + at[c][r] : 0));
+                at[c][r] = deeper ? 2 * at[c][r] + (value[c][r] > threshold) : at[c][r];
+            }
+        }
     }
 #pragma unroll
-    for (int r = 0; r < RANKED_ROWS; r++) {
-        bool missing = value[r] != value[r] || (column.kind == COLUMN_NONZERO && fabs(value[r]) <= (Sum) ZERO);
-        to[r * 32] = missing ? (u32) RANK_LIMIT << 16 : (at[r] - (1 << column.size)) * 0x10001;
+    for (int c = 0; c < TOGETHER; c++) {
+#pragma unroll
+        for (int r = 0; r < RANKED_ROWS; r++) {
+            Sum v = value[c][r];
+            bool missing = v != v || (column[c].kind == COLUMN_NONZERO && fabs(v) <= (Sum) ZERO);
+            u32 both = missing ? (u32) RANK_LIMIT << 16 : (at[c][r] - (1 << column[c].levels)) * 0x10001;
+            if (!PLAIN && column[c].kind == COLUMN_CATEGORY) both = categoryCode(v, column[c].table, floor) * 0x10001;
+            if (c < count) to[(c * RANKED_ROWS + r) * 32] = both;
+        }
     }
 }
 
@@ -53,14 +75,12 @@ extern "C" __global__ void __launch_bounds__(RANKED_MAX_THREADS, 1024 / RANKED_M
     const int lane = threadIdx.x & 31;
     const long long firstRow = ((long long) blockIdx.x * blockDim.x + warp * 32) * RANKED_ROWS + lane;
     const u32 ranks = chunkBytes + (warp * columnCount * RANKED_ROWS * 32 + lane) * 4;
-    for (int c = 0; c < columnCount; c++) {
-        const Column column = columns[c];
-        Sum value[RANKED_ROWS];
+    long long starts[RANKED_ROWS];
 #pragma unroll
-        for (int r = 0; r < RANKED_ROWS; r++) {
-            value[r] = input.at(min(firstRow + r * 32, rows - 1LL) * features + column.feature);
-        }
-        rank((Sum) categoryFloor, column, tables, value, (u32*) ((char*) sharedMemory + ranks) + c * RANKED_ROWS * 32);
+    for (int r = 0; r < RANKED_ROWS; r++) starts[r] = min(firstRow + r * 32, rows - 1LL) * features;
+    for (int c = 0; c < columnCount; c += TOGETHER) {
+        u32* target = (u32*) ((char*) sharedMemory + ranks) + c * RANKED_ROWS * 32;
+        rank(columns + c, columnCount - c, tables, (Sum) categoryFloor, input, starts, target);
     }
 
     RowWriter writer[RANKED_ROWS];

@@ -1,5 +1,5 @@
 // Scores any forest. A block takes 2^rowBits rows, and its threads divide the trees among them: from one row with a
-// thread for every few trees, for the least latency, to a thread a row. Leaves meet in shared memory, where one thread
+// thread for every few trees, for the least latency, to 32 rows. Leaves meet in shared memory, where one thread
 // a row adds them in order. WalkLayout.java describes the nodes.
 
 __device__ inline void unpack(uint4 node, float& number) {
@@ -25,8 +25,28 @@ __device__ inline u32 goesRight(uint4 node, Sum value, const u32* categoryBits, 
     return missing ? (node.z & NODE_MISSING_GOES_RIGHT) != 0 : value > threshold;
 }
 
+// The stride is the least odd number that holds a row, so that rows start in different banks. A thread asks for several
+// numbers before it stores any, since wide rows are bound by the loads in flight.
+template <typename Number>
+__device__ inline void copyRows(const Number* from, int count, int features, int stride, Sum* tile) {
+    constexpr int IN_FLIGHT = 8;
+    for (int first = threadIdx.x; first < count; first += IN_FLIGHT * blockDim.x) {
+        Number number[IN_FLIGHT];
+#pragma unroll
+        for (int k = 0; k < IN_FLIGHT; k++) {
+            int i = first + k * blockDim.x;
+            number[k] = i < count ? from[i] : 0;
+        }
+#pragma unroll
+        for (int k = 0; k < IN_FLIGHT; k++) {
+            u32 i = first + k * blockDim.x;
+            if (i < count) tile[stride == features ? i : i + i / (u32) features] = (Sum) number[k];
+        }
+    }
+}
+
 // With `stride` 0 the rows are read where they lie; else they are first copied to shared memory, that far apart.
-extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 2)
+extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 1024 / WALK_MAX_THREADS)
     walk(const void* data, int doubles, int rows, Sum* out, Sum* spare, int link, double scale, int features,
          int outputs, double categoryFloor, const double* intercepts, const int* firstTrees, const uint4* nodes,
          const u32* categoryBits, int trees, int rowBits, int stride) {
@@ -46,10 +66,10 @@ extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 2)
     int outputEnd = firstTrees[1];
     Sum sum = (Sum) intercepts[0];
     if (stride != 0) {
-#pragma unroll 4
-        for (int i = threadIdx.x; i < present * features; i += blockDim.x) {
-            // The stride is the least odd number that holds a row, so that rows start in different banks.
-            tile[stride == features ? i : i + i / features] = input.at(firstRow * features + i);
+        if (doubles) {
+            copyRows((const double*) data + firstRow * features, present * features, features, stride, tile);
+        } else {
+            copyRows((const float*) data + firstRow * features, present * features, features, stride, tile);
         }
         __syncthreads();
     }

@@ -1,6 +1,5 @@
 package dev.coppice.forest.cpu;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.forest.Agreement;
@@ -13,6 +12,7 @@ import dev.coppice.forest.RandomForests;
 import dev.coppice.forest.ReferenceModel;
 import dev.coppice.forest.Scorer;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -85,7 +85,6 @@ class CpuKernelsTest {
         assertThat(new CpuForest(forest).bytes())
                 .isLessThan(8 * forest.bytes() + 3000L * forest.trees().size() + 100);
     }
-
 
     @Test
     void warmKernelsMakeNoObjectsOfVectors() {

@@ -1,5 +1,6 @@
 package dev.coppice.forest.cpu;
 
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -24,8 +25,8 @@ class NarrowVectorsTest {
         private Child() {}
 
         public static void main(String[] args) {
+            assertThat(CpuWarmUp.run(Duration.ofMinutes(1))).as("no vector is an object").isTrue();
             CpuKernelsTest test = new CpuKernelsTest();
- test.warmKernelsMakeNoObjectsOfVectors();
             CpuKernelsTest.models().forEach(test::everyKernelMatchesTheLibrary);
             RandomForests.cases(1).forEach(test::everyKernelMatchesThePlainWalk);
             System.out.println("exact with " + CpuForest.vectorBits() + " bits");

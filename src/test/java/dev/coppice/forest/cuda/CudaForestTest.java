@@ -131,6 +131,20 @@ class CudaForestTest extends GpuTestBase {
     }
 
     @Test
+    void smallBatchesInPinnedMemoryMayLieAtAnyOffset() {
+        Forest forest = new RandomForests.Case(RandomForests.SHAPES.get(4), Library.XGBOOST, 7).forest();
+        Matrix rows = RandomForests.rows(forest, Precision.FLOAT32, 1500, 7);
+        try (Accelerator.Resident resident = device.load(forest);
+                PinnedMemory memory = device.gpu.allocatePinned(rows.bytes() + 4)) {
+            for (int offset = 0; offset <= 4; offset++) {
+                Matrix pinned = new Matrix(memory.segment().asSlice(offset), Precision.FLOAT32, 1500, rows.columns());
+                rows.copyTo(pinned);
+                Agreement.check(forest, resident::predict, pinned);
+            }
+        }
+    }
+
+    @Test
     void damagedFilesThatAreStillReadMatchThePlainWalk() {
         for (ReferenceModel model : ReferenceModel.all()) {
             for (Forest forest : Mutants.surviving(model, 6)) {
