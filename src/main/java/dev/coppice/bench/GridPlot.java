@@ -10,7 +10,10 @@ final class GridPlot {
     private static final int TOP = 50;
     private static final int LINE = 20;
     private static final int DOUBLING = 55;
-    private static final int WIDTH = LEFT + 8 * DOUBLING + 30;
+    /** From half of XGBoost's speed to 256 times. */
+    private static final int DOUBLINGS = 9;
+
+    private static final int WIDTH = LEFT + DOUBLINGS * DOUBLING + 30;
     private static final List<String> COLOURS = List.of("#0072b2", "#d55e00");
 
     private final StringBuilder svg = new StringBuilder();
@@ -52,7 +55,7 @@ final class GridPlot {
     }
 
     private static double x(double ratio) {
-        return LEFT + DOUBLING * Math.clamp(1 + Math.log(ratio) / Math.log(2), 0, 8);
+        return LEFT + DOUBLING * Math.clamp(1 + Math.log(ratio) / Math.log(2), 0, DOUBLINGS);
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // the annotation's jar is not a dependency
