@@ -24,9 +24,11 @@ final class TaxiModel {
             0.7,
             "colsample_bytree",
             0.7,
-            "gamma", 1,
- // With a thread on every core, one other busy process stalls each of OpenMP's barriers.
- "nthread", 4);
+            "gamma",
+            1,
+            // With a thread on every core, one other busy process stalls each of OpenMP's barriers.
+            "nthread",
+            4);
 
     private TaxiModel() {}
 

@@ -1,12 +1,12 @@
 package dev.coppice.forest.cpu;
 
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.coppice.forest.ChildJvm;
 import dev.coppice.forest.RandomForests;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -25,7 +25,9 @@ class NarrowVectorsTest {
         private Child() {}
 
         public static void main(String[] args) {
-            assertThat(CpuWarmUp.run(Duration.ofMinutes(1))).as("no vector is an object").isTrue();
+            assertThat(CpuWarmUp.run(Duration.ofMinutes(1)))
+                    .as("no vector is an object")
+                    .isTrue();
             CpuKernelsTest test = new CpuKernelsTest();
             CpuKernelsTest.models().forEach(test::everyKernelMatchesTheLibrary);
             RandomForests.cases(1).forEach(test::everyKernelMatchesThePlainWalk);
