@@ -1,5 +1,6 @@
 package dev.coppice.bench;
 
+import dev.coppice.storage.StoredFile;
 import static java.util.Objects.requireNonNull;
 
 import com.azure.core.util.Context;
@@ -46,7 +47,7 @@ final class CloudIngest {
         this.report = report;
     }
 
-    void run(int files) {
+    void run(int files, int runs) {
         try (Azurite azurite = new Azurite()) {
             Storage storage = new Storage(new StorageSettings(
                     folder + "/storage",
@@ -55,83 +56,74 @@ final class CloudIngest {
                     List.of(azurite.connection(CONNECTION)),
                     null));
             report.section("Ingest from Azurite, which shares the machine's cores");
-            read(azurite, storage);
-            register(azurite, storage, files);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+            read(azurite, storage, runs);
+            register(azurite, storage, files); }
     }
 
-    private void read(Azurite azurite, Storage storage) throws IOException {
+    private void read(Azurite azurite, Storage storage, int runs) {
         azurite.createContainer("large");
         TripReading reading = new TripReading(storage, folder);
-        Snapshot cloud = null;
-        // Each upload is a new version, which the cache does not hold. The first warms the JVM.
-        double fetched = 0;
-        for (int i = 0; i < 2; i++) {
-            for (Path file : trips.files()) {
-                try (InputStream content = Files.newInputStream(file)) {
-                    storage.write(storage.target("az://large/" + file.getFileName(), CONNECTION), content);
-                }
-            }
-            cloud = reading.register("az://large", CONNECTION);
-            fetched = reading.rate(cloud, Device.CPU);
-        }
-        double cached = reading.rate(requireNonNull(cloud), Device.CPU);
-        double local = reading.rate(reading.register("file://" + folder + "/trips-*", null), Device.CPU);
+        double fetched = TripReading.median(runs, () -> {
+            // Each upload is a new version, which the cache does not hold.
+            trips.files().forEach(file -> upload(storage, file, "az://large/" + file.getFileName()));
+            return reading.rate(reading.register("az://large", CONNECTION), Device.CPU);
+        });
+        Snapshot cloud = reading.register("az://large", CONNECTION);
+        Snapshot disk = reading.register("file://" + folder + "/trips-*", null);
+        double cached = TripReading.median(runs, () -> reading.rate(cloud, Device.CPU));
+        double local = TripReading.median(runs, () -> reading.rate(disk, Device.CPU));
         String line = "%,d rows of Parquet to training rows, ".formatted(cloud.rows());
         report.rate(line + "fetched", "M rows/s", fetched / 1e6, "from disk", local / 1e6);
         report.rate(line + "cached", "M rows/s", cached / 1e6, "from disk", local / 1e6);
     }
 
-    private void register(Azurite azurite, Storage storage, int files) throws IOException {
+    private void register(Azurite azurite, Storage storage, int files) {
         BlobContainerClient container = azurite.createContainer("many");
-        byte[] content = smallFile();
-        Location top = storage.target("az://many/yellow", CONNECTION);
-        Concurrently.map(
-                IntStream.range(0, files).boxed().toList(),
-                IN_FLIGHT,
-                i -> storage.write(
-                        top.child(
-                                "puYear=%d/puMonth=%d/part-%05d.parquet".formatted(2009 + i % 120 / 12, 1 + i % 12, i)),
-                        new ByteArrayInputStream(content)),
-                () -> {});
-        double ours;
+        azurite.createContainer("text");
+        int texts = Math.ceilDiv(files, 25);
+        uploadMany(storage, "many", "parquet", files);
+        uploadMany(storage, "text", "csv", texts);
+        double parquet;
+        double csv;
         try (ServiceProcess service = new ServiceProcess(folder.resolve("data"), azurite.environment(CONNECTION));
                 ApiClient api = new ApiClient(service.base())) {
             service.awaitWarm();
-            long start = System.nanoTime();
-            JsonNode dataset = api.send(
-                    "PUT",
-                    "/api/v1/datasets/taxi",
-                    Json.write(Map.of(
-                            "uris",
-                            List.of("az://many/yellow/puYear=*/puMonth=*/*.parquet"),
-                            "connection",
-                            CONNECTION)));
-            ours = (System.nanoTime() - start) / 1e9;
-            if (dataset.path("rows").asLong() != (long) files * ROWS_A_FILE) {
-                throw new CoppiceException(ErrorCode.INTERNAL, "The files were registered wrongly: " + dataset);
-            }
+            parquet = seconds(api, "many", files);
+            csv = seconds(api, "text", texts);
         }
-        report.time(
-                "Register %,d Parquet files of %d KB, on a fresh service".formatted(files, content.length / 1000),
-                "s",
-                ours,
-                "list and read tails",
-                bareSeconds(container));
+        report.time("Register %,d Parquet files, on a fresh service".formatted(files), "s", parquet, "list and read tails", bareSeconds(container));
+        report.figure("Then register %,d CSV files".formatted(texts), "s", csv);
     }
 
-    private byte[] smallFile() throws IOException {
-        Path file = folder.resolve("small");
-        try (DuckDb db = trips.openDuckDb()) {
-            db.execute("COPY (FROM %s LIMIT %d) TO %s (FORMAT parquet)"
-                    .formatted(
-                            DuckDb.literal(trips.files().getFirst().toString()),
-                            ROWS_A_FILE,
-                            DuckDb.literal(file.toString())));
+    private static double seconds(ApiClient api, String container, int files) {
+        long start = System.nanoTime();
+        JsonNode dataset = api.send("PUT", "/api/v1/datasets/" + container,
+                Json.write(Map.of("uris", List.of("az://" + container + "/puYear=*/puMonth=*/part-*"), "connection", CONNECTION)));
+        if (dataset.path("rows").asLong() != (long) files * ROWS_A_FILE) {
+            throw new CoppiceException(ErrorCode.INTERNAL, "The files were registered wrongly: " + dataset);
         }
-        return Files.readAllBytes(file);
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    /** Copies of one small file, in the folders of ten years of months. */
+    private void uploadMany(Storage storage, String container, String format, int files) {
+        Path file = folder.resolve("small-" + format);
+        try (DuckDb db = trips.openDuckDb()) {
+            db.execute("COPY (FROM %s LIMIT %d) TO %s (FORMAT %s)"
+                    .formatted(DuckDb.literal(trips.files().getFirst().toString()), ROWS_A_FILE, DuckDb.literal(file.toString()), format));
+        }
+        List<String> uris = IntStream.range(0, files)
+                .mapToObj(i -> "az://%s/puYear=%d/puMonth=%d/part-%05d.%s".formatted(container, 2009 + i % 120 / 12, 1 + i % 12, i, format))
+                .toList();
+        Concurrently.map(uris, IN_FLIGHT, uri -> upload(storage, file, uri), () -> {});
+    }
+
+    private static StoredFile upload(Storage storage, Path file, String uri) {
+        try (InputStream content = Files.newInputStream(file)) {
+            return storage.write(storage.target(uri, CONNECTION), content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The requests alone, from an SDK that the uploads have warmed. */

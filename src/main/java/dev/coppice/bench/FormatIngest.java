@@ -47,8 +47,8 @@ final class FormatIngest {
                     .formatted(rows, FILES, device, runs));
             for (Form form : FORMS) {
                 Snapshot snapshot = reading.register("file://" + glob(form), null);
-                double ours = median(() -> reading.rate(snapshot, device));
-                double theirs = bare.computeIfAbsent(form, _ -> median(() -> bareRate(form)));
+                double ours = TripReading.median(runs, () -> reading.rate(snapshot, device));
+                double theirs = bare.computeIfAbsent(form, _ -> TripReading.median(runs, () -> bareRate(form)));
                 report.rate(
                         "%s, %,d MB".formatted(form.name(), snapshot.bytes() / 1_000_000),
                         "M rows/s",
@@ -89,11 +89,4 @@ final class FormatIngest {
         return rows * 1e9 / (System.nanoTime() - start);
     }
 
-    /** After one run that loads the libraries and fills the file cache. */
-    private double median(DoubleSupplier rate) {
-        double[] rates = new double[runs + 1];
-        Arrays.setAll(rates, _ -> rate.getAsDouble());
-        Arrays.sort(rates, 1, rates.length);
-        return rates[1 + runs / 2];
-    }
 }

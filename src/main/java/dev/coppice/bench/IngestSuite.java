@@ -22,7 +22,7 @@ final class IngestSuite implements Suite {
         int rows = options.number("rows", 4_000_000);
         try (TripFiles trips = new TripFiles(rows)) {
             if (!part.equals("rows")) {
-                new CloudIngest(trips, report).run(options.number("files", 5000));
+                new CloudIngest(trips, report).run(options.number("files", 5000), options.number("runs", 3));
             }
             if (!part.equals("cloud")) {
                 List<Device> devices = Stream.of(Device.CPU, Device.CUDA)

@@ -1,5 +1,7 @@
 package dev.coppice.bench;
 
+import java.util.Arrays;
+import java.util.function.DoubleSupplier;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.PreparedRows;
@@ -59,4 +61,12 @@ final class TripReading {
             return rows.counts().train() * 1e9 / (System.nanoTime() - start);
         }
     }
+
+/** After one run that loads the libraries and fills the file cache. */
+static double median(int runs, DoubleSupplier rate) {
+  double[] rates = new double[runs + 1];
+  Arrays.setAll(rates, _ -> rate.getAsDouble());
+  Arrays.sort(rates, 1, rates.length);
+  return rates[1 + runs / 2];
+}
 }
