@@ -1,8 +1,5 @@
 package dev.coppice.bench;
 
-import dev.coppice.storage.StoredFile;
-import static java.util.Objects.requireNonNull;
-
 import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.models.BlobItem;
@@ -16,10 +13,9 @@ import dev.coppice.spec.Device;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.storage.Concurrently;
-import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StorageSettings;
-import java.io.ByteArrayInputStream;
+import dev.coppice.storage.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -57,7 +53,8 @@ final class CloudIngest {
                     null));
             report.section("Ingest from Azurite, which shares the machine's cores");
             read(azurite, storage, runs);
-            register(azurite, storage, files); }
+            register(azurite, storage, files);
+        }
     }
 
     private void read(Azurite azurite, Storage storage, int runs) {
@@ -91,14 +88,25 @@ final class CloudIngest {
             parquet = seconds(api, "many", files);
             csv = seconds(api, "text", texts);
         }
-        report.time("Register %,d Parquet files, on a fresh service".formatted(files), "s", parquet, "list and read tails", bareSeconds(container));
+        report.time(
+                "Register %,d Parquet files, on a fresh service".formatted(files),
+                "s",
+                parquet,
+                "list and read tails",
+                bareSeconds(container));
         report.figure("Then register %,d CSV files".formatted(texts), "s", csv);
     }
 
     private static double seconds(ApiClient api, String container, int files) {
         long start = System.nanoTime();
-        JsonNode dataset = api.send("PUT", "/api/v1/datasets/" + container,
-                Json.write(Map.of("uris", List.of("az://" + container + "/puYear=*/puMonth=*/part-*"), "connection", CONNECTION)));
+        JsonNode dataset = api.send(
+                "PUT",
+                "/api/v1/datasets/" + container,
+                Json.write(Map.of(
+                        "uris",
+                        List.of("az://" + container + "/puYear=*/puMonth=*/part-*"),
+                        "connection",
+                        CONNECTION)));
         if (dataset.path("rows").asLong() != (long) files * ROWS_A_FILE) {
             throw new CoppiceException(ErrorCode.INTERNAL, "The files were registered wrongly: " + dataset);
         }
@@ -110,10 +118,15 @@ final class CloudIngest {
         Path file = folder.resolve("small-" + format);
         try (DuckDb db = trips.openDuckDb()) {
             db.execute("COPY (FROM %s LIMIT %d) TO %s (FORMAT %s)"
-                    .formatted(DuckDb.literal(trips.files().getFirst().toString()), ROWS_A_FILE, DuckDb.literal(file.toString()), format));
+                    .formatted(
+                            DuckDb.literal(trips.files().getFirst().toString()),
+                            ROWS_A_FILE,
+                            DuckDb.literal(file.toString()),
+                            format));
         }
         List<String> uris = IntStream.range(0, files)
-                .mapToObj(i -> "az://%s/puYear=%d/puMonth=%d/part-%05d.%s".formatted(container, 2009 + i % 120 / 12, 1 + i % 12, i, format))
+                .mapToObj(i -> "az://%s/puYear=%d/puMonth=%d/part-%05d.%s"
+                        .formatted(container, 2009 + i % 120 / 12, 1 + i % 12, i, format))
                 .toList();
         Concurrently.map(uris, IN_FLIGHT, uri -> upload(storage, file, uri), () -> {});
     }

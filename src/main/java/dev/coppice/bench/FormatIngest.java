@@ -6,11 +6,9 @@ import dev.coppice.spec.Snapshot;
 import dev.coppice.storage.Storage;
 import dev.coppice.storage.StorageSettings;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -88,5 +86,4 @@ final class FormatIngest {
         }
         return rows * 1e9 / (System.nanoTime() - start);
     }
-
 }

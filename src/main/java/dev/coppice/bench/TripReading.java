@@ -1,7 +1,5 @@
 package dev.coppice.bench;
 
-import java.util.Arrays;
-import java.util.function.DoubleSupplier;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.PreparedRows;
@@ -20,8 +18,10 @@ import dev.coppice.spec.Splits;
 import dev.coppice.storage.Storage;
 import dev.coppice.table.ColumnType;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The ETL of a job that uses all ten columns of the trips, and does next to nothing else with them. */
@@ -62,11 +62,11 @@ final class TripReading {
         }
     }
 
-/** After one run that loads the libraries and fills the file cache. */
-static double median(int runs, DoubleSupplier rate) {
-  double[] rates = new double[runs + 1];
-  Arrays.setAll(rates, _ -> rate.getAsDouble());
-  Arrays.sort(rates, 1, rates.length);
-  return rates[1 + runs / 2];
-}
+    /** After one run that loads the libraries and fills the file cache. */
+    static double median(int runs, DoubleSupplier rate) {
+        double[] rates = new double[runs + 1];
+        Arrays.setAll(rates, _ -> rate.getAsDouble());
+        Arrays.sort(rates, 1, rates.length);
+        return rates[1 + runs / 2];
+    }
 }
