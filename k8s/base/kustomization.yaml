@@ -8,6 +8,7 @@ configMapGenerator:
     literals:
       - COPPICE_CLUSTER_MASTER=k8s://https://kubernetes.default.svc
       - COPPICE_CLUSTER_MAX_WORKERS=8
+      - QUARKUS_SHUTDOWN_DELAY=5s
       - COPPICE_CLUSTER_POD_TEMPLATE=/etc/coppice/worker-pod.yaml
   - name: coppice-worker-pod
     files: [worker-pod.yaml]

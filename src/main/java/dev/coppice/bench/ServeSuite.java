@@ -25,7 +25,9 @@ final class ServeSuite implements Suite {
 
     @Override
     public void run(List<String> args, Report report) {
-        Duration time = Duration.ofSeconds(new SuiteOptions(args, "seconds").number("seconds", 4));
+        SuiteOptions options = new SuiteOptions(args, "seconds", "part");
+Duration time = Duration.ofSeconds(options.number("seconds", 4));
+String part = options.text("part", "all");
         try (TripFiles trips = new TripFiles(TRAINING_ROWS);
                 ServiceProcess service = trips.serve(Map.of("coppice.serving.idle-route", "true"));
                 ApiClient api = new ApiClient(service.base())) {
@@ -33,8 +35,8 @@ final class ServeSuite implements Suite {
             report.section("Serve: the taxi model on "
                     + api.get("/api/v1/models/fare").path("device").asText()
                     + ", with the client on the same cores; median of " + TURNS);
-            rows(service.base(), time, report);
-            tensors(service.base(), features(trips), time, report);
+            if (!part.equals("tensors")) { rows(service.base(), time, report); }
+if (!part.equals("rows")) { tensors(service.base(), features(trips), time, report); }
         }
     }
 
@@ -61,10 +63,7 @@ final class ServeSuite implements Suite {
     }
 
     private static void tensors(URI server, byte[] features, Duration time, Report report) {
-        byte[] json = ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
-                        + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")
-                .formatted(TENSOR_ROWS, BareRows.FEATURES, features.length)
-                .getBytes(UTF_8);
+byte[] json = tensorHeader(TENSOR_ROWS, features.length);
         byte[] body = ByteBuffer.allocate(json.length + features.length)
                 .put(json)
                 .put(features)
@@ -105,4 +104,12 @@ final class ServeSuite implements Suite {
                     .toArray(ValueLayout.JAVA_BYTE);
         }
     }
+
+/** The JSON of a request that sends the taxi model's features, and asks for its answer, in binary. */
+static byte[] tensorHeader(int rows, int bytes) {
+        return ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
+                        + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")
+                .formatted(rows, BareRows.FEATURES, bytes)
+                .getBytes(UTF_8);
+}
 }

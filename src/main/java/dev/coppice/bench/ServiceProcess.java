@@ -1,5 +1,6 @@
 package dev.coppice.bench;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cli.ApiClient;
@@ -93,8 +94,9 @@ public final class ServiceProcess implements AutoCloseable {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
         try (ApiClient api = new ApiClient(base)) {
             while (true) {
-                List<String> states = api.get("/q/health/ready").findValuesAsText("state");
-                if (states.contains("warm") && !states.contains("starting")) {
+                JsonNode health = api.get("/q/health/ready");
+List<String> states = health.findValuesAsText("state");
+if (health.path("status").asText().equals("UP") && states.contains("warm") && !states.contains("starting")) {
                     return;
                 }
                 if (System.nanoTime() > deadline || states.contains("stopped")) {

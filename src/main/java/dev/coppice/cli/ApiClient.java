@@ -1,5 +1,6 @@
 package dev.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
@@ -44,13 +45,15 @@ public final class ApiClient implements AutoCloseable {
     }
 
     public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
-        HttpResponse<String> response = exchange(
-                HttpRequest.newBuilder(base.resolve(path)).method(method, body), HttpResponse.BodyHandlers.ofString());
-        if (response.statusCode() >= 400) {
-            throw Json.read(response.body(), Problem.class).toException();
-        }
-        return Json.read(response.body(), JsonNode.class);
-    }
+        return Json.read(new String(call(method, path, body), UTF_8), JsonNode.class); }
+
+public byte[] download(String path) { return call("GET", path, HttpRequest.BodyPublishers.noBody()); }
+
+private byte[] call(String method, String path, HttpRequest.BodyPublisher body) {
+HttpResponse<byte[]> response = exchange(HttpRequest.newBuilder(base.resolve(path)).method(method, body), HttpResponse.BodyHandlers.ofByteArray());
+// Health says "not ready" by its status too, and is still an answer.
+if (response.statusCode() >= 400 && !path.startsWith("/q/health")) { throw Json.read(new String(response.body(), UTF_8), Problem.class).toException(); }
+return response.body(); }
 
     /** Submits a job, passes on its events, and gives its result. */
     public JsonNode run(String request, Consumer<JobEvent> progress) {

@@ -1,0 +1,113 @@
+package dev.coppice.bench;
+
+import dev.coppice.cli.ApiClient;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import dev.coppice.error.Futures;
+import java.net.http.HttpRequest;
+import java.io.IOException;
+import dev.coppice.spec.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.coppice.cli.TaxiRecipe;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Offers twice the predictions that the service can take, while versions are swapped and a job trains, and checks every
+ * answer against a plain walk of the trees. It fails on a wrong answer, or on any error but 429.
+ */
+final class SoakSuite implements Suite {
+    private static final int TRAINING_ROWS = 200_000;
+    private static final int SAMPLES = 10;
+    private static final Duration CAPACITY_TIME = Duration.ofSeconds(10);
+    private static final Duration SWAP_INTERVAL = Duration.ofSeconds(5);
+    private static final String MODEL = "/api/v1/models/fare";
+
+    private final AtomicBoolean done = new AtomicBoolean();
+
+    @Override
+    public void run(List<String> args, Report report) {
+        Duration time = Duration.ofSeconds(new SuiteOptions(args, "seconds").number("seconds", 600));
+        // With the heap fixed and touched, whatever grows in the resident size is native.
+        try (TripFiles trips = new TripFiles(TRAINING_ROWS);
+                ServiceProcess service = trips.serve(Map.of("JDK_JAVA_OPTIONS", "-Xms1g -Xmx1g -XX:+AlwaysPreTouch"));
+                ApiClient api = new ApiClient(service.base());
+                ExecutorService chores = Executors.newCachedThreadPool()) {
+            List<byte[]> bundles = List.of(train(api, 100), train(api, 60));
+            try (SoakLoad load = new SoakLoad(service.base(), new SoakRequests(api, bundles))) {
+                load.saturate(CAPACITY_TIME);
+                double capacity = load.saturate(CAPACITY_TIME);
+                CompletableFuture<Integer> swaps = CompletableFuture.supplyAsync(() -> swap(api, bundles), chores);
+                CompletableFuture<Integer> jobs = CompletableFuture.supplyAsync(() -> retrain(api), chores);
+                report.section("Soak: %d s of mixed requests at %,.0f a second, twice capacity, on %s"
+                        .formatted(time.toSeconds(), 2 * capacity, api.get(MODEL).path("device").asText()));
+                try {
+                    for (int sample = 1; sample <= SAMPLES; sample++) {
+                        load.offer(2 * capacity, time.dividedBy(SAMPLES));
+                        report.note("At %3d%%: %s".formatted(100 * sample / SAMPLES, memory(service, api)));
+                    }
+                } finally {
+                    done.set(true);
+                }
+                report.figure("Version swaps", "", Futures.await(swaps));
+                report.figure("Training jobs", "", Futures.await(jobs));
+                load.finish(report);
+            }
+        }
+    }
+
+    private static byte[] train(ApiClient api, int rounds) {
+        JsonNode result = api.run(TaxiRecipe.job().put("rounds", rounds).toString(), _ -> {});
+        return api.download(MODEL + "@" + result.path("version") + "/export");
+    }
+
+    /** Odd versions are the first bundle, and even ones the second. */
+    private int swap(ApiClient api, List<byte[]> bundles) {
+        int version = bundles.size();
+        while (!done.get()) {
+            api.send("POST", MODEL + "/versions", HttpRequest.BodyPublishers.ofByteArray(bundles.get(version % 2)));
+            version++;
+            api.send("PUT", MODEL + "/aliases/default", Json.write(Map.of("version", version)));
+            api.send("DELETE", MODEL + "@" + (version - 2), "");
+            LockSupport.parkNanos(SWAP_INTERVAL.toNanos());
+        }
+        return version - bundles.size();
+    }
+
+    private int retrain(ApiClient api) {
+        int jobs = 0;
+        for (; !done.get(); jobs++) {
+            api.run(TaxiRecipe.job().put("model", "other").put("rounds", 20).toString(), _ -> {});
+            api.send("DELETE", "/api/v1/models/other", "");
+            LockSupport.parkNanos(SWAP_INTERVAL.toNanos());
+        }
+        return jobs;
+    }
+
+    private static String memory(ServiceProcess service, ApiClient api) {
+        try {
+            String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+            new ProcessBuilder(jcmd, Long.toString(service.pid()), "GC.run").redirectOutput(ProcessBuilder.Redirect.DISCARD).start().onExit().join();
+            List<String> metrics = new String(api.download("/q/metrics"), UTF_8).lines().toList();
+            Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", Long.toString(service.pid())).start();
+            return "resident %,d MiB, live heap %,.0f MiB, GPU and pinned %,.0f MiB"
+                    .formatted(
+                            Long.parseLong(new String(ps.getInputStream().readAllBytes(), UTF_8).strip()) >> 10,
+                            mebibytes(metrics, "jvm_gc_live_data_size_bytes"),
+                            mebibytes(metrics, "coppice_gpu_memory_bytes{part=\"service\""));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static double mebibytes(List<String> metrics, String name) {
+        return metrics.stream().filter(line -> line.startsWith(name)).mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ')))).sum() / (1 << 20);
+    }
+}
