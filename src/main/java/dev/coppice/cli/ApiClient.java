@@ -45,7 +45,8 @@ public final class ApiClient implements AutoCloseable {
     }
 
     public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
-        return Json.read(new String(call(method, path, body), UTF_8), JsonNode.class); }
+        byte[] answer = call(method, path, body);
+return Json.read(answer.length == 0 ? "{}" : new String(answer, UTF_8), JsonNode.class); }
 
 public byte[] download(String path) { return call("GET", path, HttpRequest.BodyPublishers.noBody()); }
 

@@ -17,7 +17,10 @@ public final class Collective implements AutoCloseable {
 
     private final boolean alone;
 
-    private Collective(boolean alone) {
+    private final int rank;
+
+private Collective(boolean alone, int rank) {
+this.rank = rank;
         this.alone = alone;
     }
 
@@ -32,8 +35,9 @@ public final class Collective implements AutoCloseable {
             arguments.put("dmlc_task_id", Integer.toString(1_000_000 + rank));
             CApi.call("XGCommunicatorInit", arguments.toString());
         }
-        return new Collective(tracker == null);
-    }
+        return new Collective(tracker == null, rank); }
+
+int rank() { return rank; }
 
     /** Each value added up over all workers. */
     public double[] sum(double... values) {

@@ -21,7 +21,9 @@ public record TrainingSetup(
         return params.get("max_bin") instanceof Number bins ? bins.intValue() : DEFAULT_MAX_BIN;
     }
 
-    String objective() {
+    boolean samplesRowsOnCpu() { return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1; }
+
+String objective() {
         return String.valueOf(params.get("objective"));
     }
 
