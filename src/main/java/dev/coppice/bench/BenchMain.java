@@ -18,8 +18,9 @@ public final class BenchMain {
         suites.put("train", TrainSuite::new);
         suites.put("forest", ForestSuite::new);
         suites.put("serve", ServeSuite::new);
-suites.put("soak", SoakSuite::new);
+        suites.put("soak", SoakSuite::new);
         suites.put("ingest", IngestSuite::new);
+        suites.put("etl", EtlSuite::new);
         Report report = new Report(System.out);
         try {
             if (arguments.length > 0 && !suites.containsKey(arguments[0])) {

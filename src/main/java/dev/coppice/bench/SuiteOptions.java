@@ -36,4 +36,15 @@ final class SuiteOptions {
         }
         return Integer.parseInt(text);
     }
+
+    /** Some of the allowed words, with commas between them. */
+    List<String> choices(String name, String otherwise, String... allowed) {
+        List<String> given = List.of(text(name, otherwise).split(",", -1));
+        if (!List.of(allowed).containsAll(given)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The option '" + name + "' takes some of " + String.join(",", allowed) + ".");
+        }
+        return given;
+    }
 }
