@@ -19,6 +19,11 @@ class GpuEtlIT extends GpuTestBase {
     }
 
     @Test
+    void predictEqualsTheScoreJobAfterEveryStep() {
+        StepParity.check(TestService.shared(), "cuda");
+    }
+
+    @Test
     void aChainOfWholeTableStepsGivesTheCpusRows() {
         TestService service = TestService.shared();
         String dataset = service.upload(Tables.prices(3000));

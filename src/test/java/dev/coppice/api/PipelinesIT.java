@@ -116,6 +116,11 @@ class PipelinesIT {
     }
 
     @Test
+    void predictEqualsTheScoreJobAfterEveryStep() {
+        StepParity.check(service, "cpu");
+    }
+
+    @Test
     void aModelCarriesItsOwnVocabulariesThroughExport() {
         String name = TestService.freshName();
         String dataset = service.upload(Tables.prices(2000));

@@ -8,6 +8,7 @@ import static dev.coppice.table.ColumnType.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.coppice.bench.OneRowGroup;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.Precision;
@@ -25,6 +26,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -92,6 +95,31 @@ public abstract class ExportConformance extends ExecutorFixture {
 
         assertThat(written).isEqualTo(Written.NONE);
         assertThat(parts.snapshot().schema()).isEqualTo(snapshot.schema());
+    }
+
+    @Test
+    void oneRowGroupOfFourTimesTheBudgetGoesThrough() {
+        int rows = 800_000;
+        Snapshot snapshot = files.register(OneRowGroup.write(files.path("huge.parquet"), rows, 500));
+        tighten();
+        Parts parts = new Parts();
+
+        executor.write(scan(snapshot, List.of(), NONE), new Export(List.of("text"), null, Export.Parts.MANY), parts);
+
+        assertThat(
+                        count(
+                                parts,
+                                "SELECT count(*) FILTER (text = lpad(CAST(n %% 256 AS VARCHAR), 500, '0')) FROM (SELECT text, row_number() OVER () - 1 AS n FROM %s)"))
+                .isEqualTo(rows);
+    }
+
+    /** A number that DuckDB finds in the written files, which stand for %s in the query. */
+    protected long count(Parts parts, String query) {
+        String written = parts.files().stream()
+                .map(file -> "'" + file + "'")
+                .collect(Collectors.joining(", ", "read_parquet([", "])"));
+        Snapshot answer = files.register(files.parquet(UUID.randomUUID() + ".parquet", query.formatted(written)));
+        return Long.parseLong(rows(answer).getFirst());
     }
 
     @Test

@@ -21,8 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -202,11 +200,7 @@ public abstract class TableConformance extends FittingConformance {
     private long check(String steps, List<Snapshot> tables, int partitions, String query) {
         Parts parts = new Parts();
         operate(steps, tables, partitions, parts);
-        String written = parts.files().stream()
-                .map(file -> "'" + file + "'")
-                .collect(Collectors.joining(", ", "read_parquet([", "])"));
-        Snapshot answer = files.register(files.parquet(UUID.randomUUID() + ".parquet", query.formatted(written)));
-        return Long.parseLong(rows(answer).getFirst());
+        return count(parts, query);
     }
 
     private Result both(String steps, Batch... tables) {
