@@ -16,6 +16,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Some columns of a Parquet file, for cuDF's hybrid scan: the only one of its readers that picks row groups. */
 final class ParquetFile {
@@ -23,7 +24,11 @@ final class ParquetFile {
     private static final long MAX_RUN_ROWS = 1 << 30;
 
     /** Row groups that are read together, and their column chunks. With no ranges, cuDF cannot read them. */
-    record Run(Split rows, List<ByteRange> ranges) {}
+    record Run(Split rows, List<ByteRange> ranges) {
+        long bytes() {
+            return ranges.stream().mapToLong(ByteRange::size).sum();
+        }
+    }
 
     private final Path path;
     private final List<FileColumn> columns;
@@ -64,6 +69,17 @@ final class ParquetFile {
         List<Run> runs = new ArrayList<>();
         long firstRow = split.firstRow();
         long room = -1;
+        try (FileChannel channel = FileChannel.open(path)) {
+            if (ZstdPages.areVersion2(
+                    channel,
+                    footer,
+                    split,
+                    columns.stream().map(FileColumn::name).collect(Collectors.toSet()))) {
+                return List.of(new Run(split, List.of()));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         try (HybridScanReader reader = newReader()) {
             for (int group = split.firstRowGroup(); group < split.firstRowGroup() + split.rowGroups(); group++) {
                 long rows = file.rowGroups().get(group);

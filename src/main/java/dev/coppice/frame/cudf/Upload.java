@@ -40,6 +40,7 @@ final class Upload implements AutoCloseable {
         this.ranges = ranges;
         long total = ranges.stream().mapToLong(ByteRange::size).sum();
         buffer = DeviceMemoryBuffer.allocate(total + PADDING);
+        Cuda.asyncMemset(buffer.getAddress() + total, (byte) 0, PADDING);
         // The allocation is ordered on this thread's stream, and the readers may have streams of their own.
         Cuda.DEFAULT_STREAM.sync();
         List<CompletableFuture<Void>> windows = new ArrayList<>();
