@@ -21,7 +21,12 @@ record DeviceBudget(long shareBytes) {
         return shareBytes / 3;
     }
 
-    /** The stored bytes of the row groups that are read together. Two such runs are on the device at once. */
+    /** How many runs are decoded at once. */
+    int lanes() {
+        return Math.clamp(working() / (4096 * MIB), 1, 4);
+    }
+
+    /** The stored bytes of the row groups that are read together. One run more than there are lanes is on the device. */
     long run() {
         return Math.min(working() / 16, 256 * MIB);
     }
@@ -33,7 +38,7 @@ record DeviceBudget(long shareBytes) {
 
     /** cuDF's pass limit: the pages that are decompressed at once. */
     long pass() {
-        return Math.min(working() / 4, 4096 * MIB);
+        return Math.min(working() / 4 / lanes(), 4096 * MIB);
     }
 
     /** cuDF's chunk limit: one decoded table. */

@@ -1,6 +1,7 @@
 package dev.coppice.frame.cudf;
 
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.HybridScanReader;
 import ai.rapids.cudf.Table;
@@ -24,11 +25,16 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over a scan's raw rows on the device. While a run of row groups is decoded, the next is being read. */
+/**
+ * One pass over a scan's raw rows on the device. While a run of row groups is decoded, the next is being read. Where the
+ * budget allows, several are decoded at once: a page is decoded by few threads, so a run of large pages leaves the card idle.
+ */
 final class DeviceScan implements AutoCloseable {
     /** Is lent a table, never empty, of the inputs and then the rows' numbers in the file. False stops the scan. */
     interface Sink {
@@ -40,6 +46,7 @@ final class DeviceScan implements AutoCloseable {
         private final ParquetFile.Run run;
         private final @Nullable ParquetFile file;
         private @Nullable Upload upload;
+        private @Nullable Ahead ahead;
 
         /** Held by the last piece of a split, for all of them. */
         private @Nullable LocalFile local;
@@ -72,15 +79,32 @@ final class DeviceScan implements AutoCloseable {
     /** Gives the bad rows that were skipped. */
     BadRows run() {
         Iterator<Split> splits = scan.splits().iterator();
+        CoppiceException unopened = null;
         while (!stopped) {
-            while (pieces.size() < 2 && splits.hasNext()) {
+            while (unopened == null && pieces.size() <= budget.lanes() && splits.hasNext()) {
                 Split split = splits.next();
-                pieces.addAll(naming(split, () -> pieces(split)));
+                try {
+                    pieces.addAll(naming(split, () -> pieces(split)));
+                } catch (CoppiceException e) {
+                    // It matters only if the scan gets that far.
+                    unopened = e;
+                }
             }
             if (pieces.isEmpty()) {
+                if (unopened != null) {
+                    throw unopened;
+                }
                 break;
             }
-            pieces.stream().limit(2).forEach(DeviceScan::startUpload);
+            // A row group that is larger than a run has the budget of all the lanes, so only the next one is read
+            // beside it.
+            boolean narrow =
+                    pieces.stream().limit(budget.lanes() + 1L).anyMatch(piece -> piece.run.bytes() > budget.run());
+            int lanes = narrow ? 1 : budget.lanes();
+            pieces.stream().limit(lanes + 1L).forEach(DeviceScan::startUpload);
+            if (lanes > 1) {
+                pieces.stream().limit(lanes).forEach(this::startDecoding);
+            }
             read(pieces.getFirst());
             free(pieces.removeFirst());
         }
@@ -122,20 +146,38 @@ final class DeviceScan implements AutoCloseable {
         }
     }
 
+    private void startDecoding(Piece piece) {
+        ParquetFile file = piece.file;
+        Upload upload = piece.upload;
+        if (file != null && upload != null && piece.ahead == null) {
+            piece.ahead = new Ahead(more -> decode(piece.run.rows(), file, upload, more));
+        }
+    }
+
     private void read(Piece piece) {
         Split split = piece.run.rows();
-        long next = split.firstRow();
+        AtomicLong next = new AtomicLong(split.firstRow());
         if (piece.file != null && piece.upload != null) {
-            next = decode(split, piece.file, piece.upload);
-            if (stopped || next == split.firstRow() + split.rows()) {
+            Predicate<Table> more = rows -> {
+                try (rows) {
+                    next.addAndGet(rows.getRowCount());
+                    return deliver(rows, split);
+                }
+            };
+            if (piece.ahead == null) {
+                decode(split, piece.file, piece.upload, more);
+            } else {
+                piece.ahead.drain(more);
+            }
+            if (stopped || next.get() == split.firstRow() + split.rows()) {
                 return;
             }
         }
-        badRows = badRows.plus(host.read(files, split, next, inputs, rows -> deliver(rows, split)));
+        badRows = badRows.plus(host.read(files, split, next.get(), inputs, rows -> deliver(rows, split)));
     }
 
-    /** Gives the number of the first row that was not delivered. */
-    private long decode(Split split, ParquetFile file, Upload upload) {
+    /** Gives tables away to {@code more}, until it says false or the rest of the rows need DuckDB. */
+    private void decode(Split split, ParquetFile file, Upload upload, Predicate<Table> more) {
         int[] groups = IntStream.range(split.firstRowGroup(), split.firstRowGroup() + split.rowGroups())
                 .toArray();
         long next = split.firstRow();
@@ -146,7 +188,7 @@ final class DeviceScan implements AutoCloseable {
                 opened.setupChunkingForAllColumns(budget.chunk(), budget.pass(), groups, chunks);
                 return opened;
             });
-            while (!stopped && naming(split, reader::hasNextTableChunk)) {
+            while (naming(split, reader::hasNextTableChunk)) {
                 Optional<Table> united;
                 try (Table decoded = naming(split, reader::materializeAllColumnsChunk)) {
                     united = decoded.getRowCount() == 0 ? Optional.empty() : unite(decoded, split, next);
@@ -154,13 +196,15 @@ final class DeviceScan implements AutoCloseable {
                 if (united.isEmpty()) {
                     break;
                 }
-                try (Table rows = united.get()) {
-                    next += rows.getRowCount();
-                    deliver(rows, split);
+                next += united.get().getRowCount();
+                if (!more.test(united.get())) {
+                    break;
                 }
             }
+        } finally {
+            // Another thread may free the upload.
+            Cuda.DEFAULT_STREAM.sync();
         }
-        return next;
     }
 
     /** The file's columns in the dataset's types, beside those that it lacks; or nothing if cuDF cannot widen one. */
@@ -229,6 +273,9 @@ final class DeviceScan implements AutoCloseable {
     }
 
     private static void free(Piece piece) {
+        if (piece.ahead != null) {
+            piece.ahead.close();
+        }
         if (piece.upload != null) {
             piece.upload.close();
         }
