@@ -467,6 +467,24 @@
               </includes>
             </configuration>
           </execution>
+          <!-- Those that work the catalog, once more on PostgreSQL. With -Dtest.catalog=postgres, all of them run on it. -->
+          <execution>
+            <id>postgres-tests</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>DatasetsIT,ModelsIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,CrashIT</include>
+              </includes>
+              <reportNameSuffix>postgres</reportNameSuffix>
+              <systemPropertyVariables>
+                <test.catalog>postgres</test.catalog>
+                <crash.kills>2</crash.kills>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
       <plugin>

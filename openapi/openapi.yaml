@@ -30,6 +30,16 @@ components:
         version:
           type: integer
           format: int32
+    BadRows:
+      type: object
+      properties:
+        count:
+          type: integer
+          format: int64
+        samples:
+          type: array
+          items:
+            $ref: "#/components/schemas/Sample"
     Card:
       type: object
       properties:
@@ -55,6 +65,44 @@ components:
           type: string
         type:
           $ref: "#/components/schemas/ColumnType"
+    ColumnProfile:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        count:
+          type: integer
+          format: int64
+        nulls:
+          type: integer
+          format: int64
+        infinite:
+          type: integer
+          format: int64
+        min: {}
+        max: {}
+        mean: {}
+        deviation:
+          type: number
+          format: double
+        quantiles:
+          type: object
+          additionalProperties: {}
+        distinct:
+          type: integer
+          format: int64
+        top:
+          type: array
+          items:
+            $ref: "#/components/schemas/Frequent"
+        histogram:
+          $ref: "#/components/schemas/Histogram"
+        approximate:
+          type: array
+          items:
+            type: string
     ColumnType:
       type: string
       enum:
@@ -166,6 +214,15 @@ components:
       - auto
       - cuda
       - cpu
+    Devices:
+      type: object
+      properties:
+        etl:
+          $ref: "#/components/schemas/Device"
+        train:
+          $ref: "#/components/schemas/Device"
+        predict:
+          $ref: "#/components/schemas/Device"
     Explanations:
       type: object
       properties:
@@ -225,6 +282,24 @@ components:
       enum:
       - csv
       - parquet
+    Frequent:
+      type: object
+      properties:
+        value: {}
+        count:
+          type: integer
+          format: int64
+    Histogram:
+      type: object
+      properties:
+        edges:
+          type: array
+          items: {}
+        counts:
+          type: array
+          items:
+            type: integer
+            format: int64
     ImportRequest:
       type: object
       properties:
@@ -272,8 +347,6 @@ components:
       - $ref: "#/components/schemas/ScoreRequest"
       - $ref: "#/components/schemas/TransformRequest"
       - $ref: "#/components/schemas/ProfileRequest"
-    JobResult:
-      type: object
     JobState:
       type: string
       enum:
@@ -302,7 +375,11 @@ components:
         error:
           $ref: "#/components/schemas/Problem"
         result:
-          $ref: "#/components/schemas/JobResult"
+          anyOf:
+          - $ref: "#/components/schemas/TrainResult"
+          - $ref: "#/components/schemas/ScoreResult"
+          - $ref: "#/components/schemas/TransformResult"
+          - $ref: "#/components/schemas/ProfileResult"
         tags:
           type: object
           additionalProperties:
@@ -481,6 +558,13 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+    PipelineVersions:
+      type: object
+      properties:
+        applied:
+          type: string
+        saved:
+          type: string
     PipelineView:
       type: object
       properties:
@@ -595,6 +679,28 @@ components:
           type: object
           additionalProperties:
             type: string
+    ProfileResult:
+      type: object
+      properties:
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        rows:
+          $ref: "#/components/schemas/Rows3"
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/ColumnProfile"
+        seconds:
+          $ref: "#/components/schemas/Seconds3"
+        warnings:
+          type: array
+          items:
+            type: string
     Promotion:
       type: object
       properties:
@@ -627,6 +733,46 @@ components:
         missingLabel:
           type: integer
           format: int64
+    Rows1:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        written:
+          type: integer
+          format: int64
+        labelled:
+          type: integer
+          format: int64
+    Rows2:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        written:
+          type: integer
+          format: int64
+    Rows3:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        kept:
+          type: integer
+          format: int64
+    Sample:
+      type: object
+      properties:
+        file:
+          type: string
+        line:
+          type: integer
+          format: int64
+        reason:
+          type: string
     ScoreRequest:
       type: object
       properties:
@@ -656,6 +802,75 @@ components:
           type: object
           additionalProperties:
             type: string
+    ScoreResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        dataset:
+          type: string
+        rows:
+          $ref: "#/components/schemas/Rows1"
+        files:
+          type: integer
+          format: int32
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds1"
+        warnings:
+          type: array
+          items:
+            type: string
+    Seconds:
+      type: object
+      properties:
+        etl:
+          type: number
+          format: double
+        train:
+          type: number
+          format: double
+        total:
+          type: number
+          format: double
+    Seconds1:
+      type: object
+      properties:
+        total:
+          type: number
+          format: double
+    Seconds2:
+      type: object
+      properties:
+        fit:
+          type: number
+          format: double
+        transform:
+          type: number
+          format: double
+        total:
+          type: number
+          format: double
+    Seconds3:
+      type: object
+      properties:
+        total:
+          type: number
+          format: double
     ServerMetadata:
       type: object
       properties:
@@ -680,6 +895,29 @@ components:
         \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
         \ sort, distinct or shuffle"
       maxProperties: 1
+    TableStep:
+      type: object
+      properties:
+        step:
+          type: string
+        rowsIn:
+          type: integer
+          format: int64
+        rowsOut:
+          type: integer
+          format: int64
+        partitions:
+          type: integer
+          format: int32
+        joinedRows:
+          type: integer
+          format: int64
+        unmatched:
+          type: integer
+          format: int64
+        multiplied:
+          type: integer
+          format: int64
     TensorMetadata:
       type: object
       properties:
@@ -757,6 +995,58 @@ components:
           type: object
           additionalProperties:
             type: string
+    TrainResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        device:
+          $ref: "#/components/schemas/Device"
+        devices:
+          $ref: "#/components/schemas/Devices"
+        workers:
+          type: integer
+          format: int32
+        rows:
+          $ref: "#/components/schemas/Rows"
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        metrics:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              format: double
+        seconds:
+          $ref: "#/components/schemas/Seconds"
+        features:
+          type: array
+          items:
+            type: string
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        bestIteration:
+          type: integer
+          format: int32
+        resumedFromRound:
+          type: integer
+          format: int32
+        externalMemory:
+          type: boolean
+        pipeline:
+          $ref: "#/components/schemas/PipelineVersions"
+        warnings:
+          type: array
+          items:
+            type: string
     Training:
       type: object
       properties:
@@ -816,6 +1106,35 @@ components:
         tags:
           type: object
           additionalProperties:
+            type: string
+    TransformResult:
+      type: object
+      properties:
+        dataset:
+          type: string
+        rows:
+          $ref: "#/components/schemas/Rows2"
+        files:
+          type: integer
+          format: int32
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        tableSteps:
+          type: array
+          items:
+            $ref: "#/components/schemas/TableStep"
+        pipeline:
+          $ref: "#/components/schemas/PipelineVersions"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds2"
+        warnings:
+          type: array
+          items:
             type: string
     Validation:
       type: object

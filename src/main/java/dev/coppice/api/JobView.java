@@ -9,9 +9,14 @@ import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.JobResult;
 import dev.coppice.spec.Problem;
+import dev.coppice.spec.ProfileResult;
+import dev.coppice.spec.ScoreResult;
+import dev.coppice.spec.TrainResult;
+import dev.coppice.spec.TransformResult;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +32,14 @@ public record JobView(
         @Nullable String phase,
         int attempts,
         @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable Problem error,
-        @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable JobResult result,
+
+        @JsonInclude(JsonInclude.Include.ALWAYS)
+        @Schema(
+                anyOf = {TrainResult.class, ScoreResult.class, TransformResult.class, ProfileResult.class},
+                implementation = Object.class)
+        @Nullable
+        JobResult result,
+
         Map<String, String> tags,
         JobRequest request,
         Instant createdAt,

@@ -1,13 +1,15 @@
 package dev.coppice.api;
 
-import io.vertx.core.buffer.Buffer;
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.error.CoppiceException;
-import io.vertx.core.http.HttpServerRequest;
-import jakarta.enterprise.event.Observes;
-import jakarta.inject.Singleton;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
 
 /**
  * Takes the commonest request, a prediction with no query, straight from the router to {@link PredictResource}. In a
@@ -34,13 +36,16 @@ final class PredictShortcut {
             return;
         }
         try {
-            var _ = resource.predict(context.pathParam("ref"), null, request).whenComplete((answer, failure) -> {
-                if (failure != null) {
-                    Problems.send(request, failure);
-                } else {
-                    var _ = request.response().putHeader(HttpHeaders.CONTENT_TYPE, JSON).end(Buffer.buffer((byte[]) answer.getEntity()));
-                }
-            });
+            var _ = resource.predict(requireNonNull(context.pathParam("ref")), null, request)
+                    .whenComplete((answer, failure) -> {
+                        if (failure != null) {
+                            Problems.send(request, failure);
+                        } else {
+                            var _ = request.response()
+                                    .putHeader(HttpHeaders.CONTENT_TYPE, JSON)
+                                    .end(Buffer.buffer((byte[]) answer.getEntity()));
+                        }
+                    });
         } catch (CoppiceException e) {
             Problems.send(request, e);
         }

@@ -26,8 +26,8 @@ final class ServeSuite implements Suite {
     @Override
     public void run(List<String> args, Report report) {
         SuiteOptions options = new SuiteOptions(args, "seconds", "part");
-Duration time = Duration.ofSeconds(options.number("seconds", 4));
-String part = options.text("part", "all");
+        Duration time = Duration.ofSeconds(options.number("seconds", 4));
+        String part = options.text("part", "all");
         try (TripFiles trips = new TripFiles(TRAINING_ROWS);
                 ServiceProcess service = trips.serve(Map.of("coppice.serving.idle-route", "true"));
                 ApiClient api = new ApiClient(service.base())) {
@@ -35,8 +35,12 @@ String part = options.text("part", "all");
             report.section("Serve: the taxi model on "
                     + api.get("/api/v1/models/fare").path("device").asText()
                     + ", with the client on the same cores; median of " + TURNS);
-            if (!part.equals("tensors")) { rows(service.base(), time, report); }
-if (!part.equals("rows")) { tensors(service.base(), features(trips), time, report); }
+            if (!part.equals("tensors")) {
+                rows(service.base(), time, report);
+            }
+            if (!part.equals("rows")) {
+                tensors(service.base(), features(trips), time, report);
+            }
         }
     }
 
@@ -63,7 +67,7 @@ if (!part.equals("rows")) { tensors(service.base(), features(trips), time, repor
     }
 
     private static void tensors(URI server, byte[] features, Duration time, Report report) {
-byte[] json = tensorHeader(TENSOR_ROWS, features.length);
+        byte[] json = tensorHeader(TENSOR_ROWS, features.length);
         byte[] body = ByteBuffer.allocate(json.length + features.length)
                 .put(json)
                 .put(features)
@@ -105,11 +109,11 @@ byte[] json = tensorHeader(TENSOR_ROWS, features.length);
         }
     }
 
-/** The JSON of a request that sends the taxi model's features, and asks for its answer, in binary. */
-static byte[] tensorHeader(int rows, int bytes) {
+    /** The JSON of a request that sends the taxi model's features, and asks for its answer, in binary. */
+    static byte[] tensorHeader(int rows, int bytes) {
         return ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
                         + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")
                 .formatted(rows, BareRows.FEATURES, bytes)
                 .getBytes(UTF_8);
-}
+    }
 }

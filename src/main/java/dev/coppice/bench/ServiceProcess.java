@@ -1,8 +1,8 @@
 package dev.coppice.bench;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.cli.ApiClient;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
@@ -95,8 +95,10 @@ public final class ServiceProcess implements AutoCloseable {
         try (ApiClient api = new ApiClient(base)) {
             while (true) {
                 JsonNode health = api.get("/q/health/ready");
-List<String> states = health.findValuesAsText("state");
-if (health.path("status").asText().equals("UP") && states.contains("warm") && !states.contains("starting")) {
+                List<String> states = health.findValuesAsText("state");
+                if (health.path("status").asText().equals("UP")
+                        && states.contains("warm")
+                        && !states.contains("starting")) {
                     return;
                 }
                 if (System.nanoTime() > deadline || states.contains("stopped")) {

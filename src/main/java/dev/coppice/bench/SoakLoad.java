@@ -1,18 +1,19 @@
 package dev.coppice.bench;
 
-import java.util.concurrent.ConcurrentHashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.coppice.error.CoppiceException;
-import java.time.Duration;
 import dev.coppice.error.ErrorCode;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.util.concurrent.atomic.LongAdder;
+import java.time.Duration;
 import java.util.Map;
-import java.util.concurrent.Semaphore;
 import java.util.SplittableRandom;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
 /** Sends a soak's requests, and counts what comes of them. */
@@ -22,7 +23,10 @@ final class SoakLoad implements AutoCloseable {
     /** Few enough that none is refused. */
     private static final int SATURATING = 16;
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .build();
     private final URI server;
     private final SoakRequests requests;
     private final SplittableRandom random = new SplittableRandom(1);
@@ -102,7 +106,10 @@ final class SoakLoad implements AutoCloseable {
         report.figure("Right answers", "", right.doubleValue());
         report.figure("Answered 429", "", refused.doubleValue());
         report.figure("Not sent, with " + CONNECTIONS + " requests under way", "", unsent.doubleValue());
-        report.figure("Wrong answers and other errors", "", faults.values().stream().mapToLong(LongAdder::sum).sum());
+        report.figure(
+                "Wrong answers and other errors",
+                "",
+                faults.values().stream().mapToDouble(LongAdder::doubleValue).sum());
         if (!faults.isEmpty()) {
             throw new CoppiceException(ErrorCode.INTERNAL, "The soak failed: " + faults);
         }

@@ -1,25 +1,26 @@
 package dev.coppice.bench;
 
-import dev.coppice.cli.ApiClient;
-import java.util.ArrayList;
-import dev.coppice.table.BatchBuilder;
-import java.util.function.BiFunction;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import dev.coppice.spec.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.coppice.model.Manifest;
-import java.util.Map;
+import dev.coppice.cli.ApiClient;
 import dev.coppice.forest.Matrix;
+import dev.coppice.model.Manifest;
 import dev.coppice.model.Model;
 import dev.coppice.model.ModelImport;
-import java.util.SplittableRandom;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.coppice.spec.Json;
+import dev.coppice.table.BatchBuilder;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Requests of every form and size, each with the answers that the two models of a soak must give it. */
 final class SoakRequests {
@@ -33,17 +34,26 @@ final class SoakRequests {
     private final double[][] expected;
 
     SoakRequests(ApiClient api, List<byte[]> bundles) {
-        List<Model> models = bundles.stream().map(bundle -> new Model(ModelImport.bundle(bundle, Manifest.RoundsServed.ALL))).toList();
+        List<Model> models = bundles.stream()
+                .map(bundle -> new Model(ModelImport.bundle(bundle, Manifest.RoundsServed.ALL)))
+                .toList();
         List<String> inputs = models.getFirst().inputs().names();
-        List<JsonNode> rows = api.get("/api/v1/datasets/taxi/rows?limit=" + ROWS).path("rows").valueStream().toList();
+        List<JsonNode> rows = api.get("/api/v1/datasets/taxi/rows?limit=" + ROWS)
+                .path("rows")
+                .valueStream()
+                .toList();
         BatchBuilder batch = new BatchBuilder(models.getFirst().inputs());
         for (JsonNode row : rows) {
-            IntStream.range(0, inputs.size()).forEach(column -> batch.setText(column, row.path(inputs.get(column)).asText()));
+            IntStream.range(0, inputs.size())
+                    .forEach(column ->
+                            batch.setText(column, row.path(inputs.get(column)).asText()));
             batch.endRow();
         }
         Matrix features = models.getFirst().encode(batch.build());
         expected = models.stream()
-                .map(model -> IntStream.range(0, ROWS).mapToDouble(row -> model.forest().margins(features, row)[0]).toArray())
+                .map(model -> IntStream.range(0, ROWS)
+                        .mapToDouble(row -> model.forest().margins(features, row)[0])
+                        .toArray())
                 .toArray(double[][]::new);
 
         add(1, (first, count) -> json(rows, first, count));
@@ -53,11 +63,15 @@ final class SoakRequests {
     }
 
     private void add(int count, BiFunction<Integer, Integer, Request> make) {
-        kinds.add(new SplittableRandom(count).ints(OF_EACH_KIND, 0, ROWS - count).mapToObj(first -> make.apply(first, count)).toList());
+        kinds.add(new SplittableRandom(count)
+                .ints(OF_EACH_KIND, 0, ROWS - count)
+                .mapToObj(first -> make.apply(first, count))
+                .toList());
     }
 
     private static Request json(List<JsonNode> rows, int first, int count) {
-        byte[] body = Json.write(Map.of("rows", rows.subList(first, first + count))).getBytes(UTF_8);
+        byte[] body =
+                Json.write(Map.of("rows", rows.subList(first, first + count))).getBytes(UTF_8);
         return new Request("/api/v1/models/fare/predict", "application/json", body, 0, first, count);
     }
 
@@ -71,7 +85,10 @@ final class SoakRequests {
     private static Request tensor(Matrix features, int first, int count) {
         byte[] values = features.slice(first, count).data().toArray(ValueLayout.JAVA_BYTE);
         byte[] header = ServeSuite.tensorHeader(count, values.length);
-        byte[] body = ByteBuffer.allocate(header.length + values.length).put(header).put(values).array();
+        byte[] body = ByteBuffer.allocate(header.length + values.length)
+                .put(header)
+                .put(values)
+                .array();
         return new Request("/v2/models/fare/infer", "application/octet-stream", body, header.length, first, count);
     }
 
@@ -84,14 +101,24 @@ final class SoakRequests {
         JsonNode json = Json.read(new String(answer, 0, textBytes, UTF_8), JsonNode.class);
         double[] values;
         if (request.tensorHeader() > 0) {
-            FloatBuffer floats = ByteBuffer.wrap(answer, textBytes, answer.length - textBytes).order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer();
+            FloatBuffer floats = ByteBuffer.wrap(answer, textBytes, answer.length - textBytes)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .asFloatBuffer();
             values = IntStream.range(0, request.rows()).mapToDouble(floats::get).toArray();
         } else {
-            values = json.path("predictions").valueStream().mapToDouble(JsonNode::asDouble).toArray();
+            values = json.path("predictions")
+                    .valueStream()
+                    .mapToDouble(JsonNode::asDouble)
+                    .toArray();
         }
-        double[] right = expected[1 - json.path(request.tensorHeader() > 0 ? "model_version" : "version").asInt() % 2];
+        double[] right = expected[
+                1
+                        - json.path(request.tensorHeader() > 0 ? "model_version" : "version")
+                                        .asInt()
+                                % 2];
         return values.length == request.rows()
-                && IntStream.range(0, values.length).allMatch(row ->
-                        Math.abs(values[row] - right[request.firstRow() + row]) <= 1e-5 * Math.max(1, Math.abs(right[request.firstRow() + row])));
+                && IntStream.range(0, values.length)
+                        .allMatch(row -> Math.abs(values[row] - right[request.firstRow() + row])
+                                <= 1e-5 * Math.max(1, Math.abs(right[request.firstRow() + row])));
     }
 }

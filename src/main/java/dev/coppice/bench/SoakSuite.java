@@ -1,22 +1,23 @@
 package dev.coppice.bench;
 
-import dev.coppice.cli.ApiClient;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import dev.coppice.error.Futures;
-import java.net.http.HttpRequest;
-import java.io.IOException;
-import dev.coppice.spec.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.cli.ApiClient;
+import dev.coppice.cli.TaxiRecipe;
+import dev.coppice.error.Futures;
+import dev.coppice.spec.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.coppice.cli.TaxiRecipe;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -47,7 +48,10 @@ final class SoakSuite implements Suite {
                 CompletableFuture<Integer> swaps = CompletableFuture.supplyAsync(() -> swap(api, bundles), chores);
                 CompletableFuture<Integer> jobs = CompletableFuture.supplyAsync(() -> retrain(api), chores);
                 report.section("Soak: %d s of mixed requests at %,.0f a second, twice capacity, on %s"
-                        .formatted(time.toSeconds(), 2 * capacity, api.get(MODEL).path("device").asText()));
+                        .formatted(
+                                time.toSeconds(),
+                                2 * capacity,
+                                api.get(MODEL).path("device").asText()));
                 try {
                     for (int sample = 1; sample <= SAMPLES; sample++) {
                         load.offer(2 * capacity, time.dividedBy(SAMPLES));
@@ -93,9 +97,15 @@ final class SoakSuite implements Suite {
 
     private static String memory(ServiceProcess service, ApiClient api) {
         try {
-            String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-            new ProcessBuilder(jcmd, Long.toString(service.pid()), "GC.run").redirectOutput(ProcessBuilder.Redirect.DISCARD).start().onExit().join();
-            List<String> metrics = new String(api.download("/q/metrics"), UTF_8).lines().toList();
+            String jcmd =
+                    Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+            new ProcessBuilder(jcmd, Long.toString(service.pid()), "GC.run")
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start()
+                    .onExit()
+                    .join();
+            List<String> metrics =
+                    new String(api.download("/q/metrics"), UTF_8).lines().toList();
             Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", Long.toString(service.pid())).start();
             return "resident %,d MiB, live heap %,.0f MiB, GPU and pinned %,.0f MiB"
                     .formatted(
@@ -108,6 +118,10 @@ final class SoakSuite implements Suite {
     }
 
     private static double mebibytes(List<String> metrics, String name) {
-        return metrics.stream().filter(line -> line.startsWith(name)).mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ')))).sum() / (1 << 20);
+        return metrics.stream()
+                        .filter(line -> line.startsWith(name))
+                        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                        .sum()
+                / (1 << 20);
     }
 }

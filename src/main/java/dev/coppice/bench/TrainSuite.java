@@ -47,38 +47,65 @@ final class TrainSuite implements Suite {
             ObjectNode brief = job.deepCopy().put("rounds", 1);
             submit(api, brief);
             callLibraries(trips, rows, brief, device);
-            for (int i = 0; i < runs; i++) { ours.add(submit(api, job)); bare.add(callLibraries(trips, rows, job, device)); }
-compare(median(ours), median(bare), rows, device, runs, report);
-if (options.text("part", "all").equals("all")) { scale(api, job, median(ours), rows, device, report); }
-} }
+            for (int i = 0; i < runs; i++) {
+                ours.add(submit(api, job));
+                bare.add(callLibraries(trips, rows, job, device));
+            }
+            compare(median(ours), median(bare), rows, device, runs, report);
+            if (options.text("part", "all").equals("all")) {
+                scale(api, job, median(ours), rows, device, report);
+            }
+        }
+    }
 
-/** Two workers share this machine's cores, and so show the cost of their exchanges. A GPU takes only one. */
-private static void scale(ApiClient api, ObjectNode job, Run alone, int rows, Device device, Report report) {
-boolean two = device == Device.CPU ? Runtime.getRuntime().availableProcessors() > 1 : api.get("/api/v1/cluster").path("workers").size() > 1;
-if (two) {
-Run pair = submit(api, job.deepCopy().put("workers", 2));
-report.time("Submission to first prediction, 2 workers", "s", pair.total(), "1 worker", alone.total());
-report.time("Validation RMSE, 2 workers", "$", pair.rmse(), "1 worker", alone.rmse());
-}
-score(api, device, 1);
-double rate = rows / score(api, device, 1) / 1e6;
-if (device == Device.CUDA) {
-report.rate("Score job, Parquet to Parquet, with metrics", "M rows/s", rate, "on the CPU", rows / score(api, Device.CPU, 1) / 1e6);
-} else {
-report.figure("Score job, Parquet to Parquet, with metrics", "M rows/s", rate);
-}
-if (two) { report.rate("The same, 2 workers", "M rows/s", rows / score(api, device, 2) / 1e6, "1 worker", rate); }
-}
+    /** Two workers share this machine's cores, and so show the cost of their exchanges. A GPU takes only one. */
+    private static void scale(ApiClient api, ObjectNode job, Run alone, int rows, Device device, Report report) {
+        boolean two = device == Device.CPU
+                ? Runtime.getRuntime().availableProcessors() > 1
+                : api.get("/api/v1/cluster").path("workers").size() > 1;
+        if (two) {
+            Run pair = submit(api, job.deepCopy().put("workers", 2));
+            report.time("Submission to first prediction, 2 workers", "s", pair.total(), "1 worker", alone.total());
+            report.time("Validation RMSE, 2 workers", "$", pair.rmse(), "1 worker", alone.rmse());
+        }
+        score(api, device, 1);
+        double rate = rows / score(api, device, 1) / 1e6;
+        if (device == Device.CUDA) {
+            report.rate(
+                    "Score job, Parquet to Parquet, with metrics",
+                    "M rows/s",
+                    rate,
+                    "on the CPU",
+                    rows / score(api, Device.CPU, 1) / 1e6);
+        } else {
+            report.figure("Score job, Parquet to Parquet, with metrics", "M rows/s", rate);
+        }
+        if (two) {
+            report.rate("The same, 2 workers", "M rows/s", rows / score(api, device, 2) / 1e6, "1 worker", rate);
+        }
+    }
 
-private static double score(ApiClient api, Device device, int workers) {
-String job = Json.write(Map.of("type", "score", "dataset", "taxi", "model", "fare@latest", "output", Map.of("dataset", "scored"), "device", device, "workers", workers));
-return api.run(job, _ -> {}).at("/seconds/total").asDouble();
-}
+    private static double score(ApiClient api, Device device, int workers) {
+        String job = Json.write(Map.of(
+                "type",
+                "score",
+                "dataset",
+                "taxi",
+                "model",
+                "fare@latest",
+                "output",
+                Map.of("dataset", "scored"),
+                "device",
+                device,
+                "workers",
+                workers));
+        return api.run(job, _ -> {}).at("/seconds/total").asDouble();
+    }
 
-private static void compare(Run our, Run their, int rows, Device device, int runs, Report report) {
-boolean gpu = device == Device.CUDA;
-report.section("Train: %,d rows of Parquet on %s, median of %d".formatted(rows, device, runs));
-        
+    private static void compare(Run our, Run their, int rows, Device device, int runs, Report report) {
+        boolean gpu = device == Device.CUDA;
+        report.section("Train: %,d rows of Parquet on %s, median of %d".formatted(rows, device, runs));
+
         report.time("ETL", "s", our.etl(), gpu ? "cuDF" : "DuckDB", their.etl());
         report.time("Quantile matrices, 100 rounds and their metrics", "s", our.train(), "XGBoost", their.train());
         report.time("Submission to first prediction", "s", our.total(), "bare calls", their.total());

@@ -1,6 +1,7 @@
 package dev.coppice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
@@ -46,15 +47,23 @@ public final class ApiClient implements AutoCloseable {
 
     public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
         byte[] answer = call(method, path, body);
-return Json.read(answer.length == 0 ? "{}" : new String(answer, UTF_8), JsonNode.class); }
+        return Json.read(answer.length == 0 ? "{}" : new String(answer, UTF_8), JsonNode.class);
+    }
 
-public byte[] download(String path) { return call("GET", path, HttpRequest.BodyPublishers.noBody()); }
+    public byte[] download(String path) {
+        return call("GET", path, HttpRequest.BodyPublishers.noBody());
+    }
 
-private byte[] call(String method, String path, HttpRequest.BodyPublisher body) {
-HttpResponse<byte[]> response = exchange(HttpRequest.newBuilder(base.resolve(path)).method(method, body), HttpResponse.BodyHandlers.ofByteArray());
-// Health says "not ready" by its status too, and is still an answer.
-if (response.statusCode() >= 400 && !path.startsWith("/q/health")) { throw Json.read(new String(response.body(), UTF_8), Problem.class).toException(); }
-return response.body(); }
+    private byte[] call(String method, String path, HttpRequest.BodyPublisher body) {
+        HttpResponse<byte[]> response = exchange(
+                HttpRequest.newBuilder(base.resolve(path)).method(method, body),
+                HttpResponse.BodyHandlers.ofByteArray());
+        // Health says "not ready" by its status too, and is still an answer.
+        if (response.statusCode() >= 400 && !path.startsWith("/q/health")) {
+            throw Json.read(new String(response.body(), UTF_8), Problem.class).toException();
+        }
+        return response.body();
+    }
 
     /** Submits a job, passes on its events, and gives its result. */
     public JsonNode run(String request, Consumer<JobEvent> progress) {

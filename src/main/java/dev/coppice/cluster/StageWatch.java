@@ -19,6 +19,7 @@ final class StageWatch implements AutoCloseable {
     private final long id = IDS.incrementAndGet();
     private final Consumer<JobEvent> progress;
     private final Map<Long, String> workerByTask = new ConcurrentHashMap<>();
+    private final Set<String> everyWorker = ConcurrentHashMap.newKeySet();
     private @Nullable CoppiceException failure;
 
     StageWatch(Consumer<JobEvent> progress) {
@@ -34,7 +35,10 @@ final class StageWatch implements AutoCloseable {
                 yield true;
             }
             case WorkerMessage.Entered(long stage, long task, String worker) ->
-                tell(stage, watch -> watch.workerByTask.put(task, worker));
+                tell(stage, watch -> {
+                    watch.workerByTask.put(task, worker);
+                    watch.everyWorker.add(worker);
+                });
             case WorkerMessage.Left(long stage, long task) -> tell(stage, watch -> watch.workerByTask.remove(task));
             case WorkerMessage.Report report -> tell(report.stage(), watch -> watch.hear(report));
         };
@@ -60,6 +64,10 @@ final class StageWatch implements AutoCloseable {
 
     long id() {
         return id;
+    }
+
+    Set<String> everyWorker() {
+        return Set.copyOf(everyWorker);
     }
 
     Set<String> busyWorkers() {

@@ -138,7 +138,15 @@ final class Stages implements AutoCloseable {
             if (watch.failure() != null) {
                 clear(watch);
                 outputs.cancel(false);
-                throw requireNonNull(watch.failure());
+                CoppiceException failure = requireNonNull(watch.failure());
+                if (failure.code() == ErrorCode.DEVICE_FAULT) {
+                    // After a fault, CUDA fails every call of that process.
+                    cluster.workers()
+                            .replace(watch.everyWorker().stream()
+                                    .filter(cluster.workers()::has)
+                                    .collect(Collectors.toSet()));
+                }
+                throw failure;
             }
             return done.stream().map(output -> Json.read(output, type)).toList();
         }

@@ -103,6 +103,9 @@ final class CApi {
                             + " max_depth; a lower COPPICE_WORKER_GPU_MEMORY_SHARE or COPPICE_WORKER_MEMORY moves the rows out"
                             + " of its way sooner. (" + reason + ")");
         }
+        if (reason.contains("cudaError")) {
+            return new CoppiceException(ErrorCode.DEVICE_FAULT, "The GPU failed: " + reason);
+        }
         if (COLLECTIVE.matcher(reason).find()) {
             return new CoppiceException(
                     ErrorCode.WORKER_LOST,

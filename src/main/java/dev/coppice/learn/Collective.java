@@ -19,8 +19,8 @@ public final class Collective implements AutoCloseable {
 
     private final int rank;
 
-private Collective(boolean alone, int rank) {
-this.rank = rank;
+    private Collective(boolean alone, int rank) {
+        this.rank = rank;
         this.alone = alone;
     }
 
@@ -35,9 +35,12 @@ this.rank = rank;
             arguments.put("dmlc_task_id", Integer.toString(1_000_000 + rank));
             CApi.call("XGCommunicatorInit", arguments.toString());
         }
-        return new Collective(tracker == null, rank); }
+        return new Collective(tracker == null, rank);
+    }
 
-int rank() { return rank; }
+    int rank() {
+        return rank;
+    }
 
     /** Each value added up over all workers. */
     public double[] sum(double... values) {

@@ -1,25 +1,26 @@
 package dev.coppice.learn;
 
-import java.lang.foreign.Arena;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
-import java.util.Comparator;
-import dev.coppice.error.CoppiceException;
 import dev.coppice.spec.Device;
-import dev.coppice.error.ErrorCode;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.Comparator;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-import java.lang.foreign.ValueLayout;
 
 /**
  * Moves one row to each CPU worker that has none. XGBoost's row sampler draws no random number on an empty worker, which
  * then samples other columns than the rest do, grows other trees, and breaks their exchange.
  */
 final class LentRows {
-    private record View(int rows, long features, long labels, @Nullable Block source) implements Block {
+    private record View(
+            int rows, long features, long labels, @Nullable Block source) implements Block {
         @Override
         public void close() {
             if (source != null) {
@@ -46,16 +47,25 @@ final class LentRows {
             }
         }
         double[] rows = workers.sum(firstBlocks);
-        List<Integer> empty = IntStream.range(0, rows.length).filter(rank -> rows[rank] == 0).boxed().toList();
+        List<Integer> empty = IntStream.range(0, rows.length)
+                .filter(rank -> rows[rank] == 0)
+                .boxed()
+                .toList();
         if (empty.isEmpty()) {
             return own;
         }
-        int lender = IntStream.range(0, rows.length).boxed().max(Comparator.comparingDouble(rank -> rows[rank])).orElseThrow();
+        int lender = IntStream.range(0, rows.length)
+                .boxed()
+                .max(Comparator.comparingDouble(rank -> rows[rank]))
+                .orElseThrow();
         int count = empty.size();
         if (rows[lender] <= count) {
-            throw new CoppiceException(ErrorCode.INVALID_DATA, "Cannot subsample: there are too few rows for " + rows.length + " workers. Use fewer.");
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA,
+                    "Cannot subsample: there are too few rows for " + rows.length + " workers. Use fewer.");
         }
-        double[] lent = workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 1)]);
+        double[] lent =
+                workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 1)]);
         if (workers.rank() == lender) {
             return new Opened(own.size(), index -> index == 0 ? without(own.open(0), count, width) : own.open(index));
         }
@@ -76,7 +86,8 @@ final class LentRows {
             float[] features = Floats.read(first.features(), count * width, Device.CPU);
             float[] labels = Floats.read(first.labels(), count, Device.CPU);
             return IntStream.range(0, count * (width + 1))
-                    .mapToDouble(i -> i % (width + 1) == width ? labels[i / (width + 1)] : features[i - i / (width + 1)])
+                    .mapToDouble(
+                            i -> i % (width + 1) == width ? labels[i / (width + 1)] : features[i - i / (width + 1)])
                     .toArray();
         }
     }

@@ -1,12 +1,12 @@
 package dev.coppice.learn;
 
-import java.lang.foreign.Arena;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.Json;
+import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,13 @@ public final class Trainer {
         // Spark gives its executors OMP_NUM_THREADS=1, which would cap XGBoost's own setting.
         CApi.call("XGBSetGlobalConfig", Json.write(Map.of("nthread", room.threads())));
         boolean external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
-        try (Arena arena = Arena.ofShared(); QuantileMatrix rows = matrix(setup.samplesRowsOnCpu() ? LentRows.share(train, setup.features().size(), workers, arena) : train, null, external);
+        try (Arena arena = Arena.ofShared();
+                QuantileMatrix rows = matrix(
+                        setup.samplesRowsOnCpu()
+                                ? LentRows.share(train, setup.features().size(), workers, arena)
+                                : train,
+                        null,
+                        external);
                 QuantileMatrix heldOut = validation == null ? null : matrix(validation, rows, external);
                 Booster booster = Booster.create(
                         setup,

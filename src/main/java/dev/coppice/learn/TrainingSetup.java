@@ -21,9 +21,11 @@ public record TrainingSetup(
         return params.get("max_bin") instanceof Number bins ? bins.intValue() : DEFAULT_MAX_BIN;
     }
 
-    boolean samplesRowsOnCpu() { return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1; }
+    boolean samplesRowsOnCpu() {
+        return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1;
+    }
 
-String objective() {
+    String objective() {
         return String.valueOf(params.get("objective"));
     }
 

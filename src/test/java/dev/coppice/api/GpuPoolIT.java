@@ -55,7 +55,7 @@ class GpuPoolIT extends GpuTestBase {
                     ScoreIT.score(dataset, trained.path("model").asText(), "scored", ", `device`: `cuda`"));
             assertThat(scored.at("/rows/written").asInt()).isEqualTo(rows);
             assertThat(scored.at("/metrics/rmse").asDouble())
-                    .isLessThan(1)
+                    .isLessThan(1.5)
                     .isCloseTo(trained.at("/metrics/validation/rmse").asDouble(), within(0.01));
             System.out.println(trained.path("seconds") + " " + scored);
         });

@@ -314,14 +314,16 @@ class TrainingIT {
         assertThat(result.path("warnings")).hasSize(4);
     }
 
-@Test
-void aWorkerWithNoRowsSamplesAsTheOthersDo() {
-String dataset = service.upload(Tables.prices(2000));
-String sampling = "`params`: {`subsample`: 0.7, `colsample_bytree`: 0.7, `max_depth`: 8}, `rounds`: 60, `workers`: ";
-JsonNode one = service.train(request(dataset, sampling + 1));
-JsonNode two = service.train(request(dataset, sampling + 2));
+    @Test
+    void aWorkerWithNoRowsSamplesAsTheOthersDo() {
+        String dataset = service.upload(Tables.prices(2000));
+        String sampling =
+                "`params`: {`subsample`: 0.7, `colsample_bytree`: 0.7, `max_depth`: 8}, `rounds`: 60, `workers`: ";
+        JsonNode one = service.train(request(dataset, sampling + 1));
+        JsonNode two = service.train(request(dataset, sampling + 2));
 
-assertThat(two.path("rows")).isEqualTo(one.path("rows"));
-assertThat(two.at("/metrics/validation/rmse").asDouble()).isCloseTo(one.at("/metrics/validation/rmse").asDouble(), within(0.05));
-}
+        assertThat(two.path("rows")).isEqualTo(one.path("rows"));
+        assertThat(two.at("/metrics/validation/rmse").asDouble())
+                .isCloseTo(one.at("/metrics/validation/rmse").asDouble(), within(0.05));
+    }
 }

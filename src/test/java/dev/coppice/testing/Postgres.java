@@ -138,7 +138,9 @@ public final class Postgres implements AutoCloseable {
                         Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
                                 .map(Path::of),
                         debian)
-                .filter(bin -> Files.isExecutable(bin.resolve("initdb")))
+                .filter(bin -> Stream.of("initdb", "pg_ctl", "pg_dump")
+                        .map(bin::resolve)
+                        .allMatch(Files::isExecutable))
                 .findFirst();
         if (found.isEmpty() && "true".equals(System.getenv("CI"))) {
             throw new AssertionError("CI needs PostgreSQL's initdb");

@@ -1,0 +1,2790 @@
+---
+openapi: 3.1.0
+tags:
+- name: Cluster
+- name: Datasets
+- name: Jobs
+- name: Models
+- name: Open Inference Protocol
+- name: Pipelines
+- name: Predictions
+components:
+  schemas:
+    Algorithm:
+      type: string
+      enum:
+      - xgboost
+    AliasRequest:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int32
+    AliasView:
+      type: object
+      properties:
+        model:
+          type: string
+        alias:
+          type: string
+        version:
+          type: integer
+          format: int32
+    BadRows:
+      type: object
+      properties:
+        count:
+          type: integer
+          format: int64
+        samples:
+          type: array
+          items:
+            $ref: "#/components/schemas/Sample"
+    Card:
+      type: object
+      properties:
+        uuid:
+          type: string
+        name:
+          type: string
+        memoryBytes:
+          type: integer
+          format: int64
+    CodeView:
+      type: object
+      properties:
+        code:
+          type: integer
+          format: int32
+        value:
+          type: string
+    Column:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+    ColumnProfile:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        count:
+          type: integer
+          format: int64
+        nulls:
+          type: integer
+          format: int64
+        infinite:
+          type: integer
+          format: int64
+        min: {}
+        max: {}
+        mean: {}
+        deviation:
+          type: number
+          format: double
+        quantiles:
+          type: object
+          additionalProperties: {}
+        distinct:
+          type: integer
+          format: int64
+        top:
+          type: array
+          items:
+            $ref: "#/components/schemas/Frequent"
+        histogram:
+          $ref: "#/components/schemas/Histogram"
+        approximate:
+          type: array
+          items:
+            type: string
+    ColumnType:
+      type: string
+      enum:
+      - boolean
+      - integer
+      - double
+      - string
+      - timestamp
+      - unsupported
+    CsvOptions:
+      type: object
+      properties:
+        delimiter:
+          type: string
+        header:
+          type: boolean
+        columns:
+          type: array
+          items:
+            type: string
+        nullValues:
+          type: array
+          items:
+            type: string
+        onBadRow:
+          $ref: "#/components/schemas/OnBadRow"
+        encoding:
+          type: string
+        quote:
+          type: string
+        skipLines:
+          type: integer
+          format: int32
+        decimal:
+          type: string
+        thousands:
+          type: string
+        dateFormat:
+          type: string
+        padShortRows:
+          type: boolean
+    Data:
+      type: object
+      properties:
+        files:
+          type: integer
+          format: int32
+        bytes:
+          type: integer
+          format: int64
+        firstFiles:
+          type: array
+          items:
+            $ref: "#/components/schemas/Location"
+        fingerprint:
+          type: string
+    DatasetRequest:
+      type: object
+      properties:
+        uris:
+          type: array
+          items:
+            type: string
+        connection:
+          type: string
+        account:
+          type: string
+        rename:
+          type: object
+          additionalProperties:
+            type: string
+        types:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/ColumnType"
+        csv:
+          $ref: "#/components/schemas/CsvOptions"
+    DatasetView:
+      type: object
+      properties:
+        name:
+          type: string
+        format:
+          $ref: "#/components/schemas/FileFormat"
+        files:
+          type: integer
+          format: int32
+        bytes:
+          type: integer
+          format: int64
+        rows:
+          type: integer
+          format: int64
+        rowsExact:
+          type: boolean
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        warnings:
+          type: array
+          items:
+            type: string
+        updatedAt:
+          $ref: "#/components/schemas/Instant"
+    Device:
+      type: string
+      enum:
+      - auto
+      - cuda
+      - cpu
+    Devices:
+      type: object
+      properties:
+        etl:
+          $ref: "#/components/schemas/Device"
+        train:
+          $ref: "#/components/schemas/Device"
+        predict:
+          $ref: "#/components/schemas/Device"
+    Explanations:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        features:
+          type: array
+          items:
+            type: string
+        contributions:
+          type: array
+          items:
+            type: array
+            items: {}
+          description: "A list a row with the bias last, or a list of those for several\
+            \ outputs"
+    ExportRequest:
+      type: object
+      properties:
+        uri:
+          type: string
+        connection:
+          type: string
+        format:
+          type: string
+        overwrite:
+          type: boolean
+    Exported:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        uri:
+          type: string
+        bytes:
+          type: integer
+          format: int64
+    Feature:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        categories:
+          type: array
+          items:
+            type: string
+    FileFormat:
+      type: string
+      enum:
+      - csv
+      - parquet
+    Frequent:
+      type: object
+      properties:
+        value: {}
+        count:
+          type: integer
+          format: int64
+    Histogram:
+      type: object
+      properties:
+        edges:
+          type: array
+          items: {}
+        counts:
+          type: array
+          items:
+            type: integer
+            format: int64
+    ImportRequest:
+      type: object
+      properties:
+        uri:
+          type: string
+        connection:
+          type: string
+        account:
+          type: string
+    Instant:
+      type: string
+      format: date-time
+      examples:
+      - 2022-03-10T16:15:50Z
+    JobEvent:
+      type: object
+      properties:
+        phase:
+          type: string
+        progress:
+          type: number
+          format: double
+        round:
+          type: integer
+          format: int32
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+    JobOutput:
+      type: object
+      properties:
+        dataset:
+          type: string
+        uri:
+          type: string
+        connection:
+          type: string
+        perFile:
+          type: boolean
+    JobRequest:
+      oneOf:
+      - $ref: "#/components/schemas/TrainRequest"
+      - $ref: "#/components/schemas/ScoreRequest"
+      - $ref: "#/components/schemas/TransformRequest"
+      - $ref: "#/components/schemas/ProfileRequest"
+    JobState:
+      type: string
+      enum:
+      - queued
+      - running
+      - succeeded
+      - failed
+      - cancelled
+    JobView:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        state:
+          $ref: "#/components/schemas/JobState"
+        progress:
+          type: number
+          format: double
+        phase:
+          type: string
+        attempts:
+          type: integer
+          format: int32
+        error:
+          $ref: "#/components/schemas/Problem"
+        result:
+          anyOf:
+          - $ref: "#/components/schemas/TrainResult"
+          - $ref: "#/components/schemas/ScoreResult"
+          - $ref: "#/components/schemas/TransformResult"
+          - $ref: "#/components/schemas/ProfileResult"
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+        request:
+          $ref: "#/components/schemas/JobRequest"
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+        startedAt:
+          $ref: "#/components/schemas/Instant"
+        finishedAt:
+          $ref: "#/components/schemas/Instant"
+    Location:
+      type: string
+    ModelMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        versions:
+          type: array
+          items:
+            type: string
+        platform:
+          type: string
+        inputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+        outputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorMetadata"
+    ModelSummary:
+      type: object
+      properties:
+        model:
+          type: string
+        latest:
+          type: integer
+          format: int32
+        versions:
+          type: integer
+          format: int32
+        aliases:
+          type: object
+          additionalProperties:
+            type: integer
+            format: int32
+    ModelView:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        aliases:
+          type: array
+          items:
+            type: string
+        inputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        features:
+          type: array
+          items:
+            $ref: "#/components/schemas/Feature"
+        objective:
+          type: string
+        outputs:
+          type: integer
+          format: int32
+        trees:
+          type: integer
+          format: int32
+        rounds:
+          type: integer
+          format: int32
+        classes:
+          type: array
+          items: {}
+        positiveClass: {}
+        threshold:
+          type: number
+          format: double
+        device:
+          $ref: "#/components/schemas/Device"
+        memoryBytes:
+          type: integer
+          format: int64
+        provenance:
+          $ref: "#/components/schemas/Provenance"
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+    OnBadRow:
+      type: string
+      enum:
+      - fail
+      - skip
+    OnMissingLabel:
+      type: string
+      enum:
+      - fail
+      - drop
+    Output:
+      type: object
+      properties:
+        dataset:
+          type: string
+    PageAliasView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/AliasView"
+        next:
+          type: string
+    PageCodeView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/CodeView"
+        next:
+          type: string
+    PageDatasetView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/DatasetView"
+        next:
+          type: string
+    PageJobView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/JobView"
+        next:
+          type: string
+    PageModelSummary:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ModelSummary"
+        next:
+          type: string
+    PagePipelineView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/PipelineView"
+        next:
+          type: string
+    PageVersionSummary:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/VersionSummary"
+        next:
+          type: string
+    PipelineVersions:
+      type: object
+      properties:
+        applied:
+          type: string
+        saved:
+          type: string
+    PipelineView:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+          format: int32
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        output:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        job:
+          type: string
+        dataset:
+          type: string
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+    PoolStatus:
+      type: object
+      properties:
+        master:
+          type: string
+        size:
+          type: integer
+          format: int32
+        minWorkers:
+          type: integer
+          format: int32
+        maxWorkers:
+          type: integer
+          format: int32
+        workers:
+          type: array
+          items:
+            $ref: "#/components/schemas/Worker"
+    Predictions:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        predictions:
+          type: array
+          items: {}
+          description: "A number a row, or a list a row for several outputs"
+        classes:
+          type: array
+          items: {}
+        labels:
+          type: array
+          items: {}
+    Problem:
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+          format: int32
+        code:
+          type: string
+        detail:
+          type: string
+    ProfileRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        columns:
+          type: array
+          items:
+            type: string
+        quantiles:
+          type: array
+          items:
+            type: number
+            format: double
+        bins:
+          type: integer
+          format: int32
+        top:
+          type: integer
+          format: int32
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    ProfileResult:
+      type: object
+      properties:
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        rows:
+          $ref: "#/components/schemas/Rows3"
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/ColumnProfile"
+        seconds:
+          $ref: "#/components/schemas/Seconds3"
+        warnings:
+          type: array
+          items:
+            type: string
+    Promotion:
+      type: object
+      properties:
+        alias:
+          type: string
+    Provenance:
+      type: object
+      properties:
+        library:
+          type: string
+        sha256:
+          type: string
+        training:
+          $ref: "#/components/schemas/Training"
+    Rows:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        kept:
+          type: integer
+          format: int64
+        train:
+          type: integer
+          format: int64
+        validation:
+          type: integer
+          format: int64
+        missingLabel:
+          type: integer
+          format: int64
+    Rows1:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        written:
+          type: integer
+          format: int64
+        labelled:
+          type: integer
+          format: int64
+    Rows2:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        written:
+          type: integer
+          format: int64
+    Rows3:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        kept:
+          type: integer
+          format: int64
+    Sample:
+      type: object
+      properties:
+        file:
+          type: string
+        line:
+          type: integer
+          format: int64
+        reason:
+          type: string
+    ScoreRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        model:
+          type: string
+        output:
+          $ref: "#/components/schemas/JobOutput"
+        keep:
+          type: array
+          items:
+            type: string
+        label:
+          type: string
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    ScoreResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        dataset:
+          type: string
+        rows:
+          $ref: "#/components/schemas/Rows1"
+        files:
+          type: integer
+          format: int32
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds1"
+        warnings:
+          type: array
+          items:
+            type: string
+    Seconds:
+      type: object
+      properties:
+        etl:
+          type: number
+          format: double
+        train:
+          type: number
+          format: double
+        total:
+          type: number
+          format: double
+    Seconds1:
+      type: object
+      properties:
+        total:
+          type: number
+          format: double
+    Seconds2:
+      type: object
+      properties:
+        fit:
+          type: number
+          format: double
+        transform:
+          type: number
+          format: double
+        total:
+          type: number
+          format: double
+    Seconds3:
+      type: object
+      properties:
+        total:
+          type: number
+          format: double
+    ServerMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: string
+        extensions:
+          type: array
+          items:
+            type: string
+    Size:
+      type: object
+      properties:
+        workers:
+          type: integer
+          format: int32
+    Step:
+      type: object
+      minProperties: 1
+      description: "One key: derive, select, drop, rename, cast, fillMissing, clip,\
+        \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
+        \ sort, distinct or shuffle"
+      maxProperties: 1
+    TableStep:
+      type: object
+      properties:
+        step:
+          type: string
+        rowsIn:
+          type: integer
+          format: int64
+        rowsOut:
+          type: integer
+          format: int64
+        partitions:
+          type: integer
+          format: int32
+        joinedRows:
+          type: integer
+          format: int64
+        unmatched:
+          type: integer
+          format: int64
+        multiplied:
+          type: integer
+          format: int64
+    TensorMetadata:
+      type: object
+      properties:
+        name:
+          type: string
+        datatype:
+          type: string
+        shape:
+          type: array
+          items:
+            type: integer
+            format: int32
+    TrainRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        model:
+          type: string
+        label:
+          type: string
+        pipeline:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        savePipeline:
+          type: string
+        features:
+          type: array
+          items:
+            type: string
+        exclude:
+          type: array
+          items:
+            type: string
+        categorical:
+          type: array
+          items:
+            type: string
+        algorithm:
+          $ref: "#/components/schemas/Algorithm"
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        earlyStoppingRounds:
+          type: integer
+          format: int32
+        validation:
+          $ref: "#/components/schemas/Validation"
+        positiveClass:
+          type: string
+        threshold:
+          type: number
+          format: double
+        onMissingLabel:
+          $ref: "#/components/schemas/OnMissingLabel"
+        promote:
+          $ref: "#/components/schemas/Promotion"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    TrainResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        device:
+          $ref: "#/components/schemas/Device"
+        devices:
+          $ref: "#/components/schemas/Devices"
+        workers:
+          type: integer
+          format: int32
+        rows:
+          $ref: "#/components/schemas/Rows"
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        metrics:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              format: double
+        seconds:
+          $ref: "#/components/schemas/Seconds"
+        features:
+          type: array
+          items:
+            type: string
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        bestIteration:
+          type: integer
+          format: int32
+        resumedFromRound:
+          type: integer
+          format: int32
+        externalMemory:
+          type: boolean
+        pipeline:
+          $ref: "#/components/schemas/PipelineVersions"
+        warnings:
+          type: array
+          items:
+            type: string
+    Training:
+      type: object
+      properties:
+        job:
+          type: string
+        request:
+          $ref: "#/components/schemas/TrainRequest"
+        data:
+          $ref: "#/components/schemas/Data"
+        validationData:
+          $ref: "#/components/schemas/Data"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        rows:
+          $ref: "#/components/schemas/Rows"
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        metrics:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              format: double
+    TransformRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        pipeline:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        savePipeline:
+          type: string
+        output:
+          $ref: "#/components/schemas/JobOutput"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    TransformResult:
+      type: object
+      properties:
+        dataset:
+          type: string
+        rows:
+          $ref: "#/components/schemas/Rows2"
+        files:
+          type: integer
+          format: int32
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        tableSteps:
+          type: array
+          items:
+            $ref: "#/components/schemas/TableStep"
+        pipeline:
+          $ref: "#/components/schemas/PipelineVersions"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds2"
+        warnings:
+          type: array
+          items:
+            type: string
+    Validation:
+      type: object
+      properties:
+        fraction:
+          type: number
+          format: double
+        seed:
+          type: integer
+          format: int64
+        groupBy:
+          type: string
+        where:
+          type: string
+        dataset:
+          type: string
+        output:
+          $ref: "#/components/schemas/Output"
+    VersionSummary:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        aliases:
+          type: array
+          items:
+            type: string
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+    Worker:
+      type: object
+      properties:
+        id:
+          type: string
+        host:
+          type: string
+        pid:
+          type: integer
+          format: int64
+        cores:
+          type: integer
+          format: int32
+        memoryBytes:
+          type: integer
+          format: int64
+        gpu:
+          $ref: "#/components/schemas/Card"
+        gpuProblem:
+          type: string
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: "An API key or an OIDC token, where the service has either. x-role\
+        \ is the least role."
+paths:
+  /api/v1/cluster:
+    get:
+      summary: "List the workers, with their GPUs"
+      operationId: describeCluster
+      tags:
+      - Cluster
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PoolStatus"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/cluster/size:
+    put:
+      summary: Grow or shrink the pool
+      description: A running job keeps its workers until it ends.
+      operationId: resizeCluster
+      tags:
+      - Cluster
+      parameters:
+      - description: Seconds to wait until the pool has that size
+        name: wait
+        in: query
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              workers: 1
+            schema:
+              $ref: "#/components/schemas/Size"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PoolStatus"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+  /api/v1/datasets:
+    get:
+      summary: List datasets by name
+      operationId: listDatasets
+      tags:
+      - Datasets
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageDatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/datasets/{name}:
+    put:
+      summary: "Register files (201), or take a new snapshot of them (200)"
+      description: "`file:` URIs must lie in COPPICE_LOCAL_ROOTS; for this example,\
+        \ that must include /srv."
+      operationId: registerDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: taxi
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              uris:
+              - file:///srv/taxi/*.csv
+              rename:
+                tpep_pickup_datetime: pickup_datetime
+            schema:
+              $ref: "#/components/schemas/DatasetRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: Describe a dataset
+      operationId: describeDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: "Delete a dataset, and its files if Coppice wrote them"
+      operationId: deleteDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/datasets/{name}/content:
+    put:
+      summary: "Upload CSV, gzipped CSV or Parquet"
+      description: The `csv` options are query parameters.
+      operationId: uploadDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          text/csv:
+            example: |
+              distance,passengers,vendor,fare
+              0.8,1,CMT,5.5
+              1.4,2,VTS,7.5
+              2.1,1,CMT,9.5
+              2.9,3,VTS,12
+              3.5,1,VTS,13.5
+              4.4,2,CMT,16
+              5.2,1,CMT,18.5
+              6.8,4,VTS,23
+              8.1,1,VTS,26.5
+              9.7,2,CMT,31
+              12.6,1,VTS,39.5
+              17.3,2,CMT,52
+            schema:
+              type: string
+              format: binary
+          application/octet-stream:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/datasets/{name}/rows:
+    get:
+      summary: Show a dataset's first rows
+      operationId: previewDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "In CSV, `quote` (the default) puts an apostrophe before text\
+          \ that a spreadsheet would run; `keep` does not"
+        name: formulas
+        in: query
+        schema:
+          type: string
+      - description: From 0 to 100000; 20 by default
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema: {}
+            text/csv: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs:
+    post:
+      summary: Submit a job
+      operationId: submitJob
+      tags:
+      - Jobs
+      parameters:
+      - description: Seconds to wait for the job's end
+        example: "60"
+        name: wait
+        in: query
+        schema:
+          type: string
+      - description: A repeated key gives the job that it first made
+        name: Idempotency-Key
+        in: header
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            examples:
+              train:
+                value:
+                  type: train
+                  dataset: trips
+                  model: fare
+                  label: fare
+                  steps:
+                  - filter: fare > 0
+                  - derive:
+                      shared: passengers > 1
+                  features:
+                  - distance
+                  - shared
+                  - vendor
+                  params:
+                    max_depth: 3
+                  rounds: 20
+                  validation:
+                    where: passengers = 3
+              score:
+                value:
+                  type: score
+                  dataset: trips
+                  model: fare
+                  keep:
+                  - vendor
+                  output:
+                    dataset: scored-trips
+              transform:
+                value:
+                  type: transform
+                  dataset: trips
+                  savePipeline: trip-features
+                  steps:
+                  - categorify:
+                      columns:
+                      - vendor
+                  - normalize:
+                      columns:
+                      - distance
+                  - sort:
+                    - fare
+                  output:
+                    dataset: trips-prepared
+              profile:
+                value:
+                  type: profile
+                  dataset: trips
+                  quantiles:
+                  - 0.5
+                  - 0.9
+                  bins: 5
+            schema:
+              oneOf:
+              - $ref: "#/components/schemas/TrainRequest"
+              - $ref: "#/components/schemas/ScoreRequest"
+              - $ref: "#/components/schemas/TransformRequest"
+              - $ref: "#/components/schemas/ProfileRequest"
+        required: true
+      responses:
+        "202":
+          description: Queued
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: "List jobs, newest first"
+      operationId: listJobs
+      tags:
+      - Jobs
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageJobView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}:
+    get:
+      summary: "Describe a job, now or when it ends"
+      operationId: describeJob
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: Seconds to wait for the job's end
+        example: "60"
+        name: wait
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: Delete the record of an ended job
+      operationId: deleteJob
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}/cancel:
+    post:
+      summary: Cancel a job
+      description: Answers once the job has stopped. An ended job stays as it is.
+      operationId: cancelJob
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}/events:
+    get:
+      summary: Follow a job from its start
+      description: "`phase` and `round` events, then one `end` event that holds the\
+        \ job."
+      operationId: followJob
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            text/event-stream:
+              schema:
+                $ref: "#/components/schemas/JobEvent"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}/logs:
+    get:
+      summary: Read a job's log
+      operationId: readJobLog
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            text/plain:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models:
+    get:
+      summary: List models by name
+      operationId: listModels
+      tags:
+      - Models
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageModelSummary"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases:
+    get:
+      summary: List a model's aliases by name
+      operationId: listAliases
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageAliasView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}:
+    put:
+      summary: "Point an alias at a version, once that is warm"
+      operationId: setAlias
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              version: 1
+            schema:
+              $ref: "#/components/schemas/AliasRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AliasView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: Describe an alias
+      operationId: describeAlias
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AliasView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: Delete an alias
+      operationId: deleteAlias
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+  /api/v1/models/{name}/versions:
+    get:
+      summary: "List a model's versions, oldest first"
+      operationId: listVersions
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageVersionSummary"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    post:
+      summary: "Import XGBoost JSON or UBJSON, LightGBM text, or a bundle"
+      description: "A `file:` URI must lie in COPPICE_LOCAL_ROOTS; for that example,\
+        \ this must include /srv."
+      operationId: importModel
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "Of an early-stopped model: `best` (the default) or `all`"
+        name: rounds
+        in: query
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/octet-stream:
+            example: |
+              tree
+              version=v4
+              num_class=1
+              num_tree_per_iteration=1
+              label_index=0
+              max_feature_idx=0
+              objective=regression
+              feature_names=distance
+              feature_infos=[0:20]
+
+              Tree=0
+              num_leaves=2
+              num_cat=0
+              split_feature=0
+              threshold=5
+              decision_type=2
+              left_child=-1
+              right_child=-2
+              leaf_value=10.5 31.75
+              leaf_count=6 6
+              internal_count=12
+              shrinkage=1
+
+              end of trees
+          application/json:
+            example:
+              uri: file:///srv/models/fare.txt
+            schema:
+              $ref: "#/components/schemas/ImportRequest"
+        required: true
+      responses:
+        "201":
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/models/{ref}:
+    get:
+      summary: Describe a version
+      description: "`fare@3`, `fare@latest`, `fare@ALIAS`, or `fare` for the alias\
+        \ `default`."
+      operationId: describeModel
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: "Delete a whole model (`fare`), or one version that has no alias (`fare@3`)"
+      operationId: deleteModel
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+  /api/v1/models/{ref}/explain:
+    post:
+      summary: "Explain predictions by exact SHAP values, which add up to the margin"
+      operationId: explain
+      tags:
+      - Predictions
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              rows:
+              - distance: 3.2
+                passengers: 1
+                vendor: CMT
+          text/csv:
+            example: |
+              distance,passengers,vendor
+              3.2,1,CMT
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Explanations"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: predict
+      security:
+      - bearer: []
+  /api/v1/models/{ref}/export:
+    post:
+      summary: Write a version to a URI
+      description: "A cloud needs a `connection`. A `file:` URI must lie in COPPICE_LOCAL_ROOTS;\
+        \ for this example, that must include /srv."
+      operationId: exportModelTo
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              uri: file:///srv/fare.zip
+              overwrite: true
+            schema:
+              $ref: "#/components/schemas/ExportRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Exported"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: Download a version
+      description: A bundle holds the pipeline too; a library's own file takes features.
+      operationId: exportModel
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "`bundle` (the default), `xgboost` or `lightgbm`"
+        name: format
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/octet-stream: {}
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models/{ref}/predict:
+    post:
+      summary: Predict from raw rows
+      description: "With text/csv, the `csv` options are query parameters."
+      operationId: predict
+      tags:
+      - Predictions
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: '`value` (the default) or `margin`'
+        name: output
+        in: query
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            examples:
+              rows:
+                value:
+                  rows:
+                  - distance: 3.2
+                    passengers: 1
+                    vendor: CMT
+              columns:
+                value:
+                  columns:
+                  - distance
+                  - passengers
+                  - vendor
+                  data:
+                  - - 3.2
+                    - 1
+                    - CMT
+                  - - 11
+                    - 2
+                    - null
+          text/csv:
+            example: |
+              distance,passengers,vendor
+              3.2,1,CMT
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Predictions"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: predict
+      security:
+      - bearer: []
+  /api/v1/pipelines:
+    get:
+      summary: "List saved pipelines by name, each at its newest version"
+      operationId: listPipelines
+      tags:
+      - Pipelines
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/pipelines/{ref}:
+    get:
+      summary: Describe a saved pipeline
+      description: '`name` and `name@latest` are its newest version.'
+      operationId: describePipeline
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features@1
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: "Delete a version, or with a bare name all of them"
+      description: Models that were trained with it keep their own copy.
+      operationId: deletePipeline
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/pipelines/{ref}/versions:
+    get:
+      summary: "List a saved pipeline's versions, oldest first"
+      operationId: listPipelineVersions
+      tags:
+      - Pipelines
+      parameters:
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePipelineView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/pipelines/{ref}/vocabularies/{column}:
+    get:
+      summary: "List the codes of a column, commonest first"
+      description: "Codes start at 2. 0 is a missing value, and 1 an unseen or rare\
+        \ one."
+      operationId: listCodes
+      tags:
+      - Pipelines
+      parameters:
+      - example: vendor
+        name: column
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageCodeView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /v2:
+    get:
+      summary: Describe the server
+      operationId: serverMetadata
+      tags:
+      - Open Inference Protocol
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ServerMetadata"
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/health/live:
+    get:
+      summary: 200 while the server runs
+      operationId: serverLive
+      tags:
+      - Open Inference Protocol
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: anyone
+  /v2/health/ready:
+    get:
+      summary: 200 once the live models are warm
+      operationId: serverReady
+      tags:
+      - Open Inference Protocol
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: anyone
+  /v2/models/{name}:
+    get:
+      summary: Describe a model
+      operationId: modelMetadata
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/infer:
+    post:
+      summary: "Infer from `input__0`, or from a tensor for each raw column"
+      operationId: infer
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              inputs:
+              - name: distance
+                shape:
+                - 2
+                - 1
+                datatype: FP64
+                data:
+                - 3.2
+                - 11
+              - name: passengers
+                shape:
+                - 2
+                - 1
+                datatype: INT64
+                data:
+                - 1
+                - 2
+              - name: vendor
+                shape:
+                - 2
+                - 1
+                datatype: BYTES
+                data:
+                - CMT
+                - VTS
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/ready:
+    get:
+      summary: 200 once a model is warm
+      operationId: modelReady
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/versions/{version}:
+    get:
+      summary: Describe a version
+      operationId: versionMetadata
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: "1"
+        name: version
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelMetadata"
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/versions/{version}/infer:
+    post:
+      summary: Infer with one version
+      operationId: inferVersion
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: "1"
+        name: version
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              inputs:
+              - name: distance
+                shape:
+                - 2
+                - 1
+                datatype: FP64
+                data:
+                - 3.2
+                - 11
+              - name: passengers
+                shape:
+                - 2
+                - 1
+                datatype: INT64
+                data:
+                - 1
+                - 2
+              - name: vendor
+                shape:
+                - 2
+                - 1
+                datatype: BYTES
+                data:
+                - CMT
+                - VTS
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/versions/{version}/ready:
+    get:
+      summary: 200 once a version is warm
+      operationId: versionReady
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: "1"
+        name: version
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+info:
+  title: Coppice
+  version: 0.1.0
+  description: "Register a table, train a model, predict. The examples work in order:\
+    \ upload the dataset `trips`, submit the job, then call the model `fare`."

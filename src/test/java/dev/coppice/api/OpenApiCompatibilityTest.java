@@ -1,0 +1,47 @@
+package dev.coppice.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.coppice.spec.Json;
+import java.io.File;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Whatever the last release's API offered, today's still does. */
+class OpenApiCompatibilityTest {
+    private static JsonNode document(String name) throws IOException {
+        return new YAMLMapper().readTree(new File("openapi", name));
+    }
+
+    @Test
+    void nothingThatWasReleasedIsBroken() throws IOException {
+        assertThat(OpenApiChanges.breaks(document("released.yaml"), document("openapi.yaml")))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /paths/~1api~1v1~1jobs                         | post     |                | post /api/v1/jobs is gone
+            /paths/~1api~1v1~1jobs/get                     | x-role   | "admin"        | needs a higher role
+            /paths/~1api~1v1~1jobs/post                    | parameters | []           | has lost query:wait
+            /components/schemas/TrainRequest/properties    | rounds   |                | has lost rounds
+            /components/schemas/TrainRequest               | required | ["rounds"]     | now requires "rounds"
+            /components/schemas/TrainResult/properties     | version  | {"type": "string"} | version has another type
+            /components/schemas/JobState                   | enum     | ["queued"]     | has lost the value "running"
+            """)
+    void findsEachKindOfBreak(String where, String field, String value, String expected) throws IOException {
+        JsonNode changed = document("openapi.yaml");
+        ObjectNode parent = (ObjectNode) changed.at(where);
+        parent.remove(field);
+        if (value != null) {
+            parent.set(field, Json.read(value, JsonNode.class));
+        }
+        assertThat(OpenApiChanges.breaks(document("openapi.yaml"), changed))
+                .anyMatch(found -> found.contains(expected));
+    }
+}
