@@ -79,16 +79,6 @@ final class Cluster {
 
     private record Idle() implements Work<Integer, Integer> {
         @Override
-        public Class<Integer> inputType() {
-            return Integer.class;
-        }
-
-        @Override
-        public Class<Integer> outputType() {
-            return Integer.class;
-        }
-
-        @Override
         public Integer run(Integer input, Workplace place) {
             return input;
         }

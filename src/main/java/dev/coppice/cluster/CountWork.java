@@ -41,16 +41,6 @@ record CountWork() implements Work<CountWork.Input, CountWork.Output> {
     }
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output run(Input input, Workplace place) {
         try (FrameExecutor executor = place.executor(input.device())) {
             return new Output(input.scans().stream()

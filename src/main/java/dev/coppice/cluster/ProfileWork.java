@@ -17,16 +17,6 @@ record ProfileWork() implements Work<ProfileWork.Input, ProfilePart> {
     record Input(Scan scan, List<Column> columns, SketchSize size) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<ProfilePart> outputType() {
-        return ProfilePart.class;
-    }
-
-    @Override
     public ProfilePart run(Input input, Workplace place) {
         Profiler profiler = new Profiler(input.columns(), input.size());
         AtomicInteger told = new AtomicInteger();

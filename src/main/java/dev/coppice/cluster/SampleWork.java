@@ -13,16 +13,6 @@ record SampleWork() implements Work<SampleWork.Input, SampleWork.Output> {
     record Output(List<SortRanges.Key> keys) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output run(Input input, Workplace place) {
         SortRanges ranges = input.share().plan().ranges();
         List<SortRanges.Key> keys = new ArrayList<>();

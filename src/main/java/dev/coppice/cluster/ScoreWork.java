@@ -17,16 +17,6 @@ record ScoreWork() implements Work<ScoreWork.Input, ScoreWork.Output> {
     record Output(OutputShare.Done done, Scores.Sums sums) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output run(Input input, Workplace place) {
         ScoreTask task = input.task();
         Scan scan = new Scan(

@@ -14,16 +14,6 @@ import java.util.List;
 
 /** Guesses, from a worker's first rows, how many partitions its share of a whole-table step would fill. */
 record SurveyWork() implements Work<TableShare, Double> {
-    @Override
-    public Class<TableShare> inputType() {
-        return TableShare.class;
-    }
-
-    @Override
-    public Class<Double> outputType() {
-        return Double.class;
-    }
-
     /** Only the last side is held whole. Its stored size says nothing, since a dictionary can shrink strings without limit. */
     @Override
     public Double run(TableShare share, Workplace place) {

@@ -51,16 +51,6 @@ record TrainWork() implements Work<TrainWork.Input, TrainWork.Output> {
             double trainSeconds) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output run(Input input, Workplace place) {
         long start = System.nanoTime();
         try (Collective workers = Collective.join(input.tracker(), place.rank());

@@ -9,16 +9,6 @@ record WriteWork() implements Work<WriteWork.Input, OutputShare.Done> {
     record Input(Scan scan, OutputShare share, Device device) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<OutputShare.Done> outputType() {
-        return OutputShare.Done.class;
-    }
-
-    @Override
     public OutputShare.Done run(Input input, Workplace place) {
         try (FrameExecutor executor = place.executor(input.device())) {
             return input.share()

@@ -137,7 +137,12 @@ final class JobRunner {
 
     private Outcome failed(Job job, LiveJob live, CoppiceException failure) {
         live.log(failure.getMessage());
-        if (jobs.get(job.id()).cancelAsked()) {
+        Job now = jobs.get(job.id());
+if (now.state().ended()) {
+// Tidying up has failed after the commit, or another replica has ended the job.
+return Outcome.ENDED;
+}
+if (now.cancelAsked()) {
             jobs.cancel(job.id(), live.transcript());
             return Outcome.ENDED;
         }

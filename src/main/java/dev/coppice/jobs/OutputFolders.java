@@ -1,5 +1,6 @@
 package dev.coppice.jobs;
 
+import dev.coppice.catalog.Job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.catalog.DatasetCatalog;
@@ -48,12 +49,12 @@ final class OutputFolders {
 
         @Override
         public void close() {
-            if (marker != null) {
-                if (jobs.get(attempt.job().id()).state() != JobState.SUCCEEDED) {
-                    removeParts(location);
-                }
-                storage.delete(marker);
-            }
+            Job now = jobs.get(attempt.job().id());
+// Once another replica has taken the job over, the folder is that attempt's.
+if (marker != null && now.attempts() == attempt.job().attempts()) {
+if (now.state() != JobState.SUCCEEDED) { removeParts(location); }
+storage.delete(marker);
+}
         }
     }
 

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
-    Class<R> answerType();
+    default Class<R> answerType() { return Json.typeArgument(getClass(), DriverRequest.class, 0); }
 
     /**
      * One line on the driver's input. With no request, it cancels the one that had this id.
@@ -31,59 +31,24 @@ public sealed interface DriverRequest<R> {
      */
     record Envelope(long id, int attempt, @Nullable DriverRequest<?> request) {}
 
-    record Inspect(DatasetRequest dataset, List<StoredFile> files) implements DriverRequest<Snapshot> {
-        @Override
-        public Class<Snapshot> answerType() {
-            return Snapshot.class;
-        }
-    }
+    record Inspect(DatasetRequest dataset, List<StoredFile> files) implements DriverRequest<Snapshot> {}
 
-    record Preview(Snapshot snapshot, int limit) implements DriverRequest<TextRows> {
-        @Override
-        public Class<TextRows> answerType() {
-            return TextRows.class;
-        }
-    }
+    record Preview(Snapshot snapshot, int limit) implements DriverRequest<TextRows> {}
 
-    record Profile(ProfileRequest request, Snapshot snapshot) implements DriverRequest<ProfileResult> {
-        @Override
-        public Class<ProfileResult> answerType() {
-            return ProfileResult.class;
-        }
-    }
+    record Profile(ProfileRequest request, Snapshot snapshot) implements DriverRequest<ProfileResult> {}
 
     /** Cells in the order of the columns, with null for missing. */
     record TextRows(Schema columns, List<List<@Nullable String>> rows) {}
 
     /** Refuses a device or a number of workers that the pool could never give. */
-    record CheckCrew(Device device, int workers) implements DriverRequest<Boolean> {
-        @Override
-        public Class<Boolean> answerType() {
-            return Boolean.class;
-        }
-    }
+    record CheckCrew(Device device, int workers) implements DriverRequest<Boolean> {}
 
-    record DescribePool() implements DriverRequest<PoolStatus> {
-        @Override
-        public Class<PoolStatus> answerType() {
-            return PoolStatus.class;
-        }
-    }
+    record DescribePool() implements DriverRequest<PoolStatus> {}
 
-    record Resize(int workers) implements DriverRequest<Boolean> {
-        @Override
-        public Class<Boolean> answerType() {
-            return Boolean.class;
-        }
-    }
+    record Resize(int workers) implements DriverRequest<Boolean> {}
 
     /** Scores, and writes the rows under {@code folder}. */
-    record Score(ScoreTask task, Location folder) implements DriverRequest<ScoreTask.Done> {
-        @Override
-        public Class<ScoreTask.Done> answerType() {
-            return ScoreTask.Done.class;
-        }
-    }
+    record Score(ScoreTask task, Location folder) implements DriverRequest<ScoreTask.Done> {}
 
     /** Trains, and writes the model to {@code bundle} and any held-out rows under {@code heldOutFolder}. */
     record Train(
@@ -93,22 +58,12 @@ public sealed interface DriverRequest<R> {
             Location bundle,
             Location heldOutFolder,
             Location checkpoints)
-            implements DriverRequest<Trained> {
-        @Override
-        public Class<Trained> answerType() {
-            return Trained.class;
-        }
-    }
+            implements DriverRequest<Trained> {}
 
     record Trained(
             TrainResult result,
             @Nullable Snapshot heldOut,
             @Nullable SavedPipeline saved) {}
 
-    record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {
-        @Override
-        public Class<TransformTask.Done> answerType() {
-            return TransformTask.Done.class;
-        }
-    }
+    record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {}
 }
