@@ -476,12 +476,11 @@
             </goals>
             <configuration>
               <includes>
-                <include>DatasetsIT,ModelsIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,CrashIT</include>
+                <include>DatasetsIT,ModelsIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT</include>
               </includes>
               <reportNameSuffix>postgres</reportNameSuffix>
               <systemPropertyVariables>
                 <test.catalog>postgres</test.catalog>
-                <crash.kills>2</crash.kills>
               </systemPropertyVariables>
             </configuration>
           </execution>

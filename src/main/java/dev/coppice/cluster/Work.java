@@ -7,7 +7,11 @@ import java.io.Serializable;
 interface Work<I, O> extends Serializable {
     O run(I input, Workplace place);
 
-default Class<I> inputType() { return Json.typeArgument(getClass(), Work.class, 0); }
+    default Class<I> inputType() {
+        return Json.typeArgument(getClass(), Work.class, 0);
+    }
 
-default Class<O> outputType() { return Json.typeArgument(getClass(), Work.class, 1); }
+    default Class<O> outputType() {
+        return Json.typeArgument(getClass(), Work.class, 1);
+    }
 }

@@ -138,11 +138,11 @@ final class JobRunner {
     private Outcome failed(Job job, LiveJob live, CoppiceException failure) {
         live.log(failure.getMessage());
         Job now = jobs.get(job.id());
-if (now.state().ended()) {
-// Tidying up has failed after the commit, or another replica has ended the job.
-return Outcome.ENDED;
-}
-if (now.cancelAsked()) {
+        if (now.state().ended()) {
+            // Tidying up has failed after the commit, or another replica has ended the job.
+            return Outcome.ENDED;
+        }
+        if (now.cancelAsked()) {
             jobs.cancel(job.id(), live.transcript());
             return Outcome.ENDED;
         }

@@ -1,9 +1,9 @@
 package dev.coppice.jobs;
 
-import dev.coppice.catalog.Job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.catalog.DatasetCatalog;
+import dev.coppice.catalog.Job;
 import dev.coppice.catalog.JobCatalog;
 import dev.coppice.catalog.JobState;
 import dev.coppice.error.CoppiceException;
@@ -50,11 +50,13 @@ final class OutputFolders {
         @Override
         public void close() {
             Job now = jobs.get(attempt.job().id());
-// Once another replica has taken the job over, the folder is that attempt's.
-if (marker != null && now.attempts() == attempt.job().attempts()) {
-if (now.state() != JobState.SUCCEEDED) { removeParts(location); }
-storage.delete(marker);
-}
+            // Once another replica has taken the job over, the folder is that attempt's.
+            if (marker != null && now.attempts() == attempt.job().attempts()) {
+                if (now.state() != JobState.SUCCEEDED) {
+                    removeParts(location);
+                }
+                storage.delete(marker);
+            }
         }
     }
 

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
-    default Class<R> answerType() { return Json.typeArgument(getClass(), DriverRequest.class, 0); }
+    default Class<R> answerType() {
+        return Json.typeArgument(getClass(), DriverRequest.class, 0);
+    }
 
     /**
      * One line on the driver's input. With no request, it cancels the one that had this id.

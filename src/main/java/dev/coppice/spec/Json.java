@@ -32,9 +32,10 @@ public final class Json {
         }
     }
 
-/** What {@code type} gives one of the type parameters of its interface, for reading a message of that type. */
-@SuppressWarnings("unchecked") // The caller names the parameter that T stands for.
-public static <T> Class<T> typeArgument(Class<?> type, Class<?> generic, int position) {
-return (Class<T>) MAPPER.constructType(type).findTypeParameters(generic)[position].getRawClass();
-}
+    /** What {@code type} gives one of the type parameters of its interface, for reading a message of that type. */
+    @SuppressWarnings("unchecked") // The caller names the parameter that T stands for.
+    public static <T> Class<T> typeArgument(Class<?> type, Class<?> generic, int position) {
+        return (Class<T>)
+                MAPPER.constructType(type).findTypeParameters(generic)[position].getRawClass();
+    }
 }

@@ -37,13 +37,20 @@ class LimitsIT {
         service = new TestService(
                 folder,
                 Map.of(
-                        "JDK_JAVA_OPTIONS", "-Xmx192m",
-                        "COPPICE_LIMITS_UPLOAD_SIZE", "2M",
-                        "COPPICE_LIMITS_DECOMPRESSED_SIZE", "4M",
-                        "COPPICE_LIMITS_COLUMNS", "50",
-                        "COPPICE_LIMITS_FILES", "3",
-                        "COPPICE_LIMITS_ROWS", "100000",
-                        "coppice.limits.queued-jobs", "2"));
+                        TestService.JVM_FLAGS,
+                        TestService.QUICK_START + " -Xmx192m",
+                        "COPPICE_LIMITS_UPLOAD_SIZE",
+                        "2M",
+                        "COPPICE_LIMITS_DECOMPRESSED_SIZE",
+                        "4M",
+                        "COPPICE_LIMITS_COLUMNS",
+                        "50",
+                        "COPPICE_LIMITS_FILES",
+                        "3",
+                        "COPPICE_LIMITS_ROWS",
+                        "100000",
+                        "coppice.limits.queued-jobs",
+                        "2"));
         predict = "/api/v1/models/" + service.importModel(Tables.stump(1)) + "/predict";
     }
 

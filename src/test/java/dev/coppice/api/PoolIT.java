@@ -57,7 +57,6 @@ class PoolIT {
                         "coppice.cluster.master", url,
                         "coppice.cluster.secret", SECRET,
                         "coppice.cluster.max-workers", "3",
-                        "coppice.cluster.wait-timeout", "30s",
                         "coppice.cluster.silence-timeout", "9s",
                         "coppice.cluster.checkpoint-interval", "100ms",
                         "coppice.driver.max-attempts", "5"));
@@ -167,7 +166,9 @@ class PoolIT {
     @Test
     @Order(5)
     void goesOnWithoutAMachineThatIsGoneButStartsNoJobShort() {
-        String job = service.submit(request(dataset, "`workers`: 2, `rounds`: 600, `params`: {`max_depth`: 3}"));
+        service.restartWith("coppice.cluster.wait-timeout", "2s");
+        assertThat(resize(2).path("workers")).hasSize(2);
+        String job = service.submit(request(dataset, "`workers`: 2, `rounds`: 300, `params`: {`max_depth`: 3}"));
         awaitRound(job, 1);
         members.getLast().vanish();
 

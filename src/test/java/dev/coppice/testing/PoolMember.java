@@ -27,7 +27,6 @@ public final class PoolMember implements AutoCloseable {
         ProcessBuilder builder = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx512m",
-                        "-XX:TieredStopAtLevel=1",
                         "--enable-native-access=ALL-UNNAMED",
                         "--sun-misc-unsafe-memory-access=allow",
                         "-Dlog4j2.configurationFile=driver-log4j2.properties",
@@ -38,6 +37,7 @@ public final class PoolMember implements AutoCloseable {
                         master)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
+        builder.environment().put(TestService.JVM_FLAGS, TestService.QUICK_START);
         builder.environment().putAll(environment);
         builder.environment().put("SPARK_HOME", home.toString());
         process = builder.start();

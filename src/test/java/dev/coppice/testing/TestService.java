@@ -22,6 +22,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The packaged service with its real driver, and the calls that tests make on it most. */
 public final class TestService implements AutoCloseable {
+    public static final String JVM_FLAGS = "JDK_JAVA_OPTIONS";
+
+    /** It halves the start of a process, which is most of what a test of one costs. The shared service runs without it. */
+    public static final String QUICK_START = "-XX:TieredStopAtLevel=1";
+
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static TestService shared;
 
@@ -37,6 +42,7 @@ public final class TestService implements AutoCloseable {
             this.settings.putAll(Postgres.shared().newCatalog());
         }
         this.settings.putIfAbsent("coppice.worker.cores", "2");
+        this.settings.putIfAbsent(JVM_FLAGS, QUICK_START);
         start();
     }
 
@@ -45,7 +51,7 @@ public final class TestService implements AutoCloseable {
         if (shared == null) {
             try {
                 Path folder = Files.createTempDirectory("coppice-test").toRealPath();
-                shared = new TestService(folder, Map.of());
+                shared = new TestService(folder, Map.of(JVM_FLAGS, ""));
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                     shared.close();
                     Folders.empty(folder);
@@ -69,6 +75,12 @@ public final class TestService implements AutoCloseable {
 
     public void start() {
         process = new ServiceProcess(dataDir(), settings);
+    }
+
+    public void restartWith(String setting, String value) {
+        close();
+        settings.put(setting, value);
+        start();
     }
 
     public ServiceProcess process() {
