@@ -41,6 +41,16 @@ record Shuffle<I, S, O>(Exchange<I, S, O> exchange, int workers) implements Seri
     /** A worker that is alone keeps its blocks where they are. */
     private record Alone<I, S, O>(Exchange<I, S, O> exchange) implements Work<I, O> {
         @Override
+        public Class<I> inputType() {
+            return exchange.inputType();
+        }
+
+        @Override
+        public Class<O> outputType() {
+            return exchange.outputType();
+        }
+
+        @Override
         public O run(I input, Workplace place) {
             try (ScratchFiles scratch = new ScratchFiles(place.share())) {
                 Inbox blocks = new Inbox();

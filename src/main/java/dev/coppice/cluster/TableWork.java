@@ -30,7 +30,17 @@ record TableWork() implements Exchange<TableWork.Input, TableWork.Output, TableW
     }
 
     @Override
+    public Class<Input> inputType() {
+        return Input.class;
+    }
+
+    @Override
     public Class<Output> sentType() {
+        return Output.class;
+    }
+
+    @Override
+    public Class<Output> outputType() {
         return Output.class;
     }
 
