@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -181,6 +182,23 @@ class PoolIT {
                 body(service.get(waiting), 200).path("phase").asText().equals("waiting for workers"));
         assertThat(service.awaitEnd(waiting).at("/error/detail").asText())
                 .contains("needs 2 worker(s)", "the pool has 1");
+    }
+
+    @Test
+    @Order(6)
+    void runningOutOfMemoryNamesTheMendAndIsNotRetried(@TempDir Path folder) throws IOException {
+        members.get(1).vanish();
+        Map<String, String> starved = new HashMap<>(MEMBER);
+        starved.put("COPPICE_WORKER_MEMORY", "2M");
+        try (PoolMember _ = new PoolMember("worker", members.getFirst().url(), folder, starved)) {
+            await().atMost(PATIENCE).until(() -> workers().toString().contains("\"memoryBytes\":2097152"));
+
+            JsonNode job = service.awaitEnd(service.submit(request(dataset, "")));
+
+            assertThat(job.at("/error/code").asText()).as(job.toString()).isEqualTo("out_of_memory");
+            assertThat(job.at("/error/detail").asText()).contains("Raise COPPICE_WORKER_MEMORY");
+            assertThat(job.path("attempts").asInt()).isEqualTo(1);
+        }
     }
 
     private static JsonNode resize(int workers) {

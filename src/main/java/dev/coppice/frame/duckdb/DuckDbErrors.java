@@ -58,7 +58,7 @@ final class DuckDbErrors {
             case "Out of Memory" ->
                 new CoppiceException(
                         ErrorCode.OUT_OF_MEMORY,
-                        "%sthe memory budget of %d MB is too small (%s). Raise it, or write smaller Parquet pages and row groups."
+                        "%sthe memory budget of %d MB is too small (%s). Raise COPPICE_WORKER_MEMORY, or write smaller Parquet pages and row groups."
                                 .formatted(start, settings.memoryBytes() >> 20, reason),
                         failure);
             case "IO" -> new CoppiceException(ErrorCode.STORAGE_FAILED, start + reason + ".", failure);
