@@ -124,8 +124,7 @@ public final class DriverMain {
             case DriverRequest.Score score -> job(envelope, cancellation, context -> ScoreJob.run(score, context));
             case DriverRequest.Profile profile ->
                 job(envelope, cancellation, context -> ProfileJob.run(profile, context));
-            case DriverRequest.Train train ->
-                job(envelope, cancellation, context -> new TrainJob(train, context).run());
+            case DriverRequest.Train train -> job(envelope, cancellation, context -> TrainJob.run(train, context));
             case DriverRequest.Transform transform ->
                 job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());
         };

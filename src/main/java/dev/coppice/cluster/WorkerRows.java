@@ -8,7 +8,9 @@ import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.RowCounts;
 import dev.coppice.frame.Scan;
 import dev.coppice.learn.Collective;
+import dev.coppice.learn.TrainingSetup;
 import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Label;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TrainResult;
@@ -25,7 +27,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker's rows, ready for XGBoost. Closing it frees them and their executor. */
 final class WorkerRows implements AutoCloseable {
-    private final TrainWork.Input input;
+    /**
+     * @param threshold the probability from which a binary model counts a row as positive
+     * @param heldOutFolder where the held-out rows are written, if they are wanted
+     */
+    record Input(
+            Share share,
+            TrainingSetup setup,
+            Label label,
+            double threshold,
+            TrainRequest.OnMissingLabel onMissingLabel,
+            @Nullable Location heldOutFolder) {}
+
+    private final Input input;
     private final Workplace place;
 
     /** Of the training dataset, and then of the validation dataset if there is one. */
@@ -33,7 +47,7 @@ final class WorkerRows implements AutoCloseable {
 
     private @Nullable FrameExecutor executor;
 
-    WorkerRows(TrainWork.Input input, Workplace place) {
+    WorkerRows(Input input, Workplace place) {
         this.input = input;
         this.place = place;
     }

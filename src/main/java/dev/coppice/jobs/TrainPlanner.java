@@ -36,7 +36,7 @@ final class TrainPlanner {
 
         Holdout holdout = validation.holdout();
         Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
-        Column label = plan.output().require(request.label(), "label");
+        Column label = plan.output().require(requireNonNull(request.label()), "label");
         if (plan.isFitted(label.name())) {
             throw invalid(
                     "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."

@@ -38,7 +38,7 @@ public final class Collective implements AutoCloseable {
         return new Collective(tracker == null, rank);
     }
 
-    int rank() {
+    public int rank() {
         return rank;
     }
 

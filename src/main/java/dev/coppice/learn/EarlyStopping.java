@@ -16,12 +16,15 @@ final class EarlyStopping {
         this.best = best;
     }
 
-    /** Records a round, and says whether to train another. */
-    boolean proceed(int round, Map<String, Double> metrics) {
+    void record(int round, Map<String, Double> metrics) {
         // A metric that cannot be computed, such as the AUC of one class, gives no reason to stop.
         if (patience == 0 || Double.isNaN(loss(best.metrics())) || loss(metrics) < loss(best.metrics())) {
             best = new Checkpoint.Best(round, metrics);
         }
+    }
+
+    /** Whether to train another round after this one. */
+    boolean proceedsAfter(int round) {
         return patience == 0 || round - best.round() < patience;
     }
 

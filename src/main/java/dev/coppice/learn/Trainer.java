@@ -5,10 +5,7 @@ import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Device;
-import dev.coppice.spec.Json;
-import java.lang.foreign.Arena;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,15 +43,15 @@ public final class Trainer {
 
     private final TrainingSetup setup;
     private final double threshold;
-    private final Room room;
+
     private final Collective workers;
     private final Listener listener;
 
     /** @param threshold the probability from which a binary model's accuracy counts a row as positive */
-    public Trainer(TrainingSetup setup, double threshold, Room room, Collective workers, Listener listener) {
+    public Trainer(TrainingSetup setup, double threshold, Collective workers, Listener listener) {
         this.setup = setup;
         this.threshold = threshold;
-        this.room = room;
+
         this.workers = workers;
         this.listener = listener;
     }
@@ -67,66 +64,52 @@ public final class Trainer {
     /**
      * Boosts and measures a model.
      *
-     * @param validation null on every worker or on none
-     * @param ownRows in both sets of blocks
+     * @param judged the rows that it is measured on
      */
-    public Trained train(Blocks train, @Nullable Blocks validation, long ownRows, @Nullable Checkpoint resume) {
-        // Spark gives its executors OMP_NUM_THREADS=1, which would cap XGBoost's own setting.
-        CApi.call("XGBSetGlobalConfig", Json.write(Map.of("nthread", room.threads())));
-        boolean external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
-        try (Arena arena = Arena.ofShared();
-                QuantileMatrix rows = matrix(
-                        setup.samplesRowsOnCpu()
-                                ? LentRows.share(train, setup.features().size(), workers, arena)
-                                : train,
-                        null,
-                        external);
-                QuantileMatrix heldOut = validation == null ? null : matrix(validation, rows, external);
-                Booster booster = Booster.create(
-                        setup,
-                        room.threads(),
-                        heldOut == null ? List.of(rows) : List.of(rows, heldOut),
-                        resume == null ? null : resume.model())) {
-            Device device = booster.device();
-            if (device != setup.device()) {
-                throw new CoppiceException(
-                        ErrorCode.DEVICE_UNAVAILABLE,
-                        "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or mend the driver.");
-            }
-            Checkpoint.Best reached = boost(booster, rows, heldOut, resume);
+    public Trained train(BinnedRows rows, Blocks judged, @Nullable Checkpoint resume) {
+        try (Booster booster = rows.booster(setup, resume == null ? null : resume.model())) {
+            Checkpoint.Best reached = boost(booster, rows, resume).best();
             int rounds = reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
                 Booster best = cut == null ? booster : cut;
                 Map<String, Double> metrics = new LinkedHashMap<>(reached.metrics());
-                metrics.putAll(score(best, validation == null ? train : validation));
+                metrics.putAll(score(best, judged));
                 double[] gains = best.gains();
-                return new Trained(best.save(), device, rounds, finite(metrics), gains, external);
+                return new Trained(best.save(), setup.device(), rounds, finite(metrics), gains, rows.external());
             }
         }
     }
 
-    private QuantileMatrix matrix(Blocks blocks, @Nullable QuantileMatrix reference, boolean external) {
-        return external
-                ? QuantileMatrix.external(blocks, setup, room, reference)
-                : new QuantileMatrix(blocks, setup, room.threads(), reference);
+    /** Boosts, and gives the state from which a later call can go on. */
+    public Checkpoint advance(BinnedRows rows, @Nullable Checkpoint resume) {
+        try (Booster booster = rows.booster(setup, resume == null ? null : resume.model())) {
+            Reached reached = boost(booster, rows, resume);
+            return new Checkpoint(reached.rounds(), booster.bytes("ubj"), reached.best());
+        }
     }
 
-    private Checkpoint.Best boost(
-            Booster booster, QuantileMatrix rows, @Nullable QuantileMatrix heldOut, @Nullable Checkpoint resume) {
+    private record Reached(int rounds, Checkpoint.Best best) {}
+
+    private Reached boost(Booster booster, BinnedRows rows, @Nullable Checkpoint resume) {
+        if (booster.device() != setup.device()) {
+            throw new CoppiceException(
+                    ErrorCode.DEVICE_UNAVAILABLE,
+                    "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or mend the driver.");
+        }
         EarlyStopping stopping =
                 new EarlyStopping(setup.earlyStoppingRounds(), resume == null ? Checkpoint.Best.NONE : resume.best());
-        for (int round = resume == null ? 0 : resume.rounds(); round < setup.rounds(); round++) {
+        QuantileMatrix heldOut = rows.validation();
+        int round = resume == null ? 0 : resume.rounds();
+        while (round < setup.rounds() && stopping.proceedsAfter(round - 1)) {
             workers.together(listener::throwIfCancelled);
-            booster.boost(round, rows);
+            booster.boost(round, rows.train());
             Map<String, Double> metrics = heldOut == null ? Map.of() : booster.evaluate(round, heldOut);
             listener.roundEnded(round, finite(metrics));
-            if (!stopping.proceed(round, metrics)) {
-                break;
-            }
-            int done = round + 1;
+            stopping.record(round, metrics);
+            int done = ++round;
             listener.mayKeep(() -> new Checkpoint(done, booster.bytes("ubj"), stopping.best()));
         }
-        return stopping.best();
+        return new Reached(round, stopping.best());
     }
 
     /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */

@@ -13,7 +13,7 @@ public record TrainRequest(
         String type,
         String dataset,
         String model,
-        String label,
+        @Nullable String label,
         @Nullable String pipeline,
         @Nullable List<Step> steps,
         @Nullable String savePipeline,
@@ -37,7 +37,11 @@ public record TrainRequest(
 
     public enum Algorithm {
         @JsonProperty("xgboost")
-        XGBOOST
+        XGBOOST,
+        @JsonProperty("randomForest")
+        RANDOM_FOREST,
+        @JsonProperty("kmeans")
+        KMEANS
     }
 
     public enum OnMissingLabel {
@@ -57,7 +61,7 @@ public record TrainRequest(
     public TrainRequest {
         Names.checked(dataset, "dataset");
         Names.checked(model, "model");
-        Checks.that(label != null, "'label' is required: name the column to predict.");
+        Checks.that(label != null || algorithm == Algorithm.KMEANS, "'label' is required: name the column to predict.");
         Checks.positive(rounds, "rounds");
         Checks.positive(earlyStoppingRounds, "earlyStoppingRounds");
         Checks.positive(workers, "workers");

@@ -1,0 +1,103 @@
+package dev.coppice.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.cuda.Gpu;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.learn.BinnedRows;
+import dev.coppice.learn.Checkpoint;
+import dev.coppice.learn.Collective;
+import dev.coppice.learn.Room;
+import dev.coppice.learn.Trainer;
+import dev.coppice.learn.TrainingSetup;
+import dev.coppice.spec.BadRows;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.TrainResult;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's rows, prepared and binned once, and the models that it trains on them with the other workers. All of them
+ * make the same calls. Closing it frees the rows.
+ */
+final class WorkerTraining implements AutoCloseable {
+    /** The counts and the metrics are those of the whole job; the bad rows are this worker's. Only the first sends its model. */
+    record Output(
+            Trainer.Trained trained,
+            Map<String, Object> params,
+            String modelHash,
+            TrainResult.Rows rows,
+            BadRows badRows,
+            List<String> warnings,
+            double etlSeconds,
+            double trainSeconds) {}
+
+    private final long start = System.nanoTime();
+    private final WorkerRows.Input input;
+    private final Collective workers;
+    private final WorkerRows rows;
+    private final TrainResult.Rows counts;
+    private final long prepared;
+    private final BinnedRows binned;
+
+    /** @param whenPrepared runs after the ETL, and before the rows are binned */
+    WorkerTraining(WorkerRows.Input input, Workplace place, Collective workers, Runnable whenPrepared) {
+        this.input = input;
+        this.workers = workers;
+        rows = new WorkerRows(input, place);
+        try {
+            workers.together(rows::prepare);
+            counts = rows.count(workers);
+            prepared = System.nanoTime();
+            whenPrepared.run();
+            binned = new BinnedRows(
+                    rows.train(),
+                    counts.validation() == 0 ? null : rows.validation(),
+                    rows.ownRows(),
+                    input.setup(),
+                    room(input.setup().device(), place),
+                    workers);
+        } catch (RuntimeException | Error e) {
+            rows.close();
+            throw e;
+        }
+    }
+
+    /** On either device the prepared rows may hold the other half of the budget. */
+    private static Room room(Device device, Workplace place) {
+        FrameSettings share = place.share();
+        long budget =
+                device == Device.CUDA ? (long) (Gpu.get().totalBytes() * share.gpuMemoryShare()) : share.memoryBytes();
+        return new Room(share.threads(), budget / 2, share.scratchDir());
+    }
+
+    /** Boosts up to the setup's rounds and measures nothing more, so that a later call can go on from there. */
+    Checkpoint advance(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
+        return new Trainer(setup, input.threshold(), workers, listener).advance(binned, resume);
+    }
+
+    /** Boosts whatever rounds are left, and measures the model. */
+    Output finish(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
+        Trainer.Trained trained = new Trainer(setup, input.threshold(), workers, listener)
+                .train(binned, counts.validation() == 0 ? rows.train() : rows.validation(), resume);
+        List<String> warnings = FeatureWarnings.ids(setup.features(), rows.train(), setup.device());
+        return new Output(
+                workers.rank() == 0 ? trained : trained.withoutModel(),
+                setup.params(),
+                UUID.nameUUIDFromBytes(trained.model().getBytes(UTF_8)).toString(),
+                counts,
+                rows.badRows(),
+                warnings,
+                (prepared - start) / 1e9,
+                (System.nanoTime() - prepared) / 1e9);
+    }
+
+    @Override
+    public void close() {
+        try (rows) {
+            binned.close();
+        }
+    }
+}

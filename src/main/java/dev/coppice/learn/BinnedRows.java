@@ -1,0 +1,83 @@
+package dev.coppice.learn;
+
+import dev.coppice.frame.Blocks;
+import dev.coppice.spec.Json;
+import java.lang.foreign.Arena;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's rows as XGBoost's matrices, on which any number of models can be trained. Whoever builds it closes it. */
+public final class BinnedRows implements AutoCloseable {
+    private final Arena lent = Arena.ofShared();
+    private final Room room;
+    private final boolean external;
+    private final QuantileMatrix train;
+    private final @Nullable QuantileMatrix validation;
+
+    /**
+     * Every worker calls this together.
+     *
+     * @param heldOut null on every worker or on none
+     * @param ownRows in both sets of blocks
+     */
+    public BinnedRows(
+            Blocks rows, @Nullable Blocks heldOut, long ownRows, TrainingSetup setup, Room room, Collective workers) {
+        this.room = room;
+        // Spark gives its executors OMP_NUM_THREADS=1, which would cap XGBoost's own setting.
+        CApi.call("XGBSetGlobalConfig", Json.write(Map.of("nthread", room.threads())));
+        external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
+        QuantileMatrix first = null;
+        try {
+            first = matrix(
+                    setup.samplesRowsOnCpu()
+                            ? LentRows.share(rows, setup.features().size(), workers, lent)
+                            : rows,
+                    null,
+                    setup);
+            train = first;
+            validation = heldOut == null ? null : matrix(heldOut, first, setup);
+        } catch (RuntimeException | Error e) {
+            if (first != null) {
+                first.close();
+            }
+            lent.close();
+            throw e;
+        }
+    }
+
+    private QuantileMatrix matrix(Blocks blocks, @Nullable QuantileMatrix reference, TrainingSetup setup) {
+        return external
+                ? QuantileMatrix.external(blocks, setup, room, reference)
+                : new QuantileMatrix(blocks, setup, room.threads(), reference);
+    }
+
+    QuantileMatrix train() {
+        return train;
+    }
+
+    @Nullable
+    QuantileMatrix validation() {
+        return validation;
+    }
+
+    /** Whether they were too many for the memory of the device. */
+    boolean external() {
+        return external;
+    }
+
+    /** A booster on these rows, with the trees of {@code model} if one is given. The caller closes it. */
+    Booster booster(TrainingSetup setup, byte @Nullable [] model) {
+        return Booster.create(
+                setup, room.threads(), validation == null ? List.of(train) : List.of(train, validation), model);
+    }
+
+    @Override
+    public void close() {
+        if (validation != null) {
+            validation.close();
+        }
+        train.close();
+        lent.close();
+    }
+}
