@@ -58,7 +58,7 @@ public final class Inference {
     public CompletableFuture<Response> predict(
             Served served, Matrix features, Output output, Function<Matrix, Response> encode) {
         CompletableFuture<Matrix> scored = served.predict(features, output);
-        long values = (long) features.rows() * served.model().forest().width(output);
+        long values = (long) features.rows() * served.model().width(output);
         return values <= 1024 ? scored.thenApply(encode) : scored.thenApplyAsync(encode, codecs);
     }
 

@@ -15,6 +15,7 @@ import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,7 @@ public record ModelView(
 
     static ModelView of(Served served, ModelEntry entry) {
         Manifest manifest = served.model().manifest();
-        Forest forest = served.model().forest();
+        Optional<Forest> forest = served.model().forest();
         Classes classes = manifest.classes();
         String positive = classes == null ? null : classes.positive();
         return new ModelView(
@@ -55,10 +56,10 @@ public record ModelView(
                 served.model().inputs().columns(),
                 manifest.steps(),
                 manifest.features(),
-                forest.objective(),
-                forest.width(Output.VALUE),
-                forest.trees().size(),
-                forest.rounds(),
+                served.model().predictor().objective(),
+                served.model().width(Output.VALUE),
+                forest.map(found -> found.trees().size()).orElse(0),
+                forest.map(Forest::rounds).orElse(0),
                 classes == null
                         ? null
                         : classes.names().stream()

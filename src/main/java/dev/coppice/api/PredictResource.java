@@ -144,7 +144,7 @@ public class PredictResource {
 
     private static Response explanations(Served served, Matrix values) {
         List<Feature> features = served.model().manifest().features();
-        int outputs = served.model().forest().width(Output.MARGIN);
+        int outputs = served.model().width(Output.MARGIN);
         JsonAnswer json = begin(served);
         json.raw(",\"features\":")
                 .list(features.size(), i -> json.string(features.get(i).name()));

@@ -52,7 +52,7 @@ final class SoakRequests {
         Matrix features = models.getFirst().encode(batch.build());
         expected = models.stream()
                 .map(model -> IntStream.range(0, ROWS)
-                        .mapToDouble(row -> model.forest().margins(features, row)[0])
+                        .mapToDouble(row -> model.forest().orElseThrow().margins(features, row)[0])
                         .toArray())
                 .toArray(double[][]::new);
 

@@ -35,15 +35,18 @@ final class ForestScorer implements Scorer, AutoCloseable {
     ForestScorer(Model model, ScoreTask task, Device device) {
         this.task = task;
         this.device = device;
-        this.engine = RUNTIME.load(model.forest(), device == Device.CUDA ? Placement.CUDA : Placement.CPU);
+        this.engine = model.predictor().load(RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU);
         Classes classes = model.manifest().classes();
         this.scores = new Scores(kind(model), classes == null ? 0.5 : requireNonNullElse(classes.threshold(), 0.5));
     }
 
     /** An imported classifier has no classes of its own, so its label holds their numbers. */
     private static Scores.Kind kind(Model model) {
-        String objective = model.forest().objective();
-        Link.Kind link = model.forest().link(Output.VALUE).kind();
+        String objective = model.predictor().objective();
+        Link.Kind link = model.forest()
+                .map(forest -> forest.link(Output.VALUE))
+                .orElse(Link.IDENTITY)
+                .kind();
         if (link == Link.Kind.SOFTMAX) {
             return Scores.Kind.MULTICLASS;
         }

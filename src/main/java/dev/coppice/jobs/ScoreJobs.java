@@ -97,7 +97,7 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
         Snapshot snapshot = requireNonNull(inputs.get(request.dataset()));
         Plan rows = Plan.compile(snapshot.schema(), List.of(), new Holdout.None());
         Model model = served.model();
-        int width = model.forest().width(Output.VALUE);
+        int width = model.width(Output.VALUE);
         List<String> outputs = width == 1
                 ? List.of("prediction")
                 : IntStream.range(0, width).mapToObj(i -> "prediction_" + i).toList();

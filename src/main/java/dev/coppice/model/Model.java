@@ -9,7 +9,6 @@ import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
-import dev.coppice.forest.format.ForestReader;
 import dev.coppice.pipeline.FeatureEvaluator;
 import dev.coppice.pipeline.VocabularyStore;
 import dev.coppice.table.Batch;
@@ -17,11 +16,12 @@ import dev.coppice.table.Schema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A model ready to score: the pipeline that turns raw rows into features, its forest, and its provenance. */
+/** A model ready to score: the pipeline that turns raw rows into features, its predictor, and its provenance. */
 public final class Model {
     private final Manifest manifest;
-    private final Forest forest;
+    private final Predictor predictor;
     private final VocabularyStore vocabularies;
     private final FeatureEvaluator evaluator;
     private final Map<String, Integer> inputPositions = new HashMap<>();
@@ -30,12 +30,12 @@ public final class Model {
     public Model(ModelBundle bundle) {
         manifest = bundle.manifest();
         vocabularies = bundle.vocabularies();
-        forest = ForestReader.read(bundle.predictor(), manifest.rounds().forForest());
+        predictor = Predictor.read(bundle.predictor(), manifest.rounds());
         evaluator = new FeatureEvaluator(manifest.columns(), manifest.steps(), manifest.features(), vocabularies);
         Classes classes = manifest.classes();
-        int outputs = forest.width(Output.MARGIN);
-        if (forest.features().size() != manifest.features().size()
-                || (classes != null && (classes.outputs() != outputs || outputs != forest.width(Output.VALUE)))) {
+        int outputs = predictor.width(Output.MARGIN);
+        if (predictor.features() != manifest.features().size()
+                || (classes != null && (classes.outputs() != outputs || outputs != predictor.width(Output.VALUE)))) {
             throw new CoppiceException(
                     ErrorCode.INVALID_MODEL, "Cannot read the bundle: its manifest is not that of its predictor.");
         }
@@ -59,8 +59,23 @@ public final class Model {
         return manifest;
     }
 
-    public Forest forest() {
-        return forest;
+    public Predictor predictor() {
+        return predictor;
+    }
+
+    /** Its predictor, if that is a forest. */
+    public Optional<Forest> forest() {
+        return predictor instanceof Predictor.Trees(Forest forest) ? Optional.of(forest) : Optional.empty();
+    }
+
+    /** Of its features, and of its predictions. */
+    public Precision precision() {
+        return predictor.precision();
+    }
+
+    /** The numbers that a row's prediction holds. */
+    public int width(Output output) {
+        return predictor.width(output);
     }
 
     /** The memory that its vocabularies take. */
@@ -98,10 +113,10 @@ public final class Model {
                         .anyMatch(category -> category.startsWith(" ") || category.endsWith(" "));
     }
 
-    /** The features of some rows of {@link #inputs}, rounded once, to the forest's precision. */
+    /** The features of some rows of {@link #inputs}, rounded once, to the predictor's precision. */
     public Matrix encode(Batch rows) {
         int width = manifest.features().size();
-        if (forest.precision() == Precision.FLOAT32) {
+        if (precision() == Precision.FLOAT32) {
             float[] values = new float[rows.rows() * width];
             evaluator.encode(rows, values);
             return Matrix.of(values, rows.rows(), width);

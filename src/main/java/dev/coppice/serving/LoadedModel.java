@@ -1,7 +1,6 @@
 package dev.coppice.serving;
 
 import dev.coppice.error.Limit;
-import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.engine.ForestEngine;
@@ -66,15 +65,14 @@ public final class LoadedModel {
     /** SHAP values by row, then output, then feature with the bias last. It takes long, on the calling thread. */
     public Matrix explain(Matrix features) {
         int width = features.columns() + 1;
-        long lines = (long) features.rows() * model.forest().width(Output.MARGIN);
+        long lines = (long) features.rows() * model.width(Output.MARGIN);
         // Each becomes some twenty bytes of JSON.
         Limit.VALUES.check(4 * lines * width, "The explanation, with each contribution counted four times,");
         return Matrix.of(engine.explain(features), (int) lines, width);
     }
 
     private Matrix score(Matrix features, Output output) {
-        Forest forest = model.forest();
-        Matrix out = Matrix.allocate(forest.precision(), features.rows(), forest.width(output));
+        Matrix out = Matrix.allocate(model.precision(), features.rows(), model.width(output));
         engine.predict(features, output, out);
         ModelMeters known = meters;
         if (known != null) {

@@ -111,7 +111,7 @@ public final class ModelCache {
         Model model = new Model(bundle);
         LoadedModel loaded = new LoadedModel(
                 model,
-                runtime.load(model.forest(), settings.device()),
+                model.predictor().load(runtime, settings.device()),
                 scorers,
                 settings.queueSize().asLongValue());
         if (loaded.bytes() > budget) {

@@ -35,7 +35,7 @@ final class InferResponse {
 
     /** The shape of the SHAP values of some rows. */
     static List<Integer> shapShape(Model model, int rows) {
-        int outputs = model.forest().width(Output.MARGIN);
+        int outputs = model.width(Output.MARGIN);
         int width = model.manifest().features().size() + 1;
         return outputs == 1 ? List.of(rows, width) : List.of(rows, outputs, width);
     }
@@ -56,9 +56,9 @@ final class InferResponse {
     private void output(String name, Matrix values) {
         Model model = served.model();
         List<Integer> shape = name.equals(InferRequest.SHAP)
-                ? shapShape(model, values.rows() / model.forest().width(Output.MARGIN))
+                ? shapShape(model, values.rows() / model.width(Output.MARGIN))
                 : List.of(values.rows(), values.columns());
-        Matrix typed = inPrecision(values, model.forest().precision());
+        Matrix typed = inPrecision(values, model.precision());
         json.raw("{\"name\":")
                 .string(name)
                 .raw(",\"datatype\":")

@@ -24,7 +24,7 @@ public record ModelMetadata(
     static ModelMetadata of(Served served, ModelEntry entry) {
         Model model = served.model();
         Manifest manifest = model.manifest();
-        String floats = Datatype.of(model.forest().precision()).name();
+        String floats = Datatype.of(model.precision()).name();
         boolean plain = manifest.provenance().training() == null
                 && model.inputs().columns().stream().allMatch(column -> column.type() == ColumnType.DOUBLE);
         List<TensorMetadata> inputs = plain
@@ -42,10 +42,7 @@ public record ModelMetadata(
                 "coppice_forest",
                 inputs,
                 List.of(
-                        new TensorMetadata(
-                                InferRequest.PREDICTIONS,
-                                floats,
-                                List.of(ANY, model.forest().width(Output.VALUE))),
+                        new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE))),
                         new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY))));
     }
 }

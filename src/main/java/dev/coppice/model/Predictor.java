@@ -1,0 +1,59 @@
+package dev.coppice.model;
+
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.engine.ForestEngine;
+import dev.coppice.forest.engine.ForestRuntime;
+import dev.coppice.forest.engine.Placement;
+import dev.coppice.forest.format.ForestReader;
+
+/** The part of a model that maps features to numbers. */
+public sealed interface Predictor {
+    /** Reads the {@code predictor} file of a bundle. */
+    static Predictor read(byte[] file, Manifest.RoundsServed rounds) {
+        return new Trees(ForestReader.read(file, rounds.forForest()));
+    }
+
+    int features();
+
+    /** Of its features, and of its predictions. */
+    Precision precision();
+
+    /** The numbers that a row's prediction holds. */
+    int width(Output output);
+
+    /** What it was trained to do, in its library's words. */
+    String objective();
+
+    /** The caller closes the result. */
+    ForestEngine load(ForestRuntime runtime, Placement placement);
+
+    /** A boosted or a random forest. */
+    record Trees(Forest forest) implements Predictor {
+        @Override
+        public int features() {
+            return forest.features().size();
+        }
+
+        @Override
+        public Precision precision() {
+            return forest.precision();
+        }
+
+        @Override
+        public int width(Output output) {
+            return forest.width(output);
+        }
+
+        @Override
+        public String objective() {
+            return forest.objective();
+        }
+
+        @Override
+        public ForestEngine load(ForestRuntime runtime, Placement placement) {
+            return runtime.load(forest, placement);
+        }
+    }
+}
