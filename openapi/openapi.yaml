@@ -14,6 +14,8 @@ components:
       type: string
       enum:
       - xgboost
+      - randomforest
+      - kmeans
     AliasRequest:
       type: object
       properties:
@@ -223,6 +225,20 @@ components:
           $ref: "#/components/schemas/Device"
         predict:
           $ref: "#/components/schemas/Device"
+    Dimension:
+      type: object
+      properties:
+        values:
+          type: array
+          items: {}
+        min:
+          type: number
+          format: double
+        max:
+          type: number
+          format: double
+        scale:
+          $ref: "#/components/schemas/Scale"
     Explanations:
       type: object
       properties:
@@ -347,6 +363,7 @@ components:
       - $ref: "#/components/schemas/ScoreRequest"
       - $ref: "#/components/schemas/TransformRequest"
       - $ref: "#/components/schemas/ProfileRequest"
+      - $ref: "#/components/schemas/TuneRequest"
     JobState:
       type: string
       enum:
@@ -380,6 +397,7 @@ components:
           - $ref: "#/components/schemas/ScoreResult"
           - $ref: "#/components/schemas/TransformResult"
           - $ref: "#/components/schemas/ProfileResult"
+          - $ref: "#/components/schemas/TuneResult"
         tags:
           type: object
           additionalProperties:
@@ -773,6 +791,11 @@ components:
           format: int64
         reason:
           type: string
+    Scale:
+      type: string
+      enum:
+      - linear
+      - log
     ScoreRequest:
       type: object
       properties:
@@ -1132,6 +1155,102 @@ components:
           format: int32
         seconds:
           $ref: "#/components/schemas/Seconds2"
+        warnings:
+          type: array
+          items:
+            type: string
+    Trial:
+      type: object
+      properties:
+        trial:
+          type: integer
+          format: int32
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        score:
+          type: number
+          format: double
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        seconds:
+          type: number
+          format: double
+        state:
+          $ref: "#/components/schemas/TrialState"
+    TrialState:
+      type: string
+      enum:
+      - best
+      - finished
+      - pruned
+    TuneRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        train:
+          $ref: "#/components/schemas/TrainRequest"
+        space:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/Dimension"
+        trials:
+          type: integer
+          format: int32
+        seed:
+          type: integer
+          format: int64
+        metric:
+          type: string
+        reduction:
+          type: integer
+          format: int32
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    TuneResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        metric:
+          type: string
+        higherIsBetter:
+          type: boolean
+        rungs:
+          type: array
+          items:
+            type: integer
+            format: int32
+        leaderboard:
+          type: array
+          items:
+            $ref: "#/components/schemas/Trial"
+        best:
+          $ref: "#/components/schemas/TrainResult"
+        workers:
+          type: integer
+          format: int32
+        resumedTrials:
+          type: integer
+          format: int32
         warnings:
           type: array
           items:
@@ -1549,12 +1668,33 @@ paths:
                   - 0.5
                   - 0.9
                   bins: 5
+              tune:
+                value:
+                  type: tune
+                  trials: 4
+                  metric: mae
+                  train:
+                    dataset: trips
+                    model: tuned-fare
+                    label: fare
+                    rounds: 30
+                    validation:
+                      where: passengers = 2
+                  space:
+                    max_depth:
+                      min: 1
+                      max: 4
+                    eta:
+                      min: 0.05
+                      max: 0.5
+                      scale: log
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
               - $ref: "#/components/schemas/ScoreRequest"
               - $ref: "#/components/schemas/TransformRequest"
               - $ref: "#/components/schemas/ProfileRequest"
+              - $ref: "#/components/schemas/TuneRequest"
         required: true
       responses:
         "202":

@@ -39,6 +39,12 @@ public final class Examples {
     static final String PROFILE = """
             {"type": "profile", "dataset": "trips", "quantiles": [0.5, 0.9], "bins": 5}""";
 
+    static final String TUNE = """
+            {"type": "tune", "trials": 4, "metric": "mae",
+             "train": {"dataset": "trips", "model": "tuned-fare", "label": "fare", "rounds": 30,
+                       "validation": {"where": "passengers = 2"}},
+             "space": {"max_depth": {"min": 1, "max": 4}, "eta": {"min": 0.05, "max": 0.5, "scale": "log"}}}""";
+
     static final String ROWS = """
             {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
 

@@ -12,6 +12,7 @@ import dev.coppice.spec.ProfileRequest;
 import dev.coppice.spec.ScoreRequest;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TransformRequest;
+import dev.coppice.spec.TuneRequest;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -75,13 +76,15 @@ public class JobResource {
                                                 TrainRequest.class,
                                                 ScoreRequest.class,
                                                 TransformRequest.class,
-                                                ProfileRequest.class
+                                                ProfileRequest.class,
+                                                TuneRequest.class
                                             }),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
                                 @ExampleObject(name = "score", value = Examples.SCORE),
                                 @ExampleObject(name = "transform", value = Examples.TRANSFORM),
-                                @ExampleObject(name = "profile", value = Examples.PROFILE)
+                                @ExampleObject(name = "profile", value = Examples.PROFILE),
+                                @ExampleObject(name = "tune", value = Examples.TUNE)
                             }))
     @APIResponse(
             responseCode = "202",

@@ -13,6 +13,7 @@ import dev.coppice.spec.ProfileResult;
 import dev.coppice.spec.ScoreResult;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.spec.TransformResult;
+import dev.coppice.spec.TuneResult;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,13 @@ public record JobView(
 
         @JsonInclude(JsonInclude.Include.ALWAYS)
         @Schema(
-                anyOf = {TrainResult.class, ScoreResult.class, TransformResult.class, ProfileResult.class},
+                anyOf = {
+                    TrainResult.class,
+                    ScoreResult.class,
+                    TransformResult.class,
+                    ProfileResult.class,
+                    TuneResult.class
+                },
                 implementation = Object.class)
         @Nullable
         JobResult result,

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -103,15 +104,23 @@ public final class Requests {
         if (!type.isRecord()) {
             return;
         }
-        Map<String, Class<?>> known = new LinkedHashMap<>();
-        Stream.of(type.getRecordComponents()).forEach(field -> known.put(field.getName(), field.getType()));
+        Map<String, JavaType> known = new LinkedHashMap<>();
+        Stream.of(type.getRecordComponents())
+                .forEach(field -> known.put(field.getName(), MAPPER.constructType(field.getGenericType())));
         for (Map.Entry<String, JsonNode> field : tree.properties()) {
-            Class<?> fieldType = known.get(field.getKey());
+            JavaType fieldType = known.get(field.getKey());
             if (fieldType == null) {
                 throw invalid("Unknown field '" + prefix + field.getKey() + "'. "
                         + Suggestions.hint(field.getKey(), known.keySet()));
             }
-            checkFields(field.getValue(), fieldType, prefix + field.getKey() + ".");
+            String path = prefix + field.getKey() + ".";
+            if (fieldType.isMapLikeType()) {
+                field.getValue()
+                        .forEachEntry((key, value) ->
+                                checkFields(value, fieldType.getContentType().getRawClass(), path + key + "."));
+            } else {
+                checkFields(field.getValue(), fieldType.getRawClass(), path);
+            }
         }
     }
 

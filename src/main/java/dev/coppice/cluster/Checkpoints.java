@@ -1,15 +1,9 @@
 package dev.coppice.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.coppice.error.CoppiceException;
 import dev.coppice.learn.Checkpoint;
-import dev.coppice.spec.Json;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,9 +28,9 @@ final class Checkpoints {
         if (storage.find(folder.child(FILE)).isEmpty()) {
             return null;
         }
-        try (InputStream file = storage.open(folder.child(FILE))) {
-            return Json.read(new String(file.readAllBytes(), UTF_8), Checkpoint.class);
-        } catch (IOException | UncheckedIOException e) {
+        try {
+            return JsonFiles.read(storage, folder.child(FILE), Checkpoint.class);
+        } catch (UncheckedIOException e) {
             LOG.log(System.Logger.Level.WARNING, "Training starts anew, since its checkpoint cannot be read: " + e);
             return null;
         }
@@ -48,9 +42,7 @@ final class Checkpoints {
             return;
         }
         try {
-            storage.write(
-                    folder.child(FILE),
-                    new ByteArrayInputStream(Json.write(checkpoint.get()).getBytes(UTF_8)));
+            JsonFiles.write(storage, folder.child(FILE), checkpoint.get());
         } catch (CoppiceException e) {
             LOG.log(System.Logger.Level.WARNING, "No checkpoint was saved. " + e.getMessage());
         }

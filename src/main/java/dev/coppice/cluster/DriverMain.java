@@ -125,6 +125,7 @@ public final class DriverMain {
             case DriverRequest.Profile profile ->
                 job(envelope, cancellation, context -> ProfileJob.run(profile, context));
             case DriverRequest.Train train -> job(envelope, cancellation, context -> TrainJob.run(train, context));
+            case DriverRequest.Tune tune -> job(envelope, cancellation, context -> new TuneJob(tune, context).run());
             case DriverRequest.Transform transform ->
                 job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());
         };

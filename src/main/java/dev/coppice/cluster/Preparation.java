@@ -80,11 +80,11 @@ record Preparation(
      *
      * @param heldOutFolder where the held-out rows go if the job saves them, or null to write none
      */
-    List<WorkerRows.Input> rows(int workers, @Nullable Location heldOutFolder) {
+    List<WorkerRows.Input> rows(TrainingSetup setup, int workers, @Nullable Location heldOutFolder) {
         return Share.of(task, pipeline, workers).stream()
                 .map(share -> new WorkerRows.Input(
                         share,
-                        setup(),
+                        setup,
                         target.label(),
                         task.threshold(),
                         requireNonNullElse(task.request().onMissingLabel(), TrainRequest.OnMissingLabel.FAIL),

@@ -3,12 +3,14 @@ package dev.coppice.cluster;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
 import dev.coppice.spec.PoolStatus;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's end of a running stage: it hears from the tasks, and tells them when to stop. */
@@ -18,17 +20,20 @@ final class StageWatch implements AutoCloseable {
 
     private final long id = IDS.incrementAndGet();
     private final Consumer<JobEvent> progress;
+    private final Function<String, Object> desk;
     private final Map<Long, String> workerByTask = new ConcurrentHashMap<>();
     private final Set<String> everyWorker = ConcurrentHashMap.newKeySet();
     private @Nullable CoppiceException failure;
 
-    StageWatch(Consumer<JobEvent> progress) {
+    /** @param desk answers the questions of the tasks, which are JSON */
+    StageWatch(Consumer<JobEvent> progress, Function<String, Object> desk) {
+        this.desk = desk;
         this.progress = progress;
         OPEN.put(id, this);
     }
 
     /** Takes a message, and says whether its task should go on. A task that has outlived its stage should not. */
-    static boolean receive(WorkerMessage message) {
+    static Object receive(WorkerMessage message) {
         return switch (message) {
             case WorkerMessage.Warm(PoolStatus.Worker worker) -> {
                 Pool.arrived(worker);
@@ -40,6 +45,10 @@ final class StageWatch implements AutoCloseable {
                     watch.everyWorker.add(worker);
                 });
             case WorkerMessage.Left(long stage, long task) -> tell(stage, watch -> watch.workerByTask.remove(task));
+            case WorkerMessage.Question(long stage, String json) -> {
+                StageWatch watch = OPEN.get(stage);
+                yield watch == null || watch.failure() != null ? false : Json.write(watch.desk.apply(json));
+            }
             case WorkerMessage.Report report -> tell(report.stage(), watch -> watch.hear(report));
         };
     }

@@ -19,6 +19,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.api.java.JavaFutureAction;
 import org.apache.spark.api.java.JavaRDD;
@@ -48,6 +49,10 @@ final class Stages implements AutoCloseable {
         this.attempt = attempt;
         this.cancellation = cancellation;
         this.progress = progress;
+    }
+
+    private static Object unanswered(String question) {
+        throw new IllegalStateException("Nothing answers " + question);
     }
 
     private static void pause() {
@@ -96,6 +101,11 @@ final class Stages implements AutoCloseable {
                         .formatted(wanted, settings.times().waitForWorkers(), present));
     }
 
+    /** How many worker processes could take a task now. */
+    int readyWorkers() {
+        return cluster.workers().ready().size();
+    }
+
     void report(JobEvent event) {
         progress.accept(event);
     }
@@ -112,6 +122,11 @@ final class Stages implements AutoCloseable {
 
     /** Runs one task for each input, all at once in a barrier stage. */
     <I, O> List<O> run(Work<I, O> work, List<I> inputs) {
+        return run(work, inputs, Stages::unanswered);
+    }
+
+    /** As above, with a {@code desk} that answers the JSON of each {@link Workplace#consult}. It must be quick. */
+    <I, O> List<O> run(Work<I, O> work, List<I> inputs, Function<String, Object> desk) {
         return collect(
                 work.outputType(),
                 (spark, site) -> new JavaRDD<>(
@@ -120,7 +135,8 @@ final class Stages implements AutoCloseable {
                                 .barrier()
                                 .mapPartitions(new TaskBody<>(work, site), false, TEXT),
                         TEXT),
-                inputs.size());
+                inputs.size(),
+                desk);
     }
 
     /**
@@ -128,8 +144,16 @@ final class Stages implements AutoCloseable {
      * is thrown when they have left their slots.
      */
     <O> List<O> collect(Class<O> type, BiFunction<JavaSparkContext, Site, JavaRDD<String>> job, int workers) {
+        return collect(type, job, workers, Stages::unanswered);
+    }
+
+    private <O> List<O> collect(
+            Class<O> type,
+            BiFunction<JavaSparkContext, Site, JavaRDD<String>> job,
+            int workers,
+            Function<String, Object> desk) {
         cancellation.throwIfCancelled();
-        try (StageWatch watch = new StageWatch(progress)) {
+        try (StageWatch watch = new StageWatch(progress, desk)) {
             Site site = Site.of(cluster, watch.id(), workers, attempt);
             JavaFutureAction<List<String>> outputs =
                     job.apply(cluster.spark(), site).collectAsync();

@@ -18,10 +18,10 @@ public final class TaskChannel implements SparkPlugin {
         return EXECUTOR.join().executorID();
     }
 
-    /** Sends a message, and says whether its task should go on. */
-    static boolean ask(WorkerMessage message) {
+    /** Sends a message. The answer is {@code false} if its task should stop. */
+    static Object ask(WorkerMessage message) {
         try {
-            return (Boolean) EXECUTOR.join().ask(Json.write(message));
+            return EXECUTOR.join().ask(Json.write(message));
         } catch (Exception e) {
             throw new CoppiceException(ErrorCode.WORKER_LOST, "A worker cannot reach the driver: " + e, e);
         }

@@ -14,6 +14,11 @@ final class TrainJob {
 
     private TrainJob() {}
 
+    /** The job's progress once this share of its rounds is done. */
+    static double progress(double share) {
+        return Math.round((TRAINING_STARTS + share * (TRAINING_ENDS - TRAINING_STARTS)) * 1e4) / 1e4;
+    }
+
     static DriverRequest.Trained run(DriverRequest.Train request, JobContext context) {
         TrainTask task = request.task();
         Stages stages = context.stages();
@@ -27,7 +32,7 @@ final class TrainJob {
                 String address = tracker == null ? null : tracker.address();
                 outputs = stages.run(
                         new TrainWork(),
-                        preparation.rows(crew.workers(), request.heldOutFolder()).stream()
+                        preparation.rows(preparation.setup(), crew.workers(), request.heldOutFolder()).stream()
                                 .map(rows -> new TrainWork.Input(
                                         rows,
                                         address,

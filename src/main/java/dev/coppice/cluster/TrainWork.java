@@ -49,9 +49,8 @@ record TrainWork() implements Work<TrainWork.Input, WorkerTraining.Output> {
             @Override
             public void roundEnded(int round, Map<String, Double> metrics) {
                 double share = (round + 1.0) / input.rows().setup().rounds();
-                double progress =
-                        TrainJob.TRAINING_STARTS + share * (TrainJob.TRAINING_ENDS - TrainJob.TRAINING_STARTS);
-                place.report(new JobEvent("training", Math.round(progress * 1e4) / 1e4, round, metrics));
+
+                place.report(new JobEvent("training", TrainJob.progress(share), round, metrics));
             }
         };
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(WorkerMessage.Warm.class),
     @JsonSubTypes.Type(WorkerMessage.Entered.class),
     @JsonSubTypes.Type(WorkerMessage.Report.class),
+    @JsonSubTypes.Type(WorkerMessage.Question.class),
     @JsonSubTypes.Type(WorkerMessage.Left.class)
 })
 sealed interface WorkerMessage {
@@ -23,6 +24,9 @@ sealed interface WorkerMessage {
     /** With neither an event nor a failure, it only asks. */
     record Report(
             long stage, @Nullable JobEvent event, @Nullable Problem failure) implements WorkerMessage {}
+
+    /** For the job itself, whose answer comes back in place of a yes. */
+    record Question(long stage, String json) implements WorkerMessage {}
 
     record Left(long stage, long task) implements WorkerMessage {}
 }

@@ -9,6 +9,7 @@ import dev.coppice.frame.duckdb.DuckDbExecutor;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.HostSettings;
 import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import java.time.Duration;
@@ -107,8 +108,16 @@ final class Workplace {
         }
     }
 
+    /** Puts a question to the job on the driver. */
+    <A> A consult(Object question, Class<A> answerType) {
+        if (TaskChannel.ask(new WorkerMessage.Question(terms.stage(), Json.write(question))) instanceof String answer) {
+            return Json.read(answer, answerType);
+        }
+        throw Cancellation.error();
+    }
+
     private void ask(WorkerMessage message) {
-        if (!TaskChannel.ask(message)) {
+        if (TaskChannel.ask(message).equals(false)) {
             stopped = true;
         }
         lastAsked = System.nanoTime();

@@ -15,13 +15,14 @@ final class ParameterRules {
     record Rule(String expected, Predicate<Object> accepts, List<String> choices) {}
 
     /** XGBoost's second spellings. */
-    static final Map<String, String> SYNONYMS =
+    private static final Map<String, String> SYNONYMS =
             Map.of("learning_rate", "eta", "min_split_loss", "gamma", "reg_lambda", "lambda", "reg_alpha", "alpha");
 
     static final List<String> METRICS = words("rmse rmsle mae mape mphe logloss error merror mlogloss auc aucpr"
             + " poisson-nloglik gamma-nloglik gamma-deviance cox-nloglik quantile");
 
     private static final Pattern METRIC_WITH_NUMBER = Pattern.compile("(error|tweedie-nloglik)@\\d*\\.?\\d+");
+    private static final String WHOLE = "a whole number";
     private static final Map<String, Rule> RULES = new TreeMap<>();
 
     static {
@@ -66,7 +67,16 @@ final class ParameterRules {
     private ParameterRules() {}
 
     static @Nullable Rule find(String name) {
-        return RULES.get(SYNONYMS.getOrDefault(name, name));
+        return RULES.get(canonical(name));
+    }
+
+    static String canonical(String name) {
+        return SYNONYMS.getOrDefault(name, name);
+    }
+
+    static boolean isWhole(String name) {
+        Rule rule = find(name);
+        return rule != null && rule.expected().startsWith(WHOLE);
     }
 
     static List<String> names() {
@@ -92,7 +102,7 @@ final class ParameterRules {
 
     private static Rule whole(int least) {
         return new Rule(
-                "a whole number from " + least + " to " + Integer.MAX_VALUE,
+                WHOLE + " from " + least + " to " + Integer.MAX_VALUE,
                 value -> value instanceof Integer x && x >= least,
                 List.of());
     }

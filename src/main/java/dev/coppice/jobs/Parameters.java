@@ -49,6 +49,10 @@ final class Parameters {
         }
     }
 
+    static boolean namesRounds(String name) {
+        return ROUNDS.contains(name);
+    }
+
     Map<String, Object> used() {
         return used;
     }
@@ -115,11 +119,9 @@ final class Parameters {
             throw invalid(
                     "Cannot use " + value + " for params." + name + ": it must be " + rule.expected() + "." + hint);
         }
-        String canonical = ParameterRules.SYNONYMS.getOrDefault(name, name);
+        String canonical = ParameterRules.canonical(name);
         for (Map.Entry<String, Object> other : used.entrySet()) {
-            if (ParameterRules.SYNONYMS
-                    .getOrDefault(other.getKey(), other.getKey())
-                    .equals(canonical)) {
+            if (ParameterRules.canonical(other.getKey()).equals(canonical)) {
                 if (!other.getValue().equals(value)) {
                     throw invalid("params." + name + " and params." + other.getKey()
                             + " are the same parameter, with different values. Keep one.");

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Follows the last validation metric, as XGBoost does, and remembers the best round. */
-final class EarlyStopping {
+public final class EarlyStopping {
     private static final List<String> HIGHER_IS_BETTER = List.of("auc", "aucpr");
 
     private final int patience;
@@ -28,10 +28,15 @@ final class EarlyStopping {
         return patience == 0 || round - best.round() < patience;
     }
 
-    private static double loss(Map<String, Double> metrics) {
+    public static boolean higherIsBetter(String metric) {
+        return HIGHER_IS_BETTER.contains(metric);
+    }
+
+    /** The last metric, turned so that lower is better. */
+    public static double loss(Map<String, Double> metrics) {
         double loss = Double.NaN;
         for (Map.Entry<String, Double> metric : metrics.entrySet()) {
-            loss = HIGHER_IS_BETTER.contains(metric.getKey()) ? -metric.getValue() : metric.getValue();
+            loss = higherIsBetter(metric.getKey()) ? -metric.getValue() : metric.getValue();
         }
         return loss;
     }

@@ -16,10 +16,10 @@ public final class Trainer {
     public interface Listener {
         void throwIfCancelled();
 
-        void roundEnded(int round, Map<String, Double> metrics);
+        default void roundEnded(int round, Map<String, Double> metrics) {}
 
         /** Offers the state after a round, which costs nothing unless it is taken. */
-        void mayKeep(Supplier<Checkpoint> checkpoint);
+        default void mayKeep(Supplier<Checkpoint> checkpoint) {}
     }
 
     /**
@@ -127,7 +127,7 @@ public final class Trainer {
     }
 
     /** JSON has no NaN, so a metric that cannot be computed is left out. */
-    private static Map<String, Double> finite(Map<String, Double> metrics) {
+    public static Map<String, Double> finite(Map<String, Double> metrics) {
         Map<String, Double> kept = new LinkedHashMap<>(metrics);
         kept.values().removeIf(value -> !Double.isFinite(value));
         return kept;

@@ -21,7 +21,12 @@ public record TrainingSetup(
         return params.get("max_bin") instanceof Number bins ? bins.intValue() : DEFAULT_MAX_BIN;
     }
 
-    boolean samplesRowsOnCpu() {
+    /** Another model on the same rows. */
+    public TrainingSetup with(Map<String, Object> otherParams, int otherRounds) {
+        return new TrainingSetup(features, otherParams, otherRounds, earlyStoppingRounds, device);
+    }
+
+    public boolean samplesRowsOnCpu() {
         return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1;
     }
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Profile.class),
     @JsonSubTypes.Type(DriverRequest.Score.class),
     @JsonSubTypes.Type(DriverRequest.Train.class),
+    @JsonSubTypes.Type(DriverRequest.Tune.class),
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
@@ -66,6 +67,9 @@ public sealed interface DriverRequest<R> {
             TrainResult result,
             @Nullable Snapshot heldOut,
             @Nullable SavedPipeline saved) {}
+
+    /** Runs the trials, and writes the best as {@code train} says. */
+    record Tune(Train train, TuneTask task) implements DriverRequest<TuneTask.Done> {}
 
     record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {}
 }

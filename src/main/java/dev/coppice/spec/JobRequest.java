@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = TrainRequest.class, name = "train"),
     @JsonSubTypes.Type(value = ScoreRequest.class, name = "score"),
     @JsonSubTypes.Type(value = TransformRequest.class, name = "transform"),
-    @JsonSubTypes.Type(value = ProfileRequest.class, name = "profile")
+    @JsonSubTypes.Type(value = ProfileRequest.class, name = "profile"),
+    @JsonSubTypes.Type(value = TuneRequest.class, name = "tune")
 })
-public sealed interface JobRequest permits TrainRequest, ScoreRequest, TransformRequest, ProfileRequest {
+public sealed interface JobRequest permits TrainRequest, ScoreRequest, TransformRequest, ProfileRequest, TuneRequest {
     String type();
 
     /** The datasets whose present snapshots the job pins. */

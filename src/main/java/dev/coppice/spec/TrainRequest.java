@@ -2,6 +2,7 @@ package dev.coppice.spec;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.pipeline.Step;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code train} job. What is null was left to its default. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NONE) // Within another job it needs no type.
 public record TrainRequest(
         String type,
         String dataset,
@@ -59,6 +61,8 @@ public record TrainRequest(
     }
 
     public TrainRequest {
+        Checks.that(type == null || type.equals("train"), "'train.type' can only be 'train'.");
+        type = "train";
         Names.checked(dataset, "dataset");
         Names.checked(model, "model");
         Checks.that(label != null || algorithm == Algorithm.KMEANS, "'label' is required: name the column to predict.");

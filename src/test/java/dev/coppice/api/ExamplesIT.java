@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -55,6 +56,14 @@ class ExamplesIT {
     void theBenchmarksRunTheExamplesJobs(String recipe) throws IOException {
         assertThat(Path.of("src/main/resources/" + recipe + "-job.json"))
                 .hasSameTextualContentAs(Path.of("examples", recipe, "job.json"));
+    }
+
+    @Test
+    void theTuningExampleRanksItsTrials() throws Exception {
+        JsonNode result = run("taxi/tune");
+        assertThat(result.path("leaderboard")).hasSize(9);
+        assertThat(result.at("/best/metrics/validation/mae").asDouble(Double.NaN))
+                .isLessThan(0.5);
     }
 
     /** The job's result, once the script has also printed a prediction. */

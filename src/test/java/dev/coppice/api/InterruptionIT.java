@@ -104,6 +104,24 @@ class InterruptionIT {
     }
 
     @Test
+    void tuningGoesOnAfterACrashWithoutRepeatingTrials() {
+        String request = TuneIT.tune(request(dataset, "`rounds`: 90"), "`trials`: 12");
+        String job = service.submit(request);
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> service.get(job + "/logs").extract().asString().contains("round 2 "));
+        driver().destroyForcibly();
+        JsonNode resumed = service.awaitEnd(job);
+
+        assertThat(resumed.path("attempts").asInt()).isEqualTo(2);
+        assertThat(resumed.at("/result/resumedTrials").asInt()).isGreaterThanOrEqualTo(3);
+        // Each leg of a trial logs one line: 12 at the first rung, 4 at the second, and 2 at the last.
+        assertThat(service.get(job + "/logs").extract().asString().lines().filter(line -> line.contains("Z round ")))
+                .hasSizeLessThanOrEqualTo(18);
+        assertThat(TuneIT.ranking(resumed.path("result"))).isEqualTo(TuneIT.ranking(service.train(request)));
+    }
+
+    @Test
     void aJobRunsNoLongerThanItsTimeout() {
         assertThat(service.failure(request(dataset, ENDLESS + ", `timeoutSeconds`: 1"), "timed_out"))
                 .contains("timeoutSeconds");

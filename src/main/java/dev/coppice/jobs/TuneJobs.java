@@ -1,0 +1,46 @@
+package dev.coppice.jobs;
+
+import dev.coppice.catalog.ModelVersion;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.TuneRequest;
+import dev.coppice.spec.TuneTask;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+
+/** {@code tune} jobs. The best trial is published as a {@code train} job's model is. */
+@Singleton
+final class TuneJobs implements JobKind<TuneRequest> {
+    private final TrainJobs training;
+
+    TuneJobs(TrainJobs training) {
+        this.training = training;
+    }
+
+    @Override
+    public Class<TuneRequest> requestType() {
+        return TuneRequest.class;
+    }
+
+    @Override
+    public Optional<ModelVersion> model(TuneRequest request) {
+        return training.model(request.train());
+    }
+
+    @Override
+    public void check(TuneRequest request, Map<String, Snapshot> inputs) {
+        new TunePlanner(request).plan(training.planner(request.train(), inputs));
+    }
+
+    @Override
+    public void run(TuneRequest request, Attempt attempt) {
+        TunePlanner planner = new TunePlanner(request);
+        DriverRequest.Train work = training.begin(planner.train(), attempt);
+        Map<String, Snapshot> inputs = attempt.inputs();
+        TuneTask task = planner.plan(
+                trial -> TrainPlanner.plan(trial, work.pipeline().start().steps(), inputs));
+        TuneTask.Done done = attempt.ask(new DriverRequest.Tune(work, task));
+        training.publish(work, done.trained(), attempt, done.result()::published);
+    }
+}
