@@ -476,7 +476,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>DatasetsIT,ModelsIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
+                <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
               </includes>
               <reportNameSuffix>postgres</reportNameSuffix>
               <systemPropertyVariables>

@@ -22,6 +22,12 @@ components:
         version:
           type: integer
           format: int32
+        canary:
+          $ref: "#/components/schemas/Canary"
+        shadow:
+          $ref: "#/components/schemas/Shadow"
+        allowNewInputs:
+          type: boolean
     AliasView:
       type: object
       properties:
@@ -32,6 +38,19 @@ components:
         version:
           type: integer
           format: int32
+        canary:
+          $ref: "#/components/schemas/Canary"
+        shadow:
+          $ref: "#/components/schemas/Shadow"
+        move:
+          type: integer
+          format: int64
+        movedAt:
+          $ref: "#/components/schemas/Instant"
+        warnings:
+          type: array
+          items:
+            type: string
     BadRows:
       type: object
       properties:
@@ -42,6 +61,15 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Sample"
+    Canary:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int32
+        percent:
+          type: number
+          format: double
     Card:
       type: object
       properties:
@@ -52,6 +80,14 @@ components:
         memoryBytes:
           type: integer
           format: int64
+    Cause:
+      type: string
+      enum:
+      - earlier
+      - first
+      - request
+      - job
+      - rollback
     CodeView:
       type: object
       properties:
@@ -410,6 +446,18 @@ components:
           $ref: "#/components/schemas/Instant"
         finishedAt:
           $ref: "#/components/schemas/Instant"
+    Latency:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+        p50:
+          type: number
+          format: double
+        p99:
+          type: number
+          format: double
     Location:
       type: string
     ModelMetadata:
@@ -498,6 +546,28 @@ components:
           $ref: "#/components/schemas/Provenance"
         createdAt:
           $ref: "#/components/schemas/Instant"
+    MoveView:
+      type: object
+      properties:
+        move:
+          type: integer
+          format: int64
+        version:
+          type: integer
+          format: int32
+        canary:
+          $ref: "#/components/schemas/Canary"
+        shadow:
+          $ref: "#/components/schemas/Shadow"
+        cause:
+          $ref: "#/components/schemas/Cause"
+        job:
+          type: string
+        restores:
+          type: integer
+          format: int64
+        movedAt:
+          $ref: "#/components/schemas/Instant"
     OnBadRow:
       type: string
       enum:
@@ -556,6 +626,15 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ModelSummary"
+        next:
+          type: string
+    PageMoveView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/MoveView"
         next:
           type: string
     PagePipelineView:
@@ -733,6 +812,13 @@ components:
           type: string
         training:
           $ref: "#/components/schemas/Training"
+    Role:
+      type: string
+      enum:
+      - main
+      - canary
+      - shadow
+      - direct
     Rows:
       type: object
       properties:
@@ -905,6 +991,38 @@ components:
           type: array
           items:
             type: string
+    Shadow:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int32
+    ShadowTraffic:
+      type: object
+      properties:
+        dropped:
+          type: integer
+          format: int64
+        skipped:
+          type: integer
+          format: int64
+        lastError:
+          type: string
+        comparedRows:
+          type: integer
+          format: int64
+        meanDifference:
+          type: number
+          format: double
+        meanAbsoluteDifference:
+          type: number
+          format: double
+        maxAbsoluteDifference:
+          type: number
+          format: double
+        labelDisagreement:
+          type: number
+          format: double
     Size:
       type: object
       properties:
@@ -953,6 +1071,22 @@ components:
           items:
             type: integer
             format: int32
+    TrafficView:
+      type: object
+      properties:
+        model:
+          type: string
+        alias:
+          type: string
+        move:
+          type: integer
+          format: int64
+        since:
+          $ref: "#/components/schemas/Instant"
+        versions:
+          type: array
+          items:
+            $ref: "#/components/schemas/VersionTraffic"
     TrainRequest:
       type: object
       properties:
@@ -1286,6 +1420,32 @@ components:
             type: string
         createdAt:
           $ref: "#/components/schemas/Instant"
+    VersionTraffic:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int32
+        role:
+          $ref: "#/components/schemas/Role"
+        requests:
+          type: integer
+          format: int64
+        rows:
+          type: integer
+          format: int64
+        errors:
+          type: integer
+          format: int64
+        errorsByCode:
+          type: object
+          additionalProperties:
+            type: integer
+            format: int64
+        latencyMs:
+          $ref: "#/components/schemas/Latency"
+        shadow:
+          $ref: "#/components/schemas/ShadowTraffic"
     Worker:
       type: object
       properties:
@@ -1968,6 +2128,8 @@ paths:
   /api/v1/models/{name}/aliases/{alias}:
     put:
       summary: "Point an alias at a version, once that is warm"
+      description: "A `canary` answers a share of the requests, by their `Routing-Key`\
+        \ header. A `shadow` scores copies."
       operationId: setAlias
       tags:
       - Models
@@ -1987,8 +2149,21 @@ paths:
       requestBody:
         content:
           application/json:
-            example:
-              version: 1
+            examples:
+              one version:
+                value:
+                  version: 1
+              shadow:
+                value:
+                  version: 1
+                  shadow:
+                    version: 2
+              canary:
+                value:
+                  version: 1
+                  canary:
+                    version: 2
+                    percent: 10
             schema:
               $ref: "#/components/schemas/AliasRequest"
         required: true
@@ -2043,7 +2218,7 @@ paths:
       security:
       - bearer: []
     delete:
-      summary: Delete an alias
+      summary: "Delete an alias, with its history"
       operationId: deleteAlias
       tags:
       - Models
@@ -2070,6 +2245,134 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
       x-role: admin
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/history:
+    get:
+      summary: "List an alias's moves, newest first"
+      operationId: listMoves
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageMoveView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/rollback:
+    post:
+      summary: "Return an alias to the version that it had before, without a canary\
+        \ or a shadow"
+      operationId: rollBackAlias
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "The move to undo. If the alias has moved since, the answer is\
+          \ 409"
+        name: from
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/AliasView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/traffic:
+    get:
+      summary: "Requests, errors and latency by version since an alias moved, and\
+        \ how far its shadow differs"
+      operationId: describeTraffic
+      tags:
+      - Models
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: A move of its history; the last by default
+        name: move
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/TrafficView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
       security:
       - bearer: []
   /api/v1/models/{name}/versions:

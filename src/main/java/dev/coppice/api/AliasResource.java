@@ -1,47 +1,62 @@
 package dev.coppice.api;
 
+import dev.coppice.catalog.AliasHistory;
+import dev.coppice.catalog.AliasMove;
 import dev.coppice.catalog.Page;
+import dev.coppice.catalog.Route;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.serving.AliasMover;
 import dev.coppice.serving.ModelDirectory;
-import dev.coppice.serving.ModelPublisher;
+import dev.coppice.serving.NewInputs;
+import dev.coppice.serving.Traffic;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.MediaType;
 import java.io.InputStream;
+import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
+import org.eclipse.microprofile.openapi.annotations.media.ExampleObject;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 /** Aliases: names that callers use, and that move from version to version. */
 @Path("/api/v1/models")
 @Tag(name = "Models")
 @Produces(MediaType.APPLICATION_JSON)
 public class AliasResource {
-    /** Where an alias is to point. */
-    public record AliasRequest(int version) {
-        public AliasRequest {
-            if (version < 1) {
-                throw Requests.invalid("'version' is required, as a number from 1.");
-            }
-        }
-    }
-
-    /** Where an alias points. */
-    public record AliasView(String model, String alias, int version) {}
+    /**
+     * Where an alias is to point.
+     *
+     * @param allowNewInputs lets a canary need inputs that the main version does not
+     */
+    public record AliasRequest(
+            int version,
+            Route.@Nullable Canary canary,
+            Route.@Nullable Shadow shadow,
+            @Nullable Boolean allowNewInputs) {}
 
     private final ModelDirectory directory;
-    private final ModelPublisher publisher;
+    private final AliasMover mover;
+    private final AliasHistory history;
+    private final Traffic traffic;
 
-    AliasResource(ModelDirectory directory, ModelPublisher publisher) {
+    AliasResource(ModelDirectory directory, AliasMover mover, AliasHistory history, Traffic traffic) {
         this.directory = directory;
-        this.publisher = publisher;
+        this.mover = mover;
+        this.history = history;
+        this.traffic = traffic;
     }
 
     @GET
@@ -51,26 +66,37 @@ public class AliasResource {
         return paging.page(
                 directory.entry(name).aliases().entrySet().stream()
                         .filter(alias -> alias.getKey().compareTo(paging.afterName()) > 0)
-                        .map(alias -> new AliasView(name, alias.getKey(), alias.getValue())),
+                        .map(alias -> AliasView.of(name, alias.getKey(), alias.getValue(), List.of())),
                 AliasView::alias);
     }
 
     @PUT
     @Path("{name}/aliases/{alias}")
-    @Operation(summary = "Point an alias at a version, once that is warm")
+    @Operation(
+            summary = "Point an alias at a version, once that is warm",
+            description =
+                    "A `canary` answers a share of the requests, by their `Routing-Key` header. A `shadow` scores copies.")
     @RequestBody(
             content =
                     @Content(
                             mediaType = MediaType.APPLICATION_JSON,
                             schema = @Schema(implementation = AliasRequest.class),
-                            example = Examples.ALIAS))
+                            examples = {
+                                @ExampleObject(name = "one version", value = Examples.ALIAS),
+                                @ExampleObject(name = "shadow", value = Examples.SHADOW),
+                                @ExampleObject(name = "canary", value = Examples.CANARY)
+                            }))
     public AliasView setAlias(
             @RestPath @Parameter(example = "fare") String name,
             @RestPath @Parameter(example = "staging") String alias,
             InputStream body) {
-        int version = Requests.read(body, AliasRequest.class).version();
-        publisher.setAlias(name, alias, version);
-        return new AliasView(name, alias, version);
+        AliasRequest request = Requests.read(body, AliasRequest.class);
+        AliasMover.Moved moved = mover.move(
+                name,
+                alias,
+                new Route(request.version(), request.canary(), request.shadow()),
+                Boolean.TRUE.equals(request.allowNewInputs()) ? NewInputs.ALLOWED : NewInputs.REFUSED);
+        return AliasView.of(name, alias, moved.move(), moved.warnings());
     }
 
     @GET
@@ -79,15 +105,64 @@ public class AliasResource {
     public AliasView describeAlias(
             @RestPath @Parameter(example = "fare") String name,
             @RestPath @Parameter(example = "staging") String alias) {
-        return new AliasView(name, alias, directory.entry(name).aliased(alias));
+        return AliasView.of(name, alias, directory.entry(name).move(alias), List.of());
     }
 
     @DELETE
     @Path("{name}/aliases/{alias}")
-    @Operation(summary = "Delete an alias")
+    @Operation(summary = "Delete an alias, with its history")
     public void deleteAlias(
             @RestPath @Parameter(example = "fare") String name,
             @RestPath @Parameter(example = "staging") String alias) {
-        publisher.deleteAlias(name, alias);
+        mover.delete(name, alias);
+    }
+
+    @GET
+    @Path("{name}/aliases/{alias}/history")
+    @Operation(summary = "List an alias's moves, newest first")
+    public Page<AliasView.MoveView> listMoves(
+            @RestPath @Parameter(example = "fare") String name,
+            @RestPath @Parameter(example = "staging") String alias,
+            @BeanParam Paging paging) {
+        long below = paging.number(directory.entry(name).move(alias).id() + 1);
+        return paging.page(
+                history.before(name, alias, below, paging.limit() + 1).stream().map(AliasView.MoveView::of),
+                move -> Long.toString(move.move()));
+    }
+
+    @POST
+    @Path("{name}/aliases/{alias}/rollback")
+    @Operation(summary = "Return an alias to the version that it had before, without a canary or a shadow")
+    public AliasView rollBackAlias(
+            @RestPath @Parameter(example = "fare") String name,
+            @RestPath @Parameter(example = "staging") String alias,
+            @RestQuery
+                    @Parameter(description = "The move to undo. If the alias has moved since, the answer is 409")
+                    @Nullable
+                    String from) {
+        Long undone = from == null ? null : Queries.number(from, "from", 1, Long.MAX_VALUE, 0);
+        return AliasView.of(name, alias, mover.rollBack(name, alias, undone), List.of());
+    }
+
+    @GET
+    @Path("{name}/aliases/{alias}/traffic")
+    @Operation(summary = "Requests, errors and latency by version since an alias moved, and how far its shadow differs")
+    public TrafficView describeTraffic(
+            @RestPath @Parameter(example = "fare") String name,
+            @RestPath @Parameter(example = "staging") String alias,
+            @RestQuery @Parameter(description = "A move of its history; the last by default") @Nullable String move) {
+        long number = Queries.number(
+                move,
+                "move",
+                1,
+                Long.MAX_VALUE,
+                directory.entry(name).move(alias).id());
+        AliasMove found = history.before(name, alias, number + 1, 1).stream()
+                .filter(earlier -> earlier.id() == number)
+                .findAny()
+                .orElseThrow(() -> new CoppiceException(
+                        ErrorCode.NOT_FOUND,
+                        "Alias '%s' has no move %d. Its history lists them.".formatted(alias, number)));
+        return TrafficView.of(name, alias, found, traffic.since(found));
     }
 }

@@ -59,6 +59,12 @@ public final class Examples {
     static final String ALIAS = """
             {"version": 1}""";
 
+    static final String SHADOW = """
+            {"version": 1, "shadow": {"version": 2}}""";
+
+    static final String CANARY = """
+            {"version": 1, "canary": {"version": 2, "percent": 10}}""";
+
     static final String IMPORT_URI = """
             {"uri": "file:///srv/models/fare.txt"}""";
 

@@ -4,7 +4,8 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
-import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.Call;
+import dev.coppice.serving.Router;
 import dev.coppice.serving.Served;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
@@ -15,51 +16,76 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What every scoring route does first: it finds the model, reads the body, and chooses the thread that decodes it. */
 @Singleton
 public final class Inference {
+    static final String ROUTING_KEY = "Routing-Key";
+
     private static final int WAITING_TASKS = 1024;
 
     /** Decodes a body, scores it and encodes the answer. It must not block. */
-    public interface Handler {
-        CompletableFuture<Response> handle(Served served, byte[] body);
+    public interface Handler<T> {
+        CompletableFuture<Response> handle(T target, byte[] body);
     }
 
-    private final ModelDirectory directory;
+    private final Router router;
     private final Bodies bodies;
     private final Executor codecs = pool("codec-");
 
     /** Apart from the codecs, so that slow explanations never hold up predictions. */
     private final Executor explainers = pool("explainer-");
 
-    Inference(ModelDirectory directory, Bodies bodies) {
-        this.directory = directory;
+    Inference(Router router, Bodies bodies) {
+        this.router = router;
         this.bodies = bodies;
     }
 
-    public CompletableFuture<Response> run(HttpServerRequest request, String reference, Handler handler) {
+    /** For a request that predicts. */
+    public CompletableFuture<Response> run(HttpServerRequest request, String reference, Handler<Call> handler) {
+        String key = routingKey(request);
         return bodies.read(
                 request,
-                body -> directory
-                        .serve(directory.resolve(reference))
-                        .thenCompose(served -> timed(served, body, handler)));
+                body -> router.prediction(reference, key, body.length).thenCompose(call -> {
+                    long start = System.nanoTime();
+                    return handle(call, body, handler)
+                            .whenComplete((_, failure) -> call.ended(System.nanoTime() - start, failure));
+                }));
     }
 
-    private CompletableFuture<Response> timed(Served served, byte[] body, Handler handler) {
-        long start = System.nanoTime();
+    /** For a request that only explains, which is no part of a version's traffic. */
+    CompletableFuture<Response> runExplanation(HttpServerRequest request, String reference, Handler<Served> handler) {
+        String key = routingKey(request);
+        return bodies.read(
+                request,
+                body -> router.explanation(reference, key).thenCompose(served -> {
+                    long start = System.nanoTime();
+                    return handle(served, body, handler)
+                            .whenComplete((_, failure) -> served.meters().answered(System.nanoTime() - start, failure));
+                }));
+    }
+
+    private static @Nullable String routingKey(HttpServerRequest request) {
+        String key = request.getHeader(ROUTING_KEY);
+        return key == null || key.isEmpty() ? null : key;
+    }
+
+    private <T> CompletableFuture<Response> handle(T target, byte[] body, Handler<T> handler) {
         Executor thread = body.length <= Bodies.SMALL ? Runnable::run : codecs;
-        return CompletableFuture.completedFuture(body)
-                .thenComposeAsync(bytes -> handler.handle(served, bytes), thread)
-                .whenComplete((_, failure) -> served.meters().answered(System.nanoTime() - start, failure));
+        return CompletableFuture.completedFuture(body).thenComposeAsync(bytes -> handler.handle(target, bytes), thread);
     }
 
-    /** Scores features, and encodes the answer where that holds up neither an event loop nor the model's queue. */
+    /** Scores the features of some rows, and encodes the answer where that holds up neither an event loop nor the model's queue. */
     public CompletableFuture<Response> predict(
-            Served served, Matrix features, Output output, Function<Matrix, Response> encode) {
-        CompletableFuture<Matrix> scored = served.predict(features, output);
-        long values = (long) features.rows() * served.model().width(output);
-        return values <= 1024 ? scored.thenApply(encode) : scored.thenApplyAsync(encode, codecs);
+            Call call, Call.Rows rows, Matrix features, Output output, Function<Matrix, Response> encode) {
+        CompletableFuture<Matrix> scored = call.served().predict(features, output);
+        long values = (long) features.rows() * call.served().model().width(output);
+        Function<Matrix, Response> finish = predictions -> {
+            call.scored(rows, features, predictions, output);
+            return encode.apply(predictions);
+        };
+        return values <= 1024 ? scored.thenApply(finish) : scored.thenApplyAsync(finish, codecs);
     }
 
     /** SHAP values, as {@link LoadedModel#explain} lays them out. */

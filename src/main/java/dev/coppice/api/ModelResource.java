@@ -83,7 +83,7 @@ public class ModelResource {
                                 entry.name(),
                                 entry.versions().lastKey(),
                                 entry.versions().size(),
-                                entry.aliases())),
+                                entry.mainVersions())),
                 ModelSummary::model);
     }
 

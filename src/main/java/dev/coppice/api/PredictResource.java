@@ -4,8 +4,9 @@ import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.model.Classes;
 import dev.coppice.pipeline.Feature;
+import dev.coppice.serving.Call;
 import dev.coppice.serving.Served;
-import dev.coppice.table.Batch;
+import dev.coppice.spec.CsvOptions;
 import dev.coppice.table.ColumnType;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.core.http.HttpServerRequest;
@@ -87,11 +88,12 @@ public class PredictResource {
             @Context HttpServerRequest request) {
         Output kind =
                 Queries.choice(output, "output", "value", "margin").equals("value") ? Output.VALUE : Output.MARGIN;
-        return inference.run(
-                request,
-                ref,
-                (served, body) -> inference.predict(
-                        served, features(served, body, request), kind, scored -> predictions(served, scored, kind)));
+        return inference.run(request, ref, (call, body) -> {
+            Served served = call.served();
+            Call.Rows rows = rows(body, request);
+            return inference.predict(
+                    call, rows, rows.features(served), kind, scored -> predictions(served, scored, kind));
+        });
     }
 
     @POST
@@ -108,19 +110,18 @@ public class PredictResource {
             content = @Content(schema = @Schema(implementation = Explanations.class)))
     public CompletionStage<Response> explain(
             @RestPath @Parameter(example = "fare") String ref, @Context HttpServerRequest request) {
-        return inference.run(
+        return inference.runExplanation(
                 request,
                 ref,
                 (served, body) -> inference
-                        .explain(served, features(served, body, request))
+                        .explain(served, rows(body, request).features(served))
                         .thenApply(values -> explanations(served, values)));
     }
 
-    private static Matrix features(Served served, byte[] body, HttpServerRequest request) {
-        Batch rows = Bodies.hasType(request, "text/csv")
-                ? CsvRows.read(served.loaded(), body, Queries.csv(request, "output"))
-                : JsonRows.read(served.model(), body);
-        return served.model().encode(rows);
+    private static Call.Rows rows(byte[] body, HttpServerRequest request) {
+        CsvOptions csv = Bodies.hasType(request, "text/csv") ? Queries.csv(request, "output") : null;
+        return served -> served.model()
+                .encode(csv != null ? CsvRows.read(served.loaded(), body, csv) : JsonRows.read(served.model(), body));
     }
 
     private static Response predictions(Served served, Matrix scored, Output kind) {

@@ -18,8 +18,11 @@ import java.util.stream.Collectors;
 public final class ModelCatalog {
     private final Database database;
 
-    ModelCatalog(Database database) {
+    private final AliasHistory history;
+
+    ModelCatalog(Database database, AliasHistory history) {
         this.database = database;
+        this.history = history;
     }
 
     /** Gives a stored bundle the model's next number. A model's only version takes the default alias. */
@@ -41,20 +44,31 @@ public final class ModelCatalog {
                     Json.write(bundle),
                     now);
             if (first) {
-                setAlias(model, ModelEntry.DEFAULT_ALIAS, number);
+                setAlias(model, ModelEntry.DEFAULT_ALIAS, Route.to(number), AliasMove.Reason.FIRST);
             }
             return new ModelVersion(model, number, bundle, Instant.ofEpochMilli(now));
         });
     }
 
-    public void setAlias(String model, String alias, int version) {
-        revise(model);
-        database.change(handle -> handle.execute(
-                "INSERT INTO aliases (model, alias, version) VALUES (?, ?, ?)"
-                        + " ON CONFLICT (model, alias) DO UPDATE SET version = excluded.version",
-                model,
-                alias,
-                version));
+    /** Gives the alias's last move, which is no new one if it had this route already. */
+    public AliasMove setAlias(String model, String alias, Route route, AliasMove.Reason reason) {
+        return database.write(handle -> lastMove(model, alias)
+                .filter(last -> last.route().equals(route))
+                .orElseGet(() -> {
+                    revise(model);
+                    handle.execute(
+                            "INSERT INTO aliases (model, alias, version) VALUES (?, ?, ?)"
+                                    + " ON CONFLICT (model, alias) DO UPDATE SET version = excluded.version",
+                            model,
+                            alias,
+                            route.version());
+                    history.append(model, alias, route, reason);
+                    return lastMove(model, alias).orElseThrow();
+                }));
+    }
+
+    private Optional<AliasMove> lastMove(String model, String alias) {
+        return history.before(model, alias, Long.MAX_VALUE, 1).stream().findFirst();
     }
 
     public void deleteAlias(String model, String alias) {
@@ -97,10 +111,13 @@ public final class ModelCatalog {
     /** One query, so that it sees one moment. */
     public Optional<ModelEntry> find(String model) {
         SortedMap<Integer, ModelVersion> versions = new TreeMap<>();
-        SortedMap<String, Integer> aliases = new TreeMap<>();
+        SortedMap<String, AliasMove> aliases = new TreeMap<>();
         List<Long> revisions = database.read(handle -> handle.select(
-                        "SELECT m.revision, v.version, v.bundle, v.created_at, a.alias FROM models m LEFT JOIN model_versions v ON v.model = m.name"
-                                + " LEFT JOIN aliases a ON a.model = v.model AND a.version = v.version WHERE m.name = ?",
+                        "SELECT m.revision, v.version, v.bundle, v.created_at, a.alias, " + AliasHistory.COLUMNS
+                                + " FROM models m LEFT JOIN model_versions v ON v.model = m.name"
+                                + " LEFT JOIN aliases a ON a.model = v.model AND a.version = v.version"
+                                + " LEFT JOIN alias_moves h ON h.id = (SELECT MAX(id) FROM alias_moves WHERE model = a.model AND alias = a.alias)"
+                                + " WHERE m.name = ?",
                         model)
                 .map((row, _) -> {
                     int number = row.getInt(2);
@@ -112,7 +129,10 @@ public final class ModelCatalog {
                                         number,
                                         Json.read(row.getString(3), Location.class),
                                         Instant.ofEpochMilli(row.getLong(4))));
-                        Optional.ofNullable(row.getString(5)).ifPresent(alias -> aliases.put(alias, number));
+                        String alias = row.getString(5);
+                        if (alias != null) {
+                            aliases.put(alias, AliasHistory.move(row));
+                        }
                     }
                     return row.getLong(1);
                 })

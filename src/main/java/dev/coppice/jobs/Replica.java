@@ -6,6 +6,7 @@ import dev.coppice.catalog.Lease;
 import dev.coppice.catalog.Leftovers;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.Traffic;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -20,6 +21,7 @@ import org.jboss.logging.Logger;
 final class Replica {
     private static final Logger LOG = Logger.getLogger(Replica.class);
     private static final Duration TICK = Duration.ofMillis(400);
+    private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
     private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
 
     private final Database database;
@@ -30,6 +32,7 @@ final class Replica {
     private final JobRunner runner;
     private final PoolControl pool;
     private final ModelDirectory models;
+    private final Traffic traffic;
     private final DataSettings settings;
     private volatile boolean stopping;
 
@@ -42,6 +45,7 @@ final class Replica {
             JobRunner runner,
             PoolControl pool,
             ModelDirectory models,
+            Traffic traffic,
             DataSettings settings) {
         this.database = database;
         this.lease = lease;
@@ -51,6 +55,7 @@ final class Replica {
         this.runner = runner;
         this.pool = pool;
         this.models = models;
+        this.traffic = traffic;
         this.settings = settings;
     }
 
@@ -63,6 +68,7 @@ final class Replica {
             driver.start(lease.held());
             runner.start();
         }
+        repeat("save the counts of traffic", SAVE_INTERVAL, this::saveCounts);
         if (!database.shared()) {
             return;
         }
@@ -82,6 +88,10 @@ final class Replica {
         }
     }
 
+    private void saveCounts() {
+        traffic.save();
+    }
+
     private synchronized void renew() {
         if (!stopping) {
             lease.renewOrTake();
@@ -97,6 +107,11 @@ final class Replica {
             lease.release();
         } catch (CoppiceException e) {
             LOG.warn("The lease will have to run out. " + e.getMessage());
+        }
+        try {
+            saveCounts();
+        } catch (CoppiceException e) {
+            LOG.warn("The last counts of traffic are lost. " + e.getMessage());
         }
     }
 

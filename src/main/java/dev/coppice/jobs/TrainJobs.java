@@ -75,8 +75,12 @@ final class TrainJobs implements JobKind<TrainRequest> {
             Function<TrainResult, JobResult> result) {
         TrainRequest request = work.task().request();
         attempt.report(JobEvent.phase("loading", 0.99));
-        String alias = request.promote() == null ? null : request.promote().alias();
-        publisher.publish(request.model(), work.bundle(), alias, served -> {
+
+        publisher.publish(request.model(), work.bundle(), served -> {
+            if (request.promote() != null) {
+                publisher.promote(
+                        served, request.promote().alias(), attempt.job().id());
+            }
             Snapshot heldOut = trained.heldOut();
             if (heldOut != null) {
                 datasets.put(requireNonNull(work.task().heldOutDataset()), heldOut, work.heldOutFolder());

@@ -71,6 +71,11 @@ public final class LoadedModel {
         return Matrix.of(engine.explain(features), (int) lines, width);
     }
 
+    /** Scores features on the calling thread, past the queue and the meters. */
+    void scoreHere(Matrix features, Output output, Matrix out) {
+        engine.predict(features, output, out);
+    }
+
     private Matrix score(Matrix features, Output output) {
         Matrix out = Matrix.allocate(model.precision(), features.rows(), model.width(output));
         engine.predict(features, output, out);

@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The loaded models, by their bundles. Past the memory budget, those unused for longest are let go. */
 @Singleton
@@ -87,6 +88,12 @@ public final class ModelCache {
     CompletableFuture<LoadedModel> get(Location bundle) {
         CompletableFuture<LoadedModel> model = models.get(bundle);
         return model != null ? model : load(bundle, () -> ModelBundle.read(storage, bundle));
+    }
+
+    @Nullable
+    LoadedModel ifLoaded(Location bundle) {
+        CompletableFuture<LoadedModel> model = models.get(bundle);
+        return model != null && model.state() == Future.State.SUCCESS ? model.resultNow() : null;
     }
 
     /** Loads a bundle that is at hand, whether or not it has been stored yet. */

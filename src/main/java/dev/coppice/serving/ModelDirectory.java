@@ -1,5 +1,6 @@
 package dev.coppice.serving;
 
+import dev.coppice.catalog.AliasMove;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
@@ -48,9 +49,9 @@ public final class ModelDirectory {
     void preload(@Observes StartupEvent event) {
         Thread.ofPlatform().name("model-preload").daemon().start(() -> {
             for (ModelEntry entry : list()) {
-                for (String alias : entry.aliases().keySet()) {
+                for (ModelVersion version : entry.inUse()) {
                     if (cache.bytes() < cache.budget() / 2) {
-                        warm(entry.resolve(alias));
+                        warm(version);
                     }
                 }
             }
@@ -89,34 +90,41 @@ public final class ModelDirectory {
 
     /** The version that {@code fare}, {@code fare@3}, {@code fare@latest} or {@code fare@ALIAS} stands for. */
     public ModelVersion resolve(String reference) {
-        int at = reference.indexOf('@');
-        return at < 0
-                ? entry(reference).resolve(ModelEntry.DEFAULT_ALIAS)
-                : entry(reference.substring(0, at)).resolve(reference.substring(at + 1));
+        Reference parts = Reference.of(reference);
+        return entry(parts.model()).resolve(parts.selector());
+    }
+
+    boolean has(ModelVersion version) {
+        ModelEntry entry = entries.get(version.model());
+        return entry != null && entry.versions().containsKey(version.version());
     }
 
     /** As {@link #resolve}, but from the catalog, which another replica may have changed a moment ago. */
     public ModelVersion resolveAfresh(String reference) {
-        refresh(reference.split("@", 2)[0]);
+        refresh(Reference.of(reference).model());
         return resolve(reference);
     }
 
     /** The version, at once if it is loaded. */
     public CompletableFuture<Served> serve(ModelVersion version) {
-        return cache.get(version.bundle()).thenApply(loaded -> {
-            loaded.touch();
-            return served(version, loaded);
-        });
+        return cache.get(version.bundle()).thenApply(loaded -> served(version, loaded));
+    }
+
+    /** The version, unless it would have to be loaded. */
+    @Nullable
+    Served ifLoaded(ModelVersion version) {
+        LoadedModel loaded = cache.ifLoaded(version.bundle());
+        return loaded == null ? null : served(version, loaded);
     }
 
     Served served(ModelVersion version, LoadedModel loaded) {
-        ModelMeters known = meters.get(version.model());
-        return new Served(
-                version,
-                loaded,
-                known != null
-                        ? known
-                        : meters.computeIfAbsent(version.model(), name -> new ModelMeters(registry, name)));
+        loaded.touch();
+        return new Served(version, loaded, meters(version.model()));
+    }
+
+    ModelMeters meters(String model) {
+        ModelMeters known = meters.get(model);
+        return known != null ? known : meters.computeIfAbsent(model, name -> new ModelMeters(registry, name));
     }
 
     /** Call it after each committed change to a model. */
@@ -124,17 +132,17 @@ public final class ModelDirectory {
         catalog.find(name).ifPresent(this::adopt);
     }
 
-    /** Takes over what other replicas have changed. A version that an alias has moved to is warmed first. */
+    /** Takes over what other replicas have changed. The versions that an alias has moved to are warmed first. */
     public void follow() {
         catalog.revisions().forEach((name, revision) -> {
             if (revision > revisions.getOrDefault(name, -1L)) {
                 catalog.find(name).ifPresent(next -> {
-                    Map<String, Integer> before = Optional.ofNullable(entries.get(name))
-                            .<Map<String, Integer>>map(ModelEntry::aliases)
+                    Map<String, AliasMove> before = Optional.ofNullable(entries.get(name))
+                            .<Map<String, AliasMove>>map(ModelEntry::aliases)
                             .orElse(Map.of());
-                    next.aliases().forEach((alias, version) -> {
-                        if (!version.equals(before.get(alias))) {
-                            warm(next.resolve(alias));
+                    next.aliases().forEach((alias, move) -> {
+                        if (!move.equals(before.get(alias))) {
+                            next.versionsOf(move.route()).forEach(this::warm);
                         }
                     });
                     adopt(next);
@@ -152,7 +160,11 @@ public final class ModelDirectory {
         if (before != null) {
             before.versions().values().stream()
                     .filter(version -> !next.versions().containsKey(version.version()))
-                    .forEach(version -> cache.evict(version.bundle()));
+                    .forEach(version -> {
+                        cache.evict(version.bundle());
+                        Optional.ofNullable(meters.get(next.name()))
+                                .ifPresent(known -> known.remove(version.version()));
+                    });
         }
         if (next.versions().isEmpty()) {
             Optional.ofNullable(meters.remove(next.name())).ifPresent(ModelMeters::remove);

@@ -1,18 +1,24 @@
 package dev.coppice.serving;
 
 import dev.coppice.error.CoppiceException;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What Prometheus is told of one model, over all its versions. */
+/** What Prometheus is told of one model. The meters of a version go when it is deleted, and all go with the model. */
 public final class ModelMeters {
+    static final String VERSION = "version";
+
     private static final String TAG = "model";
 
     private final MeterRegistry registry;
@@ -24,13 +30,7 @@ public final class ModelMeters {
     ModelMeters(MeterRegistry registry, String model) {
         this.registry = registry;
         this.model = model;
-        latency = Timer.builder("coppice.prediction")
-                .description("From a request's last byte to its answer")
-                .tag(TAG, model)
-                .serviceLevelObjectives(LongStream.iterate(10_000, nanos -> nanos < 20e9, nanos -> 4 * nanos)
-                        .mapToObj(Duration::ofNanos)
-                        .toArray(Duration[]::new))
-                .register(registry);
+        latency = timer("coppice.prediction", "From a request's last byte to its answer", Tags.empty());
         batches = DistributionSummary.builder("coppice.batch.rows")
                 .description("Rows that the engine scored in one call")
                 .tag(TAG, model)
@@ -46,14 +46,28 @@ public final class ModelMeters {
         if (failure == null) {
             latency.record(nanos, TimeUnit.NANOSECONDS);
         } else {
-            registry.counter(
+            counter(
                             "coppice.prediction.errors",
-                            TAG,
-                            model,
-                            "code",
-                            CoppiceException.from(failure).code().wireName())
+                            Tags.of(
+                                    "code",
+                                    CoppiceException.from(failure).code().wireName()))
                     .increment();
         }
+    }
+
+    Timer timer(String name, String description, Tags tags) {
+        return Timer.builder(name)
+                .description(description)
+                .tag(TAG, model)
+                .tags(tags)
+                .serviceLevelObjectives(LongStream.iterate(10_000, nanos -> nanos < 20e9, nanos -> 4 * nanos)
+                        .mapToObj(Duration::ofNanos)
+                        .toArray(Duration[]::new))
+                .register(registry);
+    }
+
+    Counter counter(String name, Tags tags) {
+        return registry.counter(name, tags.and(TAG, model));
     }
 
     void scored(int rows) {
@@ -65,8 +79,16 @@ public final class ModelMeters {
     }
 
     void remove() {
-        registry.getMeters().stream()
-                .filter(meter -> model.equals(meter.getId().getTag(TAG)))
+        all().forEach(registry::remove);
+    }
+
+    void remove(int version) {
+        all().filter(meter -> Integer.toString(version).equals(meter.getId().getTag(VERSION)))
                 .forEach(registry::remove);
+    }
+
+    private Stream<Meter> all() {
+        return registry.getMeters().stream()
+                .filter(meter -> model.equals(meter.getId().getTag(TAG)));
     }
 }

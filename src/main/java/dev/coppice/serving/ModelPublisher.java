@@ -1,10 +1,12 @@
 package dev.coppice.serving;
 
+import dev.coppice.catalog.AliasMove;
 import dev.coppice.catalog.Database;
 import dev.coppice.catalog.Leftovers;
 import dev.coppice.catalog.ModelCatalog;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.catalog.ModelVersion;
+import dev.coppice.catalog.Route;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Futures;
@@ -15,10 +17,8 @@ import dev.coppice.spec.Names;
 import dev.coppice.storage.Location;
 import dev.coppice.storage.Storage;
 import jakarta.inject.Singleton;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Changes what is served. A version is warm before anything points at it, and committed before it gets a request. */
 @Singleton
@@ -48,17 +48,14 @@ public final class ModelPublisher {
     /**
      * Makes a stored bundle the model's next version.
      *
-     * @param alias to move to it, if any
      * @param alongside runs in the same transaction, and may refuse it by throwing
      */
-    public Served publish(String model, Location bundle, @Nullable String alias, Consumer<Served> alongside) {
+    public Served publish(String model, Location bundle, Consumer<Served> alongside) {
         LoadedModel loaded = Futures.await(cache.get(bundle));
         try {
             return change(model, () -> {
                 Served served = directory.served(catalog.addVersion(model, bundle), loaded);
-                if (alias != null) {
-                    catalog.setAlias(model, alias, served.version().version());
-                }
+
                 alongside.accept(served);
                 return served;
             });
@@ -76,49 +73,40 @@ public final class ModelPublisher {
         Futures.await(cache.load(location, () -> bundle));
         try (Leftovers.Claim claim = leftovers.claim(location, null)) {
             bundle.write(storage, location);
-            return publish(model, location, null, _ -> claim.keep());
+            return publish(model, location, _ -> claim.keep());
         } catch (RuntimeException e) {
             cache.evict(location);
             throw e;
         }
     }
 
-    public void setAlias(String model, String alias, int version) {
-        Names.checkedAlias(alias);
-        String number = Integer.toString(version);
-        directory.refresh(model);
-        Futures.await(directory.serve(directory.entry(model).resolve(number)));
-        change(model, () -> {
-            // It may have been deleted while it loaded.
-            ModelVersion target = directory.entry(model).resolve(number);
-            catalog.setAlias(model, alias, version);
-            return target;
-        });
+    /** Points an alias at a version alone, from the {@code alongside} that publishes it. */
+    public void promote(Served served, String alias, long job) {
+        ModelVersion version = served.version();
+        catalog.setAlias(version.model(), alias, Route.to(version.version()), AliasMove.Reason.promotedBy(job));
     }
 
-    public void deleteAlias(String model, String alias) {
-        change(model, () -> {
-            int version = directory.entry(model).aliased(alias);
-            catalog.deleteAlias(model, alias);
-            return version;
-        });
-    }
-
-    /** Deletes one version, unless an alias points at it. */
+    /** Deletes one version, unless an alias sends it requests or their copies. */
     public void deleteVersion(String model, String selector) {
         change(model, () -> {
                     ModelEntry entry = directory.entry(model);
                     ModelVersion version = entry.resolve(selector);
-                    List<String> aliases = entry.aliasesOf(version.version());
-                    if (!aliases.isEmpty()) {
-                        throw new CoppiceException(
-                                ErrorCode.CONFLICT,
-                                "Cannot delete %s@%d: the alias '%s' points at it. Move or delete the alias first."
-                                        .formatted(model, version.version(), aliases.getFirst()));
-                    }
+                    entry.aliases().forEach((alias, move) -> checkUnused(version, alias, move.route()));
                     return forget(version);
                 })
                 .close();
+    }
+
+    private static void checkUnused(ModelVersion version, String alias, Route route) {
+        if (route.versions().contains(version.version())) {
+            String use = route.version() == version.version()
+                    ? "points at it"
+                    : route.canary() != null ? "has it as its canary" : "has it as its shadow";
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "Cannot delete %s@%d: the alias '%s' %s. Move or delete the alias first."
+                            .formatted(version.model(), version.version(), alias, use));
+        }
     }
 
     /** Deletes every version of a model, unless someone has given one an alias of their own. */
@@ -145,7 +133,8 @@ public final class ModelPublisher {
         return leftovers.claim(version.bundle(), null);
     }
 
-    private synchronized <T> T change(String model, Supplier<T> work) {
+    /** Runs a transaction in which the directory is up to date, as it is afterwards. */
+    synchronized <T> T change(String model, Supplier<T> work) {
         T result = database.atomically(() -> {
             directory.refresh(model);
             return work.get();

@@ -26,6 +26,10 @@ public interface ServingSettings {
     /** The bytes of prediction bodies held at once before the service answers 429. By default, a sixteenth of the heap. */
     Optional<MemorySize> bodyMemory();
 
+    /** The bytes of requests that may wait for shadows. Copies beyond them are dropped. */
+    @WithDefault("32M")
+    MemorySize shadowMemory();
+
     /** Whether the route that the serving benchmark uses as its baseline exists. */
     @WithDefault("false")
     boolean idleRoute();

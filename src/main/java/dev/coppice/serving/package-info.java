@@ -1,4 +1,4 @@
-/** Loaded models, the routing of references to versions, and batching. Nothing on the predict path touches the database. */
+/** Loaded models, the routing of requests to versions, batching, and the counts of what each version answers. Nothing on the predict path touches the database. */
 @NullMarked
 package dev.coppice.serving;
 

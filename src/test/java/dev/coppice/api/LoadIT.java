@@ -5,6 +5,7 @@ import static dev.coppice.testing.TestService.problem;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.hamcrest.Matchers.is;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.cli.ApiClient;
@@ -25,6 +26,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -38,6 +41,36 @@ class LoadIT {
     void aSwapUnderLoadFailsNoRequestAndMixesNoCallersRows() {
         TestService service = TestService.shared();
         String name = service.importModel(Tables.stump(10));
+        underLoad(service, name, awaitAnswer -> {
+            for (int version = 2; version <= 8; version++) {
+                service.importVersion(name, Tables.stump(10 * version)).statusCode(201);
+                new Alias(service, name).point("`version`: " + version);
+                service.delete("/api/v1/models/" + name + "@" + (version - 1)).statusCode(204);
+                awaitAnswer.accept(version);
+            }
+        });
+    }
+
+    @Test
+    void aRollbackUnderLoadFailsNoRequest() {
+        TestService service = TestService.shared();
+        Alias alias = Alias.ofStumps(service, 2);
+        underLoad(service, alias.model(), awaitAnswer -> {
+            for (int turn = 0; turn < 3; turn++) {
+                alias.point("`version`: 1, `shadow`: {`version`: 2}");
+                awaitAnswer.accept(1);
+                alias.point("`version`: 1, `canary`: {`version`: 2, `percent`: 50}");
+                awaitAnswer.accept(2);
+                alias.point("`version`: 2");
+                awaitAnswer.accept(2);
+                alias.rollBack("").statusCode(200).body("version", is(1));
+                awaitAnswer.accept(1);
+            }
+        });
+    }
+
+    /** Makes changes while clients check every answer. The changes are given a way to await a version's next answer. */
+    private static void underLoad(TestService service, String name, Consumer<IntConsumer> changes) {
         AtomicBoolean done = new AtomicBoolean();
         Set<Integer> seen = ConcurrentHashMap.newKeySet();
         try (ExecutorService threads = Executors.newFixedThreadPool(CLIENTS)) {
@@ -46,18 +79,12 @@ class LoadIT {
                             () -> keepAsking(service, name, new Random(seed), done, seen), threads))
                     .toList();
             try {
-                for (int version = 2; version <= 8; version++) {
-                    service.importVersion(name, Tables.stump(10 * version)).statusCode(201);
-                    service.send(
-                                    "PUT",
-                                    "/api/v1/models/" + name + "/aliases/default",
-                                    json("{`version`: " + version + "}"))
-                            .statusCode(200);
-                    service.delete("/api/v1/models/" + name + "@" + (version - 1))
-                            .statusCode(204);
-                    int live = version;
-                    await().until(() -> seen.contains(live) || clients.stream().anyMatch(CompletableFuture::isDone));
-                }
+                changes.accept(version -> {
+                    seen.clear();
+                    await().pollInterval(Duration.ofMillis(20))
+                            .until(() ->
+                                    seen.contains(version) || clients.stream().anyMatch(CompletableFuture::isDone));
+                });
             } finally {
                 done.set(true);
             }

@@ -25,7 +25,7 @@ class ObservingIT {
         service.send("POST", "/api/v1/models/" + model + "/predict", "{}").statusCode(400);
 
         String tag = "model=\"" + model + "\"";
-        await().untilAsserted(() -> assertThat(metrics())
+        await().untilAsserted(() -> assertThat(service.metrics())
                 .contains(
                         "coppice_prediction_seconds_count{" + tag + "} 1",
                         "coppice_batch_rows_sum{" + tag + "} 2",
@@ -35,11 +35,7 @@ class ObservingIT {
                         "coppice_job_seconds_count{state=\"succeeded\",type=\"train\"}",
                         "coppice_models_bytes"));
         service.delete("/api/v1/models/" + model).statusCode(204);
-        assertThat(metrics()).doesNotContain(tag);
-    }
-
-    private String metrics() {
-        return service.get("/q/metrics").extract().asString().replace(",}", "}");
+        assertThat(service.metrics()).doesNotContain(tag);
     }
 
     @Test

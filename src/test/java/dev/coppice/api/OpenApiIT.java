@@ -25,10 +25,11 @@ class OpenApiIT {
     private static final Path DOCUMENT = Path.of("openapi/openapi.yaml");
 
     /** The calls that make what the others need come first, and those that delete it last. */
-    private static final List<String> FIRST = List.of("uploadDataset", "submitJob", "describeJob", "setAlias");
+    private static final List<String> FIRST =
+            List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias");
 
     private static final List<String> LAST =
-            List.of("importModel", "deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
+            List.of("deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
 
     private record Route(String method, String path, JsonNode operation) {
         int order() {

@@ -108,11 +108,26 @@ class ReplicasIT {
                         .untilAsserted(() -> writer.get("/api/v1/jobs").statusCode(200));
                 promote(writer, model, 3);
                 await().until(() -> answer(reader, model) == 30);
+                shareACanary(writer, reader, model);
                 writer.delete("/api/v1/models/" + model).statusCode(204);
                 await().untilAsserted(
                                 () -> reader.get("/api/v1/models/" + model).statusCode(404));
             }
         }
+    }
+
+    private static void shareACanary(TestService writer, TestService reader, String model) {
+        Alias here = new Alias(writer, model);
+        Alias there = new Alias(reader, model);
+        here.point("`version`: 3, `canary`: {`version`: 1, `percent`: 50}");
+        await().until(() -> there.get("").has("canary"));
+        assertThat(there.versionsFor(40)).isEqualTo(here.versionsFor(40)).contains(1, 3);
+        await().untilAsserted(() -> assertThat(here.get("/traffic").findValues("requests").stream()
+                        .mapToInt(JsonNode::asInt)
+                        .sum())
+                .isEqualTo(80));
+        there.rollBack("").statusCode(200);
+        await().until(() -> !here.get("").has("canary"));
     }
 
     private static void promote(TestService service, String model, int version) {

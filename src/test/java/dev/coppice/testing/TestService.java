@@ -199,6 +199,10 @@ public final class TestService implements AutoCloseable {
         return body(send("POST", "/api/v1/models/" + reference + "/predict", json("{`rows`: [" + rows + "]}")), 200);
     }
 
+    public String metrics() {
+        return get("/q/metrics").extract().asString().replace(",}", "}");
+    }
+
     public JsonNode health(String check) {
         return body(get("/q/health/ready"), 200)
                 .path("checks")

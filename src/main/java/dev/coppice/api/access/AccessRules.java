@@ -27,9 +27,13 @@ public final class AccessRules {
                             "/api/v1/datasets(?:/*(?:/rows)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
-                            "/api/v1/models(?:/*(?:/versions|/export|/aliases(?:/*)?)?)?"),
+                            "/api/v1/models(?:/*(?:/versions|/export|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
                     rules(Role.WRITE, "PUT", "/api/v1/datasets/*(?:/content)?", "/api/v1/models/*/aliases/*"),
-                    rules(Role.WRITE, "POST", "/api/v1/jobs(?:/*/cancel)?", "/api/v1/models/*/(?:versions|export)"),
+                    rules(
+                            Role.WRITE,
+                            "POST",
+                            "/api/v1/jobs(?:/*/cancel)?",
+                            "/api/v1/models/*/(?:versions|export|aliases/*/rollback)"),
                     rules(Role.WRITE, "DELETE", "/api/v1/(?:datasets|jobs|pipelines)/*"),
                     rules(Role.ADMIN, "DELETE", "/api/v1/models/*(?:/aliases/*)?"),
                     rules(Role.ADMIN, "PUT", "/api/v1/cluster/size"))

@@ -14,11 +14,15 @@ import java.util.List;
 final class Inputs {
     private Inputs() {}
 
+    /** Whether they skip the pipeline. */
+    static boolean areFeatures(List<Tensor> tensors) {
+        return tensors.size() == 1 && tensors.getFirst().name().equals(InferRequest.FEATURES);
+    }
+
     static Matrix features(Model model, List<Tensor> tensors, byte[] body) {
         try {
-            Tensor first = tensors.getFirst();
-            return tensors.size() == 1 && first.name().equals(InferRequest.FEATURES)
-                    ? direct(model, first, body)
+            return areFeatures(tensors)
+                    ? direct(model, tensors.getFirst(), body)
                     : model.encode(rawColumns(model, tensors, body));
         } catch (IOException e) {
             throw InferRequest.invalid("Cannot read the inputs' data: " + e.getMessage());

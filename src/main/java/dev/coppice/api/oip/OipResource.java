@@ -4,8 +4,8 @@ import dev.coppice.api.Examples;
 import dev.coppice.api.Inference;
 import dev.coppice.catalog.ModelVersion;
 import dev.coppice.forest.Matrix;
+import dev.coppice.serving.Call;
 import dev.coppice.serving.ModelDirectory;
-import dev.coppice.serving.Served;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.GET;
@@ -113,14 +113,18 @@ public class OipResource {
     public CompletionStage<Response> infer(
             @RestPath @Parameter(example = "fare") String name, @Context HttpServerRequest http) {
         String headerLength = http.getHeader(InferRequest.HEADER_LENGTH);
-        return inference.run(http, name, (served, body) -> {
+        return inference.run(http, name, (call, body) -> {
             InferRequest request = InferRequest.parse(body, headerLength);
-            Matrix features = Inputs.features(served.model(), request.inputs(), body);
+            if (Inputs.areFeatures(request.inputs())) {
+                call.skipPipeline();
+            }
+            Call.Rows rows = served -> Inputs.features(served.model(), request.inputs(), body);
+            Matrix features = rows.features(call.served());
             return request.outputs().containsKey(InferRequest.SHAP)
                     ? inference
-                            .explain(served, features)
-                            .thenCompose(shap -> answer(served, request, features, Map.of(InferRequest.SHAP, shap)))
-                    : answer(served, request, features, Map.of());
+                            .explain(call.served(), features)
+                            .thenCompose(shap -> answer(call, request, rows, features, Map.of(InferRequest.SHAP, shap)))
+                    : answer(call, request, rows, features, Map.of());
         });
     }
 
@@ -136,11 +140,11 @@ public class OipResource {
     }
 
     private CompletableFuture<Response> answer(
-            Served served, InferRequest request, Matrix features, Map<String, Matrix> earlier) {
-        return inference.predict(served, features, request.kind(), predictions -> {
+            Call call, InferRequest request, Call.Rows rows, Matrix features, Map<String, Matrix> earlier) {
+        return inference.predict(call, rows, features, request.kind(), predictions -> {
             Map<String, Matrix> results = new HashMap<>(earlier);
             results.put(InferRequest.PREDICTIONS, predictions);
-            return InferResponse.of(served, request, results);
+            return InferResponse.of(call.served(), request, results);
         });
     }
 }

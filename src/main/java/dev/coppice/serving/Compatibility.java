@@ -1,0 +1,106 @@
+package dev.coppice.serving;
+
+import dev.coppice.catalog.Route;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Model;
+import dev.coppice.pipeline.Step;
+import dev.coppice.spec.Json;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Whether one version of a model can stand in for another, as a canary or a shadow must. */
+public final class Compatibility {
+    private Compatibility() {}
+
+    /** Whether {@code other} may be the second version of {@code route}, and what to know if so. */
+    static List<String> check(Served main, Served other, Route route, NewInputs newInputs) {
+        String role = route.canary() != null ? "canary" : "shadow";
+        String refusal = "Cannot make version %d the %s of version %d: it "
+                .formatted(other.version().version(), role, route.version());
+        if (!outputs(other.model()).equals(outputs(main.model()))) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    refusal
+                            + "predicts %s, and not %s. Give it an alias of its own."
+                                    .formatted(outputs(other.model()), outputs(main.model())));
+        }
+        List<String> warnings = new ArrayList<>();
+        List<String> needs = newNeeds(main.model(), other.model());
+        if (!needs.isEmpty()) {
+            String fact = "needs " + String.join(", ", needs);
+            if (route.canary() != null && newInputs == NewInputs.REFUSED) {
+                throw new CoppiceException(
+                        ErrorCode.CONFLICT,
+                        refusal + fact + ", which callers may not send. If they all do, as a shadow would show, set"
+                                + " 'allowNewInputs' to true.");
+            }
+            warnings.add("The %s %s. It fails each request that does not send that.".formatted(role, fact));
+        }
+        if (!sameFeatures(main.model(), other.model())) {
+            warnings.add("The %s has other features than version %d, so it gets no input__0 tensors."
+                    .formatted(role, route.version()));
+        }
+        return warnings;
+    }
+
+    /** Whether a tensor of features means the same to both. */
+    static boolean sameFeatures(Model main, Model other) {
+        return main.manifest().features().equals(other.manifest().features())
+                && appliedSteps(main).equals(appliedSteps(other));
+    }
+
+    private static List<Step> appliedSteps(Model model) {
+        return model.manifest().steps().stream()
+                .filter(step -> !(step instanceof Step.Filter
+                        || step instanceof Step.Sample
+                        || step instanceof Step.DropMissing))
+                .toList();
+    }
+
+    /** Equal for versions whose answers callers read alike. */
+    public static String outputs(Model model) {
+        Classes classes = model.manifest().classes();
+        if (classes != null) {
+            return "the classes " + Json.write(classes.names())
+                    + (classes.positive() == null ? "" : " by the probability of '" + classes.positive() + "'");
+        }
+        int width = model.width(Output.VALUE);
+        return model.forest().isEmpty() ? "a cluster" : width == 1 ? "one number" : width + " numbers";
+    }
+
+    /** What a request that suits {@code main} may lack for {@code other}. */
+    public static List<String> newNeeds(Model main, Model other) {
+        List<String> needs = new ArrayList<>();
+        for (Column input : other.inputs().columns()) {
+            int position = main.inputPosition(input.name());
+            if (position < 0) {
+                needs.add("the input '" + input.name() + "'");
+                continue;
+            }
+            Column known = main.inputs().columns().get(position);
+            if (!reads(input.type(), known.type())) {
+                needs.add(
+                        "'%s' as %s".formatted(input.name(), input.type().name().toLowerCase(Locale.ROOT)));
+            }
+            Stream.concat(
+                            Stream.of(known.name()),
+                            main.manifest().rename().keySet().stream().sorted())
+                    .filter(name -> main.inputPosition(name) == position && other.inputPosition(name) < 0)
+                    .forEach(name -> needs.add("'%s' under the name '%s'".formatted(name, input.name())));
+        }
+        return needs;
+    }
+
+    private static boolean reads(ColumnType wanted, ColumnType sent) {
+        return wanted == sent
+                || wanted == ColumnType.STRING
+                || (wanted == ColumnType.DOUBLE && sent == ColumnType.INTEGER);
+    }
+}

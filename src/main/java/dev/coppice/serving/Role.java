@@ -1,0 +1,19 @@
+package dev.coppice.serving;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** How a request came to a version. */
+public enum Role {
+    MAIN,
+    CANARY,
+    SHADOW,
+    /** By its number, or as {@code latest}. */
+    DIRECT;
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}
