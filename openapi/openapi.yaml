@@ -14,7 +14,7 @@ components:
       type: string
       enum:
       - xgboost
-      - randomforest
+      - randomForest
       - kmeans
     AliasRequest:
       type: object
@@ -51,6 +51,24 @@ components:
           type: array
           items:
             type: string
+    AtThreshold:
+      type: object
+      properties:
+        threshold:
+          type: number
+          format: double
+        precision:
+          type: number
+          format: double
+        recall:
+          type: number
+          format: double
+        f1:
+          type: number
+          format: double
+        falsePositiveRate:
+          type: number
+          format: double
     BadRows:
       type: object
       properties:
@@ -88,6 +106,28 @@ components:
       - request
       - job
       - rollback
+    ClassReport:
+      type: object
+      properties:
+        classes:
+          type: array
+          items:
+            type: string
+        confusion:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+        perClass:
+          type: array
+          items:
+            $ref: "#/components/schemas/OneClass"
+        thresholds:
+          type: array
+          items:
+            $ref: "#/components/schemas/AtThreshold"
     CodeView:
       type: object
       properties:
@@ -361,6 +401,17 @@ components:
           type: string
         account:
           type: string
+    Importance:
+      type: object
+      properties:
+        feature:
+          type: string
+        gain:
+          type: number
+          format: double
+        splits:
+          type: integer
+          format: int64
     Instant:
       type: string
       format: date-time
@@ -578,6 +629,23 @@ components:
       enum:
       - fail
       - drop
+    OneClass:
+      type: object
+      properties:
+        label:
+          type: string
+        support:
+          type: number
+          format: double
+        precision:
+          type: number
+          format: double
+        recall:
+          type: number
+          format: double
+        f1:
+          type: number
+          format: double
     Output:
       type: object
       properties:
@@ -803,6 +871,37 @@ components:
       properties:
         alias:
           type: string
+        metric:
+          type: string
+        maxRegression:
+          type: number
+          format: double
+    PromotionResult:
+      type: object
+      properties:
+        alias:
+          type: string
+        moved:
+          type: boolean
+        reason:
+          type: string
+        metric:
+          type: string
+        maxRegression:
+          type: number
+          format: double
+        value:
+          type: number
+          format: double
+        presentVersion:
+          type: integer
+          format: int32
+        presentValue:
+          type: number
+          format: double
+        rows:
+          type: integer
+          format: int64
     Provenance:
       type: object
       properties:
@@ -832,6 +931,9 @@ components:
           type: integer
           format: int64
         validation:
+          type: integer
+          format: int64
+        test:
           type: integer
           format: int64
         missingLabel:
@@ -1071,6 +1173,11 @@ components:
           items:
             type: integer
             format: int32
+    TestSet:
+      type: object
+      properties:
+        dataset:
+          type: string
     TrafficView:
       type: object
       properties:
@@ -1097,6 +1204,8 @@ components:
         model:
           type: string
         label:
+          type: string
+        weight:
           type: string
         pipeline:
           type: string
@@ -1129,8 +1238,12 @@ components:
         earlyStoppingRounds:
           type: integer
           format: int32
+        continueFrom:
+          type: string
         validation:
           $ref: "#/components/schemas/Validation"
+        test:
+          $ref: "#/components/schemas/TestSet"
         positiveClass:
           type: string
         threshold:
@@ -1178,6 +1291,14 @@ components:
             additionalProperties:
               type: number
               format: double
+        classification:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/ClassReport"
+        importance:
+          type: array
+          items:
+            $ref: "#/components/schemas/Importance"
         seconds:
           $ref: "#/components/schemas/Seconds"
         features:
@@ -1193,6 +1314,8 @@ components:
         bestIteration:
           type: integer
           format: int32
+        continuedFrom:
+          type: string
         resumedFromRound:
           type: integer
           format: int32
@@ -1200,6 +1323,8 @@ components:
           type: boolean
         pipeline:
           $ref: "#/components/schemas/PipelineVersions"
+        promotion:
+          $ref: "#/components/schemas/PromotionResult"
         warnings:
           type: array
           items:
@@ -1215,6 +1340,10 @@ components:
           $ref: "#/components/schemas/Data"
         validationData:
           $ref: "#/components/schemas/Data"
+        testData:
+          $ref: "#/components/schemas/Data"
+        continuedFrom:
+          type: string
         device:
           $ref: "#/components/schemas/Device"
         workers:
@@ -1235,6 +1364,14 @@ components:
             additionalProperties:
               type: number
               format: double
+        classification:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/ClassReport"
+        importance:
+          type: array
+          items:
+            $ref: "#/components/schemas/Importance"
     TransformRequest:
       type: object
       properties:

@@ -45,9 +45,14 @@ public final class ApiDescription implements OASFilter {
         List<Object> names = schema.getEnumeration();
         return names == null
                 ? schema
-                : schema.enumeration(names.stream()
-                        .<Object>map(name -> name.toString().toLowerCase(Locale.ROOT))
-                        .toList());
+                : schema.enumeration(
+                        names.stream().<Object>map(ApiDescription::spelt).toList());
+    }
+
+    /** A constant's own name is in capitals; one that Jackson's annotation gave stands as it is. */
+    private static String spelt(Object name) {
+        String text = name.toString();
+        return text.equals(text.toUpperCase(Locale.ROOT)) ? text.toLowerCase(Locale.ROOT) : text;
     }
 
     private static void addErrors(String path, Operation operation) {

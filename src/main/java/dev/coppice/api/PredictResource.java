@@ -3,6 +3,7 @@ package dev.coppice.api;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.model.Classes;
+import dev.coppice.model.Outcomes;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.serving.Call;
 import dev.coppice.serving.Served;
@@ -138,7 +139,8 @@ public class PredictResource {
                     .list(
                             classes.names().size(),
                             i -> write.accept(classes.names().get(i)));
-            json.raw(",\"labels\":").list(scored.rows(), row -> write.accept(classes.label(scored, row, kind)));
+            Output computed = Outcomes.computed(served.model(), kind);
+            json.raw(",\"labels\":").list(scored.rows(), row -> write.accept(classes.label(scored, row, computed)));
         }
         return json.raw("}").response();
     }

@@ -124,6 +124,8 @@ public final class DriverMain {
             case DriverRequest.Score score -> job(envelope, cancellation, context -> ScoreJob.run(score, context));
             case DriverRequest.Profile profile ->
                 job(envelope, cancellation, context -> ProfileJob.run(profile, context));
+            case DriverRequest.Compare compare ->
+                job(envelope, cancellation, context -> CompareWork.compare(compare, context));
             case DriverRequest.Train train -> job(envelope, cancellation, context -> TrainJob.run(train, context));
             case DriverRequest.Tune tune -> job(envelope, cancellation, context -> new TuneJob(tune, context).run());
             case DriverRequest.Transform transform ->

@@ -5,6 +5,7 @@ import dev.coppice.frame.Blocks;
 import dev.coppice.learn.Floats;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Importance;
 import dev.coppice.table.ColumnType;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -57,14 +58,12 @@ final class FeatureWarnings {
         return warnings;
     }
 
-    /** @param gains by the feature's position */
-    static List<String> leaks(List<Feature> features, double[] gains) {
-        double total = Arrays.stream(gains).sum();
-        return IntStream.range(0, gains.length)
-                .filter(i -> gains.length > 1 && gains[i] > NEARLY_ALL * total)
-                .mapToObj(i -> ("Feature '%s' takes %d%% of the gain, as a leak of the label does. Check that it is"
+    static List<String> leaks(List<Importance> features) {
+        return features.stream()
+                .filter(each -> features.size() > 1 && each.gain() > NEARLY_ALL)
+                .map(each -> ("Feature '%s' takes %d%% of the gain, as a leak of the label does. Check that it is"
                                 + " known at the time of prediction.")
-                        .formatted(features.get(i).name(), (int) (100 * gains[i] / total)))
+                        .formatted(each.feature(), (int) (100 * each.gain())))
                 .toList();
     }
 }

@@ -1,9 +1,6 @@
 package dev.coppice.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.coppice.cuda.Gpu;
-import dev.coppice.forest.Link;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
@@ -12,9 +9,9 @@ import dev.coppice.forest.engine.ForestRuntime;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Scorer;
-import dev.coppice.learn.Floats;
+import dev.coppice.learn.Measure;
+import dev.coppice.learn.Predicted;
 import dev.coppice.learn.Scores;
-import dev.coppice.model.Classes;
 import dev.coppice.model.Model;
 import dev.coppice.pipeline.Recipe;
 import dev.coppice.spec.Device;
@@ -27,37 +24,23 @@ final class ForestScorer implements Scorer, AutoCloseable {
     /** It keeps its compiled kernels from job to job. */
     private static final ForestRuntime RUNTIME = new ForestRuntime();
 
-    private final ScoreTask task;
+    private final Recipe recipe;
+    private final List<String> names;
     private final Device device;
     private final ForestEngine engine;
     private final Scores scores;
 
-    ForestScorer(Model model, ScoreTask task, Device device) {
-        this.task = task;
+    ForestScorer(Model model, Recipe recipe, Measure measure, Device device) {
+        this.recipe = recipe;
+        this.names = ScoreTask.outputs(model.width(Output.VALUE));
         this.device = device;
         this.engine = model.predictor().load(RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU);
-        Classes classes = model.manifest().classes();
-        this.scores = new Scores(kind(model), classes == null ? 0.5 : requireNonNullElse(classes.threshold(), 0.5));
-    }
-
-    /** An imported classifier has no classes of its own, so its label holds their numbers. */
-    private static Scores.Kind kind(Model model) {
-        String objective = model.predictor().objective();
-        Link.Kind link = model.forest()
-                .map(forest -> forest.link(Output.VALUE))
-                .orElse(Link.IDENTITY)
-                .kind();
-        if (link == Link.Kind.SOFTMAX) {
-            return Scores.Kind.MULTICLASS;
-        }
-        return link == Link.Kind.SIGMOID && objective.startsWith("binary")
-                ? Scores.Kind.BINARY
-                : Scores.Kind.REGRESSION;
+        this.scores = new Scores(measure);
     }
 
     @Override
     public Recipe recipe() {
-        return task.recipe();
+        return recipe;
     }
 
     @Override
@@ -67,7 +50,7 @@ final class ForestScorer implements Scorer, AutoCloseable {
 
     @Override
     public List<String> outputs() {
-        return task.outputs();
+        return names;
     }
 
     @Override
@@ -79,14 +62,14 @@ final class ForestScorer implements Scorer, AutoCloseable {
             engine.predict(at(rows.features(), rows.rows(), recipe().features().size()), Output.VALUE, values);
         }
         if (recipe().label() != null) {
-            measure(device == Device.CUDA ? onHost(values) : values, Floats.read(rows.labels(), rows.rows(), device));
+            measure(device == Device.CUDA ? onHost(values) : values, rows);
         }
     }
 
-    private void measure(Matrix values, float[] labels) {
+    private void measure(Matrix values, Block rows) {
         float[] predictions = new float[values.rows() * values.columns()];
         values.copyTo(Matrix.of(predictions, values.rows(), values.columns()));
-        scores.add(predictions, labels);
+        scores.add(Predicted.of(predictions, rows, device));
     }
 
     private static Matrix onHost(Matrix onDevice) {

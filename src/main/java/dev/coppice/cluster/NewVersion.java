@@ -14,12 +14,12 @@ import dev.coppice.spec.BadRows;
 import dev.coppice.spec.DatasetRequest;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Parent;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.spec.TrainTask;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the workers trained into a stored bundle and a result. */
@@ -56,9 +56,9 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
         List<Feature> features = preparation.features();
         List<String> warnings = new ArrayList<>(preparation.warnings());
         warnings.addAll(first.warnings());
-        warnings.addAll(FeatureWarnings.leaks(features, trained.gains()));
-        boolean validated = first.rows().validation() > 0;
-        if (!validated) {
+        warnings.addAll(FeatureWarnings.leaks(trained.importance()));
+        Parent parent = preparation.task().parent();
+        if (first.rows().validation() == 0) {
             warnings.add("No rows were held out, so the metrics are those of the training rows.");
         }
         return new TrainResult(
@@ -69,15 +69,19 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
                 outputs.size(),
                 first.rows(),
                 outputs.stream().map(WorkerTraining.Output::badRows).reduce(BadRows.NONE, BadRows::plus),
-                Map.of(validated ? "validation" : "train", trained.metrics()),
+                trained.metrics(),
+                trained.classification().isEmpty() ? null : trained.classification(),
+                trained.importance(),
                 new TrainResult.Seconds(
                         millis(preparation.seconds() + first.etlSeconds()), millis(first.trainSeconds()), 0),
                 features.stream().map(Feature::name).toList(),
                 first.params(),
                 trained.rounds(),
                 preparation.task().earlyStoppingRounds() > 0 ? trained.rounds() - 1 : null,
+                parent == null ? null : parent.reference(),
                 resumedFromRound,
                 trained.externalMemory(),
+                null,
                 null,
                 warnings);
     }

@@ -1,10 +1,12 @@
 package dev.coppice.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.frame.Scan;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.Classes;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.pipeline.FittedPipeline;
 import dev.coppice.spec.Device;
@@ -40,6 +42,13 @@ record Preparation(
                 task,
                 count(stages, crew, shares.stream().map(Share::scans), List.of(label), Target.labelsToCount(task))
                         .get(label));
+        Classes classes = target.classes();
+        if (classes != null && task.testSnapshot() != null) {
+            Stream<List<Scan>> tests = shares.stream().map(share -> List.of(requireNonNull(share.test())));
+            ValueCounts found = count(stages, crew, tests, List.of(label), Target.MAX_CLASSES)
+                    .get(label);
+            Target.checkKnown(requireNonNull(found), classes.names(), "the test dataset", "the training dataset");
+        }
         Vocabularies vocabularies = Vocabularies.of(
                 task,
                 count(
@@ -86,7 +95,8 @@ record Preparation(
                         share,
                         setup,
                         target.label(),
-                        task.threshold(),
+                        target.classes(),
+                        task.parent(),
                         requireNonNullElse(task.request().onMissingLabel(), TrainRequest.OnMissingLabel.FAIL),
                         task.heldOutDataset() == null ? null : heldOutFolder))
                 .toList();

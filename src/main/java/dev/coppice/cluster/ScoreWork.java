@@ -2,9 +2,11 @@ package dev.coppice.cluster;
 
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.Scan;
+import dev.coppice.learn.Measure;
 import dev.coppice.learn.Scores;
 import dev.coppice.model.Model;
 import dev.coppice.model.ModelBundle;
+import dev.coppice.model.Outcomes;
 import dev.coppice.pipeline.Holdout;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.ScoreTask;
@@ -21,9 +23,11 @@ record ScoreWork() implements Work<ScoreWork.Input, ScoreWork.Output> {
         ScoreTask task = input.task();
         Scan scan = new Scan(
                 task.snapshot(), input.share().splits(), List.of(), new Holdout.None(), List.of(task.bundle()));
+        Model model = new Model(ModelBundle.read(place.storage(), task.bundle()));
+        Measure measure = Measure.usual(
+                Outcomes.kind(model), Outcomes.threshold(model.manifest().classes()));
         try (FrameExecutor executor = place.executor(input.device());
-                ForestScorer scorer = new ForestScorer(
-                        new Model(ModelBundle.read(place.storage(), task.bundle())), task, input.device())) {
+                ForestScorer scorer = new ForestScorer(model, task.recipe(), measure, input.device())) {
             return new Output(input.share().write(executor, scan, task.keep(), scorer, place), scorer.sums());
         }
     }

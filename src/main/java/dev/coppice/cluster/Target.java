@@ -6,9 +6,11 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Suggestions;
 import dev.coppice.frame.ValueCounts;
+import dev.coppice.learn.RandomForest;
 import dev.coppice.model.Classes;
 import dev.coppice.pipeline.Label;
 import dev.coppice.spec.Objectives;
+import dev.coppice.spec.Parent;
 import dev.coppice.spec.TrainTask;
 import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
@@ -42,29 +44,64 @@ record Target(
     static Target of(TrainTask task, @Nullable ValueCounts counts) {
         Map<String, Object> params = new LinkedHashMap<>(task.params());
         Column column = task.label();
-        List<String> names = counts == null
-                ? List.of()
-                : Vocabularies.sorted(
-                        Stream.concat(counts.train().keySet().stream(), counts.validation().keySet().stream())
-                                .toList(),
-                        column.type());
-        if (counts == null || (labelsToCount(task) == 2 && !isZeroOrOne(counts, names))) {
-            params.putIfAbsent("objective", Objectives.REGRESSION);
-            Objectives.checkNoBinaryOptions(task.request(), String.valueOf(params.get("objective")));
-            checkClassCount(params, 1, column);
-            return new Target(params, new Label(column.name(), null), null);
-        }
-        checkClasses(column, counts, names);
-        params.putIfAbsent("objective", names.size() == 2 ? Objectives.BINARY : Objectives.MULTICLASS);
-        checkClassCount(params, names.size(), column);
+        List<String> names = counts == null ? List.of() : classNames(task, counts);
+        params.putIfAbsent(
+                "objective",
+                names.isEmpty()
+                        ? Objectives.REGRESSION
+                        : names.size() == 2 ? Objectives.BINARY : Objectives.MULTICLASS);
+        Objectives.checkOptions(task.request(), params);
+        checkClassCount(params, Math.max(1, names.size()), column);
+        Classes classes = null;
         if (Objectives.MULTICLASS.equals(params.get("objective"))) {
-            Objectives.checkNoBinaryOptions(task.request(), Objectives.MULTICLASS);
             params.put("num_class", names.size());
-            return new Target(params, new Label(column.name(), names), new Classes(column.type(), names, null, null));
+            classes = new Classes(column.type(), names, null, null);
+        } else if (!names.isEmpty()) {
+            params.remove("num_class");
+            classes = binary(task, names);
         }
-        params.remove("num_class");
-        Classes classes = binary(task, names);
-        return new Target(params, new Label(column.name(), classes.byCode()), classes);
+        if (params.containsKey("trees")) {
+            RandomForest.addDefaults(params, task.features().size());
+        }
+        return new Target(
+                params, new Label(column.name(), classes == null ? null : classes.byCode(), task.weight()), classes);
+    }
+
+    /** The classes, sorted; none if the label is a quantity. */
+    private static List<String> classNames(TrainTask task, ValueCounts counts) {
+        Parent parent = task.parent();
+        if (parent != null) {
+            checkKnown(counts, parent.classes(), "the data", parent.reference());
+            return parent.classes();
+        }
+        List<String> names =
+                Vocabularies.sorted(values(counts).toList(), task.label().type());
+        if (labelsToCount(task) == 2 && !isZeroOrOne(counts, names)) {
+            return List.of();
+        }
+        checkClasses(task.label(), counts, names);
+        return names;
+    }
+
+    /** Refuses labels that are none of a model's classes, and that would otherwise pass for missing. */
+    static void checkKnown(ValueCounts counts, List<String> classes, String foundIn, String knownFrom) {
+        if (counts.overflowed()) {
+            throw invalid("the label has more than %d values in %s, and %s has %d classes."
+                    .formatted(MAX_CLASSES, foundIn, knownFrom, classes.size()));
+        }
+        values(counts)
+                .filter(value -> !classes.contains(value))
+                .sorted()
+                .findFirst()
+                .ifPresent(value -> {
+                    throw invalid(
+                            "the label is '%s' in some rows of %s, which is not a class of %s. %s Mend it with a 'derive' step, or 'filter' those rows out."
+                                    .formatted(value, foundIn, knownFrom, Suggestions.hint(value, classes)));
+                });
+    }
+
+    private static Stream<String> values(ValueCounts counts) {
+        return Stream.concat(counts.train().keySet().stream(), counts.validation().keySet().stream());
     }
 
     private static Classes binary(TrainTask task, List<String> names) {
@@ -73,7 +110,7 @@ record Target(
                             .formatted(task.label().name(), names.size())
                     + " reg:logistic for a label that is a probability.");
         }
-        String positive = requireNonNullElse(task.request().positiveClass(), names.getLast());
+        String positive = requireNonNullElse(task.positiveClass(), names.getLast());
         if (!names.contains(positive)) {
             throw invalid(
                     "'positiveClass' is '" + positive + "', which no row has. " + Suggestions.hint(positive, names));

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import dev.coppice.learn.EarlyStopping;
 import dev.coppice.learn.Tracker;
 import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.Json;
+import dev.coppice.spec.Metrics;
 import dev.coppice.spec.Objectives;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.spec.TuneResult;
@@ -142,7 +142,7 @@ final class TuneJob {
                 best.model(),
                 0,
                 metric,
-                EarlyStopping.higherIsBetter(metric),
+                Metrics.higherIsBetter(metric),
                 halving.rungs(),
                 leaderboard,
                 best,

@@ -4,6 +4,7 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Parent;
 import dev.coppice.spec.TrainTask;
 import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
@@ -12,6 +13,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The features of a model, with the categories that its training rows hold. */
 record Vocabularies(List<Feature> features, List<String> warnings) {
@@ -21,6 +23,9 @@ record Vocabularies(List<Feature> features, List<String> warnings) {
     static final int ID_MIN_ROWS = 100;
 
     static Vocabularies of(TrainTask task, Map<String, ValueCounts> counts) {
+        if (task.parent() != null) {
+            return frozen(task.parent(), counts);
+        }
         List<Feature> features = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         for (Column column : task.features()) {
@@ -44,6 +49,28 @@ record Vocabularies(List<Feature> features, List<String> warnings) {
             throw new CoppiceException(ErrorCode.INVALID_DATA, "No feature is left. " + String.join(" ", warnings));
         }
         return new Vocabularies(features, warnings);
+    }
+
+    /** New codes would change what the parent's splits mean, so its categories stay as they are. */
+    private static Vocabularies frozen(Parent parent, Map<String, ValueCounts> counts) {
+        List<String> warnings = new ArrayList<>();
+        for (Feature feature : parent.features()) {
+            ValueCounts values = counts.get(feature.name());
+            if (values != null && feature.categories() != null) {
+                Set<String> known = Set.copyOf(feature.categories());
+                long rows = values.train().entrySet().stream()
+                        .filter(value -> !known.contains(value.getKey()))
+                        .mapToLong(Map.Entry::getValue)
+                        .sum();
+                if (rows > 0 || values.overflowed()) {
+                    warnings.add(
+                            "Feature '%s' has categories that %s does not know, in %s training rows. They count as missing."
+                                    .formatted(
+                                            feature.name(), parent.reference(), values.overflowed() ? "many" : rows));
+                }
+            }
+        }
+        return new Vocabularies(parent.features(), warnings);
     }
 
     /** Values in their type's own order, so that codes depend on neither the workers nor the device. */

@@ -9,9 +9,11 @@ import dev.coppice.frame.RowCounts;
 import dev.coppice.frame.Scan;
 import dev.coppice.learn.Collective;
 import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.Classes;
 import dev.coppice.pipeline.Holdout;
 import dev.coppice.pipeline.Label;
 import dev.coppice.spec.BadRows;
+import dev.coppice.spec.Parent;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.storage.Location;
@@ -21,28 +23,31 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's rows, ready for XGBoost. Closing it frees them and their executor. */
 final class WorkerRows implements AutoCloseable {
     /**
-     * @param threshold the probability from which a binary model counts a row as positive
+     * @param parent the version that training goes on from
      * @param heldOutFolder where the held-out rows are written, if they are wanted
      */
     record Input(
             Share share,
             TrainingSetup setup,
             Label label,
-            double threshold,
+            @Nullable Classes classes,
+            @Nullable Parent parent,
             TrainRequest.OnMissingLabel onMissingLabel,
             @Nullable Location heldOutFolder) {}
 
     private final Input input;
     private final Workplace place;
 
-    /** Of the training dataset, and then of the validation dataset if there is one. */
+    /** Of the training dataset, then of any validation dataset, and last of any test dataset. */
     private final List<PreparedRows> prepared = new ArrayList<>();
 
     private @Nullable FrameExecutor executor;
@@ -59,7 +64,7 @@ final class WorkerRows implements AutoCloseable {
             if (input.heldOutFolder() != null) {
                 saveHeldOut(opened, input.heldOutFolder());
             }
-            for (Scan scan : input.share().scans()) {
+            for (Scan scan : input.share().scansWithTest()) {
                 prepared.add(opened.prepare(scan, input.setup().features(), input.label()));
             }
         } catch (RuntimeException | Error e) {
@@ -96,11 +101,13 @@ final class WorkerRows implements AutoCloseable {
                         (double) own.read(),
                         (double) own.kept(),
                         (double) own.train(),
+                        (double) heldOut().counts().validation(),
                         (double) prepared.getLast().counts().validation(),
                         (double) unlabelled))
                 .mapToLong(sum -> (long) sum)
                 .toArray();
-        TrainResult.Rows rows = new TrainResult.Rows(sums[0], sums[1], sums[2], sums[3], sums[4]);
+        TrainResult.Rows rows = new TrainResult.Rows(
+                sums[0], sums[1], sums[2], sums[3], input.share().test() == null ? null : sums[4], sums[5]);
         check(rows);
         return rows;
     }
@@ -114,6 +121,9 @@ final class WorkerRows implements AutoCloseable {
             throw invalid("no row is left to train on: %d were read, %d passed the steps, and %d were held out."
                     .formatted(rows.read(), rows.kept(), rows.validation()));
         }
+        if (rows.test() != null && rows.test() == 0) {
+            throw invalid("no row of the test dataset passes the steps, which apply to it too.");
+        }
         boolean chosen =
                 input.share().validation() != null || input.share().train().holdout() instanceof Holdout.Where;
         boolean needed = input.setup().earlyStoppingRounds() > 0 || input.heldOutFolder() != null;
@@ -124,8 +134,7 @@ final class WorkerRows implements AutoCloseable {
 
     /** This worker's training and validation rows. */
     long ownRows() {
-        return prepared.getFirst().counts().train()
-                + prepared.getLast().counts().validation();
+        return prepared.getFirst().counts().train() + heldOut().counts().validation();
     }
 
     Blocks train() {
@@ -133,7 +142,24 @@ final class WorkerRows implements AutoCloseable {
     }
 
     Blocks validation() {
-        return prepared.getLast().validation();
+        return heldOut().validation();
+    }
+
+    private PreparedRows heldOut() {
+        return prepared.get(input.share().validation() == null ? 0 : 1);
+    }
+
+    /** The parts that the job has rows of, by their names in its result. */
+    Map<String, Blocks> parts(TrainResult.Rows all) {
+        Map<String, Blocks> parts = new LinkedHashMap<>();
+        parts.put("train", train());
+        if (all.validation() > 0) {
+            parts.put("validation", validation());
+        }
+        if (all.test() != null) {
+            parts.put("test", prepared.getLast().validation());
+        }
+        return parts;
     }
 
     BadRows badRows() {

@@ -3,6 +3,7 @@ package dev.coppice.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cuda.Gpu;
+import dev.coppice.frame.Blocks;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.learn.BinnedRows;
 import dev.coppice.learn.Checkpoint;
@@ -10,9 +11,12 @@ import dev.coppice.learn.Collective;
 import dev.coppice.learn.Room;
 import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.ModelBundle;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Parent;
 import dev.coppice.spec.TrainResult;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -41,6 +45,7 @@ final class WorkerTraining implements AutoCloseable {
     private final TrainResult.Rows counts;
     private final long prepared;
     private final BinnedRows binned;
+    private final List<String> weightWarnings;
 
     /** @param whenPrepared runs after the ETL, and before the rows are binned */
     WorkerTraining(WorkerRows.Input input, Workplace place, Collective workers, Runnable whenPrepared) {
@@ -50,6 +55,7 @@ final class WorkerTraining implements AutoCloseable {
         try {
             workers.together(rows::prepare);
             counts = rows.count(workers);
+            weightWarnings = Weights.check(input.label(), rows.parts(counts), input.setup(), workers);
             prepared = System.nanoTime();
             whenPrepared.run();
             binned = new BinnedRows(
@@ -63,6 +69,16 @@ final class WorkerTraining implements AutoCloseable {
             rows.close();
             throw e;
         }
+        Parent parent = input.parent();
+        if (parent != null) {
+            try {
+                binned.continueFrom(
+                        ModelBundle.read(place.storage(), parent.bundle()).predictor(), parent.rounds(), input.setup());
+            } catch (RuntimeException | Error e) {
+                close();
+                throw e;
+            }
+        }
     }
 
     /** On either device the prepared rows may hold the other half of the budget. */
@@ -75,14 +91,18 @@ final class WorkerTraining implements AutoCloseable {
 
     /** Boosts up to the setup's rounds and measures nothing more, so that a later call can go on from there. */
     Checkpoint advance(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
-        return new Trainer(setup, input.threshold(), workers, listener).advance(binned, resume);
+        return new Trainer(setup, input.classes(), workers, listener).advance(binned, resume);
     }
 
     /** Boosts whatever rounds are left, and measures the model. */
     Output finish(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
-        Trainer.Trained trained = new Trainer(setup, input.threshold(), workers, listener)
-                .train(binned, counts.validation() == 0 ? rows.train() : rows.validation(), resume);
-        List<String> warnings = FeatureWarnings.ids(setup.features(), rows.train(), setup.device());
+        Map<String, Blocks> judged = rows.parts(counts);
+        if (counts.validation() > 0) {
+            judged.remove("train");
+        }
+        Trainer.Trained trained = new Trainer(setup, input.classes(), workers, listener).train(binned, judged, resume);
+        List<String> warnings = new ArrayList<>(weightWarnings);
+        warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
         return new Output(
                 workers.rank() == 0 ? trained : trained.withoutModel(),
                 setup.params(),

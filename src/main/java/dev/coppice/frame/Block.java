@@ -10,6 +10,11 @@ public interface Block extends AutoCloseable {
     /** The address of the labels: float32. */
     long labels();
 
+    /** The address of the weights: float32, with NaN for missing. It is 0 where every row counts once. */
+    default long weights() {
+        return 0;
+    }
+
     @Override
     void close();
 }

@@ -18,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Encoded rows in host memory and, past a budget, in a scratch file. One thread appends, and then calls finish. */
@@ -26,58 +25,52 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     private static final long MAX_BLOCK_BYTES = 32 << 20;
     private static final int MIN_BLOCK_ROWS = 1024;
 
-    /** A block is its features and then, at {@code labelOffset}, its labels. Without memory it lies in the file. */
-    private record Stored(
-            int rows, long labelOffset, @Nullable MemorySegment memory, long position) {}
-
-    private record Opened(
-            int rows, long features, long labels, @Nullable Arena mapping) implements Block {
-        @Override
-        public void close() {
-            if (mapping != null) {
-                mapping.close();
-            }
-        }
-    }
+    /** Without memory, a block lies in the file. */
+    private record Stored(int rows, @Nullable MemorySegment memory, long position) {}
 
     @SuppressWarnings("MustBeClosedChecker") // closed with these blocks
     private final Arena arena = Arena.ofShared();
 
     private final List<Stored> blocks = new ArrayList<>();
-    private final long rowBytes;
-    private final int blockRows;
-    private final AtomicLong budget;
+    private final BlockLayout layout;
+    private final ByteBudget budget;
     private final Path scratch;
     private @Nullable FileChannel file;
     private MemorySegment filling = MemorySegment.NULL;
     private int filled;
+    private long taken;
 
     /**
+     * @param targets as in {@link Label#width}
      * @param expectedRows a guess that keeps small data from taking a large block
-     * @param budget the bytes that may still be kept in memory, shared with other blocks; one block more is held while writing
+     * @param budget shared with other blocks; one block more is held while writing
      */
-    public HostBlocks(int width, long expectedRows, AtomicLong budget, Path scratch) {
-        this.rowBytes = (long) width * Float.BYTES;
+    public HostBlocks(int width, int targets, long expectedRows, ByteBudget budget, Path scratch) {
         this.budget = budget;
         this.scratch = scratch;
-        long most = Math.min(MAX_BLOCK_BYTES, budget.get() / 8) / (rowBytes + Float.BYTES);
-        blockRows = (int) Math.max(1, Math.min(most, Math.max(MIN_BLOCK_ROWS, expectedRows)));
+        long most = Math.min(MAX_BLOCK_BYTES, budget.total() / 8) / new BlockLayout(width, targets, 1).bytes();
+        layout = new BlockLayout(width, targets, (int)
+                Math.max(1, Math.min(most, Math.max(MIN_BLOCK_ROWS, expectedRows))));
     }
 
-    /** Copies the first {@code rows} rows. */
-    public void append(MemorySegment features, MemorySegment labels, int rows) {
+    /** Copies the first {@code rows} rows of the features, and of the labels and any weights. */
+    public void append(MemorySegment features, List<MemorySegment> targets, int rows) {
+        long rowBytes = (long) layout.width() * Float.BYTES;
         for (int done = 0; done < rows; ) {
             if (filling.byteSize() == 0) {
-                filling = arena.allocate(blockRows * (rowBytes + Float.BYTES), Long.BYTES);
+                filling = arena.allocate(layout.bytes(), Long.BYTES);
             }
-            int count = Math.min(rows - done, blockRows - filled);
+            int count = Math.min(rows - done, layout.capacity() - filled);
             MemorySegment.copy(features, done * rowBytes, filling, filled * rowBytes, count * rowBytes);
-            long labelsAt = blockRows * rowBytes + (long) filled * Float.BYTES;
-            MemorySegment.copy(labels, (long) done * Float.BYTES, filling, labelsAt, (long) count * Float.BYTES);
+            for (int i = 0; i < layout.targets(); i++) {
+                long at = layout.offset(i) + (long) filled * Float.BYTES;
+                MemorySegment.copy(targets.get(i), (long) done * Float.BYTES, filling, at, (long) count * Float.BYTES);
+            }
             done += count;
             filled += count;
-            if (filled == blockRows) {
-                if (budget.addAndGet(-filling.byteSize()) >= 0) {
+            if (filled == layout.capacity()) {
+                if (budget.take(layout.bytes())) {
+                    taken += layout.bytes();
                     finish();
                 } else {
                     spill();
@@ -89,7 +82,7 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     /** Ends the block that is being filled. */
     public void finish() {
         if (filled > 0) {
-            blocks.add(new Stored(filled, blockRows * rowBytes, filling, 0));
+            blocks.add(new Stored(filled, filling, 0));
             filling = MemorySegment.NULL;
             filled = 0;
         }
@@ -101,7 +94,7 @@ public final class HostBlocks implements Blocks, AutoCloseable {
                 Path path = Files.createDirectories(scratch).resolve("rows-" + UUID.randomUUID());
                 file = FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
             }
-            blocks.add(new Stored(filled, blockRows * rowBytes, null, file.position()));
+            blocks.add(new Stored(filled, null, file.position()));
             for (ByteBuffer bytes = filling.asByteBuffer(); bytes.hasRemaining(); ) {
                 file.write(bytes);
             }
@@ -121,16 +114,15 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     public Block open(int index) {
         Stored block = blocks.get(index);
         if (block.memory != null) {
-            long address = block.memory.address();
-            return new Opened(block.rows, address, address + block.labelOffset, null);
+            return layout.at(block.memory.address(), block.rows, () -> {});
         }
         Arena mapping = Arena.ofShared();
         try {
-            long bytes = block.labelOffset + (long) block.rows * Float.BYTES;
+
             long address = requireNonNull(file)
-                    .map(FileChannel.MapMode.READ_ONLY, block.position, bytes, mapping)
+                    .map(FileChannel.MapMode.READ_ONLY, block.position, layout.bytes(), mapping)
                     .address();
-            return new Opened(block.rows, address, address + block.labelOffset, mapping);
+            return layout.at(address, block.rows, mapping::close);
         } catch (IOException e) {
             mapping.close();
             throw failed(e);
@@ -140,6 +132,8 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     @Override
     public void close() {
         blocks.clear();
+        budget.giveBack(taken);
+        taken = 0;
         if (arena.scope().isAlive()) {
             arena.close();
         }

@@ -1,7 +1,15 @@
 package dev.coppice.frame;
 
-/** A block in memory that its executor frees. {@code labels} is 0 where there are none. */
-public record LentBlock(int rows, long features, long labels) implements Block {
+import java.util.Arrays;
+
+/** A block in memory that someone else frees. {@code labels} and {@code weights} are 0 where there are none. */
+public record LentBlock(int rows, long features, long labels, long weights) implements Block {
+    /** {@code targets} are the addresses of the labels and then of the weights, as far as there are any. */
+    public static LentBlock of(int rows, long features, long... targets) {
+        long[] both = Arrays.copyOf(targets, 2);
+        return new LentBlock(rows, features, both[0], both[1]);
+    }
+
     @Override
     public void close() {}
 }

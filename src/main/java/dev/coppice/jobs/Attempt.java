@@ -69,7 +69,8 @@ final class Attempt implements AutoCloseable {
         CompletableFuture<Boolean> expired = new CompletableFuture<>();
         Integer limit = job.request().timeoutSeconds();
         if (limit != null) {
-            var _ = expired.completeOnTimeout(true, limit, TimeUnit.SECONDS);
+            var _ = expired.completeOnTimeout(
+                    true, TimeUnit.SECONDS.toNanos(limit) - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
         }
         var _ = CompletableFuture.anyOf(expired, live.cancelAsked()).thenRun(call::cancel);
         try {

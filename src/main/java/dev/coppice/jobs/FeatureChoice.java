@@ -8,9 +8,12 @@ import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Schema;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which columns a model learns from, and which of them are categories. */
@@ -20,7 +23,7 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         List<String> warnings = new ArrayList<>();
         List<Column> features = new ArrayList<>(
                 request.features() == null
-                        ? everyUsable(plan, label, warnings)
+                        ? everyUsable(plan, label, request.weight(), warnings)
                         : named(plan, request.features(), "features"));
         features.removeAll(named(plan, request.exclude(), "exclude"));
         if (features.isEmpty()) {
@@ -52,11 +55,31 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return new FeatureChoice(features, categorical, warnings);
     }
 
-    private static List<Column> everyUsable(Plan plan, Column label, List<String> warnings) {
-        Set<String> splitting = plan.holdoutColumns().stream().map(Schema::key).collect(Collectors.toSet());
+    /** Monotone constraints by the features' own names, from those by the names that the user wrote. */
+    Map<String, Object> monotone(Map<?, ?> signs) {
+        Schema schema = new Schema(features);
+        Map<String, Object> named = new LinkedHashMap<>();
+        signs.forEach((name, sign) -> {
+            String feature = schema.require(name.toString(), "params.monotone_constraints, which takes features")
+                    .name();
+            if (categorical.contains(feature) && !sign.equals(0)) {
+                throw invalid(
+                        "Cannot constrain '" + feature + "' in params.monotone_constraints: categories have no order.");
+            }
+            if (named.put(feature, sign) != null) {
+                throw invalid("params.monotone_constraints names '" + feature + "' twice.");
+            }
+        });
+        return named;
+    }
+
+    private static List<Column> everyUsable(Plan plan, Column label, @Nullable String weight, List<String> warnings) {
+        Set<String> reserved = Stream.concat(plan.holdoutColumns().stream(), Stream.ofNullable(weight))
+                .map(Schema::key)
+                .collect(Collectors.toSet());
         List<Column> usable = new ArrayList<>();
         for (Column column : plan.output().columns()) {
-            if (column.equals(label) || splitting.contains(Schema.key(column.name()))) {
+            if (column.equals(label) || reserved.contains(Schema.key(column.name()))) {
                 continue;
             }
             switch (column.type()) {
@@ -71,7 +94,7 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return usable;
     }
 
-    private static List<Column> named(Plan plan, @Nullable List<String> patterns, String field) {
+    static List<Column> named(Plan plan, @Nullable List<String> patterns, String field) {
         return patterns == null || patterns.isEmpty() ? List.of() : plan.match(patterns, field);
     }
 

@@ -1,11 +1,12 @@
 package dev.coppice.jobs;
 
+import dev.coppice.spec.Metrics;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.DoublePredicate;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +19,6 @@ final class ParameterRules {
     private static final Map<String, String> SYNONYMS =
             Map.of("learning_rate", "eta", "min_split_loss", "gamma", "reg_lambda", "lambda", "reg_alpha", "alpha");
 
-    static final List<String> METRICS = words("rmse rmsle mae mape mphe logloss error merror mlogloss auc aucpr"
-            + " poisson-nloglik gamma-nloglik gamma-deviance cox-nloglik quantile");
-
-    private static final Pattern METRIC_WITH_NUMBER = Pattern.compile("(error|tweedie-nloglik)@\\d*\\.?\\d+");
     private static final String WHOLE = "a whole number";
     private static final Map<String, Rule> RULES = new TreeMap<>();
 
@@ -37,7 +34,7 @@ final class ParameterRules {
         add("huber_slope", number("above 0", x -> x > 0));
         add("base_score", number("that is finite", x -> true));
         add("max_depth max_leaves seed", whole(0));
-        add("num_parallel_tree max_cat_to_onehot max_cat_threshold max_cached_hist_node", whole(1));
+        add("trees num_parallel_tree max_cat_to_onehot max_cat_threshold max_cached_hist_node", whole(1));
         add("max_bin num_class", whole(2));
         add("one_drop seed_per_iteration", choice("true false 0 1"));
         add("booster", choice("gbtree dart"));
@@ -55,12 +52,17 @@ final class ParameterRules {
         add("quantile_alpha", oneOrMore(number("from 0 to 1", x -> x >= 0 && x <= 1)));
         add(
                 "eval_metric",
-                oneOrMore(new Rule(
-                        "a metric's name",
-                        value -> METRICS.contains(value.toString())
-                                || METRIC_WITH_NUMBER.matcher(value.toString()).matches(),
-                        METRICS)));
-        add("monotone_constraints", positions("-1, 0 or 1 for each feature, such as [1, 0, -1]"));
+                oneOrMore(new Rule("a metric's name", value -> Metrics.isXgboosts(value.toString()), Metrics.XGBOOST)));
+        Rule signs =
+                positions("-1, 0 or 1 by feature, such as {\"price\": -1}, or for each in turn, such as [1, 0, -1]");
+        add(
+                "monotone_constraints",
+                new Rule(
+                        signs.expected(),
+                        value -> value instanceof Map<?, ?> byName
+                                ? Arrays.asList(-1, 0, 1).containsAll(byName.values())
+                                : signs.accepts().test(value),
+                        List.of()));
         add("interaction_constraints", positions("lists of features' positions, such as [[0, 1], [2, 3]]"));
     }
 

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,10 @@ final class Parameters {
     private static final List<String> DROPPED = ParameterRules.words(
             "silent verbose verbosity verbose_eval debug_synchronize predictor gpu_id n_gpus device nthread n_jobs"
                     + " distributed_dask enable_categorical use_label_encoder validate_parameters");
+    /** Those that say what a model's trees add up to. */
+    private static final List<String> FROZEN =
+            ParameterRules.words("objective num_class quantile_alpha base_score multi_strategy num_parallel_tree");
+
     private static final Map<String, String> OLD_VALUES = Map.of(
             "tree_method=gpu_hist", "hist",
             "tree_method=auto", "hist",
@@ -35,15 +41,29 @@ final class Parameters {
 
     private final Map<String, Object> used = new LinkedHashMap<>();
     private final List<String> warnings = new ArrayList<>();
+    private final boolean forest;
     private @Nullable Integer rounds;
     private @Nullable Integer earlyStoppingRounds;
 
     Parameters(TrainRequest request) {
+        this(request, Map.of());
+    }
+
+    /** @param inherited those of the version that the job goes on from, if it does */
+    Parameters(TrainRequest request, Map<String, Object> inherited) {
+        forest = request.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST;
         rounds = request.rounds();
         earlyStoppingRounds = request.earlyStoppingRounds();
         requireNonNullElse(request.params(), Map.<String, Object>of())
                 .forEach((name, value) -> take(name, plain(value)));
+        inherit(inherited);
         used.putIfAbsent("tree_method", "hist");
+        if (forest) {
+            rounds = ForestParameters.settle(used, request, warnings);
+            earlyStoppingRounds = null;
+        } else if (used.containsKey("trees")) {
+            throw invalid("params.trees is for the algorithm randomForest. Boosting takes 'rounds'.");
+        }
         if ("reg:quantileerror".equals(used.get("objective")) && !used.containsKey("quantile_alpha")) {
             throw invalid("The objective reg:quantileerror needs params.quantile_alpha, such as [0.1, 0.5, 0.9].");
         }
@@ -69,8 +89,31 @@ final class Parameters {
         return requireNonNullElse(earlyStoppingRounds, 0);
     }
 
+    private void inherit(Map<String, Object> inherited) {
+        for (String name : FROZEN) {
+            if (!inherited.isEmpty()
+                    && used.containsKey(name)
+                    && !used.get(name).equals(inherited.get(name))) {
+                throw invalid("Cannot set params.%s to %s: the version in 'continueFrom' has settled it. Leave it out."
+                        .formatted(name, used.get(name)));
+            }
+        }
+        Set<String> given =
+                used.keySet().stream().map(ParameterRules::canonical).collect(Collectors.toSet());
+        inherited.forEach((name, value) -> {
+            if (!given.contains(ParameterRules.canonical(name))) {
+                used.put(name, value);
+            }
+        });
+    }
+
     private void take(String name, Object value) {
-        if (DROPPED.contains(name)) {
+        if (forest && (name.equals("n_estimators") || name.equals("num_parallel_tree"))) {
+            warnings.add("params." + name + " became trees.");
+            put("trees", value);
+        } else if (forest && ForestParameters.isDropped(name)) {
+            warnings.add(ForestParameters.dropped("params." + name));
+        } else if (DROPPED.contains(name)) {
             warnings.add("params." + name + " was dropped: the job's own settings decide that.");
         } else if (ROUNDS.contains(name)) {
             rounds = moved(name, value, "rounds", rounds);
@@ -138,7 +181,7 @@ final class Parameters {
         return number instanceof Double x && x == x.intValue() ? (Object) x.intValue() : number;
     }
 
-    private static CoppiceException invalid(String message) {
+    static CoppiceException invalid(String message) {
         return new CoppiceException(ErrorCode.INVALID_PARAMETER, message);
     }
 }

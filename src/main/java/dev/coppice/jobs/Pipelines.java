@@ -99,6 +99,11 @@ public final class Pipelines {
                         Plan.compile(schema, steps, new Holdout.None()).output());
     }
 
+    /** As {@link #check}, for steps that will join others before they can be compiled. */
+    List<Step> checkUncompiled(PipelineUser request, Map<String, Snapshot> inputs) {
+        return check(request, inputs, (schema, _) -> schema);
+    }
+
     private List<Step> check(
             PipelineUser request, Map<String, Snapshot> inputs, BiFunction<Schema, List<Step>, Schema> compiler) {
         List<Step> own = requireNonNullElse(request.steps(), List.of());

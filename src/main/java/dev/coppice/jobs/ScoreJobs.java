@@ -33,7 +33,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** {@code score} jobs. The version is pinned at submission; the dataset and the job's end are committed together. */
 @Singleton
@@ -97,10 +96,7 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
         Snapshot snapshot = requireNonNull(inputs.get(request.dataset()));
         Plan rows = Plan.compile(snapshot.schema(), List.of(), new Holdout.None());
         Model model = served.model();
-        int width = model.width(Output.VALUE);
-        List<String> outputs = width == 1
-                ? List.of("prediction")
-                : IntStream.range(0, width).mapToObj(i -> "prediction_" + i).toList();
+        List<String> outputs = ScoreTask.outputs(model.width(Output.VALUE));
         List<Column> keep =
                 request.keep() == null || request.keep().isEmpty() ? List.of() : rows.match(request.keep(), "keep");
         for (Column column : keep) {
@@ -117,14 +113,13 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
                 served.version().bundle(),
                 recipe(request, model.manifest(), rows),
                 keep.stream().map(Column::name).toList(),
-                outputs,
                 request.output(),
                 requireNonNullElse(request.device(), Device.AUTO),
                 requireNonNullElse(request.workers(), 1));
     }
 
     private static Recipe recipe(ScoreRequest request, Manifest manifest, Plan rows) {
-        Recipe bare = new Recipe(manifest.columns(), manifest.rename(), manifest.steps(), manifest.features(), null);
+        Recipe bare = manifest.recipe(null);
         rows.example(bare);
         Provenance.Training training = manifest.provenance().training();
         String label = request.label() != null

@@ -3,34 +3,49 @@ package dev.coppice.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.catalog.DatasetCatalog;
+import dev.coppice.catalog.ModelVersion;
+import dev.coppice.error.Futures;
 import dev.coppice.model.ModelBundle;
-import dev.coppice.pipeline.Step;
+import dev.coppice.pipeline.FittedPipeline;
+import dev.coppice.serving.ModelDirectory;
 import dev.coppice.serving.ModelPublisher;
+import dev.coppice.serving.Served;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobResult;
 import dev.coppice.spec.PipelineTask;
+import dev.coppice.spec.PromotionResult;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TrainResult;
-import dev.coppice.spec.TrainTask;
 import dev.coppice.storage.Location;
 import jakarta.inject.Singleton;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** {@code train} jobs. The version, its alias, the held-out dataset and the job's end are committed together. */
 @Singleton
 final class TrainJobs implements JobKind<TrainRequest> {
     private final DatasetCatalog datasets;
+    private final ModelDirectory models;
     private final ModelPublisher publisher;
+    private final Promoter promoter;
     private final Pipelines pipelines;
 
-    TrainJobs(DatasetCatalog datasets, ModelPublisher publisher, Pipelines pipelines) {
-        this.pipelines = pipelines;
+    TrainJobs(
+            DatasetCatalog datasets,
+            ModelDirectory models,
+            ModelPublisher publisher,
+            Promoter promoter,
+            Pipelines pipelines) {
         this.datasets = datasets;
+        this.models = models;
         this.publisher = publisher;
+        this.promoter = promoter;
+        this.pipelines = pipelines;
     }
 
     @Override
@@ -39,14 +54,38 @@ final class TrainJobs implements JobKind<TrainRequest> {
     }
 
     @Override
-    public void check(TrainRequest request, Map<String, Snapshot> inputs) {
-        var _ = planner(request, inputs).apply(request);
+    public Optional<ModelVersion> model(TrainRequest request) {
+        return Optional.ofNullable(request.continueFrom())
+                .map(reference -> served(reference).version());
     }
 
-    /** Checks requests that have the steps and the datasets of this one. */
-    Function<TrainRequest, TrainTask> planner(TrainRequest request, Map<String, Snapshot> inputs) {
-        List<Step> steps = pipelines.checkRowWise(request, inputs);
-        return each -> TrainPlanner.plan(each, steps, inputs);
+    @Override
+    public void check(TrainRequest request, Map<String, Snapshot> inputs) {
+        var _ = planner(request, inputs).plan(request);
+    }
+
+    /** At submission: checks requests that have the steps and the datasets of this one. */
+    TrainPlanner planner(TrainRequest request, Map<String, Snapshot> inputs) {
+        Continuation parent = parent(request.continueFrom(), request);
+        if (parent == null) {
+            return new TrainPlanner(pipelines.checkRowWise(request, inputs), inputs, null);
+        }
+        FittedPipeline asked = new FittedPipeline(pipelines.checkUncompiled(request, inputs), List.of());
+        return new TrainPlanner(parent.pipeline(asked).steps(), inputs, parent);
+    }
+
+    /** As the other, for a job that has begun, and so with what it pinned. */
+    TrainPlanner planner(TrainRequest request, PipelineTask pipeline, Attempt attempt) {
+        return new TrainPlanner(
+                pipeline.start().steps(), attempt.inputs(), parent(attempt.job().model(), request));
+    }
+
+    private @Nullable Continuation parent(@Nullable String reference, TrainRequest request) {
+        return reference == null ? null : new Continuation(served(reference), request);
+    }
+
+    private Served served(String reference) {
+        return Futures.await(models.serve(models.resolveAfresh(reference)));
     }
 
     @Override
@@ -57,10 +96,14 @@ final class TrainJobs implements JobKind<TrainRequest> {
 
     /** What the driver is to do, with the places that the attempt may write to. */
     DriverRequest.Train begin(TrainRequest request, Attempt attempt) {
-        PipelineTask pipeline = pipelines.begin(request, attempt);
+        PipelineTask asked = pipelines.begin(request, attempt);
+        Continuation parent = parent(attempt.job().model(), request);
+        PipelineTask pipeline = parent == null
+                ? asked
+                : new PipelineTask(parent.pipeline(asked.start()), asked.workFolder(), asked.archive());
         return new DriverRequest.Train(
                 Long.toString(attempt.job().id()),
-                TrainPlanner.plan(request, pipeline.start().steps(), attempt.inputs()),
+                planner(request, pipeline, attempt).plan(request),
                 pipeline,
                 attempt.output(ModelBundle.freshLocation()),
                 attempt.output(Location.stored(Datasets.freshFolder())),
@@ -74,13 +117,9 @@ final class TrainJobs implements JobKind<TrainRequest> {
             Attempt attempt,
             Function<TrainResult, JobResult> result) {
         TrainRequest request = work.task().request();
+        PromotionResult decided = request.promote() == null ? null : promoter.decide(request.promote(), work, attempt);
         attempt.report(JobEvent.phase("loading", 0.99));
-
         publisher.publish(request.model(), work.bundle(), served -> {
-            if (request.promote() != null) {
-                publisher.promote(
-                        served, request.promote().alias(), attempt.job().id());
-            }
             Snapshot heldOut = trained.heldOut();
             if (heldOut != null) {
                 datasets.put(requireNonNull(work.task().heldOutDataset()), heldOut, work.heldOutFolder());
@@ -90,6 +129,7 @@ final class TrainJobs implements JobKind<TrainRequest> {
                             served.version().version(),
                             served.loaded().device(),
                             pipelines.commit(request, attempt, trained.saved()),
+                            decided == null ? null : promoter.commit(decided, served, attempt),
                             attempt.seconds())));
         });
     }

@@ -17,6 +17,8 @@ import dev.coppice.spec.Validation;
 import dev.coppice.table.Column;
 import dev.coppice.table.ColumnType;
 import dev.coppice.table.Schema;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -24,16 +26,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a {@code train} request against its datasets, and settles its defaults. It reads no rows. */
 final class TrainPlanner {
-    private TrainPlanner() {}
+    private final List<Step> steps;
+    private final Map<String, Snapshot> snapshots;
+    private final @Nullable Continuation parent;
 
     /**
-     * @param steps those of any saved pipeline, and then the request's own
+     * @param steps all of the job's, with those of any saved pipeline or parent
      * @param snapshots by dataset, for each of the request's inputs
      */
-    static TrainTask plan(TrainRequest request, List<Step> steps, Map<String, Snapshot> snapshots) {
+    TrainPlanner(List<Step> steps, Map<String, Snapshot> snapshots, @Nullable Continuation parent) {
+        this.steps = steps;
+        this.snapshots = snapshots;
+        this.parent = parent;
+    }
+
+    TrainTask plan(TrainRequest request) {
         Snapshot snapshot = requireNonNull(snapshots.get(request.dataset()));
         Validation validation = requireNonNullElse(request.validation(), Validation.DEFAULT);
-
         Holdout holdout = validation.holdout();
         Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
         Column label = plan.output().require(requireNonNull(request.label()), "label");
@@ -42,71 +51,110 @@ final class TrainPlanner {
                     "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
                             .formatted(label.name()));
         }
-        Parameters parameters = new Parameters(request);
-        checkLabel(label, parameters.used().get("objective"), request);
-        FeatureChoice choice = FeatureChoice.of(request, plan, label);
-
-        String other = validation.dataset();
-        Snapshot validationSnapshot = other == null ? null : requireNonNull(snapshots.get(other));
-        if (other != null) {
-            checkValidationDataset(other, requireNonNull(validationSnapshot), steps, label, choice);
-        } else if (holdout instanceof Holdout.None && parameters.earlyStoppingRounds() > 0) {
-            throw invalid("'earlyStoppingRounds' needs validation rows, and this validation holds none out.");
+        Column weight = request.weight() == null ? null : weight(plan, request.weight());
+        Parameters parameters = new Parameters(request, parent == null ? Map.of() : parent.params());
+        Map<String, Object> params = new LinkedHashMap<>(parameters.used());
+        checkLabel(label, params, request);
+        FeatureChoice choice =
+                parent == null ? FeatureChoice.of(request, plan, label) : parent.features(request, plan, label);
+        if (params.get("monotone_constraints") instanceof Map<?, ?> signs) {
+            params.put("monotone_constraints", choice.monotone(signs));
         }
-        if (validation.output() != null && validation.output().dataset().equals(request.dataset())) {
-            throw invalid("'validation.output' would replace the training dataset. Give it another name.");
-        }
-        Device device = requireNonNullElse(request.device(), Device.AUTO);
-        int workers = requireNonNullElse(request.workers(), 1);
-
+        checkRoles(request, validation, parameters.earlyStoppingRounds());
+        List<Column> used = Stream.concat(
+                        choice.features().stream(), Stream.concat(Stream.of(label), Stream.ofNullable(weight)))
+                .toList();
         return new TrainTask(
                 request,
                 snapshot,
-                validationSnapshot,
+                validation.dataset() == null ? null : measuredOn("validation", validation.dataset(), used),
+                request.test() == null
+                        ? null
+                        : measuredOn("test", request.test().dataset(), used),
                 holdout,
                 label,
+                weight == null ? null : weight.name(),
+                parent == null ? null : parent.parent(request, label),
                 choice.features(),
                 choice.categorical(),
-                parameters.used(),
+                params,
                 parameters.rounds(),
                 parameters.earlyStoppingRounds(),
-                device,
-                workers,
+                requireNonNullElse(request.device(), Device.AUTO),
+                requireNonNullElse(request.workers(), 1),
                 Stream.concat(parameters.warnings().stream(), choice.warnings().stream())
                         .toList());
     }
 
-    private static void checkLabel(Column label, @Nullable Object objective, TrainRequest request) {
+    private static Column weight(Plan plan, String name) {
+        Column weight = plan.output().require(name, "weight");
+        if (!isNumber(weight.type())) {
+            throw invalid("Cannot weigh rows by '%s': its type is %s. Derive a number from it."
+                    .formatted(weight.name(), weight.type()));
+        }
+        return weight;
+    }
+
+    private static void checkLabel(Column label, Map<String, Object> params, TrainRequest request) {
         if (label.type() == ColumnType.TIMESTAMP || label.type() == ColumnType.UNSUPPORTED) {
             throw invalid("Cannot predict '%s': its type is %s. Derive a number, a string or a boolean from it."
                     .formatted(label.name(), label.type()));
         }
-        if (objective == null || Objectives.classifies(objective.toString())) {
+        Object objective = params.get("objective");
+        if (objective == null) {
             return;
         }
-        if (label.type() == ColumnType.STRING) {
+        if (label.type() == ColumnType.STRING && !Objectives.classifies(objective.toString())) {
             throw invalid("Cannot use the objective %s: the label '%s' is a string. Leave the objective out, or cast"
                             .formatted(objective, label.name())
                     + " the label.");
         }
-        Objectives.checkNoBinaryOptions(request, objective.toString());
+        Objectives.checkOptions(request, params);
     }
 
-    private static void checkValidationDataset(
-            String name, Snapshot snapshot, List<Step> steps, Column label, FeatureChoice choice) {
-        String place = "the validation dataset '" + name + "'";
+    /** Checks that the rows for training, for validation and for the test are there, and apart. */
+    private static void checkRoles(TrainRequest request, Validation validation, int earlyStoppingRounds) {
+        if (validation.dataset() == null && validation.holdout() instanceof Holdout.None) {
+            if (earlyStoppingRounds > 0) {
+                throw invalid("'earlyStoppingRounds' needs validation rows, and this validation holds none out.");
+            }
+            if (request.promote() != null && request.promote().metric() != null) {
+                throw invalid("'promote.metric' needs validation rows, and this validation holds none out.");
+            }
+        }
+        String output = validation.output() == null ? null : validation.output().dataset();
+        if (request.dataset().equals(output)) {
+            throw invalid("'validation.output' would replace the training dataset. Give it another name.");
+        }
+        if (request.test() != null
+                && Arrays.asList(request.dataset(), validation.dataset(), output)
+                        .contains(request.test().dataset())) {
+            throw invalid(
+                    "'test' names '%s', which this job also uses for training or validation. A test needs rows of its own."
+                            .formatted(request.test().dataset()));
+        }
+    }
+
+    /** The snapshot of another dataset, in which the steps must give the columns that the job uses. */
+    private Snapshot measuredOn(String role, String dataset, List<Column> used) {
+        Snapshot snapshot = requireNonNull(snapshots.get(dataset));
+        String place = "the " + role + " dataset '" + dataset + "'";
         Schema schema;
         try {
             schema = Plan.compile(snapshot.schema(), steps, new Holdout.All()).output();
         } catch (CoppiceException e) {
             throw new CoppiceException(e.code(), "Cannot apply the steps to " + place + ". " + e.getMessage(), e);
         }
-        for (Column wanted :
-                Stream.concat(choice.features().stream(), Stream.of(label)).toList()) {
-            ColumnType found = schema.require(wanted.name(), place).type();
-            if (found != wanted.type() && !(isNumber(found) && isNumber(wanted.type()))) {
-                throw invalid("Column '%s' is %s in the training dataset, but %s in %s. Set its type in 'types'."
-                        .formatted(wanted.name(), wanted.type(), found, place));
+        checkTypes(used, "the training dataset", schema, place);
+        return snapshot;
+    }
+
+    static void checkTypes(List<Column> wanted, String source, Schema schema, String place) {
+        for (Column column : wanted) {
+            ColumnType found = schema.require(column.name(), place).type();
+            if (found != column.type() && !(isNumber(found) && isNumber(column.type()))) {
+                throw invalid("Column '%s' is %s in %s, but %s in %s. Set its type in 'types'."
+                        .formatted(column.name(), column.type(), source, found, place));
             }
         }
     }

@@ -30,16 +30,14 @@ final class TuneJobs implements JobKind<TuneRequest> {
 
     @Override
     public void check(TuneRequest request, Map<String, Snapshot> inputs) {
-        new TunePlanner(request).plan(training.planner(request.train(), inputs));
+        new TunePlanner(request).plan(training.planner(request.train(), inputs)::plan);
     }
 
     @Override
     public void run(TuneRequest request, Attempt attempt) {
         TunePlanner planner = new TunePlanner(request);
         DriverRequest.Train work = training.begin(planner.train(), attempt);
-        Map<String, Snapshot> inputs = attempt.inputs();
-        TuneTask task = planner.plan(
-                trial -> TrainPlanner.plan(trial, work.pipeline().start().steps(), inputs));
+        TuneTask task = planner.plan(training.planner(request.train(), work.pipeline(), attempt)::plan);
         TuneTask.Done done = attempt.ask(new DriverRequest.Tune(work, task));
         training.publish(work, done.trained(), attempt, done.result()::published);
     }

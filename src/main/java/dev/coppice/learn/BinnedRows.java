@@ -1,5 +1,7 @@
 package dev.coppice.learn;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Json;
 import java.lang.foreign.Arena;
@@ -14,6 +16,10 @@ public final class BinnedRows implements AutoCloseable {
     private final boolean external;
     private final QuantileMatrix train;
     private final @Nullable QuantileMatrix validation;
+    private final Blocks trainBlocks;
+    private final @Nullable Blocks validationBlocks;
+    private byte @Nullable [] parent;
+    private int parentRounds;
 
     /**
      * Every worker calls this together.
@@ -29,12 +35,11 @@ public final class BinnedRows implements AutoCloseable {
         external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
         QuantileMatrix first = null;
         try {
-            first = matrix(
-                    setup.samplesRowsOnCpu()
-                            ? LentRows.share(rows, setup.features().size(), workers, lent)
-                            : rows,
-                    null,
-                    setup);
+            trainBlocks = setup.samplesRowsOnCpu()
+                    ? LentRows.share(rows, setup.features().size(), workers, lent)
+                    : rows;
+            validationBlocks = heldOut;
+            first = matrix(trainBlocks, null, setup);
             train = first;
             validation = heldOut == null ? null : matrix(heldOut, first, setup);
         } catch (RuntimeException | Error e) {
@@ -52,6 +57,26 @@ public final class BinnedRows implements AutoCloseable {
                 : new QuantileMatrix(blocks, setup, room.threads(), reference);
     }
 
+    /** Makes every model that is trained on these rows go on from the first rounds of another. Every worker calls it. */
+    public void continueFrom(byte[] model, int rounds, TrainingSetup setup) {
+        try (Booster whole = booster(setup, model);
+                Booster served = whole.firstRounds(rounds)) {
+            parent = served.bytes("ubj");
+            parentRounds = rounds;
+        }
+        try (Booster booster = booster(setup, null)) {
+            BinningError.cancel(booster, train, trainBlocks);
+            if (validation != null) {
+                BinningError.cancel(booster, validation, requireNonNull(validationBlocks));
+            }
+        }
+    }
+
+    /** The rounds that a model has before its first on these rows. */
+    int parentRounds() {
+        return parentRounds;
+    }
+
     QuantileMatrix train() {
         return train;
     }
@@ -66,10 +91,13 @@ public final class BinnedRows implements AutoCloseable {
         return external;
     }
 
-    /** A booster on these rows, with the trees of {@code model} if one is given. The caller closes it. */
+    /** A booster on these rows, with the trees of {@code model} if one is given, or else of any parent. The caller closes it. */
     Booster booster(TrainingSetup setup, byte @Nullable [] model) {
         return Booster.create(
-                setup, room.threads(), validation == null ? List.of(train) : List.of(train, validation), model);
+                setup,
+                room.threads(),
+                validation == null ? List.of(train) : List.of(train, validation),
+                model == null ? parent : model);
     }
 
     @Override

@@ -5,23 +5,28 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.forest.Output;
 import dev.coppice.frame.Block;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Importance;
 import dev.coppice.spec.Json;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An XGBoost model in native memory. Whoever makes it closes it. */
 public final class Booster implements AutoCloseable {
-    private static final String PREDICT = "{\"type\":0,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
+    private static final String PREDICT = "{\"type\":%d,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
             + "\"strict_shape\":true,\"missing\":NaN,\"cache_id\":0}";
     private static final String EVALUATED = "v";
 
@@ -50,8 +55,15 @@ public final class Booster implements AutoCloseable {
                             booster.handle,
                             arena.allocateFrom(ValueLayout.JAVA_BYTE, model),
                             (long) model.length);
+                    // The matrices have no names, and the setup's are given to the model as it is saved.
+                    CApi.call(
+                            "XGBoosterSetStrFeatureInfo", booster.handle, "feature_name", arena.allocate(ADDRESS), 0L);
                 }
-                booster.configure(threads);
+                Map<String, Object> params = new LinkedHashMap<>(setup.params());
+                if (model != null) {
+                    params.remove("base_score");
+                }
+                booster.configure(params, threads);
                 return booster;
             } catch (RuntimeException e) {
                 booster.close();
@@ -60,18 +72,28 @@ public final class Booster implements AutoCloseable {
         }
     }
 
-    private void configure(int threads) {
+    private void configure(Map<String, Object> params, int threads) {
         set("device", setup.device().toString());
         set("nthread", Integer.toString(threads));
-        setup.params().forEach((name, value) -> {
+        params.forEach((name, value) -> {
             if (value instanceof List<?> metrics && name.equals("eval_metric")) {
                 metrics.forEach(metric -> set(name, metric.toString()));
-            } else if (value instanceof List<?> signs && name.equals("monotone_constraints")) {
-                set(name, signs.stream().map(String::valueOf).collect(Collectors.joining(",", "(", ")")));
+            } else if (name.equals("monotone_constraints")) {
+                set(name, signs(value));
             } else {
                 set(name, value instanceof List<?> ? Json.write(value) : value.toString());
             }
         });
+    }
+
+    /** Monotone constraints in XGBoost's form, from that form, from a list, or from a map by feature. */
+    private String signs(Object constraints) {
+        if (constraints instanceof Map<?, ?> byName) {
+            return signs(setup.features().stream()
+                    .map(feature -> Objects.toString(byName.get(feature.name()), "0"))
+                    .toList());
+        }
+        return constraints.toString().replace('[', '(').replace(']', ')').replace(" ", "");
     }
 
     private void set(String name, String value) {
@@ -80,6 +102,11 @@ public final class Booster implements AutoCloseable {
 
     public void boost(int round, QuantileMatrix rows) {
         CApi.call("XGBoosterUpdateOneIter", handle, round, rows.handle());
+    }
+
+    /** Grows a round's trees on gradients and hessians of the caller's, which are array interfaces. */
+    void boost(int round, QuantileMatrix rows, String gradients, String hessians) {
+        CApi.call("XGBoosterTrainOneIter", handle, rows.handle(), round, gradients, hessians);
     }
 
     /** The metrics over every worker's rows, in the order of {@code eval_metric}. */
@@ -123,46 +150,78 @@ public final class Booster implements AutoCloseable {
     }
 
     /** Row-major predictions from the block's own values, which have not been binned. */
-    float[] predict(Block block) {
+    float[] predict(Block block, Output output) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment shape = arena.allocate(ADDRESS);
             MemorySegment values = CApi.pointerFrom(
                     setup.device() == Device.CUDA ? "XGBoosterPredictFromCudaArray" : "XGBoosterPredictFromDense",
                     handle,
                     CApi.floats(block.features(), block.rows(), setup.features().size()),
-                    PREDICT,
+                    PREDICT.formatted(output == Output.MARGIN ? 1 : 0),
                     MemorySegment.NULL,
                     shape,
                     arena.allocate(JAVA_LONG));
-            long outputs = shape.get(ADDRESS, 0).reinterpret(2 * Long.BYTES).getAtIndex(JAVA_LONG, 1);
-            return Floats.read(values.address(), Math.toIntExact(outputs * block.rows()), setup.device());
+            return Floats.read(values.address(), Math.toIntExact(size(shape)), setup.device());
         }
     }
 
-    /** The loss that each feature's splits removed, by the feature's position. Call it before {@link #save}. */
-    double[] gains() {
+    /** Row-major margins from the bins, in host memory that holds until this booster next predicts. */
+    MemorySegment margins(QuantileMatrix rows) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment shape = arena.allocate(ADDRESS);
+            return CApi.pointerFrom(
+                            "XGBoosterPredictFromDMatrix",
+                            handle,
+                            rows.handle(),
+                            PREDICT.formatted(1),
+                            shape,
+                            arena.allocate(JAVA_LONG))
+                    .reinterpret(size(shape) * Float.BYTES);
+        }
+    }
+
+    private static long size(MemorySegment shape) {
+        MemorySegment sides = shape.get(ADDRESS, 0).reinterpret(2 * Long.BYTES);
+        return sides.getAtIndex(JAVA_LONG, 0) * sides.getAtIndex(JAVA_LONG, 1);
+    }
+
+    /** Each feature's part in the model, the greatest first. Call it before {@link #save}. */
+    List<Importance> importance() {
+        double[] gains = byFeature("total_gain");
+        double[] splits = byFeature("weight");
+        double total = Arrays.stream(gains).sum();
+        return IntStream.range(0, gains.length)
+                .mapToObj(i -> new Importance(
+                        setup.features().get(i).name(),
+                        total > 0 && Double.isFinite(total) ? gains[i] / total : 0,
+                        (long) splits[i]))
+                .sorted(Comparator.comparingDouble(Importance::gain).reversed())
+                .toList();
+    }
+
+    private double[] byFeature(String type) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_LONG);
             MemorySegment names = arena.allocate(ADDRESS);
             MemorySegment scores = CApi.pointerFrom(
                     "XGBoosterFeatureScore",
                     handle,
-                    "{\"importance_type\":\"total_gain\",\"feature_map\":\"\"}",
+                    Json.write(Map.of("importance_type", type, "feature_map", "")),
                     count,
                     names,
                     arena.allocate(JAVA_LONG),
                     arena.allocate(ADDRESS));
             long used = count.get(JAVA_LONG, 0);
-            double[] gains = new double[setup.features().size()];
+            double[] sums = new double[setup.features().size()];
             for (long i = 0; i < used; i++) {
                 // Until it is given names, XGBoost calls them f0, f1 and so on.
                 String name = CApi.string(names.get(ADDRESS, 0)
                         .reinterpret(used * ADDRESS.byteSize())
                         .getAtIndex(ADDRESS, i));
-                gains[Integer.parseInt(name.substring(1))] =
+                sums[Integer.parseInt(name.substring(1))] =
                         scores.reinterpret(used * Float.BYTES).getAtIndex(JAVA_FLOAT, i);
             }
-            return gains;
+            return sums;
         }
     }
 

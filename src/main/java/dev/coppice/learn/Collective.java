@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The calling thread's membership of a job's workers. The same thread closes it. */
 public final class Collective implements AutoCloseable {
     private static final int FLOAT64 = 2;
+    private static final int MAX = 0;
     private static final int SUM = 2;
 
     private final boolean alone;
@@ -44,12 +45,21 @@ public final class Collective implements AutoCloseable {
 
     /** Each value added up over all workers. */
     public double[] sum(double... values) {
+        return reduce(values, SUM);
+    }
+
+    /** The greatest of each value over all workers. */
+    double[] max(double... values) {
+        return reduce(values, MAX);
+    }
+
+    private double[] reduce(double[] values, int operation) {
         if (alone) {
             return values;
         }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocateFrom(JAVA_DOUBLE, values);
-            CApi.call("XGCommunicatorAllreduce", buffer, (long) values.length, FLOAT64, SUM);
+            CApi.call("XGCommunicatorAllreduce", buffer, (long) values.length, FLOAT64, operation);
             return buffer.toArray(JAVA_DOUBLE);
         }
     }

@@ -1,11 +1,10 @@
 package dev.coppice.learn;
 
-import java.util.List;
+import dev.coppice.spec.Metrics;
 import java.util.Map;
 
 /** Follows the last validation metric, as XGBoost does, and remembers the best round. */
 public final class EarlyStopping {
-    private static final List<String> HIGHER_IS_BETTER = List.of("auc", "aucpr");
 
     private final int patience;
     private Checkpoint.Best best;
@@ -28,15 +27,11 @@ public final class EarlyStopping {
         return patience == 0 || round - best.round() < patience;
     }
 
-    public static boolean higherIsBetter(String metric) {
-        return HIGHER_IS_BETTER.contains(metric);
-    }
-
     /** The last metric, turned so that lower is better. */
     public static double loss(Map<String, Double> metrics) {
         double loss = Double.NaN;
         for (Map.Entry<String, Double> metric : metrics.entrySet()) {
-            loss = higherIsBetter(metric.getKey()) ? -metric.getValue() : metric.getValue();
+            loss = Metrics.higherIsBetter(metric.getKey()) ? -metric.getValue() : metric.getValue();
         }
         return loss;
     }

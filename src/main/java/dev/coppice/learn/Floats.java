@@ -1,9 +1,11 @@
 package dev.coppice.learn;
 
 import dev.coppice.cuda.Gpu;
+import dev.coppice.frame.Block;
 import dev.coppice.spec.Device;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
 
 /** Reads float32 values where a block or XGBoost keeps them. */
 public final class Floats {
@@ -18,5 +20,10 @@ public final class Floats {
         float[] values = new float[count];
         Gpu.get().copyToHost(address, MemorySegment.ofArray(values));
         return values;
+    }
+
+    /** A block's weights, or null if it has none. */
+    public static float @Nullable [] weights(Block block, Device device) {
+        return block.weights() == 0 ? null : read(block.weights(), block.rows(), device);
     }
 }

@@ -3,6 +3,7 @@ package dev.coppice.learn;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
+import dev.coppice.frame.BlockLayout;
 import dev.coppice.frame.Blocks;
 import dev.coppice.spec.Device;
 import java.lang.foreign.Arena;
@@ -11,21 +12,19 @@ import java.lang.foreign.ValueLayout;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one row to each CPU worker that has none. XGBoost's row sampler draws no random number on an empty worker, which
  * then samples other columns than the rest do, grows other trees, and breaks their exchange.
  */
 final class LentRows {
-    private record View(
-            int rows, long features, long labels, @Nullable Block source) implements Block {
+    /** A block less its first rows. */
+    private record Rest(int rows, long features, long labels, long weights, Block source) implements Block {
         @Override
         public void close() {
-            if (source != null) {
-                source.close();
-            }
+            source.close();
         }
     }
 
@@ -65,7 +64,7 @@ final class LentRows {
                     "Cannot subsample: there are too few rows for " + rows.length + " workers. Use fewer.");
         }
         double[] lent =
-                workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 1)]);
+                workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 2)]);
         if (workers.rank() == lender) {
             return new Opened(own.size(), index -> index == 0 ? without(own.open(0), count, width) : own.open(index));
         }
@@ -73,27 +72,35 @@ final class LentRows {
         if (place < 0) {
             return own;
         }
-        MemorySegment row = arena.allocate(ValueLayout.JAVA_FLOAT, width + 1L);
-        for (int i = 0; i <= width; i++) {
-            row.setAtIndex(ValueLayout.JAVA_FLOAT, i, (float) lent[place * (width + 1) + i]);
+        MemorySegment row = arena.allocate(ValueLayout.JAVA_FLOAT, width + 2L);
+        for (int i = 0; i < width + 2; i++) {
+            row.setAtIndex(ValueLayout.JAVA_FLOAT, i, (float) lent[place * (width + 2) + i]);
         }
-        return new Opened(1, _ -> new View(1, row.address(), row.address() + (long) width * Float.BYTES, null));
+        return new Opened(1, _ -> new BlockLayout(width, 2, 1).at(row.address(), 1, () -> {}));
     }
 
-    /** Each row's features, and then its label. */
+    /** Each row's features, and then its label and its weight. */
     private static double[] firstRows(Blocks own, int count, int width) {
         try (Block first = own.open(0)) {
             float[] features = Floats.read(first.features(), count * width, Device.CPU);
             float[] labels = Floats.read(first.labels(), count, Device.CPU);
-            return IntStream.range(0, count * (width + 1))
-                    .mapToDouble(
-                            i -> i % (width + 1) == width ? labels[i / (width + 1)] : features[i - i / (width + 1)])
+            float[] weights = Floats.weights(first, Device.CPU);
+            return IntStream.range(0, count)
+                    .mapToObj(row -> DoubleStream.concat(
+                            IntStream.range(0, width).mapToDouble(i -> features[row * width + i]),
+                            DoubleStream.of(labels[row], weights == null ? 1 : weights[row])))
+                    .flatMapToDouble(row -> row)
                     .toArray();
         }
     }
 
     private static Block without(Block block, int firstRows, int width) {
         long skipped = (long) firstRows * Float.BYTES;
-        return new View(block.rows() - firstRows, block.features() + skipped * width, block.labels() + skipped, block);
+        return new Rest(
+                block.rows() - firstRows,
+                block.features() + skipped * width,
+                block.labels() + skipped,
+                block.weights() == 0 ? 0 : block.weights() + skipped,
+                block);
     }
 }

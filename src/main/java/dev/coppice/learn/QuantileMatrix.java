@@ -2,10 +2,12 @@ package dev.coppice.learn;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
+import dev.coppice.frame.LentBlock;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.Json;
 import java.lang.foreign.Arena;
@@ -49,6 +51,27 @@ public final class QuantileMatrix implements AutoCloseable {
             options += ",\"on_host\":true,\"cache_host_ratio\":1.0,\"min_cache_page_bytes\":" + room.matrixBytes() / 8;
         }
         return new QuantileMatrix(blocks, setup, reference, "XGExtMemQuantileDMatrixCreateFromCallback", options);
+    }
+
+    /** Its {@code label} or its {@code weight} for each row, in host memory that it owns. Absent weights are empty. */
+    MemorySegment floats(String field) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment count = arena.allocate(JAVA_LONG);
+            return CApi.pointerFrom("XGDMatrixGetFloatInfo", handle, field, count)
+                    .reinterpret(count.get(JAVA_LONG, 0) * Float.BYTES);
+        }
+    }
+
+    /** Makes each row's margins start from these, row-major, in place of a model's intercepts. */
+    void startFrom(MemorySegment margins) {
+        long bytes = floats("label").byteSize();
+        if (bytes > 0) {
+            CApi.call(
+                    "XGDMatrixSetInfoFromInterface",
+                    handle,
+                    "base_margin",
+                    CApi.floats(margins.address(), bytes / Float.BYTES, (int) (margins.byteSize() / bytes)));
+        }
     }
 
     MemorySegment handle() {
@@ -114,11 +137,11 @@ public final class QuantileMatrix implements AutoCloseable {
                     return 0;
                 }
                 if (blocks.size() == 0) {
-                    offer(0, 0, 0);
+                    offer(LentBlock.of(0, 0));
                 } else {
                     Block block = blocks.open(position);
                     open = block;
-                    offer(block.features(), block.labels(), block.rows());
+                    offer(block);
                 }
                 position++;
                 return 1;
@@ -128,13 +151,17 @@ public final class QuantileMatrix implements AutoCloseable {
             }
         }
 
-        private void offer(long features, long labels, int rows) {
+        private void offer(Block block) {
+            int rows = block.rows();
             int width = setup.features().size();
             String setter = setup.device() == Device.CUDA
                     ? "XGProxyDMatrixSetDataCudaArrayInterface"
                     : "XGProxyDMatrixSetDataDense";
-            CApi.call(setter, proxy, CApi.floats(features, rows, width));
-            CApi.call("XGDMatrixSetInfoFromInterface", proxy, "label", CApi.floats(labels, rows, 1));
+            CApi.call(setter, proxy, CApi.floats(block.features(), rows, width));
+            CApi.call("XGDMatrixSetInfoFromInterface", proxy, "label", CApi.floats(block.labels(), rows, 1));
+            if (block.weights() != 0) {
+                CApi.call("XGDMatrixSetInfoFromInterface", proxy, "weight", CApi.floats(block.weights(), rows, 1));
+            }
             CApi.call("XGDMatrixSetStrFeatureInfo", proxy, "feature_type", types, (long) width);
         }
 

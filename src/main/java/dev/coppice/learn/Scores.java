@@ -1,115 +1,87 @@
 package dev.coppice.learn;
 
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 
-/** Adds up how far predictions are from their labels, in doubles. Thread-safe. */
+/** Adds up how far predictions are from their labels, in bounded memory. Thread-safe. */
 public final class Scores {
-    /** XGBoost's own floor under a probability, which keeps a log loss finite. */
-    private static final double LEAST_PROBABILITY = 1e-16;
-
-    public enum Kind {
-        REGRESSION,
-        BINARY,
-        MULTICLASS;
-
-        static Kind of(String objective) {
-            return objective.startsWith("binary:") ? BINARY : objective.startsWith("multi:") ? MULTICLASS : REGRESSION;
-        }
-    }
+    private static final Set<String> RANKED = Set.of("auc", "aucpr");
 
     /**
      * What some rows came to.
      *
-     * @param count of the predictions that were compared: a regression with several outputs counts each against the label
-     * @param loss squared errors, or log losses
-     * @param misses absolute errors, or wrong classes
+     * @param losses for each of the measure's metrics
      */
-    public record Sums(Kind kind, long rows, double count, double loss, double misses) {
+    public record Sums(Measure measure, long rows, double weight, double[] losses, Ranking ranking) {
         public Sums plus(Sums other) {
-            return new Sums(kind, rows + other.rows, count + other.count, loss + other.loss, misses + other.misses);
+            double[] both = IntStream.range(0, losses.length)
+                    .mapToDouble(i -> losses[i] + other.losses[i])
+                    .toArray();
+            return new Sums(measure, rows + other.rows, weight + other.weight, both, ranking.plus(other.ranking));
         }
 
         /** JSON has no NaN, so a metric that cannot be computed is left out. */
         public Map<String, Double> metrics() {
             Map<String, Double> metrics = new LinkedHashMap<>();
-            if (kind == Kind.REGRESSION) {
-                metrics.put("rmse", Math.sqrt(loss / count));
-                metrics.put("mae", misses / count);
-            } else {
-                metrics.put(kind == Kind.BINARY ? "logloss" : "mlogloss", loss / count);
-                metrics.put("accuracy", 1 - misses / count);
+            for (int i = 0; i < losses.length; i++) {
+                String name = measure.metrics().get(i);
+                metrics.put(
+                        name,
+                        switch (name) {
+                            case "auc" -> ranking.auc();
+                            case "aucpr" -> ranking.aucpr();
+                            default -> Losses.finish(name, losses[i] / weight);
+                        });
             }
             metrics.values().removeIf(value -> !Double.isFinite(value));
             return metrics;
         }
 
         Sums overAll(Collective workers) {
-            double[] sums = workers.sum((double) rows, count, loss, misses);
-            return new Sums(kind, (long) sums[0], sums[1], sums[2], sums[3]);
+            double[] sizes = workers.sum((double) rows, weight);
+            return new Sums(measure, (long) sizes[0], sizes[1], workers.sum(losses), ranking.overAll(workers));
         }
     }
 
-    private final Kind kind;
-    private final double threshold;
-    private Sums sums;
+    private final Measure measure;
+    private final double[] losses;
+    private long rows;
+    private double weight;
+    private Ranking ranking = Ranking.EMPTY;
 
-    public Scores(Kind kind, double threshold) {
-        this.kind = kind;
-        this.threshold = threshold;
-        this.sums = new Sums(kind, 0, 0, 0, 0);
+    public Scores(Measure measure) {
+        this.measure = measure;
+        this.losses = new double[measure.metrics().size()];
     }
 
     /** Adds the rows whose label is a number, and for a classifier the number of a class. */
-    public void add(float[] predictions, float[] labels) {
-        int outputs = predictions.length / Math.max(1, labels.length);
-        int classes = Math.max(2, outputs);
-        long rows = 0;
-        double loss = 0;
-        double misses = 0;
-        for (int row = 0; row < labels.length; row++) {
-            int first = row * outputs;
-            float label = labels[row];
-            if (Float.isNaN(label)
-                    || (kind != Kind.REGRESSION && (label < 0 || label >= classes || label != Math.rint(label)))) {
-                continue;
-            }
-            rows++;
-            switch (kind) {
-                case REGRESSION -> {
-                    for (int i = first; i < first + outputs; i++) {
-                        double error = (double) predictions[i] - label;
-                        loss += error * error;
-                        misses += Math.abs(error);
-                    }
-                }
-                case BINARY -> {
-                    double probability = predictions[first];
-                    loss += surprise(label == 1 ? probability : 1 - probability);
-                    misses += (probability >= threshold) == (label == 1) ? 0 : 1;
-                }
-                case MULTICLASS -> {
-                    int best = 0;
-                    for (int i = 1; i < outputs; i++) {
-                        best = predictions[first + i] > predictions[first + best] ? i : best;
-                    }
-                    loss += surprise(predictions[first + (int) label]);
-                    misses += best == (int) label ? 0 : 1;
-                }
+    public void add(Predicted all) {
+        Predicted some = all.labelled(measure.kind());
+        if (some.rows() == 0) {
+            return;
+        }
+        double[] more = measure.metrics().stream()
+                .mapToDouble(name -> RANKED.contains(name) ? 0 : Losses.sum(name, measure, some))
+                .toArray();
+        double moreWeight = some.weights() == null
+                ? some.rows()
+                : IntStream.range(0, some.rows()).mapToDouble(some::weight).sum();
+        synchronized (this) {
+            rows += some.rows();
+            weight += moreWeight;
+            Arrays.setAll(losses, i -> losses[i] + more[i]);
+            if (!Collections.disjoint(RANKED, measure.metrics())) {
+                ranking = ranking.with(some);
             }
         }
-        include(new Sums(kind, rows, (double) rows * (kind == Kind.REGRESSION ? outputs : 1), loss, misses));
     }
 
-    private synchronized void include(Sums more) {
-        sums = sums.plus(more);
-    }
-
+    /** Call it once every row has been added. */
     public synchronized Sums sums() {
-        return sums;
-    }
-
-    private static double surprise(double probability) {
-        return -Math.log(Math.max(probability, LEAST_PROBABILITY));
+        return new Sums(measure, rows, weight, losses, ranking);
     }
 }

@@ -2,12 +2,21 @@ package dev.coppice.learn;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Output;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Outcomes;
+import dev.coppice.spec.ClassReport;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Importance;
+import dev.coppice.spec.Metrics;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's part in boosting a model. Every worker makes the same collective calls, and gets the same model. */
@@ -26,31 +35,32 @@ public final class Trainer {
      * What training made.
      *
      * @param model in XGBoost's JSON form
-     * @param metrics of the validation rows, or of the training rows where there are none
-     * @param gains by the feature's position
+     * @param rounds with those of any model that it went on from
+     * @param metrics by part of the rows
+     * @param classification by part of the rows; empty for a regression
      */
     public record Trained(
             String model,
             Device device,
             int rounds,
-            Map<String, Double> metrics,
-            double[] gains,
+            Map<String, Map<String, Double>> metrics,
+            Map<String, ClassReport> classification,
+            List<Importance> importance,
             boolean externalMemory) {
         public Trained withoutModel() {
-            return new Trained("", device, rounds, metrics, gains, externalMemory);
+            return new Trained("", device, rounds, metrics, classification, importance, externalMemory);
         }
     }
 
     private final TrainingSetup setup;
-    private final double threshold;
+    private final @Nullable Classes classes;
 
     private final Collective workers;
     private final Listener listener;
 
-    /** @param threshold the probability from which a binary model's accuracy counts a row as positive */
-    public Trainer(TrainingSetup setup, double threshold, Collective workers, Listener listener) {
+    public Trainer(TrainingSetup setup, @Nullable Classes classes, Collective workers, Listener listener) {
         this.setup = setup;
-        this.threshold = threshold;
+        this.classes = classes;
 
         this.workers = workers;
         this.listener = listener;
@@ -64,33 +74,31 @@ public final class Trainer {
     /**
      * Boosts and measures a model.
      *
-     * @param judged the rows that it is measured on
+     * @param judged the parts of the rows that it is measured on, by name
      */
-    public Trained train(BinnedRows rows, Blocks judged, @Nullable Checkpoint resume) {
-        try (Booster booster = rows.booster(setup, resume == null ? null : resume.model())) {
-            Checkpoint.Best reached = boost(booster, rows, resume).best();
-            int rounds = reached.round() + 1;
+    public Trained train(BinnedRows rows, Map<String, Blocks> judged, @Nullable Checkpoint resume) {
+        try (Growth growth = Growth.of(setup, Outcomes.threshold(classes), rows, workers);
+                Booster booster = rows.booster(growth.setup(), resume == null ? null : resume.model())) {
+            Checkpoint.Best reached = boost(booster, growth, resume).best();
+            int rounds = rows.parentRounds() + reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
-                Booster best = cut == null ? booster : cut;
-                Map<String, Double> metrics = new LinkedHashMap<>(reached.metrics());
-                metrics.putAll(score(best, judged));
-                double[] gains = best.gains();
-                return new Trained(best.save(), setup.device(), rounds, finite(metrics), gains, rows.external());
+                return measured(cut == null ? booster : cut, rounds, reached, judged, rows);
             }
         }
     }
 
     /** Boosts, and gives the state from which a later call can go on. */
     public Checkpoint advance(BinnedRows rows, @Nullable Checkpoint resume) {
-        try (Booster booster = rows.booster(setup, resume == null ? null : resume.model())) {
-            Reached reached = boost(booster, rows, resume);
+        try (Growth growth = Growth.of(setup, Outcomes.threshold(classes), rows, workers);
+                Booster booster = rows.booster(growth.setup(), resume == null ? null : resume.model())) {
+            Reached reached = boost(booster, growth, resume);
             return new Checkpoint(reached.rounds(), booster.bytes("ubj"), reached.best());
         }
     }
 
     private record Reached(int rounds, Checkpoint.Best best) {}
 
-    private Reached boost(Booster booster, BinnedRows rows, @Nullable Checkpoint resume) {
+    private Reached boost(Booster booster, Growth growth, @Nullable Checkpoint resume) {
         if (booster.device() != setup.device()) {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE,
@@ -98,12 +106,11 @@ public final class Trainer {
         }
         EarlyStopping stopping =
                 new EarlyStopping(setup.earlyStoppingRounds(), resume == null ? Checkpoint.Best.NONE : resume.best());
-        QuantileMatrix heldOut = rows.validation();
+
         int round = resume == null ? 0 : resume.rounds();
         while (round < setup.rounds() && stopping.proceedsAfter(round - 1)) {
             workers.together(listener::throwIfCancelled);
-            booster.boost(round, rows.train());
-            Map<String, Double> metrics = heldOut == null ? Map.of() : booster.evaluate(round, heldOut);
+            Map<String, Double> metrics = growth.round(booster, round);
             listener.roundEnded(round, finite(metrics));
             stopping.record(round, metrics);
             int done = ++round;
@@ -113,17 +120,43 @@ public final class Trainer {
     }
 
     /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */
-    private Map<String, Double> score(Booster booster, Blocks blocks) {
-        Scores scores = new Scores(Scores.Kind.of(setup.objective()), threshold);
+    private Trained measured(
+            Booster booster, int rounds, Checkpoint.Best reached, Map<String, Blocks> judged, BinnedRows rows) {
+        Measure measure = Measure.of(
+                setup.params(),
+                Outcomes.threshold(classes),
+                Stream.concat(reached.metrics().keySet().stream(), Metrics.asked(setup.params()).stream())
+                        .toList());
+        Map<String, Map<String, Double>> metrics = new LinkedHashMap<>();
+        Map<String, ClassReport> reports = new LinkedHashMap<>();
+        judged.forEach((part, blocks) -> {
+            Scores scores = new Scores(measure);
+            Confusion confusion = classes == null ? null : new Confusion(classes);
+            predict(
+                    booster,
+                    blocks,
+                    confusion == null ? scores::add : ((Consumer<Predicted>) scores::add).andThen(confusion::add));
+            // XGBoost alone measures what cannot be added up, such as cox-nloglik.
+            Map<String, Double> values = part.equals("validation") ? finite(reached.metrics()) : new LinkedHashMap<>();
+            values.putAll(scores.sums().overAll(workers).metrics());
+            metrics.put(part, values);
+            if (confusion != null) {
+                reports.put(part, confusion.overAll(workers));
+            }
+        });
+        List<Importance> importance = booster.importance();
+        return new Trained(booster.save(), setup.device(), rounds, metrics, reports, importance, rows.external());
+    }
+
+    private void predict(Booster booster, Blocks blocks, Consumer<Predicted> action) {
         workers.together(() -> {
             for (int i = 0; i < blocks.size(); i++) {
                 listener.throwIfCancelled();
                 try (Block block = blocks.open(i)) {
-                    scores.add(booster.predict(block), Floats.read(block.labels(), block.rows(), setup.device()));
+                    action.accept(Predicted.of(booster.predict(block, Output.VALUE), block, setup.device()));
                 }
             }
         });
-        return scores.sums().overAll(workers).metrics();
     }
 
     /** JSON has no NaN, so a metric that cannot be computed is left out. */

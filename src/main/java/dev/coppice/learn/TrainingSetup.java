@@ -2,13 +2,14 @@ package dev.coppice.learn;
 
 import dev.coppice.pipeline.Feature;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Objectives;
 import java.util.List;
 import java.util.Map;
 
 /**
  * What every worker of a job trains.
  *
- * @param params XGBoost's parameters, with the objective settled
+ * @param params XGBoost's parameters, with the objective settled, and for a random forest {@code trees}
  * @param earlyStoppingRounds 0 for none
  * @param device where the blocks are, and where XGBoost must run
  */
@@ -30,13 +31,17 @@ public record TrainingSetup(
         return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1;
     }
 
-    String objective() {
-        return String.valueOf(params.get("objective"));
+    Objectives.Kind kind() {
+        return Objectives.kind(String.valueOf(params.get("objective")));
     }
 
     List<String> featureTypes() {
         return features.stream()
                 .map(feature -> feature.categories() == null ? "q" : "c")
                 .toList();
+    }
+
+    public boolean growsForest() {
+        return params.containsKey("trees");
     }
 }

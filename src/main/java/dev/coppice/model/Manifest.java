@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.coppice.forest.format.Rounds;
 import dev.coppice.pipeline.Feature;
+import dev.coppice.pipeline.Label;
+import dev.coppice.pipeline.Recipe;
 import dev.coppice.pipeline.Step;
 import dev.coppice.table.Schema;
 import java.util.List;
@@ -49,5 +51,10 @@ public record Manifest(
         rename = Map.copyOf(rename);
         steps = List.copyOf(steps);
         features = List.copyOf(features);
+    }
+
+    /** How the model makes its features, with this label beside them. */
+    public Recipe recipe(@Nullable Label label) {
+        return new Recipe(columns, rename, steps, features, label);
     }
 }

@@ -2,7 +2,9 @@ package dev.coppice.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.spec.ClassReport;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Importance;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.TrainRequest;
@@ -33,12 +35,16 @@ public record Provenance(
             TrainRequest request,
             Data data,
             @Nullable Data validationData,
+            @Nullable Data testData,
+            @Nullable String continuedFrom,
             Device device,
             int workers,
             TrainResult.Rows rows,
             Map<String, Object> params,
             int rounds,
-            Map<String, Map<String, Double>> metrics) {}
+            Map<String, Map<String, Double>> metrics,
+            @Nullable Map<String, ClassReport> classification,
+            @Nullable List<Importance> importance) {}
 
     /**
      * The files of a dataset.
@@ -59,6 +65,7 @@ public record Provenance(
 
     public static Provenance trained(String job, TrainTask task, TrainResult result, String library) {
         Snapshot validation = task.validationSnapshot();
+        Snapshot test = task.testSnapshot();
         return new Provenance(
                 library,
                 null,
@@ -67,12 +74,16 @@ public record Provenance(
                         task.request(),
                         Data.of(task.snapshot()),
                         validation == null ? null : Data.of(validation),
+                        test == null ? null : Data.of(test),
+                        result.continuedFrom(),
                         result.device(),
                         result.workers(),
                         result.rows(),
                         result.params(),
                         result.rounds(),
-                        result.metrics()));
+                        result.metrics(),
+                        result.classification(),
+                        result.importance()));
     }
 
     static Provenance imported(String library, byte[] file) {

@@ -146,14 +146,14 @@ public final class Plan {
         return encoded(scope, feature.name(), feature.categories(), "features");
     }
 
-    /** What training needs of a row: the features and the label as doubles, and then {@link #heldOut}. */
+    /** What training needs of a row: the features, the label and any weight as doubles, and then {@link #heldOut}. */
     public List<Expr> example(List<Feature> features, Label label) {
         if (features.isEmpty()) {
             throw new CoppiceException(ErrorCode.INVALID_REQUEST, "Cannot train without features. Name at least one.");
         }
         List<Expr> results =
                 new ArrayList<>(features.stream().map(this::feature).toList());
-        results.add(g.defined(encoded(scope, label.column(), label.classes(), "label")));
+        targets(scope, label).forEach(target -> results.add(g.defined(target)));
         results.add(heldOut);
         return results;
     }
@@ -163,21 +163,41 @@ public final class Plan {
      * as they are at predict time, so only the columns that they need must be there.
      */
     public List<Expr> example(Recipe recipe) {
-        Plan own = compile(recipe.columns(), recipe.steps(), new Holdout.None());
-        Schema needed = Program.of(own.encoded(own.scope, recipe)).inputs();
-        return encoded(
-                new StepCompiler(g, RecipeInputs.bind(g, recipe, needed, scope), recipe.steps(), 0).scope(), recipe);
+        Scope columns = applied(recipe, scope);
+        return example(recipe, columns, columns);
     }
 
-    private List<Expr> encoded(Scope columns, Recipe recipe) {
+    /**
+     * What judges any model on this plan's rows: the model's features, which its own steps make of the raw columns,
+     * and then this plan's label and weight, which the recipe names.
+     */
+    public List<Expr> heldOutExample(Recipe recipe) {
+        Recipe unlabelled = new Recipe(recipe.columns(), recipe.rename(), recipe.steps(), recipe.features(), null);
+        return example(recipe, applied(unlabelled, Scope.of(g, input)), scope);
+    }
+
+    /** The output of the recipe's steps, when they start from {@code table}. */
+    private Scope applied(Recipe recipe, Scope table) {
+        Plan own = compile(recipe.columns(), recipe.steps(), new Holdout.None());
+        Schema needed = Program.of(own.example(recipe, own.scope, own.scope)).inputs();
+        return new StepCompiler(g, RecipeInputs.bind(g, recipe, needed, table), recipe.steps(), 0).scope();
+    }
+
+    private List<Expr> example(Recipe recipe, Scope features, Scope labels) {
         List<Expr> results = new ArrayList<>();
         recipe.features()
-                .forEach(feature -> results.add(encoded(columns, feature.name(), feature.categories(), "features")));
-        Label label = recipe.label();
-        if (label != null) {
-            results.add(encoded(columns, label.column(), label.classes(), "label"));
+                .forEach(feature -> results.add(encoded(features, feature.name(), feature.categories(), "features")));
+        if (recipe.label() != null) {
+            results.addAll(targets(labels, recipe.label()));
         }
         return results;
+    }
+
+    private List<Expr> targets(Scope columns, Label label) {
+        Expr value = encoded(columns, label.column(), label.classes(), "label");
+        return label.weight() == null
+                ? List.of(value)
+                : List.of(value, encoded(columns, label.weight(), null, "weight"));
     }
 
     private Expr encoded(Scope columns, String name, @Nullable List<String> categories, String place) {

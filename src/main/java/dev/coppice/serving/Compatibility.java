@@ -85,7 +85,11 @@ public final class Compatibility {
                 continue;
             }
             Column known = main.inputs().columns().get(position);
-            if (!reads(input.type(), known.type())) {
+            // A library's file calls every number a double, whole or not.
+            boolean untyped = main.manifest().provenance().training() == null
+                    && known.type() == ColumnType.DOUBLE
+                    && input.type() == ColumnType.INTEGER;
+            if (!untyped && !reads(input.type(), known.type())) {
                 needs.add(
                         "'%s' as %s".formatted(input.name(), input.type().name().toLowerCase(Locale.ROOT)));
             }

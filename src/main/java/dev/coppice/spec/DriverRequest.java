@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
     @JsonSubTypes.Type(DriverRequest.CheckCrew.class),
+    @JsonSubTypes.Type(DriverRequest.Compare.class),
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
@@ -70,6 +71,14 @@ public sealed interface DriverRequest<R> {
 
     /** Runs the trials, and writes the best as {@code train} says. */
     record Tune(Train train, TuneTask task) implements DriverRequest<TuneTask.Done> {}
+
+    /** Measures a job's new model, and another, on that job's validation rows. */
+    record Compare(TrainTask task, Location fresh, Location present, String metric)
+            implements DriverRequest<Compared> {}
+
+    /** A value is null where the metric cannot be computed. */
+    record Compared(
+            long rows, @Nullable Double fresh, @Nullable Double present) {}
 
     record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {}
 }

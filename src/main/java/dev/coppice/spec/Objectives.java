@@ -1,21 +1,49 @@
 package dev.coppice.spec;
 
+import java.util.Map;
+
 /** What an XGBoost objective means for the rest of a request. */
 public final class Objectives {
     public static final String REGRESSION = "reg:squarederror";
     public static final String BINARY = "binary:logistic";
     public static final String MULTICLASS = "multi:softprob";
 
-    private Objectives() {}
-
-    public static boolean classifies(String objective) {
-        return objective.equals(BINARY) || objective.equals(MULTICLASS);
+    /** What a model's outputs are. */
+    public enum Kind {
+        REGRESSION,
+        BINARY,
+        MULTICLASS
     }
 
-    /** Refuses options that a model with this objective, which is not the binary one, would ignore. */
-    public static void checkNoBinaryOptions(TrainRequest request, String objective) {
+    private Objectives() {}
+
+    public static Kind kind(String objective) {
+        return switch (objective) {
+            case BINARY -> Kind.BINARY;
+            case MULTICLASS -> Kind.MULTICLASS;
+            default -> Kind.REGRESSION;
+        };
+    }
+
+    public static boolean classifies(String objective) {
+        return kind(objective) != Kind.REGRESSION;
+    }
+
+    /** Refuses options that a model with these parameters, which name its objective, could not honour. */
+    public static void checkOptions(TrainRequest request, Map<String, Object> params) {
+        String objective = String.valueOf(params.get("objective"));
+        if (request.promote() != null && request.promote().metric() != null) {
+            Metrics.checkMeasures(request.promote().metric(), "promote.metric", objective);
+        }
+        if (request.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST) {
+            Metrics.asked(params)
+                    .forEach(name -> Metrics.checkMeasures(name, "a forest's params.eval_metric", objective));
+        }
         Checks.that(
-                request.positiveClass() == null && request.threshold() == null,
+                !objective.equals(MULTICLASS) || !(params.get("monotone_constraints") instanceof Map),
+                "Cannot use params.monotone_constraints with more than two classes: their probabilities cannot all rise together.");
+        Checks.that(
+                objective.equals(BINARY) || (request.positiveClass() == null && request.threshold() == null),
                 "'positiveClass' and 'threshold' are for a binary classifier, and this model's objective is "
                         + objective + ".");
     }

@@ -4,19 +4,19 @@ import dev.coppice.pipeline.Recipe;
 import dev.coppice.storage.Location;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A checked {@link ScoreRequest}.
  *
  * @param keep the columns to pass through, by their own names
- * @param outputs the names of the predictions' columns
  */
 public record ScoreTask(
         Snapshot snapshot,
         Location bundle,
         Recipe recipe,
         List<String> keep,
-        List<String> outputs,
+
         JobOutput output,
         Device device,
         int workers) {
@@ -30,4 +30,11 @@ public record ScoreTask(
             Device device,
             int workers,
             List<String> warnings) {}
+
+    /** The names of the predictions' columns. */
+    public static List<String> outputs(int width) {
+        return width == 1
+                ? List.of("prediction")
+                : IntStream.range(0, width).mapToObj(i -> "prediction_" + i).toList();
+    }
 }

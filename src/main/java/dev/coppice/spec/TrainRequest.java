@@ -1,5 +1,6 @@
 package dev.coppice.spec;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -7,6 +8,8 @@ import com.fasterxml.jackson.annotation.Nulls;
 import dev.coppice.pipeline.Step;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code train} job. What is null was left to its default. */
@@ -16,6 +19,7 @@ public record TrainRequest(
         String dataset,
         String model,
         @Nullable String label,
+        @Nullable String weight,
         @Nullable String pipeline,
         @Nullable List<Step> steps,
         @Nullable String savePipeline,
@@ -26,7 +30,9 @@ public record TrainRequest(
         @JsonSetter(contentNulls = Nulls.SKIP) @Nullable Map<String, Object> params,
         @Nullable Integer rounds,
         @Nullable Integer earlyStoppingRounds,
+        @Nullable String continueFrom,
         @Nullable Validation validation,
+        @Nullable TestSet test,
         @Nullable String positiveClass,
         @Nullable Double threshold,
         @Nullable OnMissingLabel onMissingLabel,
@@ -53,10 +59,36 @@ public record TrainRequest(
         DROP
     }
 
-    /** The alias that is moved to the new version. */
-    public record Promotion(String alias) {
+    /** The dataset that the finished model is measured on. A bare name is read as one too. */
+    public record TestSet(String dataset) {
+        public TestSet {
+            Names.checked(dataset, "test.dataset");
+        }
+
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        public static TestSet named(String dataset) {
+            return new TestSet(dataset);
+        }
+    }
+
+    /**
+     * The alias that is moved to the new version.
+     *
+     * @param metric by which the new version must first be compared with the alias's present one
+     * @param maxRegression by how much it may be worse, in the metric's own units
+     */
+    public record Promotion(
+            String alias, @Nullable String metric, @Nullable Double maxRegression) {
         public Promotion {
             Names.checkedAlias(alias);
+            if (metric != null) {
+                Metrics.checkKnown(metric, "promote.metric");
+            }
+            Checks.that(
+                    maxRegression == null || metric != null,
+                    "'promote.maxRegression' needs 'promote.metric', such as rmse or auc.");
+            Checks.that(
+                    maxRegression == null || Double.isFinite(maxRegression), "'promote.maxRegression' must be finite.");
         }
     }
 
@@ -77,8 +109,11 @@ public record TrainRequest(
 
     @Override
     public List<String> inputs() {
-        String other = validation == null ? null : validation.dataset();
-        return other == null || other.equals(dataset) ? List.of(dataset) : List.of(dataset, other);
+        return Stream.of(
+                        dataset, validation == null ? null : validation.dataset(), test == null ? null : test.dataset())
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
     }
 
     @Override

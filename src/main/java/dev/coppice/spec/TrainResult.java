@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param devices where each part really ran
  * @param metrics by part of the rows, then by name
- * @param params the parameters that XGBoost was given
+ * @param classification for a classifier, by part of the rows
+ * @param params the parameters that were used
  * @param rounds the rounds in the model, which early stopping may have cut
+ * @param continuedFrom the version whose rounds come first
  * @param resumedFromRound where the last attempt took over from a checkpoint, if it did
  * @param externalMemory whether the binned rows were too many for the memory of the device
  */
@@ -23,28 +25,43 @@ public record TrainResult(
         Rows rows,
         BadRows badRows,
         Map<String, Map<String, Double>> metrics,
+        @Nullable Map<String, ClassReport> classification,
+        @Nullable List<Importance> importance,
         Seconds seconds,
         List<String> features,
         Map<String, Object> params,
         int rounds,
         @Nullable Integer bestIteration,
+        @Nullable String continuedFrom,
         @Nullable Integer resumedFromRound,
         boolean externalMemory,
         @Nullable PipelineVersions pipeline,
+        @Nullable PromotionResult promotion,
         List<String> warnings)
         implements JobResult {
 
     public record Devices(
             Device etl, Device train, @Nullable Device predict) {}
 
-    /** Counts of the training dataset, but the last two also count a validation dataset. */
-    public record Rows(long read, long kept, long train, long validation, long missingLabel) {}
+    /** Counts of the training dataset, but the last three also count a validation or a test dataset. */
+    public record Rows(
+            long read,
+            long kept,
+            long train,
+            long validation,
+            @Nullable Long test,
+            long missingLabel) {}
 
     /** {@code total} runs from the start of the attempt until the version can answer. */
     public record Seconds(double etl, double train, double total) {}
 
     /** This result once the service has loaded the model and numbered it. */
-    public TrainResult published(int number, Device predict, @Nullable PipelineVersions versions, double totalSeconds) {
+    public TrainResult published(
+            int number,
+            Device predict,
+            @Nullable PipelineVersions versions,
+            @Nullable PromotionResult promoted,
+            double totalSeconds) {
         return new TrainResult(
                 model,
                 number,
@@ -54,14 +71,18 @@ public record TrainResult(
                 rows,
                 badRows,
                 metrics,
+                classification,
+                importance,
                 new Seconds(seconds.etl(), seconds.train(), totalSeconds),
                 features,
                 params,
                 rounds,
                 bestIteration,
+                continuedFrom,
                 resumedFromRound,
                 externalMemory,
                 versions,
+                promoted,
                 warnings);
     }
 }

@@ -18,9 +18,12 @@ public record TrainTask(
         TrainRequest request,
         Snapshot snapshot,
         @Nullable Snapshot validationSnapshot,
+        @Nullable Snapshot testSnapshot,
 
         Holdout holdout,
         Column label,
+        @Nullable String weight,
+        @Nullable Parent parent,
         List<Column> features,
         List<String> categorical,
         Map<String, Object> params,
@@ -38,7 +41,12 @@ public record TrainTask(
                 : validation.output().dataset();
     }
 
+    public @Nullable String positiveClass() {
+        return parent == null ? request.positiveClass() : parent.positiveClass();
+    }
+
     public double threshold() {
-        return requireNonNullElse(request.threshold(), 0.5);
+        return requireNonNullElse(
+                request.threshold(), requireNonNullElse(parent == null ? null : parent.threshold(), 0.5));
     }
 }

@@ -29,7 +29,7 @@ class ExamplesIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"taxi, rmse, 1", "criteo, logloss, 0.6", "mortgage, rmse, 300"})
+    @CsvSource({"taxi, rmse, 1", "taxi/forest, rmse, 1.5", "criteo, logloss, 0.6", "mortgage, rmse, 300"})
     void aRecipeLearnsFromGeneratedData(String recipe, String metric, double most) throws Exception {
         assertThat(run(recipe).at("/metrics/validation/" + metric).asDouble(Double.NaN))
                 .isLessThan(most);
@@ -59,6 +59,21 @@ class ExamplesIT {
     }
 
     @Test
+    void theOptionsExampleReportsOnItsTestRows() throws Exception {
+        assertThat(run("taxi/train-rows,test-rows,options")
+                        .at("/metrics/test/auc")
+                        .asDouble())
+                .isGreaterThan(0.95);
+    }
+
+    @Test
+    void theRetrainingExampleIsComparedWithItsParent() throws Exception {
+        JsonNode result = run("taxi/job,retrain");
+        assertThat(result.path("continuedFrom").asText()).isEqualTo("fare@" + result.at("/promotion/presentVersion"));
+        assertThat(result.at("/promotion/rows")).isEqualTo(result.at("/rows/validation"));
+    }
+
+    @Test
     void theTuningExampleRanksItsTrials() throws Exception {
         JsonNode result = run("taxi/tune");
         assertThat(result.path("leaderboard")).hasSize(9);
@@ -66,7 +81,7 @@ class ExamplesIT {
                 .isLessThan(0.5);
     }
 
-    /** The job's result, once the script has also printed a prediction. */
+    /** The last job's result, once the script has also printed a prediction. */
     private JsonNode run(String recipe, Path... files) throws Exception {
         List<String> command = new ArrayList<>(List.of("examples/run", recipe));
         Stream.of(files).forEach(file -> command.add(file.toString()));
@@ -81,6 +96,6 @@ class ExamplesIT {
                 .map(line -> Json.read(line, JsonNode.class))
                 .toList();
         assertThat(answers.getLast().at("/predictions/0").isNumber()).as(output).isTrue();
-        return answers.get(1).path("result");
+        return answers.get(answers.size() - 2).path("result");
     }
 }

@@ -26,11 +26,15 @@ final class Taxi {
     private Taxi() {}
 
     static JsonNode register(TestService service) throws IOException {
+        return registerAs(service, "taxi");
+    }
+
+    static JsonNode registerAs(TestService service, String name) throws IOException {
         String request = Files.readString(SharedData.path("taxi/dataset.json"))
                 .replace(
                         "file:///REPLACE/WITH/THIS/FOLDER/",
                         SharedData.path("taxi").toUri().toString());
-        return body(service.send("PUT", "/api/v1/datasets/taxi", request), 201);
+        return body(service.send("PUT", "/api/v1/datasets/" + name, request), 201);
     }
 
     static ObjectNode job() throws IOException {

@@ -87,6 +87,36 @@ public abstract class ExecutorConformance extends TableConformance {
     }
 
     @Test
+    void weightsStayWithTheirRowsInMemoryAndPastIt() {
+        tighten();
+        Snapshot snapshot = files.register(files.parquet(
+                "a.parquet",
+                "SELECT range AS id, nullif(range % 7, 0) AS y, nullif(range % 5, 3) AS w FROM range(300000)"));
+        List<Feature> wide = Collections.nCopies(60, ID.getFirst());
+        try (PreparedRows rows = executor.prepare(
+                scan(snapshot, List.of(), new Holdout.Where("id % 2 = 0")), wide, new Label("y", null, "w"))) {
+            int seen = 0;
+            for (Blocks blocks : List.of(rows.train(), rows.validation())) {
+                for (int i = 0; i < blocks.size(); i++) {
+                    try (Block block = blocks.open(i)) {
+                        float[] ids = new float[block.rows() * wide.size()];
+                        float[] weights = new float[block.rows()];
+                        copy(block.features(), MemorySegment.ofArray(ids));
+                        copy(block.weights(), MemorySegment.ofArray(weights));
+                        assertThat(IntStream.range(0, block.rows()).filter(row -> {
+                                    float weight = ids[row * wide.size()] % 5;
+                                    return Float.compare(weights[row], weight == 3 ? NaN : weight) != 0;
+                                }))
+                                .isEmpty();
+                        seen += block.rows();
+                    }
+                }
+            }
+            assertThat(seen).isEqualTo(300_000 - 42_858);
+        }
+    }
+
+    @Test
     void codesThousandsOfCategories() {
         Snapshot snapshot =
                 files.register(files.parquet("a.parquet", "SELECT range AS id, 'é''' || range AS s FROM range(5000)"));

@@ -4,13 +4,16 @@ import ai.rapids.cudf.ColumnVector;
 import dev.coppice.cuda.Gpu;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.ByteBudget;
 import dev.coppice.frame.Export;
 import dev.coppice.frame.FileSink;
 import dev.coppice.frame.Fitter;
 import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.HostBlocks;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.Scorer;
 import dev.coppice.frame.TableOperator;
 import dev.coppice.frame.Tally;
 import dev.coppice.frame.ValueCounts;
@@ -36,6 +39,8 @@ public final class CudfExecutor implements FrameExecutor {
     private final FrameSettings settings;
     private final Runnable throwIfCancelled;
     private final Passes passes;
+    private final ByteBudget rowsOnDevice;
+    private final ByteBudget rowsOnHost;
 
     /** For what cannot be cut to fit on the device. */
     private @Nullable DuckDbExecutor host;
@@ -53,6 +58,8 @@ public final class CudfExecutor implements FrameExecutor {
         this.throwIfCancelled = throwIfCancelled;
         DeviceBudget budget = new DeviceBudget((long) (Gpu.get().totalBytes() * settings.gpuMemoryShare()));
         passes = new Passes(storage, settings, budget, throwIfCancelled);
+        rowsOnDevice = new ByteBudget(budget.blocks());
+        rowsOnHost = new ByteBudget(settings.memoryBytes() / 2);
         CudfRuntime.acquire(budget);
     }
 
@@ -83,7 +90,14 @@ public final class CudfExecutor implements FrameExecutor {
     public PreparedRows prepare(Scan scan, List<Feature> features, Label label) {
         Plan plan = scan.compile();
         List<Expr> results = Passes.with(plan.example(features, label), plan.kept());
-        DeviceRows prepared = new DeviceRows(features.size(), scan.estimatedRows(), settings, passes.budget());
+        int width = features.size();
+        Path scratch = Path.of(settings.scratchDir());
+        DeviceRows prepared = new DeviceRows(
+                width,
+                () -> new DeviceBlocks(
+                        width,
+                        rowsOnDevice,
+                        new HostBlocks(width, label.width(), scan.estimatedRows(), rowsOnHost, scratch)));
         try {
             prepared.finish(passes.compute(scan, results, table -> {
                 prepared.add(table);
@@ -109,6 +123,17 @@ public final class CudfExecutor implements FrameExecutor {
     @Override
     public Written write(Scan scan, Export export, FileSink sink) {
         return passes.guarded(() -> DeviceExport.write(passes, settings, scan, export, sink));
+    }
+
+    @Override
+    public void scoreHeldOut(Scan scan, Scorer scorer) {
+        Plan plan = scan.compile();
+        var _ = passes.forEach(
+                scan,
+                plan.heldOutExample(scorer.recipe()),
+                plan.keptAndHeldOut(),
+                rows -> DeviceExport.score(scorer, Columns.of(rows), (int) rows.getRowCount())
+                        .close());
     }
 
     @Override

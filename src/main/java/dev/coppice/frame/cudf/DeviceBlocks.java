@@ -8,12 +8,15 @@ import dev.coppice.cuda.Gpu;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.frame.Block;
+import dev.coppice.frame.BlockLayout;
 import dev.coppice.frame.Blocks;
+import dev.coppice.frame.ByteBudget;
 import dev.coppice.frame.HostBlocks;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,73 +24,67 @@ import org.jspecify.annotations.Nullable;
  * small and closing them gives their memory straight back to XGBoost.
  */
 final class DeviceBlocks implements Blocks, AutoCloseable {
-    /** Features and then labels, in memory that closing frees only if the block is a copy from the host. */
-    private record Placed(int rows, long labelOffset, DeviceMemory memory, boolean copy) implements Block {
-        @Override
-        public long features() {
-            return memory.address();
-        }
-
-        @Override
-        public long labels() {
-            return memory.address() + labelOffset;
-        }
-
-        @Override
-        public void close() {
-            if (copy) {
-                memory.close();
-            }
-        }
-    }
-
-    private final long rowBytes;
-    private final AtomicLong budget;
+    private final int width;
+    private final ByteBudget budget;
     private final HostBlocks spilled;
-    private final List<Placed> resident = new ArrayList<>();
+    private final List<Block> resident = new ArrayList<>();
     private final Owned owned = new Owned();
     private boolean spilling;
+    private long taken;
     private long rows;
 
-    /** {@code budget} is the device bytes that may still be taken. This closes {@code spilled}. */
-    DeviceBlocks(int width, AtomicLong budget, HostBlocks spilled) {
-        rowBytes = (long) width * Float.BYTES;
+    /** {@code budget} is of the device's memory. This closes {@code spilled}. */
+    DeviceBlocks(int width, ByteBudget budget, HostBlocks spilled) {
+        this.width = width;
         this.budget = budget;
         this.spilled = owned.add(spilled);
     }
 
-    /** Copies float32 columns without nulls: the features, row-major, and the labels. */
-    void append(ColumnVector features, ColumnVector labels) {
-        int count = (int) labels.getRowCount();
-        long featureBytes = count * rowBytes;
-        long labelBytes = (long) count * Float.BYTES;
+    /** Copies float32 columns without nulls: the features, row-major, and the labels and any weights. */
+    void append(ColumnVector features, List<ColumnVector> targets) {
+        int count = (int) targets.getFirst().getRowCount();
+        BlockLayout layout = new BlockLayout(width, targets.size(), count);
         rows += count;
-        DeviceMemory memory = spilling ? null : reserve(featureBytes + labelBytes);
+        DeviceMemory memory = spilling ? null : reserve(layout.bytes());
         if (memory == null) {
             spilling = true;
-            try (HostColumnVector hostFeatures = features.copyToHost();
-                    HostColumnVector hostLabels = labels.copyToHost()) {
+            try (Owned copies = new Owned()) {
                 spilled.append(
-                        segment(hostFeatures.getData().getAddress(), featureBytes),
-                        segment(hostLabels.getData().getAddress(), labelBytes),
+                        onHost(features, copies),
+                        targets.stream().map(target -> onHost(target, copies)).toList(),
                         count);
             }
             return;
         }
-        Placed block = new Placed(count, featureBytes, owned.add(memory), false);
-        resident.add(block);
+        long address = owned.add(memory).address();
+        resident.add(layout.at(address, count, () -> {}));
+        List<ColumnVector> parts =
+                Stream.concat(Stream.of(features), targets.stream()).toList();
         Cuda.multiBufferCopyAsync(
-                new long[] {block.features(), block.labels()},
-                new long[] {features.getData().getAddress(), labels.getData().getAddress()},
-                new long[] {featureBytes, labelBytes},
+                IntStream.range(0, parts.size())
+                        .mapToLong(i -> address + (i == 0 ? 0 : layout.offset(i - 1)))
+                        .toArray(),
+                parts.stream().mapToLong(part -> part.getData().getAddress()).toArray(),
+                parts.stream()
+                        .mapToLong(part -> part.getRowCount() * Float.BYTES)
+                        .toArray(),
                 Cuda.DEFAULT_STREAM);
         Cuda.DEFAULT_STREAM.sync();
     }
 
+    private static MemorySegment onHost(ColumnVector column, Owned copies) {
+        HostColumnVector copy = copies.add(column.copyToHost());
+        return floats(copy.getData().getAddress(), copy.getRowCount());
+    }
+
     /** Nothing if the budget is spent, or if others have filled the card. */
     private @Nullable DeviceMemory reserve(long bytes) {
+        if (!budget.take(bytes)) {
+            return null;
+        }
+        taken += bytes;
         try {
-            return budget.addAndGet(-bytes) < 0 ? null : Gpu.get().allocate(bytes);
+            return Gpu.get().allocate(bytes);
         } catch (CoppiceException e) {
             if (e.code() != ErrorCode.OUT_OF_MEMORY) {
                 throw e;
@@ -115,12 +112,15 @@ final class DeviceBlocks implements Blocks, AutoCloseable {
             return resident.get(index);
         }
         try (Block host = spilled.open(index - resident.size())) {
-            long featureBytes = host.rows() * rowBytes;
-            long labelBytes = (long) host.rows() * Float.BYTES;
-            Placed block = new Placed(host.rows(), featureBytes, Gpu.get().allocate(featureBytes + labelBytes), true);
+            BlockLayout layout = new BlockLayout(width, host.weights() == 0 ? 1 : 2, host.rows());
+            DeviceMemory memory = Gpu.get().allocate(layout.bytes());
+            Block block = layout.at(memory.address(), host.rows(), memory::close);
             try {
-                Gpu.get().copyToDevice(segment(host.features(), featureBytes), block.features());
-                Gpu.get().copyToDevice(segment(host.labels(), labelBytes), block.labels());
+                Gpu.get().copyToDevice(floats(host.features(), (long) host.rows() * width), block.features());
+                Gpu.get().copyToDevice(floats(host.labels(), host.rows()), block.labels());
+                if (host.weights() != 0) {
+                    Gpu.get().copyToDevice(floats(host.weights(), host.rows()), block.weights());
+                }
                 // A copy from pageable memory may return before its last bytes have landed.
                 Cuda.deviceSynchronize();
                 return block;
@@ -132,13 +132,15 @@ final class DeviceBlocks implements Blocks, AutoCloseable {
     }
 
     @SuppressWarnings("restricted") // each caller holds the memory open, and knows its size
-    private static MemorySegment segment(long address, long bytes) {
-        return MemorySegment.ofAddress(address).reinterpret(bytes);
+    private static MemorySegment floats(long address, long count) {
+        return MemorySegment.ofAddress(address).reinterpret(count * Float.BYTES);
     }
 
     @Override
     public void close() {
         resident.clear();
+        budget.giveBack(taken);
+        taken = 0;
         owned.close();
     }
 }

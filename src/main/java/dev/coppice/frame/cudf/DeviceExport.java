@@ -82,7 +82,7 @@ final class DeviceExport {
     }
 
     /** The outputs, row-major, for the caller to close. */
-    private static ColumnVector score(Scorer scorer, List<ColumnVector> example, int rows) {
+    static ColumnVector score(Scorer scorer, List<ColumnVector> example, int rows) {
         DType type = scorer.precision() == Precision.FLOAT32 ? DType.FLOAT32 : DType.FLOAT64;
         int width = scorer.recipe().features().size();
         long values = (long) rows * scorer.outputs().size();
@@ -91,15 +91,15 @@ final class DeviceExport {
                     .map(feature -> owned.add(DeviceRows.withNan(feature, type)))
                     .toList();
             ColumnVector block = owned.add(DeviceRows.rowMajor(features));
-            long labels = example.size() == width
-                    ? 0
-                    : owned.add(DeviceRows.withNan(example.getLast(), DType.FLOAT32))
+            long[] labels = example.subList(width, example.size()).stream()
+                    .mapToLong(column -> owned.add(DeviceRows.withNan(column, DType.FLOAT32))
                             .getData()
-                            .getAddress();
+                            .getAddress())
+                    .toArray();
             DeviceMemoryBuffer outputs = DeviceMemoryBuffer.allocate(values * type.getSizeInBytes());
             ColumnVector scores = owned.add(new ColumnVector(type, values, Optional.of(0L), outputs, null, null));
             Cuda.DEFAULT_STREAM.sync();
-            scorer.score(new LentBlock(rows, block.getData().getAddress(), labels), outputs.getAddress());
+            scorer.score(LentBlock.of(rows, block.getData().getAddress(), labels), outputs.getAddress());
             return scores.incRefCount();
         }
     }

@@ -5,15 +5,12 @@ import ai.rapids.cudf.DType;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.frame.Blocks;
-import dev.coppice.frame.FrameSettings;
-import dev.coppice.frame.HostBlocks;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.RowCounts;
 import dev.coppice.spec.BadRows;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** Sorts computed tables into training and validation rows, turning columns into rows as it goes. */
 final class DeviceRows implements PreparedRows {
@@ -24,26 +21,25 @@ final class DeviceRows implements PreparedRows {
     private long kept;
     private BadRows badRows = BadRows.NONE;
 
-    DeviceRows(int width, long expectedRows, FrameSettings settings, DeviceBudget budget) {
+    /** {@code blocks} makes one side's empty blocks. */
+    DeviceRows(int width, Supplier<DeviceBlocks> blocks) {
         this.width = width;
-        AtomicLong onDevice = new AtomicLong(budget.blocks());
-        AtomicLong onHost = new AtomicLong(settings.memoryBytes() / 2);
-        Path scratch = Path.of(settings.scratchDir());
-        train = new DeviceBlocks(width, onDevice, new HostBlocks(width, expectedRows, onHost, scratch));
-        validation = new DeviceBlocks(width, onDevice, new HostBlocks(width, expectedRows, onHost, scratch));
+        train = blocks.get();
+        validation = blocks.get();
     }
 
-    /** The table holds the features, the label, whether the row is held out, and whether it is kept. */
+    /** The table holds the features, the label, any weight, whether the row is held out, and whether it is kept. */
     void add(Table results) {
         try (Owned owned = new Owned()) {
 
             List<ColumnVector> floats = new ArrayList<>();
-            for (int i = 0; i <= width; i++) {
+            int numbers = results.getNumberOfColumns() - 2;
+            for (int i = 0; i < numbers; i++) {
                 floats.add(owned.add(withNan(results.getColumn(i), DType.FLOAT32)));
             }
             Table examples = owned.add(Columns.table(floats));
-            ColumnVector heldOut = results.getColumn(width + 1);
-            ColumnVector passes = results.getColumn(width + 2);
+            ColumnVector heldOut = results.getColumn(numbers);
+            ColumnVector passes = results.getColumn(numbers + 1);
             ColumnVector usable =
                     owned.add(passes.and(owned.add(results.getColumn(width).isNotNull())));
             append(examples, owned.add(usable.and(owned.add(heldOut.not()))), train);
@@ -57,7 +53,7 @@ final class DeviceRows implements PreparedRows {
         try (Owned owned = new Owned()) {
             List<ColumnVector> columns = Columns.of(owned.add(examples.filter(wanted)));
             if (columns.getLast().getRowCount() > 0) {
-                blocks.append(owned.add(rowMajor(columns.subList(0, width))), columns.getLast());
+                blocks.append(owned.add(rowMajor(columns.subList(0, width))), columns.subList(width, columns.size()));
             }
         }
     }

@@ -1,5 +1,6 @@
 package dev.coppice.frame.duckdb;
 
+import dev.coppice.frame.ByteBudget;
 import dev.coppice.frame.Export;
 import dev.coppice.frame.FileSink;
 import dev.coppice.frame.Fitter;
@@ -7,6 +8,7 @@ import dev.coppice.frame.FrameExecutor;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.Scan;
+import dev.coppice.frame.Scorer;
 import dev.coppice.frame.TableOperator;
 import dev.coppice.frame.ValueCounts;
 import dev.coppice.frame.Written;
@@ -36,6 +38,7 @@ public final class DuckDbExecutor implements FrameExecutor {
     private final Storage storage;
     private final FrameSettings settings;
     private final Runnable throwIfCancelled;
+    private final ByteBudget forRows;
     private @Nullable Session half;
     private @Nullable Session whole;
 
@@ -43,6 +46,7 @@ public final class DuckDbExecutor implements FrameExecutor {
         this.storage = storage;
         this.settings = settings;
         this.throwIfCancelled = throwIfCancelled;
+        this.forRows = new ByteBudget(settings.memoryBytes() / 2);
     }
 
     private Session half() {
@@ -73,11 +77,12 @@ public final class DuckDbExecutor implements FrameExecutor {
     public PreparedRows prepare(Scan scan, List<Feature> features, Label label) {
         Plan plan = scan.compile();
         List<Expr> results = plan.example(features, label);
-        String columns = IntStream.rangeClosed(0, features.size())
+        String columns = IntStream.range(0, results.size() - 1)
                 .mapToObj(i -> HostRows.asFloat(ProgramSql.result(i)) + ", ")
-                .collect(Collectors.joining("", "", ProgramSql.result(features.size() + 1)));
+                .collect(Collectors.joining("", "", ProgramSql.result(results.size() - 1)));
         PlanRunner runner = new PlanRunner(half(), scan);
-        HostRows prepared = new HostRows(features.size(), scan.estimatedRows(), settings);
+        HostRows prepared = new HostRows(
+                features.size(), label.width(), scan.estimatedRows(), forRows, Path.of(settings.scratchDir()));
         try {
             for (Split split : scan.splits()) {
                 runner.run(split, results, plan.kept(), (in, rows) -> {
@@ -99,6 +104,21 @@ public final class DuckDbExecutor implements FrameExecutor {
     @Override
     public Written write(Scan scan, Export export, FileSink sink) {
         return whole().functions().unwrapping(() -> new Exporter(whole(), scan, export).write(sink));
+    }
+
+    @Override
+    public void scoreHeldOut(Scan scan, Scorer scorer) {
+        Plan plan = scan.compile();
+        List<Expr> results = plan.heldOutExample(scorer.recipe());
+        Session session = whole();
+        PlanRunner runner = new PlanRunner(session, scan);
+        String scores = new ScoreFunction(session.db(), session.functions(), scorer).call(0);
+        for (List<Split> splits : runner.runs()) {
+            try (OpenRun run = runner.open(session.db(), splits, results, plan.keptAndHeldOut())) {
+                String query = "SELECT count(" + scores + ") FROM " + run.select(results, plan.keptAndHeldOut());
+                var _ = session.functions().unwrapping(() -> session.db().longs(query, 1));
+            }
+        }
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.coppice.frame.Blocks;
-import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.ByteBudget;
 import dev.coppice.frame.HostBlocks;
 import dev.coppice.frame.PreparedRows;
 import dev.coppice.frame.RowCounts;
@@ -12,11 +12,12 @@ import dev.coppice.pipeline.FeatureEvaluator;
 import dev.coppice.spec.BadRows;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.List;
 
 /** Sorts DuckDB's chunks into training and validation rows, turning columns into rows as it goes. */
 final class HostRows implements PreparedRows {
     private final int width;
+    private final int targets;
     private final Side train;
     private final Side validation;
     private final float[] column = new float[Chunk.MAX_ROWS];
@@ -24,12 +25,11 @@ final class HostRows implements PreparedRows {
     private long missingLabel;
     private BadRows badRows = BadRows.NONE;
 
-    HostRows(int width, long expectedRows, FrameSettings settings) {
+    HostRows(int width, int targets, long expectedRows, ByteBudget budget, Path scratch) {
         this.width = width;
-        AtomicLong budget = new AtomicLong(settings.memoryBytes() / 2);
-        Path scratch = Path.of(settings.scratchDir());
-        train = new Side(new HostBlocks(width, expectedRows, budget, scratch));
-        validation = new Side(new HostBlocks(width, expectedRows, budget, scratch));
+        this.targets = targets;
+        train = new Side(new HostBlocks(width, targets, expectedRows, budget, scratch));
+        validation = new Side(new HostBlocks(width, targets, expectedRows, budget, scratch));
     }
 
     /** SQL for a double as a float that is never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
@@ -42,9 +42,9 @@ final class HostRows implements PreparedRows {
         badRows = badRows.plus(split.badRows());
     }
 
-    /** The chunk holds the features and the label as floats without NULL, and then whether the row is held out. */
+    /** The chunk holds the features, the label and any weight as floats without NULL, and then whether the row is held out. */
     void add(Chunk chunk) {
-        MemorySegment heldOut = chunk.data(width + 1);
+        MemorySegment heldOut = chunk.data(width + targets);
         load(chunk, width);
         for (int row = 0; row < chunk.rows(); row++) {
             if (Float.isNaN(column[row])) {
@@ -57,6 +57,11 @@ final class HostRows implements PreparedRows {
             load(chunk, feature);
             train.gather(feature);
             validation.gather(feature);
+        }
+        if (targets > 1) {
+            load(chunk, width + 1);
+            train.weigh();
+            validation.weigh();
         }
         train.flush();
         validation.flush();
@@ -99,6 +104,7 @@ final class HostRows implements PreparedRows {
         private final HostBlocks blocks;
         private final int[] rows = new int[Chunk.MAX_ROWS];
         private final float[] labels = new float[Chunk.MAX_ROWS];
+        private final float[] weights = new float[Chunk.MAX_ROWS];
         private final float[] features = new float[Chunk.MAX_ROWS * width];
         private int count;
         private long total;
@@ -118,8 +124,18 @@ final class HostRows implements PreparedRows {
             }
         }
 
+        void weigh() {
+            for (int i = 0; i < count; i++) {
+                weights[i] = column[rows[i]];
+            }
+        }
+
         void flush() {
-            blocks.append(MemorySegment.ofArray(features), MemorySegment.ofArray(labels), count);
+            blocks.append(
+                    MemorySegment.ofArray(features),
+                    List.of(MemorySegment.ofArray(labels), MemorySegment.ofArray(weights))
+                            .subList(0, targets),
+                    count);
             total += count;
             count = 0;
         }

@@ -8,6 +8,7 @@ import dev.coppice.forest.Precision;
 import dev.coppice.frame.LentBlock;
 import dev.coppice.frame.Scorer;
 import dev.coppice.pipeline.FeatureEvaluator;
+import dev.coppice.pipeline.Label;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,26 +21,25 @@ final class ScoreFunction implements JavaFunctions.Body {
     private final Scorer scorer;
     private final int width;
     private final boolean single;
-    private final boolean labelled;
+    private final int targets;
     private final String name;
 
     ScoreFunction(DuckDb db, JavaFunctions functions, Scorer scorer) {
         this.scorer = scorer;
         width = scorer.recipe().features().size();
         single = scorer.precision() == Precision.FLOAT32;
-        labelled = scorer.recipe().label() != null;
+        Label label = scorer.recipe().label();
+        targets = label == null ? 0 : label.width();
         JavaFunctions.Type type = single ? JavaFunctions.Type.FLOAT : JavaFunctions.Type.DOUBLE;
         List<JavaFunctions.Type> arguments = new ArrayList<>(Collections.nCopies(width, type));
-        if (labelled) {
-            arguments.add(JavaFunctions.Type.FLOAT);
-        }
+        arguments.addAll(Collections.nCopies(targets, JavaFunctions.Type.FLOAT));
         name = functions.oncePerRow(db, arguments, type, scorer.outputs().size(), this);
     }
 
-    /** SQL for the array of outputs, where the features and the label are the results from {@code first} on. */
+    /** SQL for the array of outputs, where the features, the label and the weight are the results from {@code first} on. */
     String call(int first) {
-        return IntStream.range(0, width + (labelled ? 1 : 0))
-                .mapToObj(i -> single || i == width
+        return IntStream.range(0, width + targets)
+                .mapToObj(i -> single || i >= width
                         ? HostRows.asFloat(ProgramSql.result(first + i))
                         : "coalesce(" + ProgramSql.result(first + i) + ", 'NaN'::DOUBLE)")
                 .collect(Collectors.joining(", ", name + "(", ")"));
@@ -57,8 +57,10 @@ final class ScoreFunction implements JavaFunctions.Body {
             for (int feature = 0; feature < width; feature++) {
                 spread(CApi.data(CApi.vector(arguments, feature)), features + feature * size, rows);
             }
-            long labels = labelled ? CApi.data(CApi.vector(arguments, width)) : 0;
-            scorer.score(new LentBlock(rows, features, labels), CApi.data(CApi.call("array_vector_get_child", result)));
+            long[] labels = IntStream.range(width, width + targets)
+                    .mapToLong(i -> CApi.data(CApi.vector(arguments, i)))
+                    .toArray();
+            scorer.score(LentBlock.of(rows, features, labels), CApi.data(CApi.call("array_vector_get_child", result)));
         }
     }
 

@@ -1,0 +1,39 @@
+package dev.coppice.api;
+
+import dev.coppice.testing.GpuTestBase;
+import org.junit.jupiter.api.Nested;
+
+/** The tests of training's options again, on the GPU. */
+class GpuTrainingIT extends GpuTestBase {
+    @Nested
+    class Forests extends RandomForestIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class Options extends TrainingOptionsIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class Continuing extends ContinuingIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class Promotion extends PromotionIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+}
