@@ -231,6 +231,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <!-- Spark brings it to the driver. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+      <version>3.6.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-common-utils_2.13</artifactId>
       <version>${spark.version}</version>

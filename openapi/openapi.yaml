@@ -315,6 +315,24 @@ components:
           format: double
         scale:
           $ref: "#/components/schemas/Scale"
+    Estimate:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+        low:
+          type: number
+          format: double
+        high:
+          type: number
+          format: double
+        speedUp:
+          type: number
+          format: double
+        efficiency:
+          type: number
+          format: double
     Explanations:
       type: object
       properties:
@@ -379,6 +397,24 @@ components:
       properties:
         value: {}
         count:
+          type: integer
+          format: int64
+    Hardware:
+      type: object
+      properties:
+        host:
+          type: string
+        processor:
+          type: string
+        cores:
+          type: integer
+          format: int32
+        memoryBytes:
+          type: integer
+          format: int64
+        gpu:
+          type: string
+        rows:
           type: integer
           format: int64
     Histogram:
@@ -451,6 +487,7 @@ components:
       - $ref: "#/components/schemas/TransformRequest"
       - $ref: "#/components/schemas/ProfileRequest"
       - $ref: "#/components/schemas/TuneRequest"
+      - $ref: "#/components/schemas/SweepRequest"
     JobState:
       type: string
       enum:
@@ -485,6 +522,7 @@ components:
           - $ref: "#/components/schemas/TransformResult"
           - $ref: "#/components/schemas/ProfileResult"
           - $ref: "#/components/schemas/TuneResult"
+          - $ref: "#/components/schemas/SweepResult"
         tags:
           type: object
           additionalProperties:
@@ -723,6 +761,21 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+    Phases:
+      type: object
+      properties:
+        load:
+          type: number
+          format: double
+        fit:
+          type: number
+          format: double
+        predict:
+          type: number
+          format: double
+        total:
+          type: number
+          format: double
     PipelineVersions:
       type: object
       properties:
@@ -756,6 +809,23 @@ components:
           type: string
         createdAt:
           $ref: "#/components/schemas/Instant"
+    Point:
+      type: object
+      properties:
+        workers:
+          type: integer
+          format: int32
+        rows:
+          type: integer
+          format: int64
+        load:
+          $ref: "#/components/schemas/Estimate"
+        fit:
+          $ref: "#/components/schemas/Estimate"
+        predict:
+          $ref: "#/components/schemas/Estimate"
+        total:
+          $ref: "#/components/schemas/Estimate"
     PoolStatus:
       type: object
       properties:
@@ -979,11 +1049,37 @@ components:
           format: int64
         reason:
           type: string
+    Sample1:
+      type: object
+      properties:
+        workers:
+          type: integer
+          format: int32
+        sample:
+          type: integer
+          format: int32
+        rows:
+          type: integer
+          format: int64
+        rounds:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Phases"
+        hardware:
+          type: array
+          items:
+            $ref: "#/components/schemas/Hardware"
     Scale:
       type: string
       enum:
       - linear
       - log
+    Scaling:
+      type: string
+      enum:
+      - strong
+      - weak
     ScoreRequest:
       type: object
       properties:
@@ -1138,6 +1234,49 @@ components:
         \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
         \ sort, distinct or shuffle"
       maxProperties: 1
+    SweepRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        train:
+          $ref: "#/components/schemas/TrainRequest"
+        workerCounts:
+          type: array
+          items:
+            type: integer
+            format: int32
+        scaling:
+          $ref: "#/components/schemas/Scaling"
+        samples:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    SweepResult:
+      type: object
+      properties:
+        scaling:
+          $ref: "#/components/schemas/Scaling"
+        device:
+          $ref: "#/components/schemas/Device"
+        samples:
+          type: array
+          items:
+            $ref: "#/components/schemas/Sample1"
+        summary:
+          type: array
+          items:
+            $ref: "#/components/schemas/Point"
+        warnings:
+          type: array
+          items:
+            type: string
     TableStep:
       type: object
       properties:
@@ -1985,6 +2124,17 @@ paths:
                       min: 0.05
                       max: 0.5
                       scale: log
+              sweep:
+                value:
+                  type: sweep
+                  workerCounts:
+                  - 1
+                  samples: 2
+                  train:
+                    dataset: trips
+                    model: fare
+                    label: fare
+                    rounds: 20
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
@@ -1992,6 +2142,7 @@ paths:
               - $ref: "#/components/schemas/TransformRequest"
               - $ref: "#/components/schemas/ProfileRequest"
               - $ref: "#/components/schemas/TuneRequest"
+              - $ref: "#/components/schemas/SweepRequest"
         required: true
       responses:
         "202":
@@ -2179,6 +2330,36 @@ paths:
           description: OK
           content:
             text/plain:
+              schema:
+                type: string
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}/samples:
+    get:
+      summary: Download a sweep's samples as CSV
+      description: Cores and memory are those of all its workers together.
+      operationId: downloadSamples
+      tags:
+      - Jobs
+      parameters:
+      - example: "6"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            text/csv:
               schema:
                 type: string
         default:

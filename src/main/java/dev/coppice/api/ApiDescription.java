@@ -32,7 +32,8 @@ public final class ApiDescription implements OASFilter {
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ScoreRequest"))
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TransformRequest"))
                                 .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "ProfileRequest"))
-                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TuneRequest")))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "TuneRequest"))
+                                .addOneOf(OASFactory.createSchema().ref(SCHEMAS + "SweepRequest")))
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
         api.getPaths()
                 .getPathItems()

@@ -45,6 +45,10 @@ public final class Examples {
                        "validation": {"where": "passengers = 2"}},
              "space": {"max_depth": {"min": 1, "max": 4}, "eta": {"min": 0.05, "max": 0.5, "scale": "log"}}}""";
 
+    static final String SWEEP = """
+            {"type": "sweep", "workerCounts": [1], "samples": 2,
+             "train": {"dataset": "trips", "model": "fare", "label": "fare", "rounds": 20}}""";
+
     static final String ROWS = """
             {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
 

@@ -10,6 +10,7 @@ import dev.coppice.spec.JobRequest;
 import dev.coppice.spec.Json;
 import dev.coppice.spec.ProfileRequest;
 import dev.coppice.spec.ScoreRequest;
+import dev.coppice.spec.SweepRequest;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TransformRequest;
 import dev.coppice.spec.TuneRequest;
@@ -77,14 +78,16 @@ public class JobResource {
                                                 ScoreRequest.class,
                                                 TransformRequest.class,
                                                 ProfileRequest.class,
-                                                TuneRequest.class
+                                                TuneRequest.class,
+                                                SweepRequest.class
                                             }),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
                                 @ExampleObject(name = "score", value = Examples.SCORE),
                                 @ExampleObject(name = "transform", value = Examples.TRANSFORM),
                                 @ExampleObject(name = "profile", value = Examples.PROFILE),
-                                @ExampleObject(name = "tune", value = Examples.TUNE)
+                                @ExampleObject(name = "tune", value = Examples.TUNE),
+                                @ExampleObject(name = "sweep", value = Examples.SWEEP)
                             }))
     @APIResponse(
             responseCode = "202",
@@ -192,7 +195,7 @@ public class JobResource {
                 Queries.number(wait, "wait", 0, Duration.ofDays(1).toSeconds(), 0));
     }
 
-    private static long number(String id) {
+    static long number(String id) {
         if (!id.matches("\\d{1,18}")) {
             throw JobCatalog.unknown(id);
         }

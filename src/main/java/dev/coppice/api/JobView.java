@@ -11,6 +11,7 @@ import dev.coppice.spec.JobResult;
 import dev.coppice.spec.Problem;
 import dev.coppice.spec.ProfileResult;
 import dev.coppice.spec.ScoreResult;
+import dev.coppice.spec.SweepResult;
 import dev.coppice.spec.TrainResult;
 import dev.coppice.spec.TransformResult;
 import dev.coppice.spec.TuneResult;
@@ -41,7 +42,8 @@ public record JobView(
                     ScoreResult.class,
                     TransformResult.class,
                     ProfileResult.class,
-                    TuneResult.class
+                    TuneResult.class,
+                    SweepResult.class
                 },
                 implementation = Object.class)
         @Nullable

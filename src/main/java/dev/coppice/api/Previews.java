@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A dataset's first rows, in forms that {@code /predict} takes back. */
@@ -57,13 +58,21 @@ final class Previews {
 
     /** {@code writing} is applied to each name and cell. */
     static String csv(DriverRequest.TextRows table, UnaryOperator<String> writing) {
+        return csv(
+                table.columns().names(),
+                table.rows().stream()
+                        .map(cells -> cells.stream()
+                                .map(cell -> requireNonNullElse(cell, ""))
+                                .toList()),
+                writing);
+    }
+
+    static String csv(List<String> header, Stream<List<String>> rows, UnaryOperator<String> writing) {
         StringWriter text = new StringWriter();
         try (CsvWriter csv = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
-            csv.writeRecord(table.columns().names().stream().map(writing).toList());
-            table.rows()
-                    .forEach(cells -> csv.writeRecord(cells.stream()
-                            .map(cell -> writing.apply(requireNonNullElse(cell, "")))
-                            .toList()));
+            Stream.concat(Stream.of(header), rows)
+                    .forEach(
+                            cells -> csv.writeRecord(cells.stream().map(writing).toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

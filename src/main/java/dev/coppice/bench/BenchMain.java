@@ -16,6 +16,7 @@ public final class BenchMain {
     public static void main(String[] arguments) {
         Map<String, Supplier<Suite>> suites = new LinkedHashMap<>();
         suites.put("train", TrainSuite::new);
+        suites.put("tune", TuneSuite::new);
         suites.put("forest", ForestSuite::new);
         suites.put("serve", ServeSuite::new);
         suites.put("soak", SoakSuite::new);

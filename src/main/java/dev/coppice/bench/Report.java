@@ -1,12 +1,10 @@
 package dev.coppice.bench;
 
 import dev.coppice.cuda.Gpu;
-import java.io.IOException;
+import dev.coppice.spec.HostSettings;
 import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
 
 /** Prints results as Markdown tables, each row as soon as it is measured. */
@@ -24,7 +22,8 @@ public final class Report {
     public void hardware() {
         String gpu = Gpu.whyUnavailable().isEmpty() ? Gpu.get().name() : "no GPU";
         note("%s, %d cores; %s; Java %s"
-                .formatted(processor(), Runtime.getRuntime().availableProcessors(), gpu, Runtime.version()));
+                .formatted(
+                        HostSettings.processor(), Runtime.getRuntime().availableProcessors(), gpu, Runtime.version()));
     }
 
     public void section(String title) {
@@ -73,18 +72,5 @@ public final class Report {
         }
         BigDecimal rounded = new BigDecimal(value, DIGITS);
         return String.format(Locale.ROOT, "%,." + Math.max(0, rounded.scale()) + "f", rounded);
-    }
-
-    private static String processor() {
-        String architecture = System.getProperty("os.arch");
-        try {
-            return Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
-                    .filter(line -> line.startsWith("model name"))
-                    .map(line -> line.substring(line.indexOf(':') + 1).strip())
-                    .findFirst()
-                    .orElse(architecture);
-        } catch (IOException e) {
-            return architecture; // not Linux
-        }
     }
 }

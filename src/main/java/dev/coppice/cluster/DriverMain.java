@@ -128,6 +128,8 @@ public final class DriverMain {
                 job(envelope, cancellation, context -> CompareWork.compare(compare, context));
             case DriverRequest.Train train -> job(envelope, cancellation, context -> TrainJob.run(train, context));
             case DriverRequest.Tune tune -> job(envelope, cancellation, context -> new TuneJob(tune, context).run());
+            case DriverRequest.Sweep sweep ->
+                job(envelope, cancellation, context -> new SweepJob(sweep, context).run());
             case DriverRequest.Transform transform ->
                 job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());
         };

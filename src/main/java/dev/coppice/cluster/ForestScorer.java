@@ -22,7 +22,7 @@ import java.util.List;
 /** Scores blocks where they lie, in host or in device memory, and measures the predictions where there are labels. */
 final class ForestScorer implements Scorer, AutoCloseable {
     /** It keeps its compiled kernels from job to job. */
-    private static final ForestRuntime RUNTIME = new ForestRuntime();
+    static final ForestRuntime RUNTIME = new ForestRuntime();
 
     private final Recipe recipe;
     private final List<String> names;

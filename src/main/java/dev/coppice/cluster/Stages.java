@@ -43,6 +43,9 @@ final class Stages implements AutoCloseable {
     private final Consumer<JobEvent> progress;
     private boolean holding;
 
+    /** Workers that share a process each get one part in so many, even in a stage that uses fewer. */
+    private int acquired;
+
     /** @param attempt counted from 1 */
     Stages(Cluster cluster, int attempt, Cancellation cancellation, Consumer<JobEvent> progress) {
         this.cluster = cluster;
@@ -87,7 +90,8 @@ final class Stages implements AutoCloseable {
         if (present == 0 || (present < wanted && attempt == 1)) {
             throw tooFew(wanted, present, settings);
         }
-        return Crew.of(device, wanted, Math.min(wanted, present), workers.ready());
+        acquired = Math.min(wanted, present);
+        return Crew.of(device, wanted, acquired, workers.ready());
     }
 
     private CoppiceException tooFew(int wanted, int present, PoolSettings settings) {
@@ -104,6 +108,13 @@ final class Stages implements AutoCloseable {
     /** How many worker processes could take a task now. */
     int readyWorkers() {
         return cluster.workers().ready().size();
+    }
+
+    /** These stages, on the same workers, with no progress reported. It need not be closed. */
+    Stages quiet() {
+        Stages quiet = new Stages(cluster, attempt, cancellation, _ -> {});
+        quiet.acquired = acquired;
+        return quiet;
     }
 
     void report(JobEvent event) {
@@ -154,7 +165,7 @@ final class Stages implements AutoCloseable {
             Function<String, Object> desk) {
         cancellation.throwIfCancelled();
         try (StageWatch watch = new StageWatch(progress, desk)) {
-            Site site = Site.of(cluster, watch.id(), workers, attempt);
+            Site site = Site.of(cluster, watch.id(), Math.max(workers, acquired), attempt);
             JavaFutureAction<List<String>> outputs =
                     job.apply(cluster.spark(), site).collectAsync();
             cancellation.whenCancelled(() -> watch.fail(Cancellation.error()));

@@ -18,6 +18,11 @@ public final class TaskChannel implements SparkPlugin {
         return EXECUTOR.join().executorID();
     }
 
+    /** The plugin's context knows no host on an executor. */
+    static String host() {
+        return org.apache.spark.SparkEnv.get().blockManager().blockManagerId().host();
+    }
+
     /** Sends a message. The answer is {@code false} if its task should stop. */
     static Object ask(WorkerMessage message) {
         try {
@@ -53,12 +58,8 @@ public final class TaskChannel implements SparkPlugin {
 
     private static void announce(PluginContext context) {
         try {
-            // The context knows no host on an executor.
-            String host = org.apache.spark.SparkEnv.get()
-                    .blockManager()
-                    .blockManagerId()
-                    .host();
-            ask(new WorkerMessage.Warm(Node.current().describe(context.executorID(), host)));
+
+            ask(new WorkerMessage.Warm(Node.current().describe(context.executorID(), host())));
         } catch (RuntimeException e) {
             System.err.println(CoppiceException.from(e).getMessage());
             Runtime.getRuntime().halt(1);

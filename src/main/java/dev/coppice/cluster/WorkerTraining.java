@@ -114,6 +114,10 @@ final class WorkerTraining implements AutoCloseable {
                 (System.nanoTime() - prepared) / 1e9);
     }
 
+    Blocks trainingRows() {
+        return rows.train();
+    }
+
     @Override
     public void close() {
         try (rows) {

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Score.class),
     @JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Tune.class),
+    @JsonSubTypes.Type(DriverRequest.Sweep.class),
     @JsonSubTypes.Type(DriverRequest.Transform.class)
 })
 public sealed interface DriverRequest<R> {
@@ -79,6 +80,10 @@ public sealed interface DriverRequest<R> {
     /** A value is null where the metric cannot be computed. */
     record Compared(
             long rows, @Nullable Double fresh, @Nullable Double present) {}
+
+    /** Times {@code train} at each number of workers, the fewest first, and stores no model. */
+    record Sweep(Train train, List<Integer> workerCounts, SweepRequest.Scaling scaling, int samples)
+            implements DriverRequest<SweepResult> {}
 
     record Transform(TransformTask task) implements DriverRequest<TransformTask.Done> {}
 }

@@ -1,6 +1,9 @@
 package dev.coppice.spec;
 
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * What jobs may use of one machine.
@@ -31,5 +34,19 @@ public record HostSettings(String scratchDir, int cores, long memoryBytes, doubl
     public HostSettings divided(int workers) {
         return new HostSettings(
                 scratchDir, Math.max(1, cores / workers), Math.ceilDiv(memoryBytes, workers), gpuMemoryShare);
+    }
+
+    /** The name of this machine's CPU. */
+    public static String processor() {
+        String architecture = System.getProperty("os.arch");
+        try {
+            return Files.readAllLines(Path.of("/proc/cpuinfo")).stream()
+                    .filter(line -> line.startsWith("model name"))
+                    .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                    .findFirst()
+                    .orElse(architecture);
+        } catch (IOException e) {
+            return architecture; // not Linux
+        }
     }
 }

@@ -17,9 +17,11 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = ScoreRequest.class, name = "score"),
     @JsonSubTypes.Type(value = TransformRequest.class, name = "transform"),
     @JsonSubTypes.Type(value = ProfileRequest.class, name = "profile"),
-    @JsonSubTypes.Type(value = TuneRequest.class, name = "tune")
+    @JsonSubTypes.Type(value = TuneRequest.class, name = "tune"),
+    @JsonSubTypes.Type(value = SweepRequest.class, name = "sweep")
 })
-public sealed interface JobRequest permits TrainRequest, ScoreRequest, TransformRequest, ProfileRequest, TuneRequest {
+public sealed interface JobRequest
+        permits TrainRequest, ScoreRequest, TransformRequest, ProfileRequest, TuneRequest, SweepRequest {
     String type();
 
     /** The datasets whose present snapshots the job pins. */

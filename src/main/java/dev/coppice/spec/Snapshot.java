@@ -1,6 +1,7 @@
 package dev.coppice.spec;
 
 import dev.coppice.table.Schema;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
@@ -49,5 +50,18 @@ public record Snapshot(
     public long bytes(Split split) {
         DataFile file = file(split);
         return (long) ((double) file.file().bytes() * Math.max(1, split.rows()) / Math.max(1, file.rows()));
+    }
+
+    /** The dataset that so many copies of this one would be. */
+    public Snapshot repeated(int times) {
+        return new Snapshot(
+                version,
+                format,
+                schema,
+                rename,
+                layouts,
+                Collections.nCopies(times, files).stream().flatMap(List::stream).toList(),
+                rowsExact,
+                warnings);
     }
 }

@@ -49,4 +49,22 @@ public record TrainTask(
         return requireNonNullElse(
                 request.threshold(), requireNonNullElse(parent == null ? null : parent.threshold(), 0.5));
     }
+
+    /** This task on so many copies of its datasets. */
+    public TrainTask repeated(int times) {
+        return new TrainTask(
+                request,
+                snapshot.repeated(times),
+                validationSnapshot == null ? null : validationSnapshot.repeated(times),
+                holdout,
+                label,
+                features,
+                categorical,
+                params,
+                rounds,
+                earlyStoppingRounds,
+                device,
+                workers,
+                warnings);
+    }
 }

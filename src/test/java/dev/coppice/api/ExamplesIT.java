@@ -81,6 +81,12 @@ class ExamplesIT {
                 .isLessThan(0.5);
     }
 
+    @Test
+    void theSweepExampleTimesOneWorkerAndTwo() throws Exception {
+        assertThat(run("taxi/sweep").path("summary").findValuesAsText("workers"))
+                .containsExactly("1", "2");
+    }
+
     /** The last job's result, once the script has also printed a prediction. */
     private JsonNode run(String recipe, Path... files) throws Exception {
         List<String> command = new ArrayList<>(List.of("examples/run", recipe));
@@ -95,7 +101,8 @@ class ExamplesIT {
                 .filter(line -> line.startsWith("{"))
                 .map(line -> Json.read(line, JsonNode.class))
                 .toList();
-        assertThat(answers.getLast().at("/predictions/0").isNumber()).as(output).isTrue();
-        return answers.get(answers.size() - 2).path("result");
+        boolean predicts = !recipe.endsWith("/sweep");
+        assertThat(answers.getLast().at("/predictions/0").isNumber()).as(output).isEqualTo(predicts);
+        return answers.get(answers.size() - (predicts ? 2 : 1)).path("result");
     }
 }

@@ -25,7 +25,7 @@ public final class AccessRules {
                             "/q/metrics",
                             "/api/v1/cluster",
                             "/api/v1/datasets(?:/*(?:/rows)?)?",
-                            "/api/v1/jobs(?:/*(?:/events|/logs)?)?",
+                            "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
                             "/api/v1/models(?:/*(?:/versions|/export|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
                     rules(Role.WRITE, "PUT", "/api/v1/datasets/*(?:/content)?", "/api/v1/models/*/aliases/*"),

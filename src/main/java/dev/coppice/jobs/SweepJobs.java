@@ -1,0 +1,49 @@
+package dev.coppice.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.catalog.ModelVersion;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.SweepRequest;
+import dev.coppice.spec.SweepResult;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.Optional;
+
+/** {@code sweep} jobs, which leave nothing behind but their result. */
+@Singleton
+final class SweepJobs implements JobKind<SweepRequest> {
+    private static final int DEFAULT_SAMPLES = 3;
+
+    private final TrainJobs training;
+
+    SweepJobs(TrainJobs training) {
+        this.training = training;
+    }
+
+    @Override
+    public Class<SweepRequest> requestType() {
+        return SweepRequest.class;
+    }
+
+    @Override
+    public Optional<ModelVersion> model(SweepRequest request) {
+        return training.model(request.train());
+    }
+
+    @Override
+    public void check(SweepRequest request, Map<String, Snapshot> inputs) {
+        training.check(request.train(), inputs);
+    }
+
+    @Override
+    public void run(SweepRequest request, Attempt attempt) {
+        SweepResult result = attempt.ask(new DriverRequest.Sweep(
+                training.begin(request.train(), attempt),
+                request.workerCounts().stream().sorted().toList(),
+                requireNonNullElse(request.scaling(), SweepRequest.Scaling.STRONG),
+                requireNonNullElse(request.samples(), DEFAULT_SAMPLES)));
+        attempt.succeed(result);
+    }
+}
