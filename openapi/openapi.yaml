@@ -143,6 +143,34 @@ components:
           type: string
         type:
           $ref: "#/components/schemas/ColumnType"
+    ColumnDrift:
+      type: object
+      properties:
+        name:
+          type: string
+        kind:
+          $ref: "#/components/schemas/ColumnKind"
+        status:
+          $ref: "#/components/schemas/DriftStatus"
+        psi:
+          type: number
+          format: double
+        threshold:
+          type: number
+          format: double
+        missing:
+          $ref: "#/components/schemas/Rate"
+        unseen:
+          $ref: "#/components/schemas/Rate"
+        bins:
+          type: array
+          items:
+            $ref: "#/components/schemas/DriftBin"
+    ColumnKind:
+      type: string
+      enum:
+      - number
+      - category
     ColumnProfile:
       type: object
       properties:
@@ -315,6 +343,65 @@ components:
           format: double
         scale:
           $ref: "#/components/schemas/Scale"
+    DriftBin:
+      type: object
+      properties:
+        label:
+          type: string
+        from:
+          type: number
+          format: float
+        to:
+          type: number
+          format: float
+        training:
+          type: number
+          format: double
+        recent:
+          type: number
+          format: double
+    DriftStatus:
+      type: string
+      enum:
+      - stable
+      - drifted
+      - tooFewRows
+      - noBaseline
+    DriftView:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        status:
+          $ref: "#/components/schemas/DriftStatus"
+        detail:
+          type: string
+        window:
+          $ref: "#/components/schemas/Window"
+        since:
+          $ref: "#/components/schemas/Instant"
+        rows:
+          type: integer
+          format: int64
+        sampledRows:
+          type: integer
+          format: int64
+        minRows:
+          type: integer
+          format: int32
+        drifted:
+          type: array
+          items:
+            type: string
+        features:
+          type: array
+          items:
+            $ref: "#/components/schemas/ColumnDrift"
+        prediction:
+          $ref: "#/components/schemas/ColumnDrift"
     Estimate:
       type: object
       properties:
@@ -981,6 +1068,15 @@ components:
           type: string
         training:
           $ref: "#/components/schemas/Training"
+    Rate:
+      type: object
+      properties:
+        training:
+          type: number
+          format: double
+        recent:
+          type: number
+          format: double
     Role:
       type: string
       enum:
@@ -1722,6 +1818,12 @@ components:
           $ref: "#/components/schemas/Latency"
         shadow:
           $ref: "#/components/schemas/ShadowTraffic"
+    Window:
+      type: string
+      enum:
+      - hour
+      - day
+      - week
     Worker:
       type: object
       properties:
@@ -2854,6 +2956,41 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
       x-role: admin
+      security:
+      - bearer: []
+  /api/v1/models/{ref}/drift:
+    get:
+      summary: Compare a version's recent features and predictions with those of its
+        training
+      operationId: describeDrift
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "`hour`, `day` or `week`; by default COPPICE_SERVING_DRIFT_WINDOW"
+        name: window
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DriftView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
       security:
       - bearer: []
   /api/v1/models/{ref}/explain:

@@ -26,6 +26,7 @@ class ArchitectureTest {
             "learn",
             "frame",
             "model",
+            "drift",
             "spec",
             "forest",
             "pipeline",

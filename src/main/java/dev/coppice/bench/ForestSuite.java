@@ -2,8 +2,6 @@ package dev.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.error.CoppiceException;
-import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.cpu.CpuForest;
 import dev.coppice.forest.engine.ForestEngine;
@@ -18,11 +16,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 
 /**
- * The forest engine beside XGBoost. {@code part=taxi|grid} and {@code device=cpu|gpu} leave the rest out, and
+ * The forest engine beside XGBoost. {@code part=taxi|grid|drift} and {@code device=cpu|gpu} leave the rest out, and
  * {@code plot=FILE} draws the grid as SVG.
  */
 public final class ForestSuite implements Suite {
@@ -37,8 +34,8 @@ public final class ForestSuite implements Suite {
     @Override
     public void run(List<String> arguments, Report report) {
         SuiteOptions options = new SuiteOptions(arguments, "part", "device", "plot");
-        Set<String> parts = chosen(options, "part", "taxi", "grid");
-        Set<String> devices = chosen(options, "device", "cpu", "gpu");
+        List<String> parts = chosen(options, "part", "taxi", "grid", "drift");
+        List<String> devices = chosen(options, "device", "cpu", "gpu");
         try (ForestRuntime runtime = new ForestRuntime()) {
             long start = System.nanoTime();
             runtime.warmUp();
@@ -58,6 +55,9 @@ public final class ForestSuite implements Suite {
                     taxi.cpu();
                     repeatWithAvx2(report);
                 }
+            }
+            if (parts.contains("drift") && devices.contains("cpu")) {
+                DriftLines.run(report);
             }
             if (parts.contains("grid")) {
                 List<byte[]> models =
@@ -81,13 +81,8 @@ public final class ForestSuite implements Suite {
         }
     }
 
-    private static Set<String> chosen(SuiteOptions options, String name, String one, String other) {
-        String value = options.text(name, "");
-        if (!List.of("", one, other).contains(value)) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_REQUEST, "The option '" + name + "' must be " + one + " or " + other + ".");
-        }
-        return value.isEmpty() ? Set.of(one, other) : Set.of(value);
+    private static List<String> chosen(SuiteOptions options, String name, String... all) {
+        return options.choices(name, String.join(",", all), all);
     }
 
     private static void repeatWithAvx2(Report report) throws IOException {

@@ -43,6 +43,8 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
                 Manifest.RoundsServed.ALL,
                 Provenance.trained(request.jobId(), task, result, "XGBoost " + Trainer.libraryVersion()));
         new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8), fitting.vocabularies(pipeline))
+                .withBaseline(
+                        outputs.stream().map(WorkerTraining.Output::sketch).toList())
                 .write(context.storage(), request.bundle());
         return new DriverRequest.Trained(
                 result,

@@ -3,6 +3,8 @@ package dev.coppice.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.cuda.Gpu;
+import dev.coppice.drift.PredictionKind;
+import dev.coppice.drift.Sketch;
 import dev.coppice.frame.Blocks;
 import dev.coppice.frame.FrameSettings;
 import dev.coppice.learn.BinnedRows;
@@ -11,6 +13,7 @@ import dev.coppice.learn.Collective;
 import dev.coppice.learn.Room;
 import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.Classes;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Device;
@@ -27,13 +30,14 @@ import org.jspecify.annotations.Nullable;
  * make the same calls. Closing it frees the rows.
  */
 final class WorkerTraining implements AutoCloseable {
-    /** The counts and the metrics are those of the whole job; the bad rows are this worker's. Only the first sends its model. */
+    /** The counts and the metrics are those of the whole job; the bad rows and the sketch are this worker's. Only the first sends its model. */
     record Output(
             Trainer.Trained trained,
             Map<String, Object> params,
             String modelHash,
             TrainResult.Rows rows,
             BadRows badRows,
+            Sketch sketch,
             List<String> warnings,
             double etlSeconds,
             double trainSeconds) {}
@@ -100,7 +104,15 @@ final class WorkerTraining implements AutoCloseable {
         if (counts.validation() > 0) {
             judged.remove("train");
         }
-        Trainer.Trained trained = new Trainer(setup, input.classes(), workers, listener).train(binned, judged, resume);
+        Classes classes = input.classes();
+        BaselineRecorder baseline = new BaselineRecorder(
+                classes != null && classes.outputs() > 1 ? PredictionKind.CLASS : PredictionKind.NUMBER);
+        Trainer.Trained trained = new Trainer(setup, input.classes(), workers, listener)
+                .train(binned, judged, resume, (part, predicted) -> {
+                    if (!part.equals("test")) {
+                        baseline.predicted(predicted.values(), predicted.labels().length);
+                    }
+                });
         List<String> warnings = new ArrayList<>(weightWarnings);
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
         return new Output(
@@ -109,6 +121,7 @@ final class WorkerTraining implements AutoCloseable {
                 UUID.nameUUIDFromBytes(trained.model().getBytes(UTF_8)).toString(),
                 counts,
                 rows.badRows(),
+                baseline.finish(rows.train(), setup.features().size(), setup.device()),
                 warnings,
                 (prepared - start) / 1e9,
                 (System.nanoTime() - prepared) / 1e9);

@@ -5,6 +5,7 @@ import dev.coppice.catalog.Database;
 import dev.coppice.catalog.Lease;
 import dev.coppice.catalog.Leftovers;
 import dev.coppice.error.CoppiceException;
+import dev.coppice.serving.DriftWatch;
 import dev.coppice.serving.ModelDirectory;
 import dev.coppice.serving.Traffic;
 import io.quarkus.runtime.ShutdownEvent;
@@ -33,6 +34,7 @@ final class Replica {
     private final PoolControl pool;
     private final ModelDirectory models;
     private final Traffic traffic;
+    private final DriftWatch drift;
     private final DataSettings settings;
     private volatile boolean stopping;
 
@@ -46,6 +48,7 @@ final class Replica {
             PoolControl pool,
             ModelDirectory models,
             Traffic traffic,
+            DriftWatch drift,
             DataSettings settings) {
         this.database = database;
         this.lease = lease;
@@ -56,6 +59,7 @@ final class Replica {
         this.pool = pool;
         this.models = models;
         this.traffic = traffic;
+        this.drift = drift;
         this.settings = settings;
     }
 
@@ -90,6 +94,7 @@ final class Replica {
 
     private void saveCounts() {
         traffic.save();
+        drift.save();
     }
 
     private synchronized void renew() {

@@ -14,6 +14,7 @@ import dev.coppice.spec.Metrics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -75,14 +76,19 @@ public final class Trainer {
      * Boosts and measures a model.
      *
      * @param judged the parts of the rows that it is measured on, by name
+     * @param watcher is shown the predictions for each block of each part
      */
-    public Trained train(BinnedRows rows, Map<String, Blocks> judged, @Nullable Checkpoint resume) {
+    public Trained train(
+            BinnedRows rows,
+            Map<String, Blocks> judged,
+            @Nullable Checkpoint resume,
+            BiConsumer<String, Predicted> watcher) {
         try (Growth growth = Growth.of(setup, Outcomes.threshold(classes), rows, workers);
                 Booster booster = rows.booster(growth.setup(), resume == null ? null : resume.model())) {
             Checkpoint.Best reached = boost(booster, growth, resume).best();
             int rounds = rows.parentRounds() + reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
-                return measured(cut == null ? booster : cut, rounds, reached, judged, rows);
+                return measured(cut == null ? booster : cut, rounds, reached, judged, rows, watcher);
             }
         }
     }
@@ -121,7 +127,12 @@ public final class Trainer {
 
     /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */
     private Trained measured(
-            Booster booster, int rounds, Checkpoint.Best reached, Map<String, Blocks> judged, BinnedRows rows) {
+            Booster booster,
+            int rounds,
+            Checkpoint.Best reached,
+            Map<String, Blocks> judged,
+            BinnedRows rows,
+            BiConsumer<String, Predicted> watcher) {
         Measure measure = Measure.of(
                 setup.params(),
                 Outcomes.threshold(classes),
@@ -132,10 +143,13 @@ public final class Trainer {
         judged.forEach((part, blocks) -> {
             Scores scores = new Scores(measure);
             Confusion confusion = classes == null ? null : new Confusion(classes);
-            predict(
-                    booster,
-                    blocks,
-                    confusion == null ? scores::add : ((Consumer<Predicted>) scores::add).andThen(confusion::add));
+            predict(booster, blocks, predicted -> {
+                scores.add(predicted);
+                if (confusion != null) {
+                    confusion.add(predicted);
+                }
+                watcher.accept(part, predicted);
+            });
             // XGBoost alone measures what cannot be added up, such as cox-nloglik.
             Map<String, Double> values = part.equals("validation") ? finite(reached.metrics()) : new LinkedHashMap<>();
             values.putAll(scores.sums().overAll(workers).metrics());

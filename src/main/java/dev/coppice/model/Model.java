@@ -2,6 +2,7 @@ package dev.coppice.model;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.drift.Baseline;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Limit;
@@ -17,12 +18,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A model ready to score: the pipeline that turns raw rows into features, its predictor, and its provenance. */
 public final class Model {
     private final Manifest manifest;
     private final Predictor predictor;
     private final VocabularyStore vocabularies;
+    private final @Nullable Baseline baseline;
     private final FeatureEvaluator evaluator;
     private final Map<String, Integer> inputPositions = new HashMap<>();
     private final long maxRows;
@@ -30,6 +33,7 @@ public final class Model {
     public Model(ModelBundle bundle) {
         manifest = bundle.manifest();
         vocabularies = bundle.vocabularies();
+        baseline = bundle.baseline();
         predictor = Predictor.read(bundle.predictor(), manifest.rounds());
         evaluator = new FeatureEvaluator(manifest.columns(), manifest.steps(), manifest.features(), vocabularies);
         Classes classes = manifest.classes();
@@ -57,6 +61,11 @@ public final class Model {
 
     public Manifest manifest() {
         return manifest;
+    }
+
+    /** What its training rows were like, if that was recorded. */
+    public @Nullable Baseline baseline() {
+        return baseline;
     }
 
     public Predictor predictor() {

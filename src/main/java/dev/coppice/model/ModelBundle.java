@@ -3,8 +3,11 @@ package dev.coppice.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.drift.Baseline;
+import dev.coppice.drift.Sketch;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.pipeline.CategoryCodes;
 import dev.coppice.pipeline.VocabularyStore;
 import dev.coppice.pipeline.ZipFiles;
 import dev.coppice.spec.Json;
@@ -13,24 +16,50 @@ import dev.coppice.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.UUID;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model as one file, for storage and for export: a zip of {@code manifest.json}, of {@code predictor} as its
- * library saved it, and of the {@code vocabularies} of its steps. This is a stored format.
+ * library saved it, of the {@code vocabularies} of its steps, and of its {@code baseline.json} for drift if it has one.
+ * This is a stored format.
  */
-public record ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore vocabularies) {
+public record ModelBundle(
+        Manifest manifest,
+        byte[] predictor,
+        VocabularyStore vocabularies,
+        @Nullable Baseline baseline) {
     /** The most that a model file, or an entry of a bundle, may hold. */
     public static final int MAX_BYTES = 512 << 20;
 
     private static final String MANIFEST = "manifest.json";
     private static final String PREDICTOR = "predictor";
+    private static final String BASELINE = "baseline.json";
+
+    public ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore vocabularies) {
+        this(manifest, predictor, vocabularies, null);
+    }
 
     /** For a model without vocabularies. */
     public ModelBundle(Manifest manifest, byte[] predictor) {
         this(manifest, predictor, VocabularyStore.inMemory());
+    }
+
+    /** This model with the baseline of what the workers that trained it saw. */
+    public ModelBundle withBaseline(List<Sketch> sketches) {
+        Classes classes = manifest.classes();
+        return new ModelBundle(
+                manifest,
+                predictor,
+                vocabularies,
+                Baseline.of(
+                        sketches,
+                        manifest.features(),
+                        CategoryCodes.of(manifest.columns(), manifest.steps(), manifest.features(), vocabularies),
+                        classes == null ? List.of() : classes.byCode()));
     }
 
     /** A stored path that nothing uses. */
@@ -51,12 +80,15 @@ public record ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore v
         try (ZipInputStream zip = new ZipInputStream(file)) {
             Manifest manifest = null;
             byte[] predictor = null;
+            Baseline baseline = null;
             VocabularyStore vocabularies = VocabularyStore.inMemory();
             for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
                 if (entry.getName().equals(MANIFEST) && manifest == null) {
                     manifest = manifest(new String(content(zip), UTF_8));
                 } else if (entry.getName().equals(PREDICTOR) && predictor == null) {
                     predictor = content(zip);
+                } else if (entry.getName().equals(BASELINE) && baseline == null) {
+                    baseline = Json.read(new String(content(zip), UTF_8), Baseline.class);
                 } else if (VocabularyStore.isVocabulary(entry)) {
                     vocabularies.read(entry, zip);
                 } else {
@@ -66,7 +98,11 @@ public record ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore v
             if (manifest == null || predictor == null) {
                 throw damaged("it lacks " + (manifest == null ? MANIFEST : PREDICTOR));
             }
-            return new ModelBundle(manifest, predictor, vocabularies);
+            if (baseline != null
+                    && baseline.features().size() != manifest.features().size()) {
+                throw damaged("its baseline is not that of its features");
+            }
+            return new ModelBundle(manifest, predictor, vocabularies, baseline);
         } catch (IOException | UncheckedIOException | IllegalArgumentException e) {
             throw damaged("it is cut short or damaged (" + e.getMessage() + ")");
         }
@@ -104,6 +140,10 @@ public record ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore v
             zip.write(Json.write(manifest).getBytes(UTF_8));
             zip.putNextEntry(new ZipEntry(PREDICTOR));
             zip.write(predictor);
+            if (baseline != null) {
+                zip.putNextEntry(new ZipEntry(BASELINE));
+                zip.write(Json.write(baseline).getBytes(UTF_8));
+            }
             vocabularies.write(manifest.steps(), zip);
         });
     }

@@ -147,6 +147,12 @@ public final class Evaluator {
             registers.run(instructions, file, rowInFile);
         }
 
+        /** A result in the row last evaluated, in the form of a literal. */
+        @Nullable
+        Object value(int result) {
+            return registers.get(results[result], program.results().get(result).type());
+        }
+
         /** A result of type double in the row last evaluated; NaN if it is missing. */
         double number(int result) {
             return registers.numberOrNaN(results[result]);

@@ -2,13 +2,25 @@ package dev.coppice.pipeline;
 
 import dev.coppice.table.Batch;
 import dev.coppice.table.Schema;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Turns raw rows into a model's features at predict time. Steps that choose rows are skipped. Thread-safe. */
 public final class FeatureEvaluator {
+    /** A NaN like any other to a predictor, by which an unseen category can still be told from a missing value. */
+    private static final float UNSEEN = Float.intBitsToFloat(0x7fc0_5ee0);
+
+    private static final long UNSEEN_BITS = Double.doubleToRawLongBits(UNSEEN);
+
     private final Schema inputs;
     private final Evaluator evaluator;
     private final int width;
+
+    /** By feature: for one that has categories, the result that holds the value which it looks up; else -1. */
+    private final int[] lookedUp;
+
+    /** By feature: whether that value is a code of {@code categorify}, which has one for missing. */
+    private final boolean[] coded;
 
     public FeatureEvaluator(Schema input, List<Step> steps, List<Feature> features) {
         this(input, steps, features, VocabularyStore.inMemory());
@@ -16,13 +28,30 @@ public final class FeatureEvaluator {
 
     public FeatureEvaluator(Schema input, List<Step> steps, List<Feature> features, VocabularyStore vocabularies) {
         Plan plan = Plan.compile(input, steps, new Holdout.None());
-        Program program = Program.of(features.stream().map(plan::feature).toList());
+        List<Expr> results =
+                new ArrayList<>(features.stream().map(plan::feature).toList());
+        width = features.size();
+        lookedUp = new int[width];
+        coded = new boolean[width];
+        for (int i = 0; i < width; i++) {
+            List<String> categories = features.get(i).categories();
+            lookedUp[i] = categories == null || categories.isEmpty() ? -1 : results.size();
+            if (lookedUp[i] >= 0) {
+                results.add(plan.column(features.get(i).name()));
+                coded[i] = results.getLast().op() == Op.CODE;
+            }
+        }
+        Program program = Program.of(results);
         if (program.results().stream().anyMatch(FittedSteps::awaitsFitting)) {
             throw Fit.notFitted();
         }
         inputs = program.inputs();
         evaluator = new Evaluator(program, vocabularies);
-        width = features.size();
+    }
+
+    /** Whether a feature from {@link #encode} is missing because training never saw its category. */
+    public static boolean isUnseen(double feature) {
+        return Double.doubleToRawLongBits(feature) == UNSEEN_BITS;
     }
 
     /** XGBoost refuses infinity, so in single precision a feature that is too large becomes the largest float. */
@@ -41,7 +70,9 @@ public final class FeatureEvaluator {
         for (int row = 0; row < ofInputs.rows(); row++) {
             cursor.evaluate(row, 0, row);
             for (int feature = 0; feature < width; feature++) {
-                rowMajorOut[row * width + feature] = finite((float) cursor.number(feature));
+                double value = cursor.number(feature);
+                rowMajorOut[row * width + feature] =
+                        Double.isNaN(value) ? absent(cursor, feature) : finite((float) value);
             }
         }
     }
@@ -51,8 +82,14 @@ public final class FeatureEvaluator {
         for (int row = 0; row < ofInputs.rows(); row++) {
             cursor.evaluate(row, 0, row);
             for (int feature = 0; feature < width; feature++) {
-                rowMajorOut[row * width + feature] = cursor.number(feature);
+                double value = cursor.number(feature);
+                rowMajorOut[row * width + feature] = Double.isNaN(value) ? absent(cursor, feature) : value;
             }
         }
+    }
+
+    private float absent(Evaluator.Cursor cursor, int feature) {
+        Object value = lookedUp[feature] < 0 ? null : cursor.value(lookedUp[feature]);
+        return value == null || (coded[feature] && value.equals(Vocabulary.MISSING)) ? Float.NaN : UNSEEN;
     }
 }

@@ -46,6 +46,7 @@ public final class Call {
     /** Tells whatever watches the version of its predictions, which must not change afterwards. It never blocks. */
     public void scored(Rows source, Matrix features, Matrix predictions, Output output) {
         rows = features.rows();
+        router.drift().count(served, features, predictions, output);
         Lane shadow = rollout.shadow();
         if (shadow != null) {
             router.copy(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ModelMeters {
     static final String VERSION = "version";
 
-    private static final String TAG = "model";
+    static final String MODEL = "model";
 
     private final MeterRegistry registry;
     private final String model;
@@ -33,12 +33,12 @@ public final class ModelMeters {
         latency = timer("coppice.prediction", "From a request's last byte to its answer", Tags.empty());
         batches = DistributionSummary.builder("coppice.batch.rows")
                 .description("Rows that the engine scored in one call")
-                .tag(TAG, model)
+                .tag(MODEL, model)
                 .serviceLevelObjectives(1, 8, 64, 512, 4096, 32_768, 262_144)
                 .register(registry);
         Gauge.builder("coppice.queue.rows", queuedRows, LongAdder::sum)
                 .description("Rows that wait or are being scored")
-                .tag(TAG, model)
+                .tag(MODEL, model)
                 .register(registry);
     }
 
@@ -58,7 +58,7 @@ public final class ModelMeters {
     Timer timer(String name, String description, Tags tags) {
         return Timer.builder(name)
                 .description(description)
-                .tag(TAG, model)
+                .tag(MODEL, model)
                 .tags(tags)
                 .serviceLevelObjectives(LongStream.iterate(10_000, nanos -> nanos < 20e9, nanos -> 4 * nanos)
                         .mapToObj(Duration::ofNanos)
@@ -67,7 +67,7 @@ public final class ModelMeters {
     }
 
     Counter counter(String name, Tags tags) {
-        return registry.counter(name, tags.and(TAG, model));
+        return registry.counter(name, tags.and(MODEL, model));
     }
 
     void scored(int rows) {
@@ -89,6 +89,6 @@ public final class ModelMeters {
 
     private Stream<Meter> all() {
         return registry.getMeters().stream()
-                .filter(meter -> model.equals(meter.getId().getTag(TAG)));
+                .filter(meter -> model.equals(meter.getId().getTag(MODEL)));
     }
 }

@@ -10,8 +10,10 @@ public final class Router {
     private final ModelDirectory directory;
     private final Traffic traffic;
     private final Shadows shadows;
+    private final DriftWatch drift;
 
-    Router(ModelDirectory directory, Traffic traffic, Shadows shadows) {
+    Router(ModelDirectory directory, Traffic traffic, Shadows shadows, DriftWatch drift) {
+        this.drift = drift;
         this.directory = directory;
         this.traffic = traffic;
         this.shadows = shadows;
@@ -38,6 +40,10 @@ public final class Router {
     private Rollout rollout(String reference) {
         Reference parts = Reference.of(reference);
         return traffic.rollout(directory.entry(parts.model()), parts.selector());
+    }
+
+    DriftWatch drift() {
+        return drift;
     }
 
     /** Offers a request that has been answered to the shadow, if that is loaded. */

@@ -1,5 +1,6 @@
 package dev.coppice.serving;
 
+import dev.coppice.drift.Window;
 import dev.coppice.forest.engine.Placement;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
@@ -29,6 +30,10 @@ public interface ServingSettings {
     /** The bytes of requests that may wait for shadows. Copies beyond them are dropped. */
     @WithDefault("32M")
     MemorySize shadowMemory();
+
+    /** How far back the metrics of drift look, and its route unless it is told. */
+    @WithDefault("hour")
+    Window driftWindow();
 
     /** Whether the route that the serving benchmark uses as its baseline exists. */
     @WithDefault("false")

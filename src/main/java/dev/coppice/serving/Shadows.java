@@ -27,7 +27,10 @@ final class Shadows {
 
     private final SpareTime spare;
 
-    Shadows(ServingSettings settings) {
+    private final DriftWatch drift;
+
+    Shadows(ServingSettings settings, DriftWatch drift) {
+        this.drift = drift;
         spare = new SpareTime("shadows", settings.shadowMemory().asLongValue(), new ProcessLoad()::isHigh);
     }
 
@@ -44,6 +47,7 @@ final class Shadows {
             Matrix features = request.rows().features(shadow);
             Matrix others = values(shadow, features);
             long took = spare.workNanos() - start;
+            drift.count(shadow, features, others, Output.VALUE);
             Served main = request.main();
             Matrix answers = request.values() != null
                     ? request.values()

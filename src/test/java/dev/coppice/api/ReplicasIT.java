@@ -42,6 +42,9 @@ class ReplicasIT {
             String quick = second.submit(request(dataset, "`rounds`: 3"));
             assertThat(second.get(quick + "/events").extract().asString())
                     .contains("\"round\":2", "\"state\":\"succeeded\"", "\"attempts\":1");
+            String watched = second.awaitEnd(quick).at("/result/model").asText();
+            first.predict(watched, "{`x`: 1, `colour`: `red`, `shop`: 1}");
+
             String endless = first.submit(request(dataset, "`rounds`: 10000000"));
             await().atMost(PATIENCE)
                     .until(() ->
@@ -69,6 +72,13 @@ class ReplicasIT {
 
             assertThat(ended.path("state").asText()).as(ended.toString()).isEqualTo("succeeded");
             assertThat(ended.path("attempts").asInt()).isEqualTo(2);
+            second.predict(watched, "{`x`: 2, `colour`: `red`, `shop`: 1}");
+            await().untilAsserted(() -> assertThat(body(second.get("/api/v1/models/" + watched + "/drift"), 200)
+                            .path("rows")
+                            .asInt())
+                    .as("the rows of both replicas")
+                    .isEqualTo(2));
+
             second.process().kill();
             first.train(request(dataset, "`rounds`: 1"));
             assertThat(body(first.get("/api/v1/models/once/versions"), 200).path("items"))

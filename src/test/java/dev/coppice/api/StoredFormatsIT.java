@@ -75,6 +75,10 @@ class StoredFormatsIT {
                         .at("/predictions/0")
                         .asInt())
                 .isEqualTo(3);
+        assertThat(body(service.get("/api/v1/models/prices/aliases/second/history"), 200)
+                        .findValuesAsText("version"))
+                .containsExactly("1");
+        service.get("/api/v1/models/prices/drift").statusCode(200);
         assertThat(service.get("/api/v1/jobs/1/logs").extract().asString()).contains("round 0");
 
         service.train(

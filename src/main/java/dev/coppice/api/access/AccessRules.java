@@ -27,7 +27,7 @@ public final class AccessRules {
                             "/api/v1/datasets(?:/*(?:/rows)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
-                            "/api/v1/models(?:/*(?:/versions|/export|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
+                            "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
                     rules(Role.WRITE, "PUT", "/api/v1/datasets/*(?:/content)?", "/api/v1/models/*/aliases/*"),
                     rules(
                             Role.WRITE,

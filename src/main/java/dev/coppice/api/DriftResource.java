@@ -1,0 +1,54 @@
+package dev.coppice.api;
+
+import dev.coppice.drift.Window;
+import dev.coppice.error.Futures;
+import dev.coppice.serving.DriftWatch;
+import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.Served;
+import dev.coppice.serving.ServingSettings;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import java.time.Instant;
+import java.util.Locale;
+import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
+import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
+
+/** Whether a version's recent traffic is like its training rows. */
+@Path("/api/v1/models")
+@Tag(name = "Models")
+@Produces(MediaType.APPLICATION_JSON)
+public class DriftResource {
+    private final ModelDirectory directory;
+    private final DriftWatch watch;
+    private final Window defaultWindow;
+
+    DriftResource(ModelDirectory directory, DriftWatch watch, ServingSettings settings) {
+        this.directory = directory;
+        this.watch = watch;
+        this.defaultWindow = settings.driftWindow();
+    }
+
+    @GET
+    @Path("{ref}/drift")
+    @Operation(summary = "Compare a version's recent features and predictions with those of its training")
+    public DriftView describeDrift(
+            @RestPath @Parameter(example = "fare") String ref,
+            @RestQuery
+                    @Parameter(description = "`hour`, `day` or `week`; by default COPPICE_SERVING_DRIFT_WINDOW")
+                    @Nullable
+                    String window) {
+        Window recent = window == null
+                ? defaultWindow
+                : Window.valueOf(
+                        Queries.choice(window, "window", "hour", "day", "week").toUpperCase(Locale.ROOT));
+        Served served = Futures.await(directory.serve(directory.resolve(ref)));
+        Instant now = Instant.now();
+        return DriftView.of(served, recent, now, watch.recent(served.version(), recent, now));
+    }
+}
