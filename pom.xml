@@ -349,6 +349,23 @@
       <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
+    <!-- Drives the installed Chromium, without the manager that would download one and report its use. -->
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.55.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-manager</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Runs the GPU tests on a host that has no Maven. -->
     <dependency>
       <groupId>org.junit.platform</groupId>

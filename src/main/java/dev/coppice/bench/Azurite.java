@@ -13,10 +13,7 @@ import dev.coppice.storage.Credential;
 import dev.coppice.storage.Secret;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.Locale;
@@ -44,7 +41,7 @@ public final class Azurite implements AutoCloseable {
         new SecureRandom().nextBytes(random);
         key = Base64.getEncoder().encodeToString(random);
         try {
-            Path home = install();
+            Path home = NpmPackage.install("azurite", VERSION, "--omit=optional");
             ProcessBuilder builder = new ProcessBuilder(
                             "node",
                             EXIT_WITH_INPUT,
@@ -70,38 +67,6 @@ public final class Azurite implements AutoCloseable {
                     "Cannot start Azurite, which needs Node.js 20 or later, and npm: " + e.getMessage(),
                     e);
         }
-    }
-
-    private static Path install() throws IOException {
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
-        Path home = Files.createDirectories(Path.of(cache, "coppice", "azurite-" + VERSION));
-        Path done = home.resolve("installed");
-        try (FileChannel lock =
-                FileChannel.open(home.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            var _ = lock.lock();
-            if (!Files.exists(done)) {
-                Process npm = new ProcessBuilder(
-                                "npm",
-                                "install",
-                                "--prefix",
-                                home.toString(),
-                                "azurite@" + VERSION,
-                                "--ignore-scripts",
-                                "--omit=optional",
-                                "--no-audit",
-                                "--no-fund",
-                                "--no-update-notifier",
-                                "--loglevel=error")
-                        .redirectErrorStream(true)
-                        .start();
-                String output = npm.inputReader(UTF_8).readAllAsString();
-                if (npm.onExit().join().exitValue() != 0) {
-                    throw new IOException(output);
-                }
-                Files.createFile(done);
-            }
-        }
-        return home;
     }
 
     private static String awaitAddress(BufferedReader output) throws IOException {

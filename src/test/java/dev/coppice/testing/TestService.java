@@ -33,6 +33,7 @@ public final class TestService implements AutoCloseable {
     private final Path folder;
     private final Map<String, String> settings;
     private ServiceProcess process;
+    private Map<String, String> headers = Map.of();
 
     public TestService(Path folder, Map<String, String> settings) {
         this.folder = folder;
@@ -101,7 +102,15 @@ public final class TestService implements AutoCloseable {
     }
 
     public RequestSpecification http() {
-        return RestAssured.given().baseUri(process.base().toString()).urlEncodingEnabled(false);
+        return RestAssured.given()
+                .baseUri(process.base().toString())
+                .headers(headers)
+                .urlEncodingEnabled(false);
+    }
+
+    /** From now on the calls of this class carry that API key. */
+    public void useKey(String key) {
+        headers = Map.of("Authorization", "Bearer " + key);
     }
 
     public ValidatableResponse get(String path) {

@@ -18,6 +18,7 @@ public final class AccessRules {
                             "/v2/models/*(?:/versions/*)?/infer"),
                     rules(Role.ANYONE, "GET", "/q/health(?:/live|/ready|/started)?", "/v2/health/(?:live|ready)"),
                     rules(Role.ANYONE, "GET", "/q/openapi(?:\\.json|\\.yaml)?", "/q/swagger-ui(?:/*)?"),
+                    rules(Role.ANYONE, "GET", "/", "/console(?:/*)+"),
                     rules(Role.PREDICT, "GET", "/v2", "/v2/models/*(?:/versions/*)?(?:/ready)?"),
                     rules(
                             Role.READ,

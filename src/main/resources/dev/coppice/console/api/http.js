@@ -1,0 +1,128 @@
+// Requests to the public API: the key goes with each, and a problem becomes an Error with its detail.
+
+import { parseJson, writeJson } from "./json.js";
+import { askForKey, authorization } from "./key.js";
+
+/** Relative, so that the console works behind a proxy's prefix. */
+const ROOT = "api/v1/";
+
+/**
+ * A tag for paths, which escapes what is put into them.
+ * @param {TemplateStringsArray} texts
+ * @param {(string | number)[]} names
+ */
+export const path = (texts, ...names) =>
+  String.raw(texts, ...names.map((name) => encodeURIComponent(name).replaceAll("%40", "@")));
+
+/**
+ * @param {(headers: Record<string, string>) => Promise<Response>} attempt
+ * @returns {Promise<Response>}
+ */
+async function authorized(attempt) {
+  const headers = authorization();
+  const response = await attempt(headers).catch((error) => {
+    throw error instanceof TypeError ? new Error("Cannot reach the service. Check that it is running.") : error;
+  });
+  if (response.ok) {
+    return response;
+  }
+  const detail = response.headers.get("Content-Type")?.startsWith("application/problem+json")
+    ? /** @type {Api.Problem} */ (await response.json()).detail
+    : `The service answered with the status ${response.status}.`;
+  const newKey = headers.Authorization !== authorization().Authorization;
+  if (response.status === 401 && (newKey || (await askForKey(detail)))) {
+    return authorized(attempt);
+  }
+  throw new Error(detail);
+}
+
+/**
+ * @param {string} route
+ * @param {RequestInit & {headers?: Record<string, string>}} init
+ */
+export const request = (route, init) =>
+  authorized((headers) => fetch(ROOT + route, { ...init, headers: { ...init.headers, ...headers } }));
+
+/**
+ * The answer's type is the one that the caller declares.
+ * @template T
+ * @param {Response} response
+ */
+const answer = async (response) => /** @type {T} */ (parseJson((await response.text()) || "null"));
+
+/**
+ * @template T
+ * @param {string} route
+ * @param {AbortSignal} signal
+ * @returns {Promise<T>}
+ */
+export const get = async (route, signal) => answer(await request(route, { signal }));
+
+/**
+ * Every item of a list, page after page.
+ * @template T
+ * @param {string} route
+ * @param {AbortSignal} signal
+ * @returns {Promise<T[]>}
+ */
+export async function getAll(route, signal, cursor = "") {
+  /** @type {Api.Page<T>} */
+  const page = await get(`${route}?limit=1000${cursor && path`&cursor=${cursor}`}`, signal);
+  return page.next ? page.items.concat(await getAll(route, signal, page.next)) : page.items;
+}
+
+/**
+ * @template T
+ * @param {"POST" | "PUT" | "DELETE"} method
+ * @param {string} route
+ * @param {unknown} [body]
+ * @returns {Promise<T>}
+ */
+export const send = async (method, route, body) =>
+  answer(await request(route, { method, headers: { "Content-Type": "application/json" }, body: writeJson(body) }));
+
+/**
+ * Sends a file as the body. Unlike fetch, XMLHttpRequest tells how far it has come.
+ * @template T
+ * @param {"POST" | "PUT"} method
+ * @param {string} route
+ * @param {File} file
+ * @param {(share: number) => void} onProgress
+ * @param {AbortSignal} signal
+ * @returns {Promise<T>}
+ */
+export async function upload(method, route, file, onProgress, signal) {
+  /** @type {(headers: Record<string, string>) => Promise<Response>} */
+  const attempt = (headers) =>
+    new Promise((resolve, reject) => {
+      const xhr = new XMLHttpRequest();
+      xhr.open(method, ROOT + route);
+      xhr.setRequestHeader("Content-Type", "application/octet-stream");
+      Object.entries(headers).forEach(([name, value]) => xhr.setRequestHeader(name, value));
+      xhr.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
+      xhr.onload = () => {
+        const type = xhr.getResponseHeader("Content-Type") ?? "";
+        resolve(new Response(xhr.responseText, { status: xhr.status, headers: { "Content-Type": type } }));
+      };
+      xhr.onerror = () => reject(new Error("The upload broke off. Check the service, and choose the file again."));
+      xhr.onabort = () => reject(signal.reason);
+      signal.addEventListener("abort", () => xhr.abort());
+      xhr.send(file);
+    });
+  return answer(await authorized(attempt));
+}
+
+/**
+ * Saves an answer as a file. A plain link would not carry the key.
+ * @param {string} route
+ * @param {string} type
+ * @param {string} name of the file, unless the service gives one
+ */
+export async function download(route, type, name = "") {
+  const response = await request(route, { headers: { Accept: type } });
+  const anchor = document.createElement("a");
+  anchor.download = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? name;
+  anchor.href = URL.createObjectURL(await response.blob());
+  anchor.click();
+  URL.revokeObjectURL(anchor.href);
+}

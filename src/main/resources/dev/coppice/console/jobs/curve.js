@@ -1,0 +1,48 @@
+// The learning curve: a chart for each metric that a job's rounds report.
+
+import { lineChart } from "../charts/lines.js";
+import { axis } from "../charts/plot.js";
+import { div, fill } from "../ui/dom.js";
+import { card } from "../ui/parts.js";
+
+const REDRAW_MS = 200;
+
+/** @param {Api.Job} job */
+export function learningCurve({ type }) {
+  const [title, step] = type === "tune" ? ["Best score so far", "step"] : ["Learning curve", "round"];
+  const view = div("columns");
+  /**
+   * By metric and round, since a job that starts again repeats rounds.
+   * @type {Map<string, Map<number, number>>}
+   */
+  const curves = new Map();
+  let due = false;
+
+  function draw() {
+    due = false;
+    const charts = [...curves].map(([name, values]) => {
+      const points = [...values].sort(([a], [b]) => a - b);
+      const last = points.at(-1)?.[0] ?? 0;
+      const chart = lineChart(`${name} by ${step}`, axis(step, [0, last], 1), name, [{ name, points }], last);
+      return card(curves.size > 1 ? `${title}: ${name}` : title, chart);
+    });
+    fill(view, charts);
+  }
+
+  /** @param {Api.JobEvent[]} events */
+  function add(events) {
+    for (const { round, metrics = {} } of events) {
+      for (const [name, value] of Object.entries(metrics)) {
+        if (round !== undefined && typeof value === "number") {
+          curves.set(name, (curves.get(name) ?? new Map()).set(round + 1, value));
+        }
+      }
+    }
+    if (!due) {
+      due = true;
+      setTimeout(draw, view.hasChildNodes() ? REDRAW_MS : 0);
+    }
+  }
+
+  return { view, add };
+}

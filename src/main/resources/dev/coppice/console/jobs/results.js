@@ -1,0 +1,86 @@
+// What each type of job has made.
+
+import { path } from "../api/http.js";
+import { findings, metricFigures } from "../models/measures.js";
+import { h } from "../ui/dom.js";
+import { device, duration, number, plural } from "../ui/format.js";
+import { datasetLink, versionLink } from "../ui/navigation.js";
+import { card, figures, link, notice, warnings } from "../ui/parts.js";
+import { datum, table } from "../ui/table.js";
+import { columnProfiles } from "./column-profiles.js";
+import { leaderboard } from "./leaderboard.js";
+import { sweepResult } from "./sweep.js";
+
+/** @param {Api.Result} result */
+const cautions = ({ warnings: texts, badRows }) => [
+  warnings(texts),
+  badRows.count > 0 &&
+    card(
+      `${plural(badRows.count, "bad row")} skipped`,
+      table("Bad rows", badRows.samples, [
+        ["File", ({ file }) => datum(file)],
+        ["Line", ({ line }) => number(line), "num"],
+        ["Reason", ({ reason }) => reason, "wrap"],
+      ]),
+    ),
+];
+
+/**
+ * @param {Api.Result} result
+ * @returns {Fact}
+ */
+const place = (result) => ["Ran on", plural(result.workers, device(result.device))];
+
+/** @param {Api.TrainResult} result */
+function newVersion(result) {
+  const { model, version, promotion, rows, seconds } = result;
+  return [
+    notice(
+      "good",
+      h("span", {}, versionLink(model, version), " is ready to answer."),
+      link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
+    ),
+    promotion && notice(promotion.moved ? "good" : "warn", promotion.reason),
+    cautions(result),
+    figures([
+      ...metricFigures(result.metrics),
+      ["Training rows", number(rows.train)],
+      ["Training time", duration(seconds.train)],
+      place(result),
+    ]),
+  ];
+}
+
+/** @param {Api.OutputResult} result */
+const newDataset = (result) => [
+  result.dataset && notice("good", h("span", {}, "The rows are in the dataset ", datasetLink(result.dataset), ".")),
+  cautions(result),
+  figures([
+    ...Object.entries(result.metrics ?? {}).map(([name, value]) => /** @type {Fact} */ ([name, number(value)])),
+    ["Rows read", result.rows && number(result.rows.read)],
+    ["Rows written", result.rows && number(result.rows.written)],
+    place(result),
+  ]),
+];
+
+/**
+ * Nothing, unless the job has succeeded.
+ * @param {Api.Job} job
+ * @param {Child} curve
+ * @returns {Child}
+ */
+export function resultOf(job, curve) {
+  switch (job.type) {
+    case "train":
+      return job.result && [newVersion(job.result), curve, findings(job.result)];
+    case "tune":
+      return job.result && [newVersion(job.result.best), leaderboard(job.result), curve];
+    case "sweep":
+      return job.result && sweepResult(job.id, job.result);
+    case "profile":
+      return job.result && [cautions(job.result), columnProfiles(job.result.columns)];
+    case "score":
+    case "transform":
+      return job.result && newDataset(job.result);
+  }
+}

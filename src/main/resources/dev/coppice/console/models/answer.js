@@ -1,0 +1,85 @@
+// A prediction, and the SHAP values that explain it.
+
+import { barList } from "../charts/bars.js";
+import { div, fill, h } from "../ui/dom.js";
+import { field, select } from "../ui/fields.js";
+import { number, percent, plural, value } from "../ui/format.js";
+import { card } from "../ui/parts.js";
+import { datum } from "../ui/table.js";
+
+const SHOWN = 15;
+
+/** @param {number[]} values */
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/**
+ * @param {Api.Model} model
+ * @param {number} output
+ */
+const outputName = ({ classes }, output) => (classes ? value(classes[output]) : `Output ${output}`);
+
+/**
+ * Beside the card, the answer as text, and which of several outputs is the largest.
+ * @param {Api.Model} model
+ * @param {Api.Predictions} answer
+ */
+export function answerCard(model, { predictions, labels }) {
+  const values = predictions.flat();
+  const largest = Math.max(...values.map((one) => one ?? -Infinity));
+  const text = labels ? value(labels[0]) : values.map((one) => number(one, 6)).join(", ");
+  const bars = values
+    .map((size, i) => ({
+      name: datum(model.positiveClass === undefined ? outputName(model, i) : model.positiveClass),
+      size: size ?? 0,
+      text: labels ? percent(size) : number(size),
+    }))
+    .sort((a, b) => (labels ? b.size - a.size : 0));
+  const label = model.provenance.training?.request.label;
+  const view = card(label ? ["Predicted ", datum(label)] : "Prediction", [
+    h("output", { className: "answer", ariaLive: "off" }, datum(text)),
+    (labels || values.length > 1) && barList(bars.slice(0, SHOWN), labels ? 1 : 0),
+  ]);
+  return { view, text, output: Math.max(0, values.indexOf(largest)) };
+}
+
+/**
+ * @param {string[]} features
+ * @param {number[]} contributions with the bias last
+ */
+function shapBars(features, contributions) {
+  const ranked = features
+    .map((name, i) => ({ name: /** @type {Child} */ (datum(name)), size: contributions[i] ?? 0 }))
+    .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
+  const others = ranked.splice(SHOWN).map(({ size }) => size);
+  if (others.length) {
+    ranked.push({ name: plural(others.length, "other feature"), size: sum(others) });
+  }
+  return [
+    barList(ranked.map((bar) => ({ ...bar, text: `${bar.size > 0 ? "+" : ""}${number(bar.size, 3)}` }))),
+    div(
+      "about",
+      `With the base of ${number(contributions.at(-1))}, they add up to the margin, ${number(sum(contributions))}.`,
+    ),
+  ];
+}
+
+/**
+ * @param {Api.Model} model
+ * @param {Api.Explanations} explanations of one row
+ * @param {number} first the output to start with
+ */
+export function explanationCard(model, { features, contributions }, first) {
+  const flat = contributions.flat(2);
+  const width = features.length + 1;
+  const output = select(Array.from({ length: flat.length / width }, (_, i) => outputName(model, i)));
+  const bars = div("stack");
+  const show = () => fill(bars, shapBars(features, flat.slice(output.selectedIndex * width).slice(0, width)));
+  output.selectedIndex = Math.min(first, output.length - 1);
+  output.onchange = show;
+  show();
+  const towards =
+    model.positiveClass === undefined ? "up or down" : ["towards ", datum(model.positiveClass), " or away"];
+  return card("Why", [output.length > 1 && field(model.classes ? "Class" : "Output", output), bars], {
+    about: ["SHAP values: how far each feature moved this prediction ", towards],
+  });
+}

@@ -1,0 +1,52 @@
+// Each algorithm, with its commonest settings.
+
+import { countInput, field, numberInput, numberOf } from "../ui/fields.js";
+
+/** @typedef {{view: Child, read(): {params: object, [field: string]: unknown}}} Settings */
+
+/** @returns {Settings} */
+function boosting() {
+  const rounds = countInput(100);
+  const depth = countInput(6);
+  const rate = numberInput(0.3, { max: "1" });
+  const patience = countInput("Never");
+  return {
+    view: [
+      field("Rounds", rounds),
+      field("Tree depth", depth),
+      field("Learning rate", rate),
+      field("Stop early", patience, "After so many rounds with no gain"),
+    ],
+    read: () => ({
+      rounds: numberOf(rounds),
+      earlyStoppingRounds: numberOf(patience),
+      params: { max_depth: numberOf(depth), eta: numberOf(rate) },
+    }),
+  };
+}
+
+/** @returns {Settings} */
+function forest() {
+  const trees = countInput(100);
+  const depth = countInput("Default");
+  return {
+    view: [field("Trees", trees), field("Tree depth", depth)],
+    read: () => ({ params: { trees: numberOf(trees), max_depth: numberOf(depth) } }),
+  };
+}
+
+/** @returns {Settings} */
+function kmeans() {
+  const clusters = countInput(8);
+  const rounds = countInput(100);
+  return {
+    view: [field("Clusters", clusters), field("Most iterations", rounds)],
+    read: () => ({ rounds: numberOf(rounds), params: { k: numberOf(clusters) } }),
+  };
+}
+
+export const ALGORITHMS = [
+  { value: "xgboost", text: "XGBoost", hint: "Boosted trees: usually the most accurate", section: boosting },
+  { value: "randomForest", text: "Random forest", hint: "Averaged trees: little to tune", section: forest },
+  { value: "kmeans", text: "k-means", hint: "Groups similar rows, with no label", section: kmeans },
+];

@@ -1,0 +1,41 @@
+// Asks for a file and a name, and shows the upload's progress.
+
+import { upload } from "../api/http.js";
+import { openDialog } from "./dialog.js";
+import { h } from "./dom.js";
+import { field, input } from "./fields.js";
+
+/**
+ * @template T
+ * @param {object} form
+ * @param {string} form.title
+ * @param {string} form.formats
+ * @param {HTMLInputElement} form.name takes the file's name unless another was typed
+ * @param {Child} form.fields
+ * @param {"POST" | "PUT"} form.method
+ * @param {() => string} form.route
+ * @param {(answer: T) => void} form.done
+ */
+export function uploadDialog({ title, formats, name, fields, method, route, done }) {
+  const progress = h("progress", { hidden: true, ariaLabel: "Upload" });
+  const file = input({ type: "file", required: true });
+  let suggested = "";
+  file.onchange = () => {
+    if (name.value === suggested) {
+      const stem = (file.files?.[0]?.name ?? "").replace(/(\.[a-z]\w*)+$/i, "");
+      name.value = suggested = stem.replace(/[^\w.-]+/g, "-").replace(/^[_.-]+|-+$/g, "");
+      name.dispatchEvent(new Event("input"));
+    }
+  };
+  return openDialog(title, [field("File", file, formats), fields, progress], "Upload", async (closed) => {
+    const [chosen] = file.files ?? [];
+    if (chosen) {
+      progress.hidden = false;
+      try {
+        done(await upload(method, route(), chosen, (share) => (progress.value = share), closed));
+      } finally {
+        progress.hidden = true;
+      }
+    }
+  });
+}
