@@ -35,9 +35,7 @@ public final class BinnedRows implements AutoCloseable {
         external = workers.sum(room.holds(ownRows, setup) ? 0 : 1)[0] > 0;
         QuantileMatrix first = null;
         try {
-            trainBlocks = setup.samplesRowsOnCpu()
-                    ? LentRows.share(rows, setup.features().size(), workers, lent)
-                    : rows;
+            trainBlocks = LentRows.share(rows, setup, workers, lent);
             validationBlocks = heldOut;
             first = matrix(trainBlocks, null, setup);
             train = first;

@@ -16,8 +16,9 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Moves one row to each CPU worker that has none. XGBoost's row sampler draws no random number on an empty worker, which
- * then samples other columns than the rest do, grows other trees, and breaks their exchange.
+ * Moves one row to each worker that has none, where XGBoost would go wrong on it. Its CPU's row sampler draws no random number
+ * there, so that worker samples other columns than the rest do, and grows other trees. And a worker with no weights takes part
+ * in the intercept by another exchange than those with some, which gives a wrong one.
  */
 final class LentRows {
     /** A block less its first rows. */
@@ -38,19 +39,23 @@ final class LentRows {
     private LentRows() {}
 
     /** This worker's rows after the move. Every worker calls it. A row that it borrows lives in {@code arena}. */
-    static Blocks share(Blocks own, int width, Collective workers, Arena arena) {
+    static Blocks share(Blocks own, TrainingSetup setup, Collective workers, Arena arena) {
+        int width = setup.features().size();
         double[] firstBlocks = new double[(int) workers.sum(1)[0]];
+        boolean ownWeights = false;
         if (own.size() > 0) {
             try (Block first = own.open(0)) {
                 firstBlocks[workers.rank()] = first.rows();
+                ownWeights = first.weights() != 0;
             }
         }
+        boolean weighted = workers.sum(ownWeights ? 1 : 0)[0] > 0;
         double[] rows = workers.sum(firstBlocks);
         List<Integer> empty = IntStream.range(0, rows.length)
                 .filter(rank -> rows[rank] == 0)
                 .boxed()
                 .toList();
-        if (empty.isEmpty()) {
+        if (empty.isEmpty() || !(weighted || setup.samplesRowsOnCpu())) {
             return own;
         }
         int lender = IntStream.range(0, rows.length)
@@ -58,10 +63,11 @@ final class LentRows {
                 .max(Comparator.comparingDouble(rank -> rows[rank]))
                 .orElseThrow();
         int count = empty.size();
-        if (rows[lender] <= count) {
+        if (setup.device() != Device.CPU || rows[lender] <= count) {
             throw new CoppiceException(
                     ErrorCode.INVALID_DATA,
-                    "Cannot subsample: there are too few rows for " + rows.length + " workers. Use fewer.");
+                    "Cannot %s: %d of the %d workers would have no rows. Use fewer workers, or more files."
+                            .formatted(weighted ? "train with weights" : "subsample", count, rows.length));
         }
         double[] lent =
                 workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 2)]);
@@ -76,7 +82,7 @@ final class LentRows {
         for (int i = 0; i < width + 2; i++) {
             row.setAtIndex(ValueLayout.JAVA_FLOAT, i, (float) lent[place * (width + 2) + i]);
         }
-        return new Opened(1, _ -> new BlockLayout(width, 2, 1).at(row.address(), 1, () -> {}));
+        return new Opened(1, _ -> new BlockLayout(width, weighted ? 2 : 1, 1).at(row.address(), 1, () -> {}));
     }
 
     /** Each row's features, and then its label and its weight. */

@@ -3,6 +3,7 @@ package dev.coppice.api;
 import static dev.coppice.testing.TestService.body;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.spec.Json;
@@ -27,8 +28,12 @@ abstract class Training {
         return device().equals("cpu") ? 2 : 1;
     }
 
+    void assumeTwoWorkers() {
+        assumeTrue(workers() == 2, "One GPU takes one worker");
+    }
+
     String request(String dataset, String more) {
-        return TestService.request(dataset, "`device`: `" + device() + "`, " + more);
+        return TestService.request(dataset, "`device`: `" + device() + (more.isEmpty() ? "`" : "`, ") + more);
     }
 
     JsonNode train(String dataset, String more) {

@@ -1,6 +1,7 @@
 package dev.coppice.api;
 
 import static dev.coppice.testing.TestService.numbers;
+import static dev.coppice.testing.TestService.request;
 import static dev.coppice.testing.TestService.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -174,5 +175,16 @@ class TrainingOptionsIT extends Training {
 
         assertThat(refusal(dataset, options.replace("SAME", dataset).replace("NARROW", narrow)))
                 .contains(detail);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"`params`: {`subsample`: 0.99, `eta`: 1e-6}", "`params`: {`eta`: 1e-6}, `weight`: `shop`"})
+    void aWorkerWithNoRowsLeavesTheInterceptAsItIs(String options) {
+        assumeTwoWorkers();
+        String dataset = service.upload(Tables.csv(500, (x, _, _) -> x > 3));
+        String more = options + ", `features`: [`x`], `rounds`: 1, `workers`: ";
+
+        assertThat(metric(train(dataset, more + 2), "validation/logloss"))
+                .isCloseTo(metric(train(dataset, more + 1), "validation/logloss"), within(1e-4));
     }
 }
