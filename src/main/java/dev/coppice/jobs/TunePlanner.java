@@ -24,6 +24,11 @@ final class TunePlanner {
     private static final int DEFAULT_TRIALS = 20;
     private static final int DEFAULT_REDUCTION = 3;
 
+    /** The best number of rounds depends on what is drawn, so unless the request sets one, each trial finds its own. */
+    private static final int DEFAULT_MOST_ROUNDS = 300;
+
+    private static final int DEFAULT_PATIENCE = 20;
+
     /** Trials share the binned rows, the classes and the metric, so they cannot differ in these. */
     private static final List<String> SHARED =
             ParameterRules.words("max_bin objective num_class quantile_alpha eval_metric early_stopping_rounds");
@@ -139,7 +144,19 @@ final class TunePlanner {
                             .toList());
         }
         ObjectNode train = Json.read(Json.write(request.train()), ObjectNode.class);
+        if (findsItsRounds()) {
+            train.put("rounds", DEFAULT_MOST_ROUNDS);
+            if (request.train().earlyStoppingRounds() == null && !fixed.containsKey("early_stopping_rounds")) {
+                train.put("earlyStoppingRounds", DEFAULT_PATIENCE);
+            }
+        }
         return Json.read(Json.write(train.putPOJO("params", params)), TrainRequest.class);
+    }
+
+    private boolean findsItsRounds() {
+        return request.train().algorithm() != TrainRequest.Algorithm.RANDOM_FOREST
+                && request.train().rounds() == null
+                && fixed.keySet().stream().noneMatch(Parameters::namesRounds);
     }
 
     private static CoppiceException invalid(String message) {

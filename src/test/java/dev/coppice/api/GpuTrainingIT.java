@@ -36,4 +36,20 @@ class GpuTrainingIT extends GpuTestBase {
             return "cuda";
         }
     }
+
+    @Nested
+    class Tuning extends TuneIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class Sweeps extends SweepIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
 }

@@ -19,20 +19,25 @@ class PublicTablesIT {
 
     @Test
     void adultTrainsToItsKnownAuc() {
-        String csv = """
-                `csv`: {`nullValues`: [`?`], `columns`: [`age`, `workclass`, `fnlwgt`, `education`, `education_num`, `marital_status`,
-                `occupation`, `relationship`, `race`, `sex`, `capital_gain`, `capital_loss`, `hours_per_week`, `native_country`, `income`]}""";
-        String train = register("tables/adult-train.csv", csv);
-        String test = register("tables/adult-test.csv", csv);
-
-        // The test file's labels end in a full stop.
-        JsonNode result = service.train(TestService.request(train, """
-                `steps`: [{`derive`: {`y`: `income LIKE '>50K%%'`}}], `exclude`: [`income`], `validation`: {`dataset`: `%s`},
-                `params`: {`max_depth`: 6, `eta`: 0.1, `eval_metric`: `auc`}""".formatted(test)));
+        JsonNode result = service.train(
+                adult("`validation`: {`dataset`: `%s`}, `params`: {`max_depth`: 6, `eta`: 0.1, `eval_metric`: `auc`}"
+                        .formatted(registerAdult("test"))));
 
         assertThat(result.at("/rows/train").asInt()).isEqualTo(32_561);
         assertThat(result.at("/rows/validation").asInt()).isEqualTo(16_281);
         assertThat(result.at("/metrics/validation/auc").asDouble()).isBetween(0.92, 0.94);
+    }
+
+    @Test
+    void tuningBeatsTheDefaultsOnRowsThatTheSearchNeverSaw() {
+        String train = adult("`test`: {`dataset`: `%s`}".formatted(registerAdult("test")));
+
+        JsonNode defaults = service.train(train);
+        JsonNode tuned = service.train(TuneIT.tune(train, "`trials`: 20")).path("best");
+
+        assertThat(tuned.at("/rows/test").asInt()).isEqualTo(16_281);
+        assertThat(tuned.at("/metrics/test/auc").asDouble())
+                .isGreaterThan(defaults.at("/metrics/test/auc").asDouble(1));
     }
 
     @Test
@@ -56,6 +61,19 @@ class PublicTablesIT {
         assertThat(columns.at("/1/top/0")).hasToString(json("{`value`:`05db9164`,`count`:1014}"));
         assertThat(columns.at("/2/distinct").asInt()).isEqualTo(1292);
         assertThat(columns.at("/2/nulls").asInt()).isEqualTo(66);
+    }
+
+    /** The test file's labels end in a full stop. */
+    private String adult(String more) {
+        return TestService.request(
+                registerAdult("train"),
+                "`steps`: [{`derive`: {`y`: `income LIKE '>50K%'`}}], `exclude`: [`income`], " + more);
+    }
+
+    private String registerAdult(String part) {
+        return register("tables/adult-" + part + ".csv", """
+                `csv`: {`nullValues`: [`?`], `columns`: [`age`, `workclass`, `fnlwgt`, `education`, `education_num`, `marital_status`,
+                `occupation`, `relationship`, `race`, `sex`, `capital_gain`, `capital_loss`, `hours_per_week`, `native_country`, `income`]}""");
     }
 
     private String register(String file, String options) {

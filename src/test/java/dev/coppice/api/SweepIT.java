@@ -18,10 +18,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code sweep} jobs. */
-class SweepIT {
-    private static final TestService service = TestService.shared();
-    private static final String PRICES = service.upload(Tables.prices(1000));
-    private static final String ALL_ROWS = "`rounds`: 3, `device`: `cpu`, `validation`: {`fraction`: 0}";
+class SweepIT extends Training {
+    private static final String PRICES = TestService.shared().upload(Tables.prices(1000));
+    private static final String ALL_ROWS = "`rounds`: 3, `validation`: {`fraction`: 0}";
 
     /** {@code more} holds fields, with backticks as quotes. */
     static String sweep(String train, String more) {
@@ -30,6 +29,7 @@ class SweepIT {
 
     @Test
     void aStrongSweepTimesEachPhaseAndMakesNoVersion() {
+        assumeTwoWorkers();
         String model = TestService.freshName();
         String job = service.submit(sweep(
                 request(PRICES, ALL_ROWS + ", `model`: `" + model + "`"), "`workerCounts`: [2, 1], `samples`: 2"));
@@ -76,6 +76,7 @@ class SweepIT {
 
     @Test
     void underWeakScalingEachWorkerHasTheWholeDataset() {
+        assumeTwoWorkers();
         JsonNode result = service.train(sweep(
                 request(PRICES, ALL_ROWS + ", `steps`: [{`categorify`: {`columns`: [`colour`]}}]"),
                 "`workerCounts`: [1, 2], `samples`: 2, `scaling`: `weak`"));
@@ -83,6 +84,20 @@ class SweepIT {
         assertThat(result.path("summary").findValuesAsText("rows")).containsExactly("1000", "2000");
         assertThat(result.at("/samples/3/hardware").findValuesAsText("rows")).containsExactly("1000", "1000");
         assertThat(result.path("warnings")).isEmpty();
+    }
+
+    @Test
+    void aSampleNamesTheDeviceThatItRanOn() {
+        JsonNode result = service.train(sweep(
+                request(PRICES, "`algorithm`: `randomForest`, `params`: {`trees`: 4}"),
+                "`workerCounts`: [1], `samples`: 2"));
+
+        assertThat(result.path("device").asText()).isEqualTo(device());
+        assertThat(result.at("/samples/1/hardware/0").has("gpu")).isEqualTo(device().equals("cuda"));
+        JsonNode total = result.at("/summary/0/total");
+        assertThat(total.path("mean").asDouble())
+                .isBetween(total.path("low").asDouble(), total.path("high").asDouble());
+        assertThat(total.path("efficiency").asDouble()).isOne();
     }
 
     @Test
@@ -96,7 +111,7 @@ class SweepIT {
             | `samples`: 2 | is required
             | `workerCounts`: [1, 1] | twice
             | `workerCounts`: [0] | at least 1
-            | `workerCounts`: [1, 64] | Cannot use 64 workers
+            `device`: `cpu` | `workerCounts`: [1, 64] | Cannot use 64 workers
             | `workerCounts`: [1], `samples`: 1 | from 2
             | `workerCounts`: [1], `scaling`: `wide` | one of
             `workers`: 2 | `workerCounts`: [1] | train.workers

@@ -18,9 +18,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code tune} jobs. */
-class TuneIT {
-    private static final TestService service = TestService.shared();
-    private static final String PRICES = service.upload(Tables.prices(3000));
+class TuneIT extends Training {
+    private static final String PRICES = TestService.shared().upload(Tables.prices(3000));
     private static final String SPACE =
             "`trials`: 6, `seed`: 3, `space`: {`max_depth`: {`min`: 1, `max`: 5}, `eta`: {`min`: 0.01, `max`: 0.5, `scale`: `log`}}";
 
@@ -43,6 +42,7 @@ class TuneIT {
         JsonNode result = service.train(
                 tune(request(PRICES, "`rounds`: 30, `params`: {`learning_rate`: 0.9}"), SPACE + ", `metric`: `mae`"));
 
+        assertThat(result.at("/best/device").asText()).isEqualTo(device());
         assertThat(result.path("rungs")).hasToString("[10,30]");
         assertThat(result.path("metric").asText()).isEqualTo("mae");
         assertThat(result.path("higherIsBetter").asBoolean(true)).isFalse();
@@ -65,6 +65,7 @@ class TuneIT {
 
     @Test
     void trialsSpreadOverWorkersRankAsOnOne() {
+        assumeTwoWorkers();
         String train = "`rounds`: 30, `earlyStoppingRounds`: 3, `params`: {`subsample`: 0.8, `colsample_bytree`: 0.7}";
         JsonNode alone = service.train(tune(request(PRICES, train), SPACE));
         JsonNode spread = service.train(tune(request(PRICES, train), SPACE + ", `workers`: 2"));
@@ -77,6 +78,7 @@ class TuneIT {
 
     @Test
     void twoWorkersTrainEachTrialTogether() {
+        assumeTwoWorkers();
         String classes =
                 service.upload(Tables.csv(1000, (x, _, noise) -> x + noise.nextGaussian() > 5 ? "high" : "low"));
         String held = TestService.freshName();
