@@ -47,7 +47,6 @@ public final class Datasets {
     public Registered register(String name, DatasetRequest request) {
         Names.checked(name, "dataset");
         List<StoredFile> files = storage.resolve(request.uris(), request.connection(), request.account());
-        Limit.FILES.check(files.size(), "The dataset");
         Snapshot snapshot = driver.ask(new DriverRequest.Inspect(request, files));
         return commit(() -> put(name, snapshot, null));
     }

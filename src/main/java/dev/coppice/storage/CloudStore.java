@@ -6,9 +6,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Files and folders over a bucket's flat keys. */
@@ -21,7 +24,7 @@ final class CloudStore implements ObjectStore {
     /** A listing is held in the memory of the service, which also answers predictions. */
     private static final int MAX_LISTED = 500_000;
 
-    private record Listed(List<StoredFile> files, List<Location> folders) {}
+    private record Listed(List<StoredFile> files, Set<Location> folders) {}
 
     private final Location top;
     private final Bucket bucket;
@@ -62,39 +65,40 @@ final class CloudStore implements ObjectStore {
 
     private Listed listOne(Location folder, Search search, AtomicInteger seen) {
         Optional<String> names = search.namesIn(folder);
-        List<Bucket.Page> pages = pages(
-                folder, names.orElse(""), names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS, seen);
-        return new Listed(
-                pages.stream()
-                        .flatMap(page -> page.entries().stream())
-                        .filter(entry -> !entry.folder() && isPath(entry.key()))
-                        .map(this::describe)
-                        .toList(),
-                pages.stream()
-                        .flatMap(page -> page.folders().stream())
-                        .map(key -> key.substring(0, key.length() - 1))
-                        .filter(CloudStore::isPath)
-                        .distinct()
-                        .map(top::child)
-                        .toList());
+        Bucket.Depth depth = names.isPresent() ? Bucket.Depth.ONE_LEVEL : Bucket.Depth.ALL_LEVELS;
+        List<StoredFile> files = new ArrayList<>();
+        Set<Location> folders = new LinkedHashSet<>();
+        forEachPage(folder, names.orElse(""), depth, seen, page -> {
+            page.entries().stream()
+                    .filter(entry -> !entry.folder() && isPath(entry.key()))
+                    .map(this::describe)
+                    .filter(search::takes)
+                    .forEach(files::add);
+            page.folders().stream()
+                    .map(key -> key.substring(0, key.length() - 1))
+                    .filter(CloudStore::isPath)
+                    .map(top::child)
+                    .forEach(folders::add);
+        });
+        return new Listed(files, folders);
     }
 
-    private List<Bucket.Page> pages(Location folder, String names, Bucket.Depth depth, AtomicInteger seen) {
+    private void forEachPage(
+            Location folder, String names, Bucket.Depth depth, AtomicInteger seen, Consumer<Bucket.Page> action) {
         String prefix = (folder.equals(top) ? "" : key(folder) + "/") + names;
-        List<Bucket.Page> pages = new ArrayList<>();
+        String next = null;
         do {
-            String from = pages.isEmpty() ? null : pages.getLast().next();
-            pages.add(requests.send("list", folder, () -> bucket.list(prefix, depth, from)));
-            if (seen.addAndGet(pages.getLast().entries().size()
-                            + pages.getLast().folders().size())
-                    > MAX_LISTED) {
+            String from = next;
+            Bucket.Page page = requests.send("list", folder, () -> bucket.list(prefix, depth, from));
+            if (seen.addAndGet(page.entries().size() + page.folders().size()) > MAX_LISTED) {
                 throw new CoppiceException(
                         ErrorCode.TOO_LARGE,
                         "Cannot list %s: the search has passed %d names. Narrow the URI, with folders or the start of a name before its wildcards."
                                 .formatted(folder, MAX_LISTED));
             }
-        } while (pages.getLast().next() != null);
-        return pages;
+            action.accept(page);
+            next = page.next();
+        } while (next != null);
     }
 
     /** Consoles mark a folder with a key that ends in a slash, and a key may hold names that no location can. */
@@ -156,10 +160,9 @@ final class CloudStore implements ObjectStore {
 
     @Override
     public void delete(Location location) {
-        List<Bucket.Entry> files = pages(location, "", Bucket.Depth.ALL_LEVELS, new AtomicInteger()).stream()
-                .flatMap(page -> page.entries().stream())
-                .filter(entry -> !entry.folder())
-                .toList();
+        List<Bucket.Entry> files = new ArrayList<>();
+        forEachPage(location, "", Bucket.Depth.ALL_LEVELS, new AtomicInteger(), page -> files.addAll(page.entries()));
+        files.removeIf(Bucket.Entry::folder);
         Concurrently.map(files, WIDTH, entry -> remove(location, entry), () -> {});
         entry("delete", location).ifPresent(entry -> remove(location, entry));
     }

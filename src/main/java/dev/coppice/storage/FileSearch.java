@@ -12,8 +12,10 @@ import java.util.function.Function;
  * Finds one glob's files in a store.
  *
  * @param grant fails for a location that may not be used
+ * @param count is told of each file that is not empty, and fails once there are too many
  */
-record FileSearch(ObjectStore store, Location base, Glob glob, Consumer<Location> grant) implements Search {
+record FileSearch(ObjectStore store, Location base, Glob glob, Consumer<Location> grant, Consumer<Location> count)
+        implements Search {
     /** How many URIs, or choices among braces, are looked up at once. */
     static final int WIDTH = 8;
 
@@ -41,13 +43,23 @@ record FileSearch(ObjectStore store, Location base, Glob glob, Consumer<Location
     List<StoredFile> files() {
         Optional<StoredFile> plain = glob.names().isEmpty() ? store.find(base) : Optional.empty();
         if (plain.isPresent() && plain.get().bytes() > 0) {
+            count.accept(base);
             return List.of(plain.get());
         }
-        List<StoredFile> matched = store.list(base, this).stream()
-                .filter(file -> glob.matches(file.location().below(base)))
-                .toList();
-        matched.forEach(file -> grant.accept(file.location()));
+        List<StoredFile> matched = store.list(base, this);
         return matched.isEmpty() ? plain.stream().toList() : matched;
+    }
+
+    @Override
+    public boolean takes(StoredFile file) {
+        boolean wanted = glob.matches(file.location().below(base));
+        if (wanted) {
+            grant.accept(file.location());
+            if (file.bytes() > 0) {
+                count.accept(file.location());
+            }
+        }
+        return wanted;
     }
 
     @Override

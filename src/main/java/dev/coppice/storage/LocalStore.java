@@ -70,7 +70,10 @@ final class LocalStore implements ObjectStore {
                 if (attributes.isRegularFile()
                         && !file.equals(start)
                         && !file.getFileName().toString().startsWith(UNFINISHED)) {
-                    files.add(describe(Location.local(file), attributes));
+                    StoredFile found = describe(Location.local(file), attributes);
+                    if (search.takes(found)) {
+                        files.add(found);
+                    }
                 }
                 return FileVisitResult.CONTINUE;
             }

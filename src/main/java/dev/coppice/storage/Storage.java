@@ -2,12 +2,16 @@ package dev.coppice.storage;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +48,12 @@ public final class Storage {
      */
     public List<StoredFile> resolve(List<String> uris, @Nullable String connection, @Nullable String account) {
         Map<Location, StoredFile> files = new LinkedHashMap<>();
-        Concurrently.map(uris, FileSearch.WIDTH, uri -> resolveOne(uri, connection, account), () -> {})
+        Set<Location> counted = ConcurrentHashMap.newKeySet();
+        Consumer<Location> count = file -> {
+            counted.add(file);
+            Limit.FILES.check(counted.size(), "The dataset");
+        };
+        Concurrently.map(uris, FileSearch.WIDTH, uri -> resolveOne(uri, connection, account, count), () -> {})
                 .forEach(found -> found.forEach(file -> files.putIfAbsent(file.location(), file)));
         if (files.isEmpty()) {
             throw uris.isEmpty()
@@ -55,11 +64,12 @@ public final class Storage {
         return List.copyOf(files.values());
     }
 
-    private List<StoredFile> resolveOne(String uri, @Nullable String connection, @Nullable String account) {
+    private List<StoredFile> resolveOne(
+            String uri, @Nullable String connection, @Nullable String account, Consumer<Location> count) {
         Address address = Uris.parse(uri);
         return FileSearch.find(uri, Glob.parse(address.path()), glob -> {
             Location base = granted(locate(address, glob.base(), connection, account));
-            return new FileSearch(store(base), base, glob, this::granted);
+            return new FileSearch(store(base), base, glob, this::granted, count);
         });
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.error.Limit;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,6 +81,26 @@ abstract class ObjectStoreTest {
                 .isEqualTo("y=1/m=1/p.csv y=1/m=10/p.csv y=1/m=11/p.txt y=1/m=12/deep/p.csv y=1/m=2/p.csv");
         assertThatThrownBy(() -> glob("*.parquet")).hasMessageContaining("the glob matches no file");
         assertThatThrownBy(() -> glob("c.csv")).hasMessageContaining("there is no such file");
+    }
+
+    @Test
+    void aSearchCountsTheFilesThatItGivesAndEndsAtOneTooMany() {
+        Stream.of("a.csv", "a.txt", "b.csv", "c.csv", "d.csv").forEach(name -> write(name, "x"));
+        write("empty.csv", "");
+        List<String> counted = new ArrayList<>();
+
+        glob("*.csv", file -> counted.add(file.below(folder())));
+        assertThat(counted).containsExactlyInAnyOrder("a.csv", "b.csv", "c.csv", "d.csv");
+
+        counted.clear();
+        assertFails(
+                () -> glob("*.csv", file -> {
+                    counted.add(file.below(folder()));
+                    throw Limit.FILES.exceeded("The dataset");
+                }),
+                ErrorCode.TOO_LARGE,
+                "COPPICE_LIMITS_FILES");
+        assertThat(counted).hasSize(1);
     }
 
     @Test
@@ -176,11 +198,15 @@ abstract class ObjectStoreTest {
     }
 
     final String glob(String pattern) {
+        return glob(pattern, _ -> {});
+    }
+
+    private String glob(String pattern, Consumer<Location> count) {
         return FileSearch.find(
                         pattern,
                         Glob.parse("/" + pattern),
                         glob -> new FileSearch(
-                                store(), folder().child(glob.base().substring(1)), glob, _ -> {}))
+                                store(), folder().child(glob.base().substring(1)), glob, _ -> {}, count))
                 .stream()
                 .map(file -> file.location().below(folder()))
                 .collect(Collectors.joining(" "));
