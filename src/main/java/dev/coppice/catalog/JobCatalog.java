@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public final class JobCatalog {
     public Job add(
             JobRequest request, @Nullable String idempotencyKey, List<Dataset> inputs, Optional<ModelVersion> model) {
         return database.write(handle -> {
+            model.ifPresent(version -> requireVersion(handle, version));
             Job job = handle.createQuery(
                             "INSERT INTO jobs (idempotency_key, request, state, created_at, model, model_version)"
                                     + " VALUES (?, ?, 'queued', ?, ?, ?) RETURNING *")
@@ -135,10 +137,26 @@ public final class JobCatalog {
                 && save(handle, id, transcript));
     }
 
-    public long count(JobState state) {
-        return database.read(handle -> handle.select("SELECT count(*) FROM jobs WHERE state = ?", state.toString())
+    public long count(JobState... states) {
+        return database.read(handle -> handle.createQuery("SELECT count(*) FROM jobs WHERE state IN (<states>)")
+                .bindList("states", Stream.of(states).map(JobState::toString).toList())
                 .mapTo(long.class)
                 .one());
+    }
+
+    /** A version is found and loaded before the catalog is held, so it may have gone since. */
+    private static void requireVersion(Handle handle, ModelVersion version) {
+        if (handle.select(
+                        "SELECT 1 FROM model_versions WHERE model = ? AND version = ?",
+                        version.model(),
+                        version.version())
+                .mapTo(int.class)
+                .findOne()
+                .isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "Cannot use %s@%d: it has just been deleted.".formatted(version.model(), version.version()));
+        }
     }
 
     private <T> T asHolder(Function<Handle, T> change) {

@@ -1,6 +1,7 @@
 package dev.coppice.cluster;
 
 import dev.coppice.frame.FileSink;
+import dev.coppice.spec.Json;
 import java.io.Serializable;
 import java.util.function.IntFunction;
 
@@ -11,14 +12,20 @@ import java.util.function.IntFunction;
  * @param <S> what a worker's first half tells its second
  */
 interface Exchange<I, S, O> extends Serializable {
-    Class<I> inputType();
-
-    Class<S> sentType();
-
-    Class<O> outputType();
-
     /** {@code outbox} gives the sink of a side of the exchange, whose parts are the partitions. */
     S send(I input, Workplace place, IntFunction<FileSink> outbox);
 
     O receive(I input, S sent, Inbox inbox, Workplace place);
+
+    default Class<I> inputType() {
+        return Json.typeArgument(getClass(), Exchange.class, 0);
+    }
+
+    default Class<S> sentType() {
+        return Json.typeArgument(getClass(), Exchange.class, 1);
+    }
+
+    default Class<O> outputType() {
+        return Json.typeArgument(getClass(), Exchange.class, 2);
+    }
 }

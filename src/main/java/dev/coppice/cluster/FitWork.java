@@ -35,21 +35,6 @@ record FitWork() implements Exchange<FitWork.Input, FitWork.Output, FitWork.Outp
     record Output(List<Summary.Moments> moments, Map<Integer, Learnt> learnt) {}
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> sentType() {
-        return Output.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output send(Input input, Workplace place, IntFunction<FileSink> outbox) {
         List<Fit> fits = input.fits();
         try (FrameExecutor executor = place.executor(input.device());

@@ -30,21 +30,6 @@ record TableWork() implements Exchange<TableWork.Input, TableWork.Output, TableW
     }
 
     @Override
-    public Class<Input> inputType() {
-        return Input.class;
-    }
-
-    @Override
-    public Class<Output> sentType() {
-        return Output.class;
-    }
-
-    @Override
-    public Class<Output> outputType() {
-        return Output.class;
-    }
-
-    @Override
     public Output send(Input input, Workplace place, IntFunction<FileSink> outbox) {
         TablePlan plan = input.share().plan();
         TableOperation operation = plan.operation();

@@ -1,24 +1,17 @@
 package dev.coppice.jobs;
 
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.spec.JobRequest;
-import dev.coppice.spec.Snapshot;
-import java.util.Map;
 import java.util.Optional;
 
 /** The service's side of one type of job. Each is a bean, and {@link JobKinds} finds them. */
 interface JobKind<R extends JobRequest> {
     Class<R> requestType();
 
-    /**
-     * Refuses, at submission, whatever can be refused without reading rows.
-     *
-     * @param inputs the snapshots of the request's datasets, by name
-     */
-    void check(R request, Map<String, Snapshot> inputs);
+    /** Refuses, at submission, whatever can be refused without reading rows. */
+    void check(R request, Pinned pinned);
 
-    /** The version that the job would use, which it then pins. It may take as long as loading a model. */
-    default Optional<ModelVersion> model(R request) {
+    /** The reference to a version that the job uses, which it pins at its submission. */
+    default Optional<String> model(R request) {
         return Optional.empty();
     }
 

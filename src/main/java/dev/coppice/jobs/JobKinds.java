@@ -1,12 +1,9 @@
 package dev.coppice.jobs;
 
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.spec.JobRequest;
-import dev.coppice.spec.Snapshot;
 import io.quarkus.arc.All;
 import jakarta.inject.Singleton;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Hands each request to the {@link JobKind} of its type. */
@@ -18,15 +15,15 @@ final class JobKinds {
         this.kinds = kinds;
     }
 
-    void check(JobRequest request, Map<String, Snapshot> inputs) {
-        check(kindOf(request), request, inputs);
+    void check(JobRequest request, Pinned pinned) {
+        check(kindOf(request), request, pinned);
     }
 
-    Optional<ModelVersion> model(JobRequest request) {
+    Optional<String> model(JobRequest request) {
         return model(kindOf(request), request);
     }
 
-    private static <R extends JobRequest> Optional<ModelVersion> model(JobKind<R> kind, JobRequest request) {
+    private static <R extends JobRequest> Optional<String> model(JobKind<R> kind, JobRequest request) {
         return kind.model(kind.requestType().cast(request));
     }
 
@@ -34,9 +31,8 @@ final class JobKinds {
         run(kindOf(request), request, attempt);
     }
 
-    private static <R extends JobRequest> void check(
-            JobKind<R> kind, JobRequest request, Map<String, Snapshot> inputs) {
-        kind.check(kind.requestType().cast(request), inputs);
+    private static <R extends JobRequest> void check(JobKind<R> kind, JobRequest request, Pinned pinned) {
+        kind.check(kind.requestType().cast(request), pinned);
     }
 
     private static <R extends JobRequest> void run(JobKind<R> kind, JobRequest request, Attempt attempt) {

@@ -13,6 +13,7 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Limit;
 import dev.coppice.serving.ModelDirectory;
+import dev.coppice.serving.Served;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,9 +42,8 @@ public final class JobQueue {
     private final JobKinds kinds;
     private final ModelDirectory models;
 
-    private final Map<Long, LiveJob> live = new ConcurrentHashMap<>();
+    private final LiveJobs live;
     private final Semaphore arrivals = new Semaphore(0);
-    private volatile long runningHere;
 
     JobQueue(
             Database database,
@@ -52,7 +51,9 @@ public final class JobQueue {
             DatasetCatalog datasets,
             Driver driver,
             JobKinds kinds,
-            ModelDirectory models) {
+            ModelDirectory models,
+            LiveJobs live) {
+        this.live = live;
         this.models = models;
         this.kinds = kinds;
         this.database = database;
@@ -65,11 +66,11 @@ public final class JobQueue {
     public Job submit(JobRequest request, @Nullable String idempotencyKey) {
         checkWorkers(request);
         // A model is loaded before the catalog is held.
-        var _ = named(() -> kinds.model(request));
+        Optional<Served> model = named(() -> kinds.model(request).map(models::serveAfresh));
         Job job = database.atomically(() -> Optional.ofNullable(idempotencyKey)
                 .flatMap(jobs::findByKey)
                 .map(earlier -> repeated(earlier, request))
-                .orElseGet(() -> add(request, idempotencyKey)));
+                .orElseGet(() -> add(request, idempotencyKey, model)));
         wake();
         return job;
     }
@@ -81,8 +82,8 @@ public final class JobQueue {
         }
     }
 
-    private Job add(JobRequest request, @Nullable String idempotencyKey) {
-        if (jobs.count(JobState.QUEUED) + jobs.count(JobState.RUNNING) >= Limit.QUEUED_JOBS.value()) {
+    private Job add(JobRequest request, @Nullable String idempotencyKey, Optional<Served> model) {
+        if (jobs.count(JobState.QUEUED, JobState.RUNNING) >= Limit.QUEUED_JOBS.value()) {
             throw new CoppiceException(
                     ErrorCode.OVERLOADED,
                     "The queue holds the " + Limit.QUEUED_JOBS.value() + " jobs that " + Limit.QUEUED_JOBS.variable()
@@ -92,8 +93,8 @@ public final class JobQueue {
                 .map(name -> named(() -> datasets.get(name)))
                 .toList();
         Map<String, Snapshot> snapshots = inputs.stream().collect(Collectors.toMap(Dataset::name, Dataset::snapshot));
-        kinds.check(request, snapshots);
-        return jobs.add(request, idempotencyKey, inputs, kinds.model(request));
+        kinds.check(request, new Pinned(snapshots, model));
+        return jobs.add(request, idempotencyKey, inputs, model.map(Served::version));
     }
 
     private static <T> T named(Supplier<T> lookup) {
@@ -125,15 +126,15 @@ public final class JobQueue {
             return jobs.get(id);
         });
         if (job.state() == JobState.CANCELLED) {
-            ended(id);
+            live.ended(id);
         } else {
-            watch(id).ifPresent(running -> running.cancelAsked().complete(null));
+            live.watch(id).ifPresent(running -> running.cancelAsked().complete(null));
         }
     }
 
     /** Completes when the job has ended, or after {@code limit}. */
     public CompletableFuture<@Nullable Void> endOrTimeout(long id, Duration limit) {
-        return watch(id)
+        return live.watch(id)
                 .map(job -> job.ended().copy().completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS))
                 .orElseGet(() -> CompletableFuture.completedFuture(null));
     }
@@ -141,21 +142,20 @@ public final class JobQueue {
     /** The job as it stands. Its success shows only once its version can answer, a moment after the commit. */
     public Job get(long id) {
         Job job = jobs.get(id);
-        LiveJob finishing = live.get(id);
-        if (job.state() == JobState.SUCCEEDED && finishing != null && id == runningHere) {
-            finishing.ended().join();
+        if (job.state() == JobState.SUCCEEDED && live.runsHere(id)) {
+            live.ifWatched(id).ifPresent(finishing -> finishing.ended().join());
         }
         return job;
     }
 
     /** The latest event of a job that is under way. */
     public Optional<JobEvent> lastEvent(long id) {
-        return Optional.ofNullable(live.get(id)).flatMap(LiveJob::lastEvent);
+        return live.ifWatched(id).flatMap(LiveJob::lastEvent);
     }
 
     public String log(long id) {
-        return watch(id)
-                .filter(_ -> id == runningHere)
+        return live.watch(id)
+                .filter(_ -> live.runsHere(id))
                 .map(LiveJob::transcript)
                 .orElseGet(() -> jobs.transcript(id))
                 .log();
@@ -163,7 +163,7 @@ public final class JobQueue {
 
     /** Every event of the job from its first. Each call gives the next ones when they come, and none at the end. */
     public Supplier<CompletableFuture<List<JobEvent>>> follow(long id) {
-        LiveJob source = watch(id).orElseGet(() -> {
+        LiveJob source = live.watch(id).orElseGet(() -> {
             LiveJob replay = new LiveJob();
             jobs.transcript(id).events().forEach(replay::record);
             replay.end();
@@ -174,52 +174,6 @@ public final class JobQueue {
             seen.addAndGet(events.size());
             return events;
         });
-    }
-
-    /** Exchanges news of the watched jobs with the other replicas, through the catalog. */
-    void follow() {
-        wake();
-        live.forEach((id, watched) -> {
-            Optional<Job> job = jobs.find(id);
-            if (id == runningHere) {
-                job.filter(Job::cancelAsked)
-                        .ifPresent(_ -> watched.cancelAsked().complete(null));
-                watched.unsaved().ifPresent(transcript -> jobs.saveProgress(id, transcript));
-            } else {
-                watched.catchUp(jobs.transcript(id));
-                if (job.isEmpty() || job.get().state().ended()) {
-                    // Whoever hears of a success may call the new version here at once.
-                    models.follow();
-                    ended(id);
-                }
-            }
-        });
-    }
-
-    /** The runner names the job whose events it records, or 0. */
-    void running(long id) {
-        runningHere = id;
-    }
-
-    /** The job's state in memory, or nothing once it has ended. */
-    Optional<LiveJob> watch(long id) {
-        // The lock keeps a job from being watched anew just after its watchers were told of its end.
-        synchronized (live) {
-            LiveJob known = live.get(id);
-            return known == null && jobs.get(id).state().ended()
-                    ? Optional.empty()
-                    : Optional.of(live.computeIfAbsent(id, _ -> new LiveJob()));
-        }
-    }
-
-    void ended(long id) {
-        LiveJob job;
-        synchronized (live) {
-            job = live.remove(id);
-        }
-        if (job != null) {
-            job.end();
-        }
     }
 
     /** Waits for a submission, or for {@link #wake}. */

@@ -21,6 +21,7 @@ final class JobRunner {
     private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
 
     private final JobQueue queue;
+    private final LiveJobs liveJobs;
     private final JobCatalog jobs;
     private final Driver driver;
     private final JobKinds kinds;
@@ -35,6 +36,7 @@ final class JobRunner {
 
     JobRunner(
             JobQueue queue,
+            LiveJobs liveJobs,
             JobCatalog jobs,
             Driver driver,
             JobKinds kinds,
@@ -44,6 +46,7 @@ final class JobRunner {
             Datasets datasets,
             JobSettings settings) {
         this.queue = queue;
+        this.liveJobs = liveJobs;
         this.jobs = jobs;
         this.driver = driver;
         this.kinds = kinds;
@@ -84,14 +87,14 @@ final class JobRunner {
 
     private void run(Job waiting) {
         long id = waiting.id();
-        Optional<LiveJob> watched = queue.watch(id);
+        Optional<LiveJob> watched = liveJobs.watch(id);
         if (watched.isEmpty()) {
             return;
         }
         LiveJob live = watched.get();
         driver.start(true);
         live.catchUp(jobs.transcript(id));
-        queue.running(id);
+        liveJobs.running(id);
         driver.sendLogTo(live::log);
         try {
             if (waiting.cancelAsked()) {
@@ -105,7 +108,7 @@ final class JobRunner {
             tidyAfter(waiting);
         } finally {
             driver.sendLogTo(line -> {});
-            queue.running(0);
+            liveJobs.running(0);
         }
     }
 
@@ -115,7 +118,7 @@ final class JobRunner {
             leftovers.claim(Attempt.checkpoints(job), null).close();
             datasets.sweep();
         } finally {
-            queue.ended(job.id());
+            liveJobs.ended(job.id());
         }
     }
 

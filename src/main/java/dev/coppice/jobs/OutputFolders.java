@@ -16,6 +16,7 @@ import dev.coppice.storage.Storage;
 import dev.coppice.storage.StoredFile;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayInputStream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 final class OutputFolders {
+    private static final Logger LOG = Logger.getLogger(OutputFolders.class);
+
     /** Closing it removes what was written, unless the dataset was registered. */
     final class Folder implements AutoCloseable {
         private final JobOutput output;
@@ -49,13 +52,21 @@ final class OutputFolders {
 
         @Override
         public void close() {
-            Job now = jobs.get(attempt.job().id());
-            // Once another replica has taken the job over, the folder is that attempt's.
-            if (marker != null && now.attempts() == attempt.job().attempts()) {
-                if (now.state() != JobState.SUCCEEDED) {
-                    removeParts(location);
+            if (marker == null) {
+                return;
+            }
+            try {
+                Job now = jobs.get(attempt.job().id());
+                // Once another replica has taken the job over, the folder is that attempt's.
+                if (now.attempts() == attempt.job().attempts()) {
+                    if (now.state() != JobState.SUCCEEDED) {
+                        removeParts(location);
+                    }
+                    storage.delete(marker);
                 }
-                storage.delete(marker);
+            } catch (CoppiceException e) {
+                // The marker goes last, so another attempt still knows what is left for its own.
+                LOG.warnf("Job %d has left files in %s. %s", attempt.job().id(), location, e.getMessage());
             }
         }
     }

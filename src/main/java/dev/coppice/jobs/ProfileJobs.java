@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.ProfileRequest;
-import dev.coppice.spec.Snapshot;
 import jakarta.inject.Singleton;
-import java.util.Map;
 
 /** {@code profile} jobs, which leave nothing but their result. */
 @Singleton
@@ -17,8 +15,8 @@ final class ProfileJobs implements JobKind<ProfileRequest> {
     }
 
     @Override
-    public void check(ProfileRequest request, Map<String, Snapshot> inputs) {
-        request.chosen(request.plan(requireNonNull(inputs.get(request.dataset()))));
+    public void check(ProfileRequest request, Pinned pinned) {
+        request.chosen(request.plan(requireNonNull(pinned.inputs().get(request.dataset()))));
     }
 
     @Override

@@ -29,7 +29,7 @@ final class Replica {
     private final Lease lease;
     private final Leftovers leftovers;
     private final Driver driver;
-    private final JobQueue queue;
+    private final JobRelay relay;
     private final JobRunner runner;
     private final PoolControl pool;
     private final ModelDirectory models;
@@ -43,7 +43,7 @@ final class Replica {
             Lease lease,
             Leftovers leftovers,
             Driver driver,
-            JobQueue queue,
+            JobRelay relay,
             JobRunner runner,
             PoolControl pool,
             ModelDirectory models,
@@ -54,7 +54,7 @@ final class Replica {
         this.lease = lease;
         this.leftovers = leftovers;
         this.driver = driver;
-        this.queue = queue;
+        this.relay = relay;
         this.runner = runner;
         this.pool = pool;
         this.models = models;
@@ -77,7 +77,7 @@ final class Replica {
             return;
         }
         repeat("follow models", TICK, models::follow);
-        repeat("follow jobs", TICK, queue::follow);
+        repeat("follow jobs", TICK, relay::exchange);
         Duration term = settings.database().leaseTerm();
         repeat("keep new files", term, leftovers::touch);
         if (!settings.serveOnly()) {

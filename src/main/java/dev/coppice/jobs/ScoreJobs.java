@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.catalog.Database;
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
-import dev.coppice.error.Futures;
 import dev.coppice.forest.Output;
 import dev.coppice.model.Classes;
 import dev.coppice.model.Manifest;
@@ -53,19 +51,19 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
     }
 
     @Override
-    public Optional<ModelVersion> model(ScoreRequest request) {
-        return Optional.of(served(request.model()).version());
+    public Optional<String> model(ScoreRequest request) {
+        return Optional.of(request.model());
     }
 
     @Override
-    public void check(ScoreRequest request, Map<String, Snapshot> inputs) {
-        plan(request, served(request.model()), inputs);
+    public void check(ScoreRequest request, Pinned pinned) {
+        plan(request, pinned.model().orElseThrow(), pinned.inputs());
         folders.check(request.output(), request);
     }
 
     @Override
     public void run(ScoreRequest request, Attempt attempt) {
-        Served served = served(requireNonNull(attempt.job().model()));
+        Served served = models.serveAfresh(requireNonNull(attempt.job().model()));
         ScoreTask task = plan(request, served, attempt.inputs());
         try (OutputFolders.Folder folder = folders.open(request.output(), attempt)) {
             ScoreTask.Done done = attempt.ask(new DriverRequest.Score(task, folder.location()));
@@ -86,10 +84,6 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
                 return done;
             });
         }
-    }
-
-    private Served served(String reference) {
-        return Futures.await(models.serve(models.resolveAfresh(reference)));
     }
 
     private static ScoreTask plan(ScoreRequest request, Served served, Map<String, Snapshot> inputs) {

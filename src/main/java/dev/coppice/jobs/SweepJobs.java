@@ -2,13 +2,10 @@ package dev.coppice.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.spec.DriverRequest;
-import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.SweepRequest;
 import dev.coppice.spec.SweepResult;
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.Optional;
 
 /** {@code sweep} jobs, which leave nothing behind but their result. */
@@ -28,13 +25,13 @@ final class SweepJobs implements JobKind<SweepRequest> {
     }
 
     @Override
-    public Optional<ModelVersion> model(SweepRequest request) {
+    public Optional<String> model(SweepRequest request) {
         return training.model(request.train());
     }
 
     @Override
-    public void check(SweepRequest request, Map<String, Snapshot> inputs) {
-        training.check(request.train(), inputs);
+    public void check(SweepRequest request, Pinned pinned) {
+        training.check(request.train(), pinned);
     }
 
     @Override

@@ -3,13 +3,10 @@ package dev.coppice.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.catalog.DatasetCatalog;
-import dev.coppice.catalog.ModelVersion;
-import dev.coppice.error.Futures;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.pipeline.FittedPipeline;
 import dev.coppice.serving.ModelDirectory;
 import dev.coppice.serving.ModelPublisher;
-import dev.coppice.serving.Served;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.JobResult;
@@ -54,22 +51,22 @@ final class TrainJobs implements JobKind<TrainRequest> {
     }
 
     @Override
-    public Optional<ModelVersion> model(TrainRequest request) {
-        return Optional.ofNullable(request.continueFrom())
-                .map(reference -> served(reference).version());
+    public Optional<String> model(TrainRequest request) {
+        return Optional.ofNullable(request.continueFrom());
     }
 
     @Override
-    public void check(TrainRequest request, Map<String, Snapshot> inputs) {
-        var _ = planner(request, inputs).plan(request);
+    public void check(TrainRequest request, Pinned pinned) {
+        var _ = planner(request, pinned).plan(request);
     }
 
     /** At submission: checks requests that have the steps and the datasets of this one. */
-    TrainPlanner planner(TrainRequest request, Map<String, Snapshot> inputs) {
-        Continuation parent = parent(request.continueFrom(), request);
-        if (parent == null) {
+    TrainPlanner planner(TrainRequest request, Pinned pinned) {
+        Map<String, Snapshot> inputs = pinned.inputs();
+        if (pinned.model().isEmpty()) {
             return new TrainPlanner(pipelines.checkRowWise(request, inputs), inputs, null);
         }
+        Continuation parent = new Continuation(pinned.model().get(), request);
         FittedPipeline asked = new FittedPipeline(pipelines.checkUncompiled(request, inputs), List.of());
         return new TrainPlanner(parent.pipeline(asked).steps(), inputs, parent);
     }
@@ -81,11 +78,7 @@ final class TrainJobs implements JobKind<TrainRequest> {
     }
 
     private @Nullable Continuation parent(@Nullable String reference, TrainRequest request) {
-        return reference == null ? null : new Continuation(served(reference), request);
-    }
-
-    private Served served(String reference) {
-        return Futures.await(models.serve(models.resolveAfresh(reference)));
+        return reference == null ? null : new Continuation(models.serveAfresh(reference), request);
     }
 
     @Override

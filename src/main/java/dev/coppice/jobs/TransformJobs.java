@@ -41,7 +41,8 @@ final class TransformJobs implements JobKind<TransformRequest> {
     }
 
     @Override
-    public void check(TransformRequest request, Map<String, Snapshot> inputs) {
+    public void check(TransformRequest request, Pinned pinned) {
+        Map<String, Snapshot> inputs = pinned.inputs();
         List<Step> steps = pipelines.check(request, inputs);
         JobOutput output = request.output();
         if (output == null) {

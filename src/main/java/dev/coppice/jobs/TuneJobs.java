@@ -1,12 +1,9 @@
 package dev.coppice.jobs;
 
-import dev.coppice.catalog.ModelVersion;
 import dev.coppice.spec.DriverRequest;
-import dev.coppice.spec.Snapshot;
 import dev.coppice.spec.TuneRequest;
 import dev.coppice.spec.TuneTask;
 import jakarta.inject.Singleton;
-import java.util.Map;
 import java.util.Optional;
 
 /** {@code tune} jobs. The best trial is published as a {@code train} job's model is. */
@@ -24,13 +21,13 @@ final class TuneJobs implements JobKind<TuneRequest> {
     }
 
     @Override
-    public Optional<ModelVersion> model(TuneRequest request) {
+    public Optional<String> model(TuneRequest request) {
         return training.model(request.train());
     }
 
     @Override
-    public void check(TuneRequest request, Map<String, Snapshot> inputs) {
-        new TunePlanner(request).plan(training.planner(request.train(), inputs)::plan);
+    public void check(TuneRequest request, Pinned pinned) {
+        new TunePlanner(request).plan(training.planner(request.train(), pinned)::plan);
     }
 
     @Override

@@ -99,10 +99,10 @@ public final class ModelDirectory {
         return entry != null && entry.versions().containsKey(version.version());
     }
 
-    /** As {@link #resolve}, but from the catalog, which another replica may have changed a moment ago. */
-    public ModelVersion resolveAfresh(String reference) {
+    /** Loads what a reference stands for in the catalog, which another replica may have changed a moment ago. */
+    public Served serveAfresh(String reference) {
         refresh(Reference.of(reference).model());
-        return resolve(reference);
+        return Futures.await(serve(resolve(reference)));
     }
 
     /** The version, at once if it is loaded. */

@@ -1,0 +1,14 @@
+package dev.coppice.jobs;
+
+import dev.coppice.serving.Served;
+import dev.coppice.spec.Snapshot;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a job's names stood for at its submission.
+ *
+ * @param inputs the snapshots of its datasets, by name
+ * @param model the version that it uses, if it uses one
+ */
+record Pinned(Map<String, Snapshot> inputs, Optional<Served> model) {}
