@@ -60,7 +60,7 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
         warnings.addAll(first.warnings());
         warnings.addAll(FeatureWarnings.leaks(trained.importance()));
         Parent parent = preparation.task().parent();
-        if (first.rows().validation() == 0) {
+        if (first.rows().validation() == 0 && first.rows().test() == null) {
             warnings.add("No rows were held out, so the metrics are those of the training rows.");
         }
         return new TrainResult(

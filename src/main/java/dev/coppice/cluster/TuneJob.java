@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.learn.Tracker;
-import dev.coppice.learn.Trainer;
 import dev.coppice.learn.TrainingSetup;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.JobEvent;
@@ -72,6 +71,10 @@ final class TuneJob {
     private static TrainingSetup setup(Preparation preparation, TuneTask.Candidate candidate) {
         TrainingSetup shared = preparation.setup();
         Map<String, Object> params = new LinkedHashMap<>(shared.params());
+        // A parent's value gives way to the trial's under its other spelling, such as eta for learning_rate.
+        params.keySet()
+                .removeIf(name -> preparation.task().params().containsKey(name)
+                        && !candidate.params().containsKey(name));
         candidate.params().forEach((name, value) -> {
             if (candidate.drawn().containsKey(name)
                     || !value.equals(preparation.task().params().get(name))) {
@@ -124,7 +127,7 @@ final class TuneJob {
         List<Halving.Score> standings = halving.standings();
         List<TuneResult.Trial> leaderboard = new ArrayList<>();
         for (Halving.Score score : standings) {
-            Map<String, Double> metrics = Trainer.finite(score.metrics());
+            Map<String, Double> metrics = Metrics.finite(score.metrics());
             boolean pruned = score.leg().rung() < halving.rungs().size() - 1;
             leaderboard.add(new TuneResult.Trial(
                     score.leg().trial(),

@@ -114,8 +114,11 @@ final class WorkerRows implements AutoCloseable {
 
     private void check(TrainResult.Rows rows) {
         if (rows.missingLabel() > 0 && input.onMissingLabel() == TrainRequest.OnMissingLabel.FAIL) {
-            throw invalid("the label '%s' is missing in %d rows. Set 'onMissingLabel' to 'drop' to leave them out."
-                    .formatted(input.label().column(), rows.missingLabel()));
+            throw invalid("the label '%s' is missing in %d rows%s. Set 'onMissingLabel' to 'drop' to leave them out."
+                    .formatted(
+                            input.label().column(),
+                            rows.missingLabel(),
+                            rows.test() == null ? "" : ", counting the test dataset's"));
         }
         if (rows.train() == 0) {
             throw invalid("no row is left to train on: %d were read, %d passed the steps, and %d were held out."

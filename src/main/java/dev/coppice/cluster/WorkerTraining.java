@@ -17,6 +17,7 @@ import dev.coppice.model.Classes;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.spec.BadRows;
 import dev.coppice.spec.Device;
+import dev.coppice.spec.Metrics;
 import dev.coppice.spec.Parent;
 import dev.coppice.spec.TrainResult;
 import java.util.ArrayList;
@@ -114,6 +115,7 @@ final class WorkerTraining implements AutoCloseable {
                     }
                 });
         List<String> warnings = new ArrayList<>(weightWarnings);
+        warnings.addAll(Metrics.lacking(setup.params(), trained.metrics()));
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
         return new Output(
                 workers.rank() == 0 ? trained : trained.withoutModel(),

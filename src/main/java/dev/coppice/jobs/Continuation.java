@@ -90,9 +90,10 @@ final class Continuation {
     FittedPipeline pipeline(FittedPipeline requested) {
         List<Step> asked = requested.steps();
         List<Step> own = model.manifest().steps();
-        List<Step> shaping = own.stream().filter(step -> !choosesRows(step)).toList();
+        List<Step> shaping =
+                own.stream().filter(step -> !(step instanceof Step.RowChoosing)).toList();
         List<Step> steps = new ArrayList<>();
-        if (asked.stream().allMatch(Continuation::choosesRows)) {
+        if (asked.stream().allMatch(Step.RowChoosing.class::isInstance)) {
             steps.addAll(asked.isEmpty() ? own : shaping);
             steps.addAll(asked);
         } else if (training == null) {
@@ -100,7 +101,7 @@ final class Continuation {
             steps.addAll(asked);
         } else {
             Deque<Step> left = new ArrayDeque<>(shaping);
-            asked.forEach(step -> steps.add(choosesRows(step) ? step : same(step, left.poll())));
+            asked.forEach(step -> steps.add(step instanceof Step.RowChoosing ? step : same(step, left.poll())));
             if (!left.isEmpty()) {
                 throw otherSteps("lacks " + Json.write(unfitted(left.getFirst())));
             }
@@ -124,10 +125,6 @@ final class Continuation {
 
     private static Step unfitted(Step step) {
         return step instanceof Step.Fitted fitted ? fitted.step() : step;
-    }
-
-    static boolean choosesRows(Step step) {
-        return step instanceof Step.Filter || step instanceof Step.Sample || step instanceof Step.DropMissing;
     }
 
     /** The version's features, which the request may only repeat. */

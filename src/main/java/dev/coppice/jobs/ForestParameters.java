@@ -8,11 +8,17 @@ import java.util.Map;
 /** Which of XGBoost's parameters a random forest takes, and the defaults that do not depend on its rows. */
 final class ForestParameters {
     private static final List<String> TAKEN = ParameterRules.words(
-            "trees max_depth max_leaves grow_policy min_child_weight gamma lambda alpha subsample colsample_bytree"
-                    + " colsample_bylevel colsample_bynode seed seed_per_iteration max_bin max_cat_to_onehot max_cat_threshold"
+            "trees max_depth max_leaves grow_policy min_child_weight gamma subsample colsample_bytree"
+                    + " colsample_bylevel colsample_bynode seed max_bin max_cat_to_onehot max_cat_threshold"
                     + " max_cached_hist_node monotone_constraints interaction_constraints tree_method objective"
                     + " eval_metric num_class");
 
+    private static final List<String> SHRINKING = ParameterRules.words("eta lambda alpha");
+    private static final Map<String, String> SCIKIT_LEARN = Map.of(
+            "max_features", "colsample_bynode, the share of the features that a split may choose from",
+            "max_samples", "subsample, the share of the rows that a tree is grown on",
+            "min_samples_leaf", "min_child_weight",
+            "max_leaf_nodes", "max_leaves");
     private static final int MOST_TREES = 10_000;
 
     /** More at once would only take memory, and delay a cancellation. */
@@ -20,15 +26,23 @@ final class ForestParameters {
 
     private ForestParameters() {}
 
-    /** Whether it is one of those that pace boosting, which XGBoost's own recipe for a forest sets to 1. */
+    /** Whether it is one of those that pace boosting or shrink its leaves, which would bias a mean of trees. */
     static boolean isDropped(String name) {
-        return ParameterRules.canonical(name).equals("eta")
+        return SHRINKING.contains(ParameterRules.canonical(name))
                 || Parameters.namesRounds(name)
                 || name.equals("early_stopping_rounds");
     }
 
     static String dropped(String field) {
-        return field + " was dropped: a forest is the mean of its params.trees trees.";
+        return field + " was dropped: a forest is the plain mean of its params.trees trees.";
+    }
+
+    /** Refuses scikit-learn's names, for which the nearest spelling would be another parameter. */
+    static void checkName(String name) {
+        String ours = SCIKIT_LEARN.get(name);
+        if (ours != null) {
+            throw Parameters.invalid("Unknown parameter '" + name + "' in params. Use " + ours + ".");
+        }
     }
 
     /** Checks and completes the parameters, and gives the rounds in which the trees are grown. */
@@ -60,11 +74,6 @@ final class ForestParameters {
         used.putIfAbsent("max_depth", 12);
         // The share of the rows that a bootstrap sample holds.
         used.putIfAbsent("subsample", 0.632);
-        if (!used.containsKey("reg_lambda")) {
-            used.putIfAbsent("lambda", 0);
-        }
-        int atOnce = Integer.lowestOneBit(trees | TREES_A_ROUND);
-        used.put("num_parallel_tree", atOnce);
-        return trees / atOnce;
+        return trees / Integer.lowestOneBit(trees | TREES_A_ROUND);
     }
 }

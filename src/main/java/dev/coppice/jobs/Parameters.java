@@ -108,6 +108,9 @@ final class Parameters {
     }
 
     private void take(String name, Object value) {
+        if (forest) {
+            ForestParameters.checkName(name);
+        }
         if (forest && (name.equals("n_estimators") || name.equals("num_parallel_tree"))) {
             warnings.add("params." + name + " became trees.");
             put("trees", value);

@@ -70,10 +70,14 @@ final class TunePlanner {
         if (space.isEmpty()) {
             throw invalid("'train.params' sets every parameter of the usual space. Name those to search in 'space'.");
         }
-        space.keySet().forEach(TunePlanner::checkSearchable);
+        space.keySet().forEach(this::checkSearchable);
     }
 
-    private static void checkSearchable(String name) {
+    private void checkSearchable(String name) {
+        if (request.train().algorithm() == TrainRequest.Algorithm.RANDOM_FOREST && ForestParameters.isDropped(name)) {
+            throw invalid("Cannot search '%s': a random forest is the plain mean of its 'trees', and ignores it."
+                    .formatted(name));
+        }
         if (SHARED.contains(name)) {
             throw invalid("Cannot search '%s': all trials share it. Set it in 'train.params'.".formatted(name));
         }

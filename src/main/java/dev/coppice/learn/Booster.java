@@ -1,7 +1,6 @@
 package dev.coppice.learn;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,13 +14,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An XGBoost model in native memory. Whoever makes it closes it. */
@@ -187,42 +183,7 @@ public final class Booster implements AutoCloseable {
 
     /** Each feature's part in the model, the greatest first. Call it before {@link #save}. */
     List<Importance> importance() {
-        double[] gains = byFeature("total_gain");
-        double[] splits = byFeature("weight");
-        double total = Arrays.stream(gains).sum();
-        return IntStream.range(0, gains.length)
-                .mapToObj(i -> new Importance(
-                        setup.features().get(i).name(),
-                        total > 0 && Double.isFinite(total) ? gains[i] / total : 0,
-                        (long) splits[i]))
-                .sorted(Comparator.comparingDouble(Importance::gain).reversed())
-                .toList();
-    }
-
-    private double[] byFeature(String type) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment count = arena.allocate(JAVA_LONG);
-            MemorySegment names = arena.allocate(ADDRESS);
-            MemorySegment scores = CApi.pointerFrom(
-                    "XGBoosterFeatureScore",
-                    handle,
-                    Json.write(Map.of("importance_type", type, "feature_map", "")),
-                    count,
-                    names,
-                    arena.allocate(JAVA_LONG),
-                    arena.allocate(ADDRESS));
-            long used = count.get(JAVA_LONG, 0);
-            double[] sums = new double[setup.features().size()];
-            for (long i = 0; i < used; i++) {
-                // Until it is given names, XGBoost calls them f0, f1 and so on.
-                String name = CApi.string(names.get(ADDRESS, 0)
-                        .reinterpret(used * ADDRESS.byteSize())
-                        .getAtIndex(ADDRESS, i));
-                sums[Integer.parseInt(name.substring(1))] =
-                        scores.reinterpret(used * Float.BYTES).getAtIndex(JAVA_FLOAT, i);
-            }
-            return sums;
-        }
+        return FeatureScores.importance(handle, setup.features());
     }
 
     /** XGBoost's JSON form of the model, with the features' names and types. */

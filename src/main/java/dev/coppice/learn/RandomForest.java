@@ -42,13 +42,17 @@ public final class RandomForest implements Growth {
         measure = Measure.of(params, threshold, List.of())
                 .only(metrics.isEmpty() ? Metrics.usual(asked.kind()).subList(0, 1) : metrics);
         trees = (Integer) requireNonNull(params.remove("trees"));
-        perRound = (Integer) requireNonNull(params.get("num_parallel_tree"));
+        perRound = trees / asked.rounds();
         outputs = requireNonNullElse((Integer) params.remove("num_class"), 1);
         gradients = new Gradients(rows.train(), asked, outputs, workers);
         params.remove("eval_metric");
         params.put("objective", Objectives.REGRESSION);
         params.put("base_score", gradients.intercept());
+        params.put("lambda", 0);
+        params.put("num_parallel_tree", perRound);
         params.put("eta", share(trees) * perRound);
+        // A checkpoint does not hold the random generator, so a resumed forest would grow its first trees again.
+        params.put("seed_per_iteration", true);
         if (outputs > 1) {
             params.put("num_target", outputs);
             params.put("multi_strategy", "multi_output_tree");
@@ -128,7 +132,7 @@ public final class RandomForest implements Growth {
             scores.add(new Predicted(
                     values, slice(labels, first, some), weights.byteSize() == 0 ? null : slice(weights, first, some)));
         }
-        return scores.sums().overAll(workers).metrics();
+        return scores.sums().overAll(workers).values();
     }
 
     private static float[] slice(MemorySegment floats, long first, long count) {

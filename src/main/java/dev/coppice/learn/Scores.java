@@ -1,5 +1,6 @@
 package dev.coppice.learn;
 
+import dev.coppice.spec.Metrics;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -24,8 +25,13 @@ public final class Scores {
             return new Sums(measure, rows + other.rows, weight + other.weight, both, ranking.plus(other.ranking));
         }
 
-        /** JSON has no NaN, so a metric that cannot be computed is left out. */
+        /** Those that can be computed. */
         public Map<String, Double> metrics() {
+            return Metrics.finite(values());
+        }
+
+        /** Each of the measure's metrics, in order, and NaN where it cannot be computed. */
+        Map<String, Double> values() {
             Map<String, Double> metrics = new LinkedHashMap<>();
             for (int i = 0; i < losses.length; i++) {
                 String name = measure.metrics().get(i);
@@ -37,7 +43,6 @@ public final class Scores {
                             default -> Losses.finish(name, losses[i] / weight);
                         });
             }
-            metrics.values().removeIf(value -> !Double.isFinite(value));
             return metrics;
         }
 

@@ -117,7 +117,7 @@ public final class Trainer {
         while (round < setup.rounds() && stopping.proceedsAfter(round - 1)) {
             workers.together(listener::throwIfCancelled);
             Map<String, Double> metrics = growth.round(booster, round);
-            listener.roundEnded(round, finite(metrics));
+            listener.roundEnded(round, Metrics.finite(metrics));
             stopping.record(round, metrics);
             int done = ++round;
             listener.mayKeep(() -> new Checkpoint(done, booster.bytes("ubj"), stopping.best()));
@@ -151,7 +151,8 @@ public final class Trainer {
                 watcher.accept(part, predicted);
             });
             // XGBoost alone measures what cannot be added up, such as cox-nloglik.
-            Map<String, Double> values = part.equals("validation") ? finite(reached.metrics()) : new LinkedHashMap<>();
+            Map<String, Double> values =
+                    part.equals("validation") ? Metrics.finite(reached.metrics()) : new LinkedHashMap<>();
             values.putAll(scores.sums().overAll(workers).metrics());
             metrics.put(part, values);
             if (confusion != null) {
@@ -171,12 +172,5 @@ public final class Trainer {
                 }
             }
         });
-    }
-
-    /** JSON has no NaN, so a metric that cannot be computed is left out. */
-    public static Map<String, Double> finite(Map<String, Double> metrics) {
-        Map<String, Double> kept = new LinkedHashMap<>(metrics);
-        kept.values().removeIf(value -> !Double.isFinite(value));
-        return kept;
     }
 }

@@ -33,12 +33,15 @@ public sealed interface Step {
             @Nullable Object min,
             @Nullable Object max) implements Step {}
 
-    record Filter(String expression) implements Step {}
+    /** A step that only leaves rows out, and so is skipped when a model predicts. */
+    sealed interface RowChoosing extends Step {}
 
-    record Sample(double fraction, long seed) implements Step {}
+    record Filter(String expression) implements RowChoosing {}
+
+    record Sample(double fraction, long seed) implements RowChoosing {}
 
     /** Drops a row in which any of the columns is missing. */
-    record DropMissing(List<String> columns) implements Step {}
+    record DropMissing(List<String> columns) implements RowChoosing {}
 
     /** Replaces each column by an expression in which {@code _} is that column. */
     record Apply(List<String> columns, String expression) implements Step {}

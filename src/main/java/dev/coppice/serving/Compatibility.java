@@ -58,9 +58,7 @@ public final class Compatibility {
 
     private static List<Step> appliedSteps(Model model) {
         return model.manifest().steps().stream()
-                .filter(step -> !(step instanceof Step.Filter
-                        || step instanceof Step.Sample
-                        || step instanceof Step.DropMissing))
+                .filter(step -> !(step instanceof Step.RowChoosing))
                 .toList();
     }
 

@@ -1,6 +1,8 @@
 package dev.coppice.spec;
 
 import dev.coppice.error.Suggestions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,13 +57,32 @@ public final class Metrics {
                 "Unknown metric '" + name + "' in '" + field + "'. " + Suggestions.hint(name, names));
     }
 
-    /** Refuses a metric that says nothing about a model with this objective. */
-    static void checkMeasures(String name, String field, String objective) {
+    /** Refuses a metric that says nothing about a model with these parameters, which name its objective. */
+    static void checkMeasures(String name, String field, Map<String, Object> params) {
+        String objective = String.valueOf(params.get("objective"));
         Objectives.Kind kind = Objectives.kind(objective);
         Checks.that(
-                measures(name, kind),
+                measures(name, kind) && (!name.equals("quantile") || params.containsKey("quantile_alpha")),
                 "Cannot use %s for %s: it does not measure a model whose objective is %s. Use one such as %s."
                         .formatted(name, field, objective, String.join(", ", usual(kind))));
+    }
+
+    /** A warning for each part of the rows that lacks a metric which a model with these parameters should report. */
+    public static List<String> lacking(Map<String, Object> params, Map<String, Map<String, Double>> byPart) {
+        Objectives.Kind kind = Objectives.kind(String.valueOf(params.get("objective")));
+        List<String> warnings = new ArrayList<>();
+        byPart.forEach((part, found) -> {
+            List<String> absent = Stream.concat(asked(params).stream(), usual(kind).stream())
+                    .distinct()
+                    .filter(name -> !found.containsKey(name))
+                    .toList();
+            if (!absent.isEmpty()) {
+                boolean oneClass = kind != Objectives.Kind.REGRESSION && absent.contains("auc");
+                warnings.add("Cannot compute %s on the %s rows%s."
+                        .formatted(String.join(", ", absent), part, oneClass ? ", which are all of one class" : ""));
+            }
+        });
+        return warnings;
     }
 
     /** Those that every result has. */
@@ -71,5 +92,12 @@ public final class Metrics {
             case BINARY -> List.of("logloss", "accuracy", "auc", "aucpr");
             case MULTICLASS -> List.of("mlogloss", "accuracy", "auc", "aucpr");
         };
+    }
+
+    /** JSON has no NaN, so a metric that cannot be computed is left out. */
+    public static Map<String, Double> finite(Map<String, Double> metrics) {
+        Map<String, Double> kept = new LinkedHashMap<>(metrics);
+        kept.values().removeIf(value -> !Double.isFinite(value));
+        return kept;
     }
 }

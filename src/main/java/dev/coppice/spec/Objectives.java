@@ -33,14 +33,16 @@ public final class Objectives {
     public static void checkOptions(TrainRequest request, Map<String, Object> params) {
         String objective = String.valueOf(params.get("objective"));
         if (request.promote() != null && request.promote().metric() != null) {
-            Metrics.checkMeasures(request.promote().metric(), "promote.metric", objective);
+            Metrics.checkMeasures(request.promote().metric(), "promote.metric", params);
         }
-        if (request.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST) {
-            Metrics.asked(params)
-                    .forEach(name -> Metrics.checkMeasures(name, "a forest's params.eval_metric", objective));
+        boolean forest = request.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST;
+        if (forest) {
+            Metrics.asked(params).forEach(name -> Metrics.checkMeasures(name, "a forest's params.eval_metric", params));
         }
+        // Boosting has always taken a list here, and applies it to each class's margin.
+        Object signs = params.get("monotone_constraints");
         Checks.that(
-                !objective.equals(MULTICLASS) || !(params.get("monotone_constraints") instanceof Map),
+                !objective.equals(MULTICLASS) || !(forest ? signs != null : signs instanceof Map),
                 "Cannot use params.monotone_constraints with more than two classes: their probabilities cannot all rise together.");
         Checks.that(
                 objective.equals(BINARY) || (request.positiveClass() == null && request.threshold() == null),

@@ -1,6 +1,7 @@
 package dev.coppice.api;
 
 import static dev.coppice.testing.TestService.numbers;
+import static dev.coppice.testing.TestService.request;
 import static dev.coppice.testing.TestService.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -75,6 +76,22 @@ class ContinuingIT extends Training {
         assertThat(metric(service.awaitEnd(job).path("result"), "validation/rmse"))
                 .isLessThan(0.01);
         assertThat(rounds(job).getLast().path("rmse").asDouble(1)).isLessThan(0.01);
+    }
+
+    @Test
+    void trialsGoOnFromTheVersionAndThenFromTheirOwnCheckpoints() {
+        JsonNode first = train(service.upload(Tables.prices(400)), "`rounds`: 3, `params`: {`learning_rate`: 0.5}");
+        String later = service.upload(Tables.prices(900));
+        String from = "`continueFrom`: `" + version(first) + "`, `rounds`: 20";
+
+        JsonNode tuned = service.train(
+                TuneIT.tune(request(later, from), "`reduction`: 2, `space`: {`eta`: [0.001, 0.01, 0.05]}"));
+        JsonNode direct = train(later, from + ", `params`: {`eta`: 0.05}");
+
+        assertThat(tuned.path("rungs")).hasToString("[10,20]");
+        assertThat(tuned.at("/best/rounds").asInt()).isEqualTo(23);
+        assertThat(metric(tuned.path("best"), "validation/rmse"))
+                .isCloseTo(metric(direct, "validation/rmse"), within(1e-4));
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.coppice.api;
 
 import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.numbers;
+import static dev.coppice.testing.TestService.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -131,6 +132,8 @@ class PromotionIT extends Training {
                 .startsWith("'promote.metric' needs validation rows");
         assertThat(refusal(dataset, "`promote`: {`alias`: `a`, `maxRegression`: 1}"))
                 .contains("needs 'promote.metric'");
+        assertThat(refusal(dataset, gated("quantile", "`params`: {`objective`: `reg:squarederror`}")))
+                .startsWith("Cannot use quantile for promote.metric");
         assertThat(service.failure(request(dataset, gated("auc", "`rounds`: 1")), "invalid_request"))
                 .startsWith("Cannot use auc for promote.metric");
     }

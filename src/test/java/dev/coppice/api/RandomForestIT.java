@@ -3,6 +3,8 @@ package dev.coppice.api;
 import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.json;
 import static dev.coppice.testing.TestService.numbers;
+import static dev.coppice.testing.TestService.problem;
+import static dev.coppice.testing.TestService.request;
 import static dev.coppice.testing.TestService.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -54,7 +56,8 @@ class RandomForestIT extends Training {
                 6000, (x, _, noise) -> noise.nextDouble() < (x < 3 ? 0 : x < 7 ? 0.3 : 1) ? "yes" : "no"));
         JsonNode result = train(
                 dataset,
-                FOREST + "`features`: [`x`], `params`: {`trees`: 28, `max_depth`: 3}, `workers`: " + workers());
+                FOREST + "`features`: [`x`], `params`: {`trees`: 28, `max_depth`: 3, `reg_lambda`: 50}, `workers`: "
+                        + workers());
 
         JsonNode answer = predict(version(result), "x\n1\n5\n9");
         double[] shares = numbers(answer.path("predictions"));
@@ -120,6 +123,33 @@ class RandomForestIT extends Training {
     }
 
     @Test
+    void aTunedForestIsTheOneThatItsReportedParametersTrain() {
+        String dataset = service.upload(Tables.prices(500));
+
+        JsonNode best = service.train(TuneIT.tune(
+                        request(dataset, FOREST + "`params`: {`max_depth`: 4}"), "`space`: {`trees`: [3, 8]}"))
+                .path("best");
+        JsonNode again = train(dataset, FOREST + "`params`: " + best.path("params"));
+
+        assertThat(describe(version(best)).path("trees")).isEqualTo(best.at("/params/trees"));
+        assertThat(metric(again, "validation/rmse")).isCloseTo(metric(best, "validation/rmse"), within(1e-6));
+    }
+
+    @Test
+    void tuningSaysWhatAForestsTrialsCannotBeComparedBy() {
+        String dataset = service.upload(Tables.csv(200, (x, _, _) -> x > 5 ? "yes" : "no"));
+        String train = request(dataset, FOREST + "`params`: {`trees`: 2}, `validation`: {`where`: `x > 8`}");
+
+        assertThat(service.failure(TuneIT.tune(train, "`trials`: 2"), "invalid_data"))
+                .startsWith("Cannot compare the trials: 'auc' cannot be computed");
+        assertThat(problem(
+                        service.send("POST", "/api/v1/jobs", TuneIT.tune(train, "`space`: {`eta`: [0.1, 1]}")),
+                        400,
+                        "invalid_request"))
+                .startsWith("Cannot search 'eta': a random forest is the plain mean");
+    }
+
+    @Test
     void aForestShowsItsProgressAndStopsWhenCancelled() {
         String job = service.submit(
                 request(service.upload(Tables.prices(20_000)), FOREST + "`params`: {`trees`: 9999, `max_depth`: 7}"));
@@ -142,6 +172,10 @@ class RandomForestIT extends Training {
                 .startsWith("Cannot use params.booster with the algorithm randomForest");
         assertThat(refusal(dataset, FOREST + "`params`: {`objective`: `count:poisson`}"))
                 .startsWith("Cannot use the objective count:poisson");
+        assertThat(refusal(dataset, FOREST + "`params`: {`max_features`: `sqrt`}"))
+                .contains("Use colsample_bynode");
+        assertThat(refusal(dataset, FOREST + "`params`: {`objective`: `multi:softprob`, `monotone_constraints`: [1]}"))
+                .contains("with more than two classes");
         assertThat(refusal(dataset, "`params`: {`trees`: 5}"))
                 .startsWith("params.trees is for the algorithm randomForest");
         assertThat(service.failure(request(dataset, FOREST + "`params`: {`eval_metric`: `auc`}"), "invalid_request"))

@@ -131,6 +131,18 @@ class TrainingOptionsIT extends Training {
     }
 
     @Test
+    void aTestOfOneClassAndOtherColumnsGivesWhatCanBeComputed() {
+        String test = service.upload("Y,shop,extra,colour,x\n" + "yes,1,a,mauve,9.5\n".repeat(5));
+
+        JsonNode result = train(service.upload(Tables.csv(400, RISING)), "`rounds`: 3, `test`: `" + test + "`");
+
+        assertThat(result.at("/metrics/test").fieldNames()).toIterable().containsExactly("logloss", "accuracy");
+        assertThat(result.at("/classification/test/confusion")).hasToString("[[0.0,0.0],[0.0,5.0]]");
+        assertThat(texts(result.path("warnings")))
+                .contains("Cannot compute auc, aucpr on the test rows, which are all of one class.");
+    }
+
+    @Test
     void aTestLabelThatIsNoClassFailsTheJob() {
         String test = service.upload(Tables.csv(50, (_, _, _) -> "yes."));
 
