@@ -35,6 +35,11 @@ function csvOptions() {
     ["true", "Column names"],
     ["false", "Values"],
   ]);
+  const names = input({ placeholder: "The first row's" });
+  const decimal = select([
+    ["", "Point"],
+    [",", "Comma"],
+  ]);
   const encoding = input({ placeholder: "utf-8" });
   const dateFormat = input({ placeholder: "Detect" });
   const nullValue = input();
@@ -46,6 +51,8 @@ function csvOptions() {
     "fields",
     field("Delimiter", delimiter),
     field("First row", header),
+    field("Column names", names, "Separated by commas"),
+    field("Decimal mark", decimal),
     field("Encoding", encoding, "Such as windows-1252"),
     field("Date format", dateFormat, "Such as %d/%m/%Y"),
     field("Text that means missing", nullValue),
@@ -55,6 +62,8 @@ function csvOptions() {
     Object.entries({
       delimiter: delimiter.value || undefined,
       header: header.value ? header.value === "true" : undefined,
+      columns: textOf(names)?.split(","),
+      decimal: textOf(decimal),
       encoding: textOf(encoding),
       dateFormat: textOf(dateFormat),
       nullValues: textOf(nullValue) && [textOf(nullValue)],

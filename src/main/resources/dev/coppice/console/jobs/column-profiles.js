@@ -27,7 +27,7 @@ function columnCard(column) {
   /** @param {string} figure */
   const about = (figure) => (column.approximate.includes(figure) ? "≈ " : "");
   const numeric = column.type === "integer" || column.type === "double";
-  const median = quantiles?.["0.5"];
+  const [low, median, high] = ["0.05", "0.5", "0.95"].map((share) => quantiles?.[share]);
   return card(
     datum(column.name),
     [
@@ -37,6 +37,13 @@ function columnCard(column) {
         ["Infinite", !!infinite && number(infinite)],
         ["Distinct", about("distinct") + number(column.distinct)],
         ["Median", median !== undefined && about("quantiles") + number(median)],
+        [
+          "Middle 90%",
+          numeric &&
+            low !== undefined &&
+            high !== undefined &&
+            `${about("quantiles")}${number(low)} to ${number(high)}`,
+        ],
         ["Mean", numeric && mean !== undefined && `${number(mean)} ± ${number(deviation)}`],
       ]),
     ],

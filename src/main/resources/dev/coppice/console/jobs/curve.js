@@ -8,8 +8,9 @@ import { card } from "../ui/parts.js";
 const REDRAW_MS = 200;
 
 /** @param {Api.Job} job */
-export function learningCurve({ type }) {
-  const [title, step] = type === "tune" ? ["Best score so far", "step"] : ["Learning curve", "round"];
+export function learningCurve({ type, request }) {
+  const round = request.algorithm === "kmeans" ? "iteration" : "round";
+  const [title, step] = type === "tune" ? ["Best score so far", "step"] : ["Learning curve", round];
   const view = div("columns");
   /**
    * By metric and round, since a job that starts again repeats rounds.
@@ -17,14 +18,18 @@ export function learningCurve({ type }) {
    */
   const curves = new Map();
   let due = false;
+  /** @type {number | undefined} */
+  let kept;
 
   function draw() {
     due = false;
     const charts = [...curves].map(([name, values]) => {
       const points = [...values].sort(([a], [b]) => a - b);
       const last = points.at(-1)?.[0] ?? 0;
-      const chart = lineChart(`${name} by ${step}`, axis(step, [0, last], 1), name, [{ name, points }], last);
-      return card(curves.size > 1 ? `${title}: ${name}` : title, chart);
+      const chart = lineChart(`${name} by ${step}`, axis(step, [0, last], 1), name, [{ name, points }], kept ?? last);
+      return card(curves.size > 1 ? `${title}: ${name}` : title, chart, {
+        about: kept !== undefined && `The model keeps the best round, ${kept}.`,
+      });
     });
     fill(view, charts);
   }
@@ -44,5 +49,13 @@ export function learningCurve({ type }) {
     }
   }
 
-  return { view, add };
+  /** @param {Api.Job} job as it is now */
+  function markBest(job) {
+    if (job.type === "train" && typeof job.result?.bestIteration === "number") {
+      kept = job.result.bestIteration + 1;
+      draw();
+    }
+  }
+
+  return { view, add, markBest };
 }

@@ -2,10 +2,11 @@ import { get, path } from "../api/http.js";
 import { div, h } from "../ui/dom.js";
 import { duration, NONE, time } from "../ui/format.js";
 import { poll } from "../ui/live.js";
-import { jobLink } from "../ui/navigation.js";
+import { jobLink, versionLink } from "../ui/navigation.js";
 import { badge, button, empty, link, pageHeader } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { stateBadge, wholePercent } from "./progress.js";
+import { trainingOf } from "./results.js";
 import { editAndSubmit } from "./submit.js";
 
 /** @param {Api.Job} job */
@@ -20,6 +21,12 @@ export const tagBadges = ({ tags }) => Object.entries(tags).map(([name, text]) =
  * @param {Api.Job} job
  */
 export const subjectOf = ({ request }) => request.train ?? request;
+
+/** @param {Api.Job} job */
+function modelOf(job) {
+  const made = trainingOf(job);
+  return made ? versionLink(made.model, made.version) : (subjectOf(job).model ?? NONE);
+}
 
 /** @param {Api.Job} job */
 const state = (job) =>
@@ -50,7 +57,7 @@ export async function jobsPage(cursor, signal) {
           ["Type", ({ type }) => type],
           ["State", state],
           ["Dataset", (job) => subjectOf(job).dataset ?? NONE],
-          ["Model", (job) => subjectOf(job).model ?? NONE],
+          ["Model", modelOf],
           ["Tags", tagBadges, "wrap"],
           ["Took", (job) => elapsed(job) ?? NONE, "num"],
           ["Submitted", ({ createdAt }) => time(createdAt), "num"],

@@ -73,6 +73,7 @@ export async function jobPage(id, signal) {
   function show(job) {
     refill(top, header(job));
     fill(times, timeline(job));
+    curve.markBest(job);
     fill(outcome, hasEnded(job) ? [failure(job), resultOf(job, curve.view) ?? curve.view] : running(job));
   }
 

@@ -29,7 +29,11 @@ const cautions = ({ warnings: texts, badRows }) => [
  * @param {Api.Result} result
  * @returns {Fact}
  */
-const place = (result) => ["Ran on", plural(result.workers, device(result.device))];
+const place = (result) => ["Ran on", plural(result.workers, `${device(result.device)} worker`)];
+
+/** @param {Api.Promotion} promotion */
+const promoted = ({ alias, moved, reason }) =>
+  notice(moved ? "good" : "warn", `The alias ${alias} ${moved ? "now points at it" : "has not moved"}. ${reason}`);
 
 /** @param {Api.TrainResult} result */
 function newVersion(result) {
@@ -40,7 +44,7 @@ function newVersion(result) {
       h("span", {}, versionLink(model, version), " is ready to answer."),
       link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
     ),
-    promotion && notice(promotion.moved ? "good" : "warn", promotion.reason),
+    promotion && promoted(promotion),
     cautions(result),
     figures([
       ...metricFigures(result.metrics),
@@ -64,6 +68,12 @@ const newDataset = (result) => [
 ];
 
 /**
+ * The training that made the job's version, if it has made one.
+ * @param {Api.Job} job
+ */
+export const trainingOf = (job) => (job.type === "train" ? job.result : job.type === "tune" ? job.result?.best : null);
+
+/**
  * Nothing, unless the job has succeeded.
  * @param {Api.Job} job
  * @param {Child} curve
@@ -74,7 +84,15 @@ export function resultOf(job, curve) {
     case "train":
       return job.result && [newVersion(job.result), curve, findings(job.result)];
     case "tune":
-      return job.result && [newVersion(job.result.best), leaderboard(job.result), curve];
+      return (
+        job.result && [
+          newVersion(job.result.best),
+          warnings(job.result.warnings),
+          leaderboard(job.result),
+          curve,
+          findings(job.result.best),
+        ]
+      );
     case "sweep":
       return job.result && sweepResult(job.id, job.result);
     case "profile":

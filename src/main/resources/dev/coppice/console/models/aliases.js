@@ -1,6 +1,6 @@
 // A model's aliases: where each points, its traffic and its history.
 
-import { get, getAll, path, send } from "../api/http.js";
+import { get, path, send } from "../api/http.js";
 import { confirmThen } from "../ui/dialog.js";
 import { div, fill } from "../ui/dom.js";
 import { time } from "../ui/format.js";
@@ -10,7 +10,7 @@ import { button, card, empty, fold, rowButton, warnings } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { moveAlias } from "./move-alias.js";
 import { trafficOf } from "./traffic.js";
-import { versionsOf } from "./versions.js";
+import { versionsAndAliases } from "./versions.js";
 
 const CAUSES = {
   first: "The first version",
@@ -82,11 +82,7 @@ function aliasCard({ alias, route, traffic, moves }, move, refresh) {
 export async function aliasesTab(model, signal) {
   const cautions = div("stack");
   async function read() {
-    /** @type {[Api.Alias[], Api.Version[]]} */
-    const [aliases, versions] = await Promise.all([
-      getAll(path`models/${model}/aliases`, signal),
-      versionsOf(model, signal),
-    ]);
+    const { versions, aliases } = await versionsAndAliases(model, signal);
     return { versions, aliases: await Promise.all(aliases.map((alias) => withDetails(alias, signal))) };
   }
   const cards = await poll(signal, 3, read, ({ aliases, versions }, refresh) => {

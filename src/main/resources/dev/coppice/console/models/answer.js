@@ -6,6 +6,7 @@ import { field, select } from "../ui/fields.js";
 import { number, percent, plural, value } from "../ui/format.js";
 import { card } from "../ui/parts.js";
 import { datum } from "../ui/table.js";
+import { clusterName } from "./clusters.js";
 
 const SHOWN = 15;
 
@@ -26,7 +27,9 @@ const outputName = ({ classes }, output) => (classes ? value(classes[output]) : 
 export function answerCard(model, { predictions, labels }) {
   const values = predictions.flat();
   const largest = Math.max(...values.map((one) => one ?? -Infinity));
-  const text = labels ? value(labels[0]) : values.map((one) => number(one, 6)).join(", ");
+  const text = labels
+    ? value(labels[0])
+    : values.map((one) => (model.centres && one !== null ? clusterName(one) : number(one, 6))).join(", ");
   const bars = values
     .map((size, i) => ({
       name: datum(model.positiveClass === undefined ? outputName(model, i) : model.positiveClass),

@@ -7,8 +7,8 @@ import { div, fill } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
 import { number, percent } from "../ui/format.js";
 import { load, poll } from "../ui/live.js";
-import { badge, card, empty, facts, notice } from "../ui/parts.js";
-import { datum } from "../ui/table.js";
+import { badge, card, empty, facts, fold, notice } from "../ui/parts.js";
+import { datum, table } from "../ui/table.js";
 
 /** @type {Record<Api.DriftStatus, [text: string, tone: Tone]>} */
 const STATES = {
@@ -25,12 +25,18 @@ const change = ({ training, recent }) =>
 /**
  * @param {Child} title
  * @param {Api.ColumnDrift} column
+ * @param {string} id by which its fold stays open as the figures change
  */
-function columnCard(title, { name, status, psi, threshold, missing, unseen, bins: all }) {
+function columnCard(title, { name, status, psi, threshold, missing, unseen, bins: all }, id) {
   const bins = all.filter(({ training, recent }) => training || recent);
   const labels = bins.map(({ label }) => label);
   const series = [bins.map(({ training }) => training), bins.map(({ recent }) => recent ?? 0)];
   const chart = histogram(`Shares of ${name}, in training and recently`, labels, series, percent);
+  const shares = table(`Shares of ${name}`, bins, [
+    ["Bin", ({ label }) => datum(label)],
+    ["Training", ({ training }) => percent(training), "num"],
+    ["Recent", ({ recent }) => percent(recent), "num"],
+  ]);
   return card(
     title,
     [
@@ -40,6 +46,7 @@ function columnCard(title, { name, status, psi, threshold, missing, unseen, bins
         ["Missing", change(missing)],
         ["Unseen", unseen && change(unseen)],
       ]),
+      Object.assign(fold("As a table", shares), { id }),
     ],
     { actions: badge(...STATES[status]) },
   );
@@ -57,8 +64,8 @@ function report({ status, detail, features, prediction }) {
     legend(["Training", "Recent traffic"]),
     div(
       "tiles",
-      ordered.map((feature) => columnCard(datum(feature.name), feature)),
-      prediction && columnCard("The prediction", prediction),
+      ordered.map((feature) => columnCard(datum(feature.name), feature, `bins-${features.indexOf(feature)}`)),
+      prediction && columnCard("The prediction", prediction, "bins-prediction"),
     ),
   ];
 }

@@ -6,6 +6,7 @@ import { bytes, device, number, value } from "../ui/format.js";
 import { datasetLink, jobLink } from "../ui/navigation.js";
 import { badge, card, code, facts, figures, fold } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
+import { centresCard } from "./clusters.js";
 import { findings, metricFigures } from "./measures.js";
 
 /** @param {Api.Model} model */
@@ -46,5 +47,6 @@ export function overviewTab(model) {
       ["Trees", model.trees > 0 && number(model.trees)],
     ]),
     training ? findings(training, about) : div("columns", about),
+    model.centres && centresCard(model.features, model.centres),
   ];
 }

@@ -11,6 +11,7 @@ import { value } from "../ui/format.js";
 import { card, code, empty, fold } from "../ui/parts.js";
 import { datum } from "../ui/table.js";
 import { answerCard, explanationCard } from "./answer.js";
+import { distancesCard } from "./clusters.js";
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
 
@@ -68,6 +69,8 @@ export function predictTab(model, signal) {
     fill(status, `The prediction is ${answer.text}.`);
     if (model.trees > 0) {
       outcome.append(explanationCard(model, await send("POST", `${base}/explain`, body), answer.output));
+    } else if (model.centres) {
+      outcome.append(distancesCard(await send("POST", `${base}/predict?output=margin`, body)));
     }
   }
 

@@ -27,7 +27,7 @@ function resize({ size, minWorkers = 0, maxWorkers }, refresh) {
 /** @param {Api.Worker} worker */
 const workerCard = ({ id, host, cores, memoryBytes, gpu, gpuProblem }) =>
   card(
-    `Worker ${id}`,
+    id === "driver" ? "This machine" : `Worker ${id}`,
     facts([
       ["Host", host],
       ["Cores", number(cores)],
@@ -35,7 +35,7 @@ const workerCard = ({ id, host, cores, memoryBytes, gpu, gpuProblem }) =>
       ["GPU", gpu?.name ?? "none"],
       ["GPU memory", gpu && bytes(gpu.memoryBytes)],
       ["UUID", gpu?.uuid],
-      [gpu ? "Not usable" : "Reason", gpuProblem],
+      [gpu ? "Not usable" : "Why not", gpuProblem],
     ]),
     { actions: gpu && !gpuProblem ? badge("GPU", "good") : badge("CPU") },
   );

@@ -1,6 +1,6 @@
 // Each algorithm, with its commonest settings.
 
-import { countInput, field, numberInput, numberOf } from "../ui/fields.js";
+import { countInput, field, input, numberInput, numberOf, textOf } from "../ui/fields.js";
 
 /** @typedef {{view: Child, read(): {params: object, [field: string]: unknown}}} Settings */
 
@@ -10,16 +10,19 @@ function boosting() {
   const depth = countInput(6);
   const rate = numberInput(0.3, { max: "1" });
   const patience = countInput("Never");
+  const parent = input({ placeholder: "Nothing" });
   return {
     view: [
       field("Rounds", rounds),
       field("Tree depth", depth),
       field("Learning rate", rate),
       field("Stop early", patience, "After so many rounds with no gain"),
+      field("Continue from", parent, "A version, such as fare@3"),
     ],
     read: () => ({
       rounds: numberOf(rounds),
       earlyStoppingRounds: numberOf(patience),
+      continueFrom: textOf(parent),
       params: { max_depth: numberOf(depth), eta: numberOf(rate) },
     }),
   };
@@ -28,7 +31,7 @@ function boosting() {
 /** @returns {Settings} */
 function forest() {
   const trees = countInput(100);
-  const depth = countInput("Default");
+  const depth = countInput(12);
   return {
     view: [field("Trees", trees), field("Tree depth", depth)],
     read: () => ({ params: { trees: numberOf(trees), max_depth: numberOf(depth) } }),

@@ -43,11 +43,12 @@ export function columnsSection() {
   }
 
   label.onchange = showFeatures;
+  const advice = h("small");
   const shortcuts = div(
     "actions",
     rowButton("All", "of the features", () => untick([])),
     rowButton("None", "of the features", () => untick(columns)),
-    h("small", {}, "A timestamp becomes a feature through a step, such as hour(pickup)."),
+    advice,
   );
   return {
     label: labelField,
@@ -64,6 +65,9 @@ export function columnsSection() {
         offer(label, [["", "Choose a column"], ...columns.map(({ name }) => name)]);
       }
       label.disabled = labelField.hidden = !supervised;
+      advice.textContent = supervised
+        ? "A timestamp becomes a feature through a step, such as hour(pickup)."
+        : 'Distances are in the features\' own units. The step {"normalize": {}} gives each the same weight.';
       showFeatures();
     },
 

@@ -1,4 +1,4 @@
-// The options that most jobs leave alone.
+// The options that most jobs leave alone. A group that the algorithm or the run cannot use is hidden, and is not sent.
 
 import { div, h } from "../ui/dom.js";
 import {
@@ -15,91 +15,112 @@ import {
   textOf,
 } from "../ui/fields.js";
 import { fold } from "../ui/parts.js";
+import { validationSection } from "./validation.js";
 
 /**
- * Those that only a model with a label has.
- * @param {string[]} datasets
+ * @param {string} title
+ * @param {Child[]} fields
  */
-function supervisedOptions(datasets) {
-  const heldOut = numberInput(10, { max: "99" });
-  const test = select([["", "None"], ...datasets]);
-  const weight = select([]);
+const group = (title, ...fields) =>
+  h("fieldset", { className: "group" }, h("legend", {}, title), div("fields", fields));
+
+/**
+ * @param {HTMLFieldSetElement} part
+ * @param {boolean} wanted
+ */
+const use = (part, wanted) => (part.hidden = part.disabled = !wanted);
+
+function labelOptions() {
   const onMissingLabel = select([
     ["", "Fail the job"],
     ["drop", "Drop the row"],
   ]);
   const positiveClass = input({ placeholder: "The last" });
-  const gate = input({ placeholder: "Always" });
-  const view = h(
+  const threshold = numberInput(0.5, { max: "1" });
+  return {
+    view: group(
+      "The label",
+      field("On a missing label", onMissingLabel),
+      field("Positive class", positiveClass, "Of a label with two classes"),
+      field("Threshold", threshold, "From which a row gets that class"),
+    ),
+    read: () => ({
+      onMissingLabel: textOf(onMissingLabel),
+      positiveClass: textOf(positiveClass),
+      threshold: numberOf(threshold),
+    }),
+  };
+}
+
+function promotion() {
+  const alias = input({ placeholder: "None" });
+  const metric = input({ placeholder: "Always" });
+  const slack = numberInput(0);
+  const gate = h(
     "fieldset",
-    { className: "fields", ariaLabel: "For a model with a label" },
-    field("Held out, in percent", heldOut, "For validation"),
-    field("Test dataset", test, "Measured once, at the end"),
-    field("Weight column", weight),
-    field("On a missing label", onMissingLabel),
-    field("Positive class", positiveClass, "Of a label with two classes"),
-    field("Promote if no worse in", gate, "A metric, such as rmse or auc"),
+    { className: "contents" },
+    field("If no worse in", metric, "A metric, such as rmse or auc"),
+    field("Allowed regression", slack, "In the metric's units"),
   );
-  const read = () => ({
-    validation: heldOut.value ? { fraction: heldOut.valueAsNumber / 100 } : undefined,
-    test: test.value ? { dataset: test.value } : undefined,
-    weight: weight.value || undefined,
-    onMissingLabel: textOf(onMissingLabel),
-    positiveClass: textOf(positiveClass),
-  });
-  return { view, read, weight, gate };
+  function read() {
+    const condition = gate.hidden ? {} : { metric: textOf(metric), maxRegression: numberOf(slack) };
+    if (!textOf(alias) && Object.values(condition).some((given) => given !== undefined)) {
+      throw new Error("A promotion's condition needs an alias to promote to.");
+    }
+    return { promote: textOf(alias) && { alias: textOf(alias), ...condition } };
+  }
+  return { view: group("Going live", field("Promote to the alias", alias, "Such as default"), gate), gate, read };
 }
 
 /** @param {string[]} datasets */
 export function moreSection(datasets) {
-  const labelled = supervisedOptions(datasets);
+  const validation = validationSection(datasets);
+  const judging = group("Validation", validation.view);
+  const label = labelOptions();
+  const promote = promotion();
+  const weight = select([]);
   const device = select([
     ["", "A GPU if there is one"],
     ["cuda", "GPU"],
     ["cpu", "CPU"],
   ]);
   const workers = countInput(1);
-  const alias = input({ placeholder: "None" });
+  const size = h("fieldset", { className: "contents" }, field("Workers", workers));
   const steps = textArea({ placeholder: '[{"filter": "fare > 0"},\n {"derive": {"hour": "hour(pickup)"}}]' });
-  const params = textArea({ placeholder: '{"subsample": 0.8}' });
+  const params = textArea({ placeholder: '{"seed": 7}' });
   const tags = textArea({ placeholder: '{"team": "pricing"}' });
   return {
     view: fold(
       "More options",
-      div(
-        "fields",
-        field("Device", device),
-        field("Workers", workers),
-        field("Promote to the alias", alias, "Such as default"),
-      ),
-      labelled.view,
       div("tiles", field("Steps", steps), field("Other parameters", params), field("Tags", tags)),
+      group("Training", field("Weight column", weight), field("Device", device), size),
+      judging,
+      label.view,
+      promote.view,
     ),
 
     /**
      * @param {Api.Column[]} columns
-     * @param {boolean} supervised
+     * @param {{supervised: boolean, sweep: boolean}} kind a sweep sets its own workers, and keeps no model
      */
-    show(columns, supervised) {
+    show(columns, { supervised, sweep }) {
       const numbers = columns.filter(({ type }) => type === "integer" || type === "double");
-      offer(labelled.weight, [["", "None"], ...numbers.map(({ name }) => name)]);
-      labelled.view.hidden = labelled.view.disabled = !supervised;
+      offer(weight, [["", "None"], ...numbers.map(({ name }) => name)]);
+      validation.show(columns);
+      [judging, label.view, promote.gate].forEach((part) => use(part, supervised));
+      [size, promote.view].forEach((part) => use(part, !sweep));
     },
 
-    read() {
-      const metric = labelled.view.hidden ? undefined : textOf(labelled.gate);
-      if (metric && !textOf(alias)) {
-        throw new Error("A promotion's metric needs an alias to promote to.");
-      }
-      return {
-        ...(!labelled.view.hidden && labelled.read()),
-        steps: jsonOf(steps),
-        params: objectOf(params),
-        promote: textOf(alias) && { alias: textOf(alias), metric },
-        device: textOf(device),
-        workers: numberOf(workers),
-        tags: objectOf(tags),
-      };
-    },
+    read: () => ({
+      steps: jsonOf(steps),
+      params: objectOf(params),
+      weight: weight.value || undefined,
+      ...(!judging.hidden && validation.read()),
+      ...(!label.view.hidden && label.read()),
+      ...(!promote.view.hidden && promote.read()),
+      device: textOf(device),
+      workers: size.hidden ? undefined : numberOf(workers),
+      tags: objectOf(tags),
+    }),
   };
 }

@@ -38,9 +38,10 @@ export async function trainPage(chosen, signal) {
 
   function update() {
     const supervised = algorithm.value() !== "kmeans";
-    columns.show(datasets[dataset.selectedIndex]?.columns ?? [], supervised);
-    more.show(datasets[dataset.selectedIndex]?.columns ?? [], supervised);
-    run.show(algorithm.value());
+    const ofDataset = datasets[dataset.selectedIndex]?.columns ?? [];
+    columns.show(ofDataset, supervised);
+    run.show(supervised);
+    more.show(ofDataset, { supervised, sweep: run.choice.value() === "sweep" });
     fill(settings, algorithms.get(algorithm.value())?.view);
   }
 
@@ -59,9 +60,9 @@ export async function trainPage(chosen, signal) {
     });
   }
 
-  dataset.onchange = algorithm.view.onchange = update;
+  dataset.onchange = algorithm.view.onchange = run.choice.view.onchange = update;
   update();
-  const naming = field("Model", model, "A name that is in use gets a new version");
+  const naming = field("Model", model, "A name in use gets a new version");
   const sections = [
     card("Data", [div("fields", field("Dataset", dataset), columns.label, naming), columns.features]),
     card("Method", [algorithm.view, settings, run.view, more.view]),

@@ -1,7 +1,18 @@
 // Whether a training request is run once, tuned, or timed on pools of several sizes.
 
 import { div, fill } from "../ui/dom.js";
-import { countInput, field, input, numberOf, objectOf, radios, select, textArea, textOf } from "../ui/fields.js";
+import {
+  countInput,
+  field,
+  input,
+  numberInput,
+  numberOf,
+  objectOf,
+  radios,
+  select,
+  textArea,
+  textOf,
+} from "../ui/fields.js";
 
 const RUNS = [
   { value: "train", text: "Train once", hint: "With these settings" },
@@ -30,7 +41,7 @@ function sweeping() {
     ["strong", "Strong: the same rows"],
     ["weak", "Weak: the same rows a worker"],
   ]);
-  const samples = countInput(3);
+  const samples = numberInput(3, { min: "2", step: "1" });
   return {
     view: div(
       "fields",
@@ -39,7 +50,7 @@ function sweeping() {
       field("Samples of each", samples),
     ),
     read: () => ({
-      workers: workers.value.match(/\d+/g)?.map(Number),
+      workerCounts: workers.value.match(/\d+/g)?.map(Number),
       scaling: scaling.value,
       samples: numberOf(samples),
     }),
@@ -53,12 +64,15 @@ export function runSection() {
     ["tune", tuning()],
     ["sweep", sweeping()],
   ]);
-  run.view.onchange = () => fill(settings, sections.get(run.value())?.view);
   return {
+    choice: run,
     view: [run.view, settings],
 
-    /** @param {string} _algorithm */
-    show(_algorithm) {},
+    /** @param {boolean} supervised without a label, no score ranks the trials */
+    show(supervised) {
+      run.allow("tune", supervised);
+      fill(settings, sections.get(run.value())?.view);
+    },
 
     /** @param {Record<string, unknown>} train */
     wrap(train) {

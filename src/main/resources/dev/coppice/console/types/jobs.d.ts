@@ -43,13 +43,15 @@ declare namespace Api {
     warnings: string[];
   }
 
+  type Promotion = { alias: string; moved: boolean; reason: string };
+
   interface TrainResult extends Result, Measures {
     model: string;
     version: number;
     seconds: { etl: number; train: number; total: number };
     bestIteration?: number;
     resumedFromRound?: number;
-    promotion?: { alias: string; moved: boolean; reason: string };
+    promotion?: Promotion;
   }
 
   interface ProfileResult extends Result {
@@ -75,7 +77,13 @@ declare namespace Api {
     state: "best" | "finished" | "pruned";
   }
 
-  type TuneResult = { metric: string; higherIsBetter: boolean; leaderboard: Trial[]; best: TrainResult };
+  type TuneResult = {
+    metric: string;
+    higherIsBetter: boolean;
+    leaderboard: Trial[];
+    best: TrainResult;
+    warnings: string[];
+  };
 
   type SweepPart = "load" | "fit" | "predict" | "total";
   type Estimate = { mean: number; low?: number; high?: number; speedUp?: number; efficiency?: number };

@@ -27,6 +27,7 @@ declare namespace Api {
     objective: string;
     outputs: number;
     trees: number;
+    centres?: number[][];
     classes?: Value[];
     positiveClass?: Value;
     threshold?: number;

@@ -90,7 +90,23 @@ export function radios(title, options, chosen = options[0]?.value) {
     choice(input({ type: "radio", name, value, checked: value === chosen }), text, hint),
   );
   const view = h("fieldset", {}, h("legend", {}, title), div("radios", buttons));
-  return { view, value: () => view.querySelector(":checked")?.getAttribute("value") ?? "" };
+  const controls = [...view.querySelectorAll("input")];
+  return {
+    view,
+    value: () => controls.find(({ checked }) => checked)?.value ?? "",
+
+    /**
+     * If the chosen option is ruled out, the first takes its place.
+     * @param {string} option
+     * @param {boolean} allowed
+     */
+    allow(option, allowed) {
+      controls.filter(({ value }) => value === option).forEach((control) => (control.disabled = !allowed));
+      if (controls[0] && view.querySelector(":checked:disabled")) {
+        controls[0].checked = true;
+      }
+    },
+  };
 }
 
 /**

@@ -27,7 +27,7 @@ export function form(content, verb, submit, others = {}) {
       await action();
     } catch (error) {
       fill(failure, notice("bad", messageOf(error)));
-      failure.scrollIntoView({ block: "nearest" });
+      [actions, failure].forEach((part) => part.scrollIntoView({ block: "nearest" }));
     } finally {
       pressed.ariaDisabled = null;
     }
@@ -38,7 +38,8 @@ export function form(content, verb, submit, others = {}) {
     const other = button(text, () => run(other, action));
     return other;
   });
-  const element = h("form", { className: "stack" }, content, failure, div("actions", send, buttons));
+  const actions = div("actions", send, buttons);
+  const element = h("form", { className: "stack" }, content, failure, actions);
   element.onsubmit = (event) => {
     event.preventDefault();
     run(send, submit);

@@ -10,7 +10,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 const loading = () => h("p", { className: "loading", role: "status" }, "Loading…");
 
 /**
- * Resolves after that time, once the tab is in view; at once when the page is left.
+ * Resolves after that time, once the tab is in view or the page is left.
  * @param {number} seconds
  * @param {AbortSignal} signal
  * @returns {Promise<void>}

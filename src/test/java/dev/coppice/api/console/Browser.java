@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
-import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -26,7 +26,7 @@ import org.openqa.selenium.remote.RemoteWebDriver;
  * The console as a user works it: by the text of its buttons and labels, waiting for each to appear. A test fails if the
  * page has logged an error, or has asked another host for anything.
  */
-final class Browser implements BeforeEachCallback, AfterEachCallback, AfterAllCallback {
+final class Browser implements BeforeEachCallback, AfterEachCallback {
     /** A dialog makes the rest of the page inert. */
     private static final String FIND = """
             const [selector, text] = arguments;
@@ -36,16 +36,18 @@ final class Browser implements BeforeEachCallback, AfterEachCallback, AfterAllCa
             return found?.control ?? found;""";
 
     private Chromium chromium;
-
     private Audit audit;
     private URI base;
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
-        if (chromium == null) {
-            chromium = new Chromium();
-            audit = new Audit(driver());
+        // One for all classes, which JUnit closes at the end of the run.
+        ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL);
+        if (store.get(Chromium.class) == null) {
+            store.put(Chromium.class, new Chromium());
         }
+        chromium = store.get(Chromium.class, Chromium.class);
+        audit = new Audit(driver());
     }
 
     @Override
@@ -53,17 +55,12 @@ final class Browser implements BeforeEachCallback, AfterEachCallback, AfterAllCa
         if (chromium != null) {
             List<String> errors = audit.errors();
             driver().get("about:blank");
+            // What the page logged while it was being left is not the next test's.
+            var _ = audit.errors();
             assertThat(audit.requests())
                     .isNotEmpty()
                     .allSatisfy(url -> assertThat(url).startsWith(base + "/"));
             assertThat(errors).isEmpty();
-        }
-    }
-
-    @Override
-    public void afterAll(ExtensionContext context) throws IOException {
-        if (chromium != null) {
-            chromium.close();
         }
     }
 
@@ -147,6 +144,18 @@ final class Browser implements BeforeEachCallback, AfterEachCallback, AfterAllCa
                         "return [...document.querySelectorAll(arguments[0])].map((one) => one.innerText ?? one.textContent)",
                         selector);
         return ((List<?>) texts).stream().map(String::valueOf).toList();
+    }
+
+    /** The texts of the cells of the table with that name, by row. */
+    List<List<String>> rows(String table) {
+        return texts("[aria-label='" + table + "'] tbody tr").stream()
+                .map(row -> Stream.of(row.split("\t", -1)).map(String::strip).toList())
+                .toList();
+    }
+
+    /** The job whose page is shown, as the API has it. */
+    String job() {
+        return "/api/v1" + URI.create(driver().getCurrentUrl()).getFragment();
     }
 
     void sees(String... texts) {

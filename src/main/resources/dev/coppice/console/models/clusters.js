@@ -1,0 +1,46 @@
+// A k-means model: its centres, and which of them is nearest to a row.
+
+import { barList } from "../charts/bars.js";
+import { h } from "../ui/dom.js";
+import { number } from "../ui/format.js";
+import { card } from "../ui/parts.js";
+import { datum, table } from "../ui/table.js";
+
+const MOST_ROWS = 100;
+const MOST_COLUMNS = 50;
+const NEAREST = 10;
+
+/** @param {number} cluster */
+export const clusterName = (cluster) => `Cluster ${cluster}`;
+
+/**
+ * @param {Api.Column[]} features
+ * @param {number[][]} centres
+ */
+export function centresCard(features, centres) {
+  /** @type {import("../ui/table.js").Column<[number, number[]]>[]} */
+  const columns = features
+    .slice(0, MOST_COLUMNS)
+    .map(({ name }, i) => [datum(name), ([, centre]) => number(centre[i]), "num"]);
+  const rows = [...centres.slice(0, MOST_ROWS).entries()];
+  const cut = rows.length < centres.length || columns.length < features.length;
+  return card("Centres", table("Centres", rows, [["Centre", ([cluster]) => clusterName(cluster)], ...columns]), {
+    about: [
+      "Each cluster's mean of the features, after the steps",
+      cut && `. These are the first ${rows.length} by ${columns.length}; the API gives all.`,
+    ],
+  });
+}
+
+/** @param {Api.Predictions} margins of one row */
+export function distancesCard({ predictions }) {
+  const bars = predictions
+    .flat()
+    .flatMap((size, cluster) => (size === null ? [] : [{ name: clusterName(cluster), size, text: number(size) }]))
+    .sort((a, b) => a.size - b.size);
+  return card(
+    "Why",
+    bars.length ? barList(bars.slice(0, NEAREST)) : h("p", {}, "It has no distance from any centre."),
+    { about: "The row's distance from the nearest centres" },
+  );
+}
