@@ -28,6 +28,7 @@ class ArchitectureTest {
             "model",
             "drift",
             "spec",
+            "kmeans",
             "forest",
             "pipeline",
             "storage",
@@ -80,13 +81,13 @@ class ArchitectureTest {
         "org.duckdb, frame.duckdb",
         "com.azure, storage.azure",
         "com.google.cloud, storage.gcs",
-        "jdk.incubator.vector, forest",
+        "jdk.incubator.vector, forest kmeans",
         "net.sf.jsqlparser, pipeline"
     })
-    void aLibraryStaysInItsPackage(String library, String owner) {
+    void aLibraryStaysInItsPackage(String library, String owners) {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ours(List.of(owner, "bench")))
+                .resideOutsideOfPackages(ours(List.of((owners + " bench").split(" "))))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")

@@ -5,6 +5,7 @@ import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.format.ForestReader;
 import dev.coppice.forest.format.ModelFormat;
+import dev.coppice.model.CentresFile;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.serving.ModelDirectory;
 import dev.coppice.storage.Location;
@@ -115,6 +116,11 @@ public class ExportResource {
             return new ModelFile("zip", storage.open(version.bundle()));
         }
         byte[] predictor = ModelBundle.read(storage, version.bundle()).predictor();
+        if (CentresFile.matches(predictor)) {
+            throw Requests.invalid(
+                    "Cannot export %s as %s: it is a k-means model. Ask for format=bundle, or read its 'centres' in its description."
+                            .formatted(ref, wanted));
+        }
         ModelFormat stored = ForestReader.format(predictor);
         String library = stored == ModelFormat.LIGHTGBM_TEXT ? "lightgbm" : "xgboost";
         if (!library.equals(wanted)) {

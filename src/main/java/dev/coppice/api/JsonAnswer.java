@@ -23,6 +23,11 @@ public final class JsonAnswer {
         return this;
     }
 
+    /** A whole number without a decimal point, or null for NaN. */
+    JsonAnswer whole(double value) {
+        return Double.isNaN(value) ? raw("null") : integer((long) value);
+    }
+
     public JsonAnswer string(String text) {
         json.append('"');
         JsonStringEncoder.getInstance().quoteAsString(text, json);

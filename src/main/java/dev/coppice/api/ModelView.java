@@ -3,6 +3,7 @@ package dev.coppice.api;
 import dev.coppice.catalog.ModelEntry;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Output;
+import dev.coppice.kmeans.Centres;
 import dev.coppice.model.Classes;
 import dev.coppice.model.Manifest;
 import dev.coppice.model.Provenance;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs the raw columns that a caller sends
  * @param features what the pipeline makes of them, in the predictor's order
+ * @param centres of a k-means model, by cluster and then feature
  * @param device where large batches run now
  */
 public record ModelView(
@@ -36,6 +38,7 @@ public record ModelView(
         int outputs,
         int trees,
         int rounds,
+        @Nullable List<List<Float>> centres,
         @Nullable List<Object> classes,
         @Nullable Object positiveClass,
         @Nullable Double threshold,
@@ -60,6 +63,7 @@ public record ModelView(
                 served.model().width(Output.VALUE),
                 forest.map(found -> found.trees().size()).orElse(0),
                 forest.map(Forest::rounds).orElse(0),
+                served.model().centres().map(Centres::toLists).orElse(null),
                 classes == null
                         ? null
                         : classes.names().stream()

@@ -4,6 +4,7 @@ import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.model.Classes;
 import dev.coppice.model.Outcomes;
+import dev.coppice.model.Predictor;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.serving.Call;
 import dev.coppice.serving.Served;
@@ -43,7 +44,9 @@ public class PredictResource {
             String model,
             int version,
 
-            @Schema(description = "A number a row, or a list a row for several outputs")
+            @Schema(
+                    description =
+                            "A number a row, or a list a row for several outputs. From k-means, the cluster's number")
             List<Object> predictions,
 
             @Nullable List<Object> classes,
@@ -85,7 +88,12 @@ public class PredictResource {
             content = @Content(schema = @Schema(implementation = Predictions.class)))
     public CompletionStage<Response> predict(
             @RestPath @Parameter(example = "fare") String ref,
-            @RestQuery @Parameter(description = "`value` (the default) or `margin`") @Nullable String output,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`value` (the default) or `margin`, which for k-means is the distance from each centre")
+                    @Nullable
+                    String output,
             @Context HttpServerRequest request) {
         Output kind =
                 Queries.choice(output, "output", "value", "margin").equals("value") ? Output.VALUE : Output.MARGIN;
@@ -127,7 +135,9 @@ public class PredictResource {
 
     private static Response predictions(Served served, Matrix scored, Output kind) {
         JsonAnswer json = begin(served).raw(",\"predictions\":");
-        if (scored.columns() == 1) {
+        if (kind == Output.VALUE && served.model().predictor() instanceof Predictor.Clusters) {
+            json.list(scored.rows(), row -> json.whole(scored.get(row, 0)));
+        } else if (scored.columns() == 1) {
             json.list(scored.rows(), row -> json.number(scored, row, 0));
         } else {
             json.list(scored.rows(), row -> json.row(scored, row));

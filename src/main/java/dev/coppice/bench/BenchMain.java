@@ -18,6 +18,7 @@ public final class BenchMain {
         suites.put("train", TrainSuite::new);
         suites.put("tune", TuneSuite::new);
         suites.put("forest", ForestSuite::new);
+        suites.put("kmeans", KMeansSuite::new);
         suites.put("serve", ServeSuite::new);
         suites.put("soak", SoakSuite::new);
         suites.put("ingest", IngestSuite::new);

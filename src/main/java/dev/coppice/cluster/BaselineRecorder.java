@@ -49,6 +49,11 @@ public final class BaselineRecorder {
         predictions.add(ColumnSketch.of(List.of(new ColumnSketch.Sample(values, (double) rows / values.length))));
     }
 
+    /** Takes the rows that each cluster has, and those that are in none. */
+    public void clustered(List<Long> sizes, long outside) {
+        predictions.add(ColumnSketch.ofCounts(sizes, outside));
+    }
+
     /** Samples the training rows, of {@code width} features, in the memory of {@code device}. */
     public Sketch finish(Blocks train, int width, Device device) {
         int rowsABlock = Math.clamp(VALUES / width, MIN_ROWS, MAX_ROWS) / Math.max(1, train.size());

@@ -54,7 +54,7 @@ record CompareWork() implements Work<CompareWork.Input, CompareWork.Output> {
                 .scans()
                 .getLast();
         Classes classes = manifest.classes();
-        Label label = new Label(task.label().name(), classes == null ? null : classes.byCode(), task.weight());
+        Label label = new Label(task.requireLabel().name(), classes == null ? null : classes.byCode(), task.weight());
         Map<String, Object> params =
                 requireNonNull(manifest.provenance().training()).params();
         try (FrameExecutor executor = place.executor(input.device())) {

@@ -4,7 +4,7 @@ import dev.coppice.cuda.Gpu;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
-import dev.coppice.forest.engine.ForestEngine;
+import dev.coppice.forest.engine.Engine;
 import dev.coppice.forest.engine.ForestRuntime;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.frame.Block;
@@ -27,13 +27,15 @@ final class ForestScorer implements Scorer, AutoCloseable {
     private final Recipe recipe;
     private final List<String> names;
     private final Device device;
-    private final ForestEngine engine;
+    private final Precision precision;
+    private final Engine engine;
     private final Scores scores;
 
     ForestScorer(Model model, Recipe recipe, Measure measure, Device device) {
         this.recipe = recipe;
         this.names = ScoreTask.outputs(model.width(Output.VALUE));
         this.device = device;
+        this.precision = model.precision();
         this.engine = model.predictor().load(RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU);
         this.scores = new Scores(measure);
     }
@@ -45,7 +47,7 @@ final class ForestScorer implements Scorer, AutoCloseable {
 
     @Override
     public Precision precision() {
-        return engine.forest().precision();
+        return precision;
     }
 
     @Override

@@ -41,7 +41,11 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
                 preparation.features(),
                 preparation.target().classes(),
                 Manifest.RoundsServed.ALL,
-                Provenance.trained(request.jobId(), task, result, "XGBoost " + Trainer.libraryVersion()));
+                Provenance.trained(
+                        request.jobId(),
+                        task,
+                        result,
+                        task.clusters() ? "Coppice" : "XGBoost " + Trainer.libraryVersion()));
         new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8), fitting.vocabularies(pipeline))
                 .withBaseline(
                         outputs.stream().map(WorkerTraining.Output::sketch).toList())
@@ -60,7 +64,8 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
         warnings.addAll(first.warnings());
         warnings.addAll(FeatureWarnings.leaks(trained.importance()));
         Parent parent = preparation.task().parent();
-        if (first.rows().validation() == 0 && first.rows().test() == null) {
+        boolean clusters = preparation.task().clusters();
+        if (first.rows().validation() == 0 && first.rows().test() == null && !clusters) {
             warnings.add("No rows were held out, so the metrics are those of the training rows.");
         }
         return new TrainResult(
@@ -73,7 +78,8 @@ record NewVersion(DriverRequest.Train request, JobContext context, Fitting fitti
                 outputs.stream().map(WorkerTraining.Output::badRows).reduce(BadRows.NONE, BadRows::plus),
                 trained.metrics(),
                 trained.classification().isEmpty() ? null : trained.classification(),
-                trained.importance(),
+                clusters ? null : trained.importance(),
+                first.clusterSizes(),
                 new TrainResult.Seconds(
                         millis(preparation.seconds() + first.etlSeconds()), millis(first.trainSeconds()), 0),
                 features.stream().map(Feature::name).toList(),

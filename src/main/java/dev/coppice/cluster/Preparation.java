@@ -9,11 +9,13 @@ import dev.coppice.learn.TrainingSetup;
 import dev.coppice.model.Classes;
 import dev.coppice.pipeline.Feature;
 import dev.coppice.pipeline.FittedPipeline;
+import dev.coppice.pipeline.Label;
 import dev.coppice.spec.Device;
 import dev.coppice.spec.JobEvent;
 import dev.coppice.spec.TrainRequest;
 import dev.coppice.spec.TrainTask;
 import dev.coppice.storage.Location;
+import dev.coppice.table.Column;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -34,21 +36,14 @@ record Preparation(
         double seconds) {
     static Preparation of(TrainTask task, FittedPipeline start, Fitting fitting, Crew crew, Stages stages) {
         long begun = System.nanoTime();
-        String label = task.label().name();
-        FittedPipeline pipeline = fitting.fit(task.snapshot(), start, task.holdout(), label, 0.01);
+        Column label = task.label();
+        FittedPipeline pipeline =
+                fitting.fit(task.snapshot(), start, task.holdout(), label == null ? null : label.name(), 0.01);
         List<Share> shares = Share.of(task, pipeline, crew.workers());
         stages.report(JobEvent.phase("reading", 0.02));
-        Target target = Target.of(
-                task,
-                count(stages, crew, shares.stream().map(Share::scans), List.of(label), Target.labelsToCount(task))
-                        .get(label));
-        Classes classes = target.classes();
-        if (classes != null && task.testSnapshot() != null) {
-            Stream<List<Scan>> tests = shares.stream().map(share -> List.of(requireNonNull(share.test())));
-            ValueCounts found = count(stages, crew, tests, List.of(label), Target.MAX_CLASSES)
-                    .get(label);
-            Target.checkKnown(requireNonNull(found), classes.names(), "the test dataset", "the training dataset");
-        }
+        Target target = label == null
+                ? new Target(task.params(), new Label(null, null, task.weight()), null)
+                : target(task, label.name(), shares, crew, stages);
         Vocabularies vocabularies = Vocabularies.of(
                 task,
                 count(
@@ -68,6 +63,21 @@ record Preparation(
                 crew.device(),
                 warnings,
                 (System.nanoTime() - begun) / 1e9);
+    }
+
+    private static Target target(TrainTask task, String label, List<Share> shares, Crew crew, Stages stages) {
+        Target target = Target.of(
+                task,
+                count(stages, crew, shares.stream().map(Share::scans), List.of(label), Target.labelsToCount(task))
+                        .get(label));
+        Classes classes = target.classes();
+        if (classes != null && task.testSnapshot() != null) {
+            Stream<List<Scan>> tests = shares.stream().map(share -> List.of(requireNonNull(share.test())));
+            ValueCounts found = count(stages, crew, tests, List.of(label), Target.MAX_CLASSES)
+                    .get(label);
+            Target.checkKnown(requireNonNull(found), classes.names(), "the test dataset", "the training dataset");
+        }
+        return target;
     }
 
     private static Map<String, ValueCounts> count(

@@ -5,7 +5,7 @@ import dev.coppice.cuda.Gpu;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
-import dev.coppice.forest.engine.ForestEngine;
+import dev.coppice.forest.engine.Engine;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.frame.Block;
 import dev.coppice.frame.Blocks;
@@ -48,7 +48,7 @@ final class SweepClock {
     /** Predicts the rows as a {@code score} job would. Loading the model into the engine is not counted. */
     Timing predict(Predictor predictor, Blocks rows, int rounds) {
         AtomicLong count = new AtomicLong();
-        try (ForestEngine engine =
+        try (Engine engine =
                 predictor.load(ForestScorer.RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU)) {
             lap();
             workers.together(() -> {
@@ -78,7 +78,7 @@ final class SweepClock {
         }
     }
 
-    private void predict(ForestEngine engine, Predictor predictor, Block block) {
+    private void predict(Engine engine, Predictor predictor, Block block) {
         Precision precision = predictor.precision();
         int width = predictor.width(Output.VALUE);
         long rowBytes = (long) width * precision.bytes();

@@ -82,7 +82,7 @@ final class SweepJob {
             Preparation preparation = Preparation.of(task, train.pipeline().start(), fitting, crew, stages);
             String address = tracker == null ? null : tracker.address();
             List<SweepClock.Timing> timings = stages.run(
-                    new SweepWork(),
+                    task.clusters() ? new KMeansSweepWork() : new SweepWork(),
                     preparation.rows(preparation.setup(), crew.workers(), null).stream()
                             .map(rows -> new SweepWork.Input(rows, address))
                             .toList());

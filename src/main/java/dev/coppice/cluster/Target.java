@@ -37,13 +37,13 @@ record Target(
             return Objectives.classifies(objective.toString()) ? MAX_CLASSES : 0;
         }
         // A third value shows that a number is not just 0 or 1, which most files do in their first rows.
-        return isNumber(task.label()) && !task.params().containsKey("num_class") ? 2 : MAX_CLASSES;
+        return isNumber(task.requireLabel()) && !task.params().containsKey("num_class") ? 2 : MAX_CLASSES;
     }
 
     /** @param counts of the label, over training and validation rows, if {@link #labelsToCount} asked for any */
     static Target of(TrainTask task, @Nullable ValueCounts counts) {
         Map<String, Object> params = new LinkedHashMap<>(task.params());
-        Column column = task.label();
+        Column column = task.requireLabel();
         List<String> names = counts == null ? List.of() : classNames(task, counts);
         params.putIfAbsent(
                 "objective",
@@ -75,11 +75,11 @@ record Target(
             return parent.classes();
         }
         List<String> names =
-                Vocabularies.sorted(values(counts).toList(), task.label().type());
+                Vocabularies.sorted(values(counts).toList(), task.requireLabel().type());
         if (labelsToCount(task) == 2 && !isZeroOrOne(counts, names)) {
             return List.of();
         }
-        checkClasses(task.label(), counts, names);
+        checkClasses(task.requireLabel(), counts, names);
         return names;
     }
 
@@ -107,7 +107,7 @@ record Target(
     private static Classes binary(TrainTask task, List<String> names) {
         if (names.size() > 2) {
             throw invalid("the objective is binary, but the label '%s' has %d classes. Leave the objective out, or use"
-                            .formatted(task.label().name(), names.size())
+                            .formatted(task.requireLabel().name(), names.size())
                     + " reg:logistic for a label that is a probability.");
         }
         String positive = requireNonNullElse(task.positiveClass(), names.getLast());
@@ -115,7 +115,7 @@ record Target(
             throw invalid(
                     "'positiveClass' is '" + positive + "', which no row has. " + Suggestions.hint(positive, names));
         }
-        return new Classes(task.label().type(), names, positive, task.threshold());
+        return new Classes(task.requireLabel().type(), names, positive, task.threshold());
     }
 
     private static void checkClasses(Column label, ValueCounts counts, List<String> names) {

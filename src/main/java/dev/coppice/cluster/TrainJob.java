@@ -31,7 +31,7 @@ final class TrainJob {
             try (Tracker tracker = stages.tracker(crew.workers())) {
                 String address = tracker == null ? null : tracker.address();
                 outputs = stages.run(
-                        new TrainWork(),
+                        task.clusters() ? new KMeansWork() : new TrainWork(),
                         preparation.rows(preparation.setup(), crew.workers(), request.heldOutFolder()).stream()
                                 .map(rows -> new TrainWork.Input(
                                         rows,

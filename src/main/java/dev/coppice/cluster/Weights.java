@@ -47,7 +47,10 @@ final class Weights {
             if (sums[1] == 0) {
                 throw invalid(column, "is 0 in all the %s rows.".formatted(part));
             }
-            if (part.equals("train") && sums[1] < SMALL_MEAN * sums[0] && !setup.growsForest()) {
+            if (part.equals("train")
+                    && sums[1] < SMALL_MEAN * sums[0]
+                    && label.column() != null
+                    && !setup.growsForest()) {
                 warnings.add(String.format(
                         Locale.ROOT,
                         "The weight '%s' has a mean of %.2g, so min_child_weight and lambda hold the trees back more than usual. Consider scaling it to a mean of 1.",

@@ -29,7 +29,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's rows, ready for XGBoost. Closing it frees them and their executor. */
+/** A worker's rows, ready for training. Closing it frees them and their executor. */
 final class WorkerRows implements AutoCloseable {
     /**
      * @param parent the version that training goes on from

@@ -34,6 +34,7 @@ final class WorkerTraining implements AutoCloseable {
     /** The counts and the metrics are those of the whole job; the bad rows and the sketch are this worker's. Only the first sends its model. */
     record Output(
             Trainer.Trained trained,
+            @Nullable List<Long> clusterSizes,
             Map<String, Object> params,
             String modelHash,
             TrainResult.Rows rows,
@@ -119,14 +120,19 @@ final class WorkerTraining implements AutoCloseable {
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
         return new Output(
                 workers.rank() == 0 ? trained : trained.withoutModel(),
+                null,
                 setup.params(),
-                UUID.nameUUIDFromBytes(trained.model().getBytes(UTF_8)).toString(),
+                hash(trained),
                 counts,
                 rows.badRows(),
                 baseline.finish(rows.train(), setup.features().size(), setup.device()),
                 warnings,
                 (prepared - start) / 1e9,
                 (System.nanoTime() - prepared) / 1e9);
+    }
+
+    static String hash(Trainer.Trained trained) {
+        return UUID.nameUUIDFromBytes(trained.model().getBytes(UTF_8)).toString();
     }
 
     Blocks trainingRows() {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * A sample of one column, in few enough runs to send to the driver. It need not know the column's type.
@@ -48,6 +49,19 @@ public record ColumnSketch(List<Run> runs, double missing, double squares) {
             runs.add(new Run(value, value, rows, end - first == 1 ? rows : 0));
         }
         return new ColumnSketch(runs, missing, squares).compact();
+    }
+
+    /** Of all the rows and no sample: so many have each code, from 0 on. */
+    public static ColumnSketch ofCounts(List<Long> counts, long missing) {
+        List<Run> runs = IntStream.range(0, counts.size())
+                .filter(code -> counts.get(code) > 0)
+                .mapToObj(code -> new Run(code, code, counts.get(code), 0))
+                .toList();
+        return new ColumnSketch(
+                        runs,
+                        missing,
+                        missing + runs.stream().mapToDouble(Run::rows).sum())
+                .compact();
     }
 
     /** Its own inverse. */

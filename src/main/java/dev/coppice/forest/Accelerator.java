@@ -13,7 +13,7 @@ public interface Accelerator extends AutoCloseable {
     @Override
     void close();
 
-    /** A forest in the device's memory. Thread-safe, but no call may be in flight when it is closed. */
+    /** A predictor in the device's memory. Thread-safe, but no call may be in flight when it is closed. */
     interface Resident extends AutoCloseable {
         void predict(Matrix rows, Output output, Matrix out);
 

@@ -123,10 +123,7 @@ public final class Forest {
 
     /** Checks that {@code rows} can be scored, and that {@code out} has the shape of their predictions. */
     public void checkShapes(Matrix rows, Output output, Matrix out) {
-        if (rows.columns() != features.size() || out.rows() != rows.rows() || out.columns() != width(output)) {
-            throw new IllegalArgumentException("The forest maps %d features to %d numbers, not %d x %d to %d x %d"
-                    .formatted(features.size(), width(output), rows.rows(), rows.columns(), out.rows(), out.columns()));
-        }
+        out.checkPredictionsOf(rows, features.size(), width(output));
     }
 
     /** One row's margins by a plain walk: slow, and the definition of what every kernel must answer. */

@@ -76,6 +76,13 @@ public record Matrix(MemorySegment data, Precision precision, int rows, int colu
         }
     }
 
+    void checkPredictionsOf(Matrix input, int features, int width) {
+        if (input.columns != features || rows != input.rows || columns != width) {
+            throw new IllegalArgumentException("The predictor maps %d features to %d numbers, not %d x %d to %d x %d"
+                    .formatted(features, width, input.rows, input.columns, rows, columns));
+        }
+    }
+
     private long index(int row, int column) {
         return (long) Objects.checkIndex(row, rows) * columns + Objects.checkIndex(column, columns);
     }

@@ -4,6 +4,11 @@ package dev.coppice.frame;
 public interface Blocks {
     int size();
 
+    /** Whether some blocks lie outside the device's memory, and are fetched each time that they are opened. */
+    default boolean spilled() {
+        return false;
+    }
+
     /** The caller closes the block; its addresses hold until then. */
     Block open(int index);
 }

@@ -110,6 +110,11 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     }
 
     @Override
+    public boolean spilled() {
+        return file != null;
+    }
+
+    @Override
     @SuppressWarnings("MustBeClosedChecker") // the block closes its mapping
     public Block open(int index) {
         Stored block = blocks.get(index);

@@ -21,11 +21,7 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
 
     static FeatureChoice of(TrainRequest request, Plan plan, Column label) {
         List<String> warnings = new ArrayList<>();
-        List<Column> features = new ArrayList<>(
-                request.features() == null
-                        ? everyUsable(plan, label, request.weight(), warnings)
-                        : named(plan, request.features(), "features"));
-        features.removeAll(named(plan, request.exclude(), "exclude"));
+        List<Column> features = candidates(request, plan, label, warnings);
         if (features.isEmpty()) {
             throw invalid("No column is left to learn from. Name some in 'features'.");
         }
@@ -55,6 +51,40 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return new FeatureChoice(features, categorical, warnings);
     }
 
+    /** For k-means, which measures distances, and so takes no categories. */
+    static FeatureChoice ofNumbers(TrainRequest request, Plan plan) {
+        List<String> warnings = new ArrayList<>();
+        List<Column> features = candidates(request, plan, null, warnings);
+        List<Column> asCategories = new ArrayList<>(plan.categories());
+        asCategories.addAll(named(plan, request.categorical(), "categorical"));
+        for (Column feature : List.copyOf(features)) {
+            check(feature, null);
+            if (feature.type() == ColumnType.STRING || asCategories.contains(feature)) {
+                String advice =
+                        "k-means measures no distance between categories. Derive a boolean for each value that matters.";
+                if (request.features() != null) {
+                    throw invalid("Cannot cluster by '" + feature.name() + "': " + advice);
+                }
+                features.remove(feature);
+                warnings.add("Column '" + feature.name() + "' was left out: " + advice);
+            }
+        }
+        if (features.isEmpty()) {
+            throw invalid(("No number or boolean is left to cluster by. " + String.join(" ", warnings)).strip());
+        }
+        return new FeatureChoice(features, List.of(), warnings);
+    }
+
+    private static List<Column> candidates(
+            TrainRequest request, Plan plan, @Nullable Column label, List<String> warnings) {
+        List<Column> features = new ArrayList<>(
+                request.features() == null
+                        ? everyUsable(plan, label, request.weight(), warnings)
+                        : named(plan, request.features(), "features"));
+        features.removeAll(named(plan, request.exclude(), "exclude"));
+        return features;
+    }
+
     /** Monotone constraints by the features' own names, from those by the names that the user wrote. */
     Map<String, Object> monotone(Map<?, ?> signs) {
         Schema schema = new Schema(features);
@@ -73,7 +103,8 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return named;
     }
 
-    private static List<Column> everyUsable(Plan plan, Column label, @Nullable String weight, List<String> warnings) {
+    private static List<Column> everyUsable(
+            Plan plan, @Nullable Column label, @Nullable String weight, List<String> warnings) {
         Set<String> reserved = Stream.concat(plan.holdoutColumns().stream(), Stream.ofNullable(weight))
                 .map(Schema::key)
                 .collect(Collectors.toSet());
@@ -98,9 +129,10 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return patterns == null || patterns.isEmpty() ? List.of() : plan.match(patterns, field);
     }
 
-    private static void check(Column feature, Column label) {
+    private static void check(Column feature, @Nullable Column label) {
         if (feature.equals(label)) {
-            throw invalid("The label '" + label.name() + "' is among the features. Remove it, or put it in 'exclude'.");
+            throw invalid(
+                    "The label '" + feature.name() + "' is among the features. Remove it, or put it in 'exclude'.");
         }
         if (feature.type() == ColumnType.UNSUPPORTED) {
             throw invalid("Cannot learn from '" + feature.name() + "': its type is unsupported.");

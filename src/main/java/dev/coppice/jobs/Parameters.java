@@ -179,7 +179,7 @@ final class Parameters {
     }
 
     /** Notebooks write {@code "0.1"} and {@code 8.0} where they mean 0.1 and 8. */
-    private static Object plain(Object value) {
+    static Object plain(Object value) {
         Object number = value instanceof String text && NUMBER.matcher(text).matches() ? Double.valueOf(text) : value;
         return number instanceof Double x && x == x.intValue() ? (Object) x.intValue() : number;
     }

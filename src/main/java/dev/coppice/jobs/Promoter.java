@@ -53,8 +53,8 @@ final class Promoter {
         try {
             Model fresh = new Model(ModelBundle.read(storage, work.bundle()));
             Model old = Futures.await(models.serve(present)).model();
-            String obstacle =
-                    obstacle(fresh, old, present.version(), work.task().label().type());
+            String obstacle = obstacle(
+                    fresh, old, present.version(), work.task().requireLabel().type());
             return obstacle != null
                     ? gate.unmeasured(false, obstacle)
                     : gate.measured(attempt.ask(

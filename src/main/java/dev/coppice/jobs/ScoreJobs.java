@@ -102,6 +102,11 @@ final class ScoreJobs implements JobKind<ScoreRequest> {
                         ErrorCode.INVALID_REQUEST, "Cannot keep '" + column.name() + "': " + reason + ".");
             }
         }
+        if (request.label() != null && model.centres().isPresent()) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot measure a k-means model against 'label'. Name that column in 'keep' to compare it with the clusters.");
+        }
         return new ScoreTask(
                 snapshot,
                 served.version().bundle(),

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.kmeans.KMeans;
 import dev.coppice.pipeline.Holdout;
 import dev.coppice.pipeline.Plan;
 import dev.coppice.pipeline.Step;
@@ -40,29 +41,29 @@ final class TrainPlanner {
         this.parent = parent;
     }
 
+    /** What the algorithm settles. */
+    private record Learning(
+            @Nullable Column label,
+            FeatureChoice choice,
+            Map<String, Object> params,
+            int rounds,
+            int earlyStoppingRounds,
+            List<String> warnings) {}
+
     TrainTask plan(TrainRequest request) {
         Snapshot snapshot = requireNonNull(snapshots.get(request.dataset()));
-        Validation validation = requireNonNullElse(request.validation(), Validation.DEFAULT);
+        boolean clusters = request.algorithm() == TrainRequest.Algorithm.KMEANS;
+        Validation validation =
+                requireNonNullElse(request.validation(), clusters ? Validation.NONE : Validation.DEFAULT);
         Holdout holdout = validation.holdout();
         Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
-        Column label = plan.output().require(requireNonNull(request.label()), "label");
-        if (plan.isFitted(label.name())) {
-            throw invalid(
-                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
-                            .formatted(label.name()));
-        }
         Column weight = request.weight() == null ? null : weight(plan, request.weight());
-        Parameters parameters = new Parameters(request, parent == null ? Map.of() : parent.params());
-        Map<String, Object> params = new LinkedHashMap<>(parameters.used());
-        checkLabel(label, params, request);
-        FeatureChoice choice =
-                parent == null ? FeatureChoice.of(request, plan, label) : parent.features(request, plan, label);
-        if (params.get("monotone_constraints") instanceof Map<?, ?> signs) {
-            params.put("monotone_constraints", choice.monotone(signs));
-        }
-        checkRoles(request, validation, parameters.earlyStoppingRounds());
+        Learning learning = clusters ? centres(request, plan) : trees(request, plan);
+        Column label = learning.label();
+        FeatureChoice choice = learning.choice();
+        checkRoles(request, validation, learning.earlyStoppingRounds());
         List<Column> used = Stream.concat(
-                        choice.features().stream(), Stream.concat(Stream.of(label), Stream.ofNullable(weight)))
+                        choice.features().stream(), Stream.concat(Stream.ofNullable(label), Stream.ofNullable(weight)))
                 .toList();
         return new TrainTask(
                 request,
@@ -74,16 +75,42 @@ final class TrainPlanner {
                 holdout,
                 label,
                 weight == null ? null : weight.name(),
-                parent == null ? null : parent.parent(request, label),
+                parent == null ? null : parent.parent(request, requireNonNull(label)),
                 choice.features(),
                 choice.categorical(),
-                params,
-                parameters.rounds(),
-                parameters.earlyStoppingRounds(),
+                learning.params(),
+                learning.rounds(),
+                learning.earlyStoppingRounds(),
                 requireNonNullElse(request.device(), Device.AUTO),
                 requireNonNullElse(request.workers(), 1),
-                Stream.concat(parameters.warnings().stream(), choice.warnings().stream())
+                Stream.concat(learning.warnings().stream(), choice.warnings().stream())
                         .toList());
+    }
+
+    private Learning trees(TrainRequest request, Plan plan) {
+        Column label = plan.output().require(requireNonNull(request.label()), "label");
+        if (plan.isFitted(label.name())) {
+            throw invalid(
+                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
+                            .formatted(label.name()));
+        }
+        Parameters parameters = new Parameters(request, parent == null ? Map.of() : parent.params());
+        Map<String, Object> params = new LinkedHashMap<>(parameters.used());
+        checkLabel(label, params, request);
+        FeatureChoice choice =
+                parent == null ? FeatureChoice.of(request, plan, label) : parent.features(request, plan, label);
+        if (params.get("monotone_constraints") instanceof Map<?, ?> signs) {
+            params.put("monotone_constraints", choice.monotone(signs));
+        }
+        return new Learning(
+                label, choice, params, parameters.rounds(), parameters.earlyStoppingRounds(), parameters.warnings());
+    }
+
+    private static Learning centres(TrainRequest request, Plan plan) {
+        ClusteringParameters parameters = new ClusteringParameters(request);
+        FeatureChoice choice = FeatureChoice.ofNumbers(request, plan);
+        KMeans.Settings settings = parameters.settings(choice.features().size());
+        return new Learning(null, choice, settings.params(), settings.maxIterations(), 0, parameters.warnings());
     }
 
     private static Column weight(Plan plan, String name) {

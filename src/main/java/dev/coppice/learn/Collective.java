@@ -1,18 +1,21 @@
 package dev.coppice.learn;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
+import dev.coppice.kmeans.Peers;
 import dev.coppice.spec.Json;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** The calling thread's membership of a job's workers. The same thread closes it. */
-public final class Collective implements AutoCloseable {
+public final class Collective implements Peers, AutoCloseable {
     private static final int FLOAT64 = 2;
+    private static final int INT64 = 7;
     private static final int MAX = 0;
     private static final int SUM = 2;
 
@@ -48,19 +51,39 @@ public final class Collective implements AutoCloseable {
         return reduce(values, SUM);
     }
 
+    @Override
+    public long[] sum(long[] values) {
+        return reduce(values, SUM);
+    }
+
     /** The greatest of each value over all workers. */
     double[] max(double... values) {
         return reduce(values, MAX);
     }
 
+    @Override
+    public long[] max(long[] values) {
+        return reduce(values, MAX);
+    }
+
+    private long[] reduce(long[] values, int operation) {
+        return alone
+                ? values
+                : reduce(MemorySegment.ofArray(values), INT64, operation).toArray(JAVA_LONG);
+    }
+
     private double[] reduce(double[] values, int operation) {
-        if (alone) {
-            return values;
-        }
+        return alone
+                ? values
+                : reduce(MemorySegment.ofArray(values), FLOAT64, operation).toArray(JAVA_DOUBLE);
+    }
+
+    /** Of values that take eight bytes each. */
+    private static MemorySegment reduce(MemorySegment values, int type, int operation) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment buffer = arena.allocateFrom(JAVA_DOUBLE, values);
-            CApi.call("XGCommunicatorAllreduce", buffer, (long) values.length, FLOAT64, operation);
-            return buffer.toArray(JAVA_DOUBLE);
+            MemorySegment buffer = arena.allocate(values.byteSize(), Long.BYTES).copyFrom(values);
+            CApi.call("XGCommunicatorAllreduce", buffer, values.byteSize() / Long.BYTES, type, operation);
+            return MemorySegment.ofArray(buffer.toArray(JAVA_LONG));
         }
     }
 
@@ -68,6 +91,7 @@ public final class Collective implements AutoCloseable {
      * Runs work that may fail on some workers only, and then fails on all or on none, so that no worker is left
      * waiting in a later collective call.
      */
+    @Override
     public void together(Runnable work) {
         try {
             work.run();

@@ -10,6 +10,7 @@ import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
+import dev.coppice.kmeans.Centres;
 import dev.coppice.pipeline.FeatureEvaluator;
 import dev.coppice.pipeline.VocabularyStore;
 import dev.coppice.table.Batch;
@@ -75,6 +76,11 @@ public final class Model {
     /** Its predictor, if that is a forest. */
     public Optional<Forest> forest() {
         return predictor instanceof Predictor.Trees(Forest forest) ? Optional.of(forest) : Optional.empty();
+    }
+
+    /** Its centres, if it is a k-means model. */
+    public Optional<Centres> centres() {
+        return predictor instanceof Predictor.Clusters(Centres centres) ? Optional.of(centres) : Optional.empty();
     }
 
     /** Of its features, and of its predictions. */

@@ -1,18 +1,25 @@
 package dev.coppice.model;
 
+import dev.coppice.cuda.Gpu;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
+import dev.coppice.forest.engine.Engine;
 import dev.coppice.forest.engine.ForestEngine;
 import dev.coppice.forest.engine.ForestRuntime;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.forest.format.ForestReader;
+import dev.coppice.kmeans.Centres;
+import dev.coppice.kmeans.CpuCentres;
+import dev.coppice.kmeans.CudaCentres;
 
 /** The part of a model that maps features to numbers. */
 public sealed interface Predictor {
     /** Reads the {@code predictor} file of a bundle. */
     static Predictor read(byte[] file, Manifest.RoundsServed rounds) {
-        return new Trees(ForestReader.read(file, rounds.forForest()));
+        return CentresFile.matches(file)
+                ? new Clusters(CentresFile.read(file))
+                : new Trees(ForestReader.read(file, rounds.forForest()));
     }
 
     int features();
@@ -27,7 +34,7 @@ public sealed interface Predictor {
     String objective();
 
     /** The caller closes the result. */
-    ForestEngine load(ForestRuntime runtime, Placement placement);
+    Engine load(ForestRuntime runtime, Placement placement);
 
     /** A boosted or a random forest. */
     record Trees(Forest forest) implements Predictor {
@@ -54,6 +61,37 @@ public sealed interface Predictor {
         @Override
         public ForestEngine load(ForestRuntime runtime, Placement placement) {
             return runtime.load(forest, placement);
+        }
+    }
+
+    /** The centres of k-means. A row's value is the number of the nearest, and its margins are its distances from all. */
+    record Clusters(Centres centres) implements Predictor {
+        @Override
+        public int features() {
+            return centres.features();
+        }
+
+        @Override
+        public Precision precision() {
+            return Precision.FLOAT32;
+        }
+
+        @Override
+        public int width(Output output) {
+            return centres.width(output);
+        }
+
+        @Override
+        public String objective() {
+            return "kmeans";
+        }
+
+        @Override
+        public Engine load(ForestRuntime runtime, Placement placement) {
+            if (placement != Placement.CUDA) {
+                CpuCentres.warmUpOnce();
+            }
+            return runtime.load(new CpuCentres(centres), () -> new CudaCentres(Gpu.get(), centres), placement);
         }
     }
 }

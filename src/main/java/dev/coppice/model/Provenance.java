@@ -44,7 +44,8 @@ public record Provenance(
             int rounds,
             Map<String, Map<String, Double>> metrics,
             @Nullable Map<String, ClassReport> classification,
-            @Nullable List<Importance> importance) {}
+            @Nullable List<Importance> importance,
+            @Nullable List<Long> clusterSizes) {}
 
     /**
      * The files of a dataset.
@@ -83,7 +84,8 @@ public record Provenance(
                         result.rounds(),
                         result.metrics(),
                         result.classification(),
-                        result.importance()));
+                        result.importance(),
+                        result.clusterSizes()));
     }
 
     static Provenance imported(String library, byte[] file) {

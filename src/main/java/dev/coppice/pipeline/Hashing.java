@@ -2,6 +2,8 @@ package dev.coppice.pipeline;
 
 import static dev.coppice.table.ColumnType.INTEGER;
 
+import dev.coppice.table.ColumnType;
+
 /**
  * Chooses rows by a 32-bit hash, made of primitives so that every executor has the same. Its products stay under 2^63,
  * since DuckDB refuses to overflow. A change here changes which rows a stored seed selects.
@@ -12,6 +14,8 @@ final class Hashing {
 
     static final int SHUFFLE = -1;
     static final int SORT_SAMPLE = -2;
+
+    private static final int TAG = -3;
 
     private static final long LOW_BITS = 0xFFFF_FFFFL;
 
@@ -28,6 +32,11 @@ final class Hashing {
         Expr first = g.leaf(Op.FILE_KEY, INTEGER, salt);
         Expr second = g.leaf(Op.FILE_KEY, INTEGER, ~salt);
         return mix(g, g.longs(Op.ADD_LONG, g.leaf(Op.ROW, INTEGER, null), first), second);
+    }
+
+    /** A double for each row, below 2^24 so that float32 holds it. */
+    static Expr tag(Graph g) {
+        return Conversions.cast(g, g.longs(Op.SHIFT_RIGHT, row(g, 0, TAG), 8), ColumnType.DOUBLE);
     }
 
     /** True for about {@code fraction} of the distinct values. Missing is one value. */

@@ -6,10 +6,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The column to learn. A class's code is its index, and a value that is none of the classes is missing.
  *
+ * @param column null where there is nothing to learn. A tag then takes the label's place: a hash of where the row lies
+ *     in the files, which tells equal rows apart and is the same on any pool.
  * @param weight the column that says how much each row counts
  */
 public record Label(
-        String column,
+        @Nullable String column,
         @Nullable List<String> classes,
         @Nullable String weight) {
     public Label {

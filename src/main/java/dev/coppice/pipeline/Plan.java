@@ -194,7 +194,8 @@ public final class Plan {
     }
 
     private List<Expr> targets(Scope columns, Label label) {
-        Expr value = encoded(columns, label.column(), label.classes(), "label");
+        Expr value =
+                label.column() == null ? Hashing.tag(g) : encoded(columns, label.column(), label.classes(), "label");
         return label.weight() == null
                 ? List.of(value)
                 : List.of(value, encoded(columns, label.weight(), null, "weight"));

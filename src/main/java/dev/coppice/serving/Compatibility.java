@@ -43,6 +43,11 @@ public final class Compatibility {
             }
             warnings.add("The %s %s. It fails each request that does not send that.".formatted(role, fact));
         }
+        if (main.model().centres().isPresent()) {
+            warnings.add(
+                    "Each version numbers its clusters by their centres, so a number may mean another cluster in the %s."
+                            .formatted(role));
+        }
         if (!sameFeatures(main.model(), other.model())) {
             warnings.add("The %s has other features than version %d, so it gets no input__0 tensors."
                     .formatted(role, route.version()));
@@ -70,7 +75,9 @@ public final class Compatibility {
                     + (classes.positive() == null ? "" : " by the probability of '" + classes.positive() + "'");
         }
         int width = model.width(Output.VALUE);
-        return model.forest().isEmpty() ? "a cluster" : width == 1 ? "one number" : width + " numbers";
+        return model.centres()
+                .map(centres -> "one of " + centres.count() + " clusters")
+                .orElse(width == 1 ? "one number" : width + " numbers");
     }
 
     /** What a request that suits {@code main} may lack for {@code other}. */

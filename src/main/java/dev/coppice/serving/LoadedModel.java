@@ -1,8 +1,11 @@
 package dev.coppice.serving;
 
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
 import dev.coppice.error.Limit;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
+import dev.coppice.forest.engine.Engine;
 import dev.coppice.forest.engine.ForestEngine;
 import dev.coppice.forest.engine.Placement;
 import dev.coppice.model.Model;
@@ -19,7 +22,7 @@ public final class LoadedModel {
     private static final long STAMP_NANOS = 1_000_000;
 
     private final Model model;
-    private final ForestEngine engine;
+    private final Engine engine;
     private final Batcher batcher;
     private final boolean paddedCategories;
     /** Known from its first request, since a model is loaded before it has a name. */
@@ -27,7 +30,7 @@ public final class LoadedModel {
 
     private volatile long lastUsed = System.nanoTime();
 
-    LoadedModel(Model model, ForestEngine engine, Executor threads, long queueBytes) {
+    LoadedModel(Model model, Engine engine, Executor threads, long queueBytes) {
         this.model = model;
         this.engine = engine;
         this.batcher = new Batcher(this::score, threads, LANES, queueBytes);
@@ -64,11 +67,16 @@ public final class LoadedModel {
 
     /** SHAP values by row, then output, then feature with the bias last. It takes long, on the calling thread. */
     public Matrix explain(Matrix features) {
+        if (!(engine instanceof ForestEngine trees)) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_REQUEST,
+                    "Cannot explain a k-means model: SHAP values are for trees. Predict with ?output=margin for the distance from each centre.");
+        }
         int width = features.columns() + 1;
         long lines = (long) features.rows() * model.width(Output.MARGIN);
         // Each becomes some twenty bytes of JSON.
         Limit.VALUES.check(4 * lines * width, "The explanation, with each contribution counted four times,");
-        return Matrix.of(engine.explain(features), (int) lines, width);
+        return Matrix.of(trees.explain(features), (int) lines, width);
     }
 
     /** Scores features on the calling thread, past the queue and the meters. */

@@ -81,6 +81,9 @@ public record TrainRequest(
             String alias, @Nullable String metric, @Nullable Double maxRegression) {
         public Promotion {
             Names.checkedAlias(alias);
+            Checks.that(
+                    !"inertia".equals(metric),
+                    "Cannot promote by inertia: it falls as k grows, and changes with the features' scales. Leave 'promote.metric' out.");
             if (metric != null) {
                 Metrics.checkKnown(metric, "promote.metric");
             }

@@ -10,11 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param devices where each part really ran
  * @param metrics by part of the rows, then by name
  * @param classification for a classifier, by part of the rows
+ * @param clusterSizes for k-means, the training rows in each cluster
  * @param params the parameters that were used
- * @param rounds the rounds in the model, which early stopping may have cut
+ * @param rounds the rounds in the model, which early stopping may have cut; for k-means, the iterations
  * @param continuedFrom the version whose rounds come first
  * @param resumedFromRound where the last attempt took over from a checkpoint, if it did
- * @param externalMemory whether the binned rows were too many for the memory of the device
+ * @param externalMemory whether the rows that training reads were too many for the memory of the device
  */
 public record TrainResult(
         String model,
@@ -27,6 +28,7 @@ public record TrainResult(
         Map<String, Map<String, Double>> metrics,
         @Nullable Map<String, ClassReport> classification,
         @Nullable List<Importance> importance,
+        @Nullable List<Long> clusterSizes,
         Seconds seconds,
         List<String> features,
         Map<String, Object> params,
@@ -73,6 +75,7 @@ public record TrainResult(
                 metrics,
                 classification,
                 importance,
+                clusterSizes,
                 new Seconds(seconds.etl(), seconds.train(), totalSeconds),
                 features,
                 params,

@@ -6,11 +6,13 @@ import dev.coppice.pipeline.Holdout;
 import dev.coppice.table.Column;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked {@link TrainRequest}, with every default settled that does not depend on the rows.
  *
+ * @param label null for k-means
  * @param categorical the features that are coded as categories
  * @param earlyStoppingRounds 0 for none
  */
@@ -21,7 +23,7 @@ public record TrainTask(
         @Nullable Snapshot testSnapshot,
 
         Holdout holdout,
-        Column label,
+        @Nullable Column label,
         @Nullable String weight,
         @Nullable Parent parent,
         List<Column> features,
@@ -39,6 +41,15 @@ public record TrainTask(
         return validation == null || validation.output() == null
                 ? null
                 : validation.output().dataset();
+    }
+
+    public boolean clusters() {
+        return label == null;
+    }
+
+    /** The label of a task that does not {@link #clusters cluster}. */
+    public Column requireLabel() {
+        return Objects.requireNonNull(label);
     }
 
     public @Nullable String positiveClass() {

@@ -15,6 +15,7 @@ public record Validation(
         @Nullable Output output) {
 
     public static final Validation DEFAULT = new Validation(null, null, null, null, null, null);
+    public static final Validation NONE = new Validation(0.0, null, null, null, null, null);
     private static final double DEFAULT_FRACTION = 0.1;
 
     /** The dataset that the held-out rows are saved as. A bare name is read as one too. */

@@ -82,6 +82,14 @@ class ExamplesIT {
     }
 
     @Test
+    void theKMeansExampleCutsTheCityIntoZones() throws Exception {
+        JsonNode result = run("taxi/kmeans");
+        assertThat(result.path("clusterSizes")).hasSize(12).allMatch(size -> size.asInt() > 1000);
+        // Twelve equal squares of this area would give a mean squared distance of 1.04.
+        assertThat(result.at("/metrics/train/inertia").asDouble() / 20_000).isBetween(0.9, 1.2);
+    }
+
+    @Test
     void theSweepExampleTimesOneWorkerAndTwo() throws Exception {
         assertThat(run("taxi/sweep").path("summary").findValuesAsText("workers"))
                 .containsExactly("1", "2");

@@ -17,14 +17,22 @@ class ExternalMemoryIT {
     @Test
     void pagesThroughDiskToTheSameModel(@TempDir Path folder) throws Exception {
         try (TestService tight = new TestService(folder, Map.of("coppice.worker.memory", "96M"))) {
-            JsonNode paged = WideTable.train(tight, "cpu", 400_000);
-            JsonNode held = WideTable.train(TestService.shared(), "cpu", 400_000);
+            String tightRows = WideTable.register(tight, 400_000);
+            String roomyRows = WideTable.register(TestService.shared(), 400_000);
+            JsonNode paged = WideTable.train(tight, "cpu", tightRows);
+            JsonNode held = WideTable.train(TestService.shared(), "cpu", roomyRows);
 
             assertThat(paged.path("externalMemory").asBoolean()).isTrue();
             assertThat(held.path("externalMemory").asBoolean()).isFalse();
             assertThat(paged.path("rows")).isEqualTo(held.path("rows"));
             assertThat(paged.at("/metrics/validation/rmse").asDouble())
                     .isCloseTo(held.at("/metrics/validation/rmse").asDouble(), withinPercentage(3));
+
+            JsonNode spilled = WideTable.cluster(tight, "cpu", tightRows);
+            JsonNode resident = WideTable.cluster(TestService.shared(), "cpu", roomyRows);
+            assertThat(spilled.path("externalMemory").asBoolean()).isTrue();
+            assertThat(resident.path("externalMemory").asBoolean()).isFalse();
+            assertThat(spilled.path("metrics")).isEqualTo(resident.path("metrics"));
             try (Stream<Path> left = Files.list(tight.dataDir().resolve("scratch"))) {
                 assertThat(left).noneMatch(file -> file.getFileName().toString().startsWith("pages-"));
             }

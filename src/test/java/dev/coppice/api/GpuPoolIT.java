@@ -50,6 +50,10 @@ class GpuPoolIT extends GpuTestBase {
             String dataset = WideTable.register(service, rows);
             JsonNode trained = WideTable.train(service, "cuda", dataset);
             assertThat(trained.path("externalMemory").asBoolean()).isTrue();
+            JsonNode clustered = WideTable.cluster(service, "cuda", dataset);
+            assertThat(clustered.path("externalMemory").asBoolean()).isTrue();
+            assertThat(clustered.path("metrics"))
+                    .isEqualTo(WideTable.cluster(service, "cpu", dataset).path("metrics"));
 
             JsonNode scored = service.train(
                     ScoreIT.score(dataset, trained.path("model").asText(), "scored", ", `device`: `cuda`"));

@@ -52,4 +52,12 @@ class GpuTrainingIT extends GpuTestBase {
             return "cuda";
         }
     }
+
+    @Nested
+    class Clusters extends KMeansIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
 }

@@ -38,10 +38,18 @@ final class WideTable {
     }
 
     static JsonNode train(TestService service, String device, String dataset) {
+        return run(service, dataset, "`device`: `" + device + "`, `rounds`: 5");
+    }
+
+    static JsonNode cluster(TestService service, String device, String dataset) {
+        return run(service, dataset, "`device`: `" + device + "`, `rounds`: 2, `algorithm`: `kmeans`, `label`: null");
+    }
+
+    private static JsonNode run(TestService service, String dataset, String fields) {
         String derived = IntStream.range(2, FEATURES + 1)
                 .mapToObj(i -> "`m%d`: `x %% %d`".formatted(i, i))
                 .collect(Collectors.joining(","));
-        return service.train(TestService.request(
-                dataset, "`device`: `%s`, `rounds`: 5, `steps`: [{`derive`: {%s}}]".formatted(device, derived)));
+        return service.train(
+                TestService.request(dataset, "%s, `steps`: [{`derive`: {%s}}]".formatted(fields, derived)));
     }
 }

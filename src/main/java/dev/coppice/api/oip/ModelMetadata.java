@@ -36,13 +36,17 @@ public record ModelMetadata(
                         .map(column -> new TensorMetadata(
                                 column.name(), Datatype.of(column.type()).name(), List.of(ANY, 1)))
                         .toList();
+        TensorMetadata predictions =
+                new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE)));
         return new ModelMetadata(
                 entry.name(),
                 entry.versions().keySet().stream().map(String::valueOf).toList(),
                 "coppice_forest",
                 inputs,
-                List.of(
-                        new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE))),
-                        new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY))));
+                model.forest().isEmpty()
+                        ? List.of(predictions)
+                        : List.of(
+                                predictions,
+                                new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY))));
     }
 }

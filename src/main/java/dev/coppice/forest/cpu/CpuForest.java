@@ -1,12 +1,14 @@
 package dev.coppice.forest.cpu;
 
+import dev.coppice.forest.CpuPredictor;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
+import dev.coppice.forest.SampleRows;
 import org.jspecify.annotations.Nullable;
 
 /** A forest laid out for the CPU. Thread-safe; each call runs on its caller's thread alone. */
-public final class CpuForest {
+public final class CpuForest implements CpuPredictor {
     /** Large batches are scored this many rows at a time, so its multiples waste nothing. */
     public static final int TILE_ROWS = 512;
 
@@ -32,14 +34,30 @@ public final class CpuForest {
         return Vectors.WIDTH * Byte.SIZE;
     }
 
+    @Override
+    public int features() {
+        return forest.features().size();
+    }
+
+    @Override
+    public int width(Output output) {
+        return forest.width(output);
+    }
+
+    @Override
+    public Matrix sample(int rows) {
+        return SampleRows.of(forest, rows, 0);
+    }
+
+    @Override
     public void predict(Matrix rows, Output output, Matrix out) {
-        forest.checkShapes(rows, output, out);
+        checkShapes(rows, output, out);
         int count = rows.rows();
         (slice != null && slice.cycles(count) < walk.cycles(count) ? slice : walk).predict(rows, output, out);
     }
 
-    /** The heap that the layouts take. */
+    @Override
     public long bytes() {
-        return walk.bytes() + (slice == null ? 0 : slice.bytes());
+        return forest.bytes() + walk.bytes() + (slice == null ? 0 : slice.bytes());
     }
 }

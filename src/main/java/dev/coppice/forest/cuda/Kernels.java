@@ -1,16 +1,11 @@
 package dev.coppice.forest.cuda;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.coppice.cuda.Gpu;
 import dev.coppice.cuda.GpuModule;
 import dev.coppice.cuda.Nvrtc;
 import dev.coppice.forest.Link;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.Tree;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
@@ -55,7 +50,10 @@ final class Kernels {
         List<String> options = options(variant);
         byte[] cubin = COMPILED.get(options);
         if (cubin == null) {
-            cubin = nvrtc.compile(read("common.cuh") + read(variant.name() + ".cu"), architecture, options);
+            cubin = nvrtc.compile(
+                    Nvrtc.source(Kernels.class, "common.cuh") + Nvrtc.source(Kernels.class, variant.name() + ".cu"),
+                    architecture,
+                    options);
             COMPILED.put(options, cubin);
         }
         return cubin;
@@ -84,13 +82,5 @@ final class Kernels {
 
     GpuModule.Kernel find(Variant variant) {
         return Objects.requireNonNull(loaded.get(variant));
-    }
-
-    private static String read(String resource) {
-        try (InputStream in = Objects.requireNonNull(Kernels.class.getResourceAsStream(resource), resource)) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -4,6 +4,7 @@ import dev.coppice.cuda.Gpu;
 import dev.coppice.error.CoppiceException;
 import dev.coppice.error.ErrorCode;
 import dev.coppice.forest.Accelerator;
+import dev.coppice.forest.CpuPredictor;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.cuda.CudaAccelerator;
 import dev.coppice.forest.engine.GpuStatus.State;
@@ -12,16 +13,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What a process's forests share: the compiled kernels, the GPU's buffers, and whether it works. Thread-safe. */
+/** What a process's predictors share: the compiled kernels, the GPU's buffers, and whether it works. Thread-safe. */
 public final class ForestRuntime implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(ForestRuntime.class.getName());
 
     private final Supplier<Optional<String>> whyAbsent;
     private final Supplier<Accelerator> opener;
-    private final Set<ForestEngine> onGpu = ConcurrentHashMap.newKeySet();
+    private final Set<Engine> onGpu = ConcurrentHashMap.newKeySet();
     private volatile GpuStatus status = new GpuStatus(State.STARTING, "the kernels are being compiled");
     private volatile @Nullable Accelerator accelerator;
 
@@ -70,6 +72,24 @@ public final class ForestRuntime implements AutoCloseable {
      * that is absent or broken is DEVICE_UNAVAILABLE.
      */
     public ForestEngine load(Forest forest, Placement placement) {
+        return place(
+                placement,
+                device -> device.load(forest),
+                gpu -> new ForestEngine(this, forest, gpu == null ? Placement.CPU : placement, gpu));
+    }
+
+    /** The same for another kind of predictor, which {@code upload} puts on the GPU. */
+    public Engine load(CpuPredictor cpu, Supplier<Accelerator.Resident> upload, Placement placement) {
+        return place(
+                placement,
+                _ -> upload.get(),
+                gpu -> new Engine(this, cpu, gpu == null ? Placement.CPU : placement, gpu));
+    }
+
+    private <E extends Engine> E place(
+            Placement placement,
+            Function<Accelerator, Accelerator.Resident> upload,
+            Function<Accelerator.@Nullable Resident, E> engines) {
         switch (placement) {
             case AUTO -> warmUp();
             case CUDA -> start();
@@ -78,7 +98,7 @@ public final class ForestRuntime implements AutoCloseable {
         Accelerator device = accelerator;
         if (placement != Placement.CPU && device != null && gpuWorks()) {
             try {
-                return loadOnGpu(forest, placement, device.load(forest));
+                return onGpu(upload.apply(device), engines);
             } catch (CoppiceException e) {
                 if (e.code() != ErrorCode.OUT_OF_MEMORY) {
                     degrade(e);
@@ -90,12 +110,13 @@ public final class ForestRuntime implements AutoCloseable {
         if (placement == Placement.CUDA) {
             throw unavailable(status.detail());
         }
-        return new ForestEngine(this, forest, Placement.CPU, null);
+        return engines.apply(null);
     }
 
-    private ForestEngine loadOnGpu(Forest forest, Placement placement, Accelerator.Resident resident) {
+    private <E extends Engine> E onGpu(
+            Accelerator.Resident resident, Function<Accelerator.@Nullable Resident, E> engines) {
         try {
-            ForestEngine engine = new ForestEngine(this, forest, placement, resident);
+            E engine = engines.apply(resident);
             onGpu.add(engine);
             return engine;
         } catch (RuntimeException e) {
@@ -121,7 +142,7 @@ public final class ForestRuntime implements AutoCloseable {
         }
     }
 
-    void forget(ForestEngine engine) {
+    void forget(Engine engine) {
         onGpu.remove(engine);
     }
 
@@ -140,7 +161,7 @@ public final class ForestRuntime implements AutoCloseable {
             device = accelerator;
             accelerator = null;
         }
-        onGpu.forEach(ForestEngine::close);
+        onGpu.forEach(Engine::close);
         if (device != null) {
             device.close();
         }

@@ -1,16 +1,15 @@
 package dev.coppice.forest.engine;
 
 import dev.coppice.forest.Accelerator;
-import dev.coppice.forest.Forest;
+import dev.coppice.forest.CpuPredictor;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
-import dev.coppice.forest.SampleRows;
 import dev.coppice.forest.cpu.CpuForest;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a forest's batches run, by their size.
+ * Where a predictor's batches run, by their size.
  *
  * @param inlineRows the most that the CPU scores within {@link #INLINE_NANOS}
  * @param gpuRows the least that go to the GPU, or {@link #NEVER}
@@ -32,12 +31,12 @@ record Routing(int inlineRows, int gpuRows, int rowsACore) {
     private static final int REPEATS = 5;
     private static final long PATIENCE_NANOS = 3_000_000;
 
-    /** Times both devices on growing batches, which also brings the forest into their caches. */
-    static Routing measure(Forest forest, CpuForest cpu, Accelerator.@Nullable Resident gpu) {
-        int widest = Math.max(forest.features().size(), forest.width(Output.MARGIN));
+    /** Times both devices on growing batches, which also brings the predictor into their caches. */
+    static Routing measure(CpuPredictor cpu, Accelerator.@Nullable Resident gpu) {
+        int widest = Math.max(cpu.features(), cpu.width(Output.MARGIN));
         int most = Math.clamp(MAX_NUMBERS / widest, 1, MAX_ROWS);
-        Matrix rows = SampleRows.of(forest, most, 0);
-        Matrix out = Matrix.allocate(forest.precision(), most, forest.width(Output.VALUE));
+        Matrix rows = cpu.sample(most);
+        Matrix out = Matrix.allocate(rows.precision(), most, cpu.width(Output.VALUE));
         return choose(
                 most,
                 n -> fastest(() -> cpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))),

@@ -107,6 +107,11 @@ final class DeviceBlocks implements Blocks, AutoCloseable {
     }
 
     @Override
+    public boolean spilled() {
+        return spilling;
+    }
+
+    @Override
     public Block open(int index) {
         if (index < resident.size()) {
             return resident.get(index);
