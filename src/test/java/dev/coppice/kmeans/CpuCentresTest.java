@@ -16,6 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CpuCentresTest {
     @Test
     void matchesTheDefinition() {
+        checkEveryShape();
+    }
+
+    private static void checkEveryShape() {
         Shape.all()
                 .forEach(shape -> shape.check((output, out) ->
                         new CpuCentres(shape.centres()).predict(shape.rows().matrix(), output, out)));
@@ -41,7 +45,7 @@ class CpuCentresTest {
             assertThat(CpuCentres.warmUp(Duration.ofMinutes(1)))
                     .as("no vector is an object")
                     .isTrue();
-            new CpuCentresTest().matchesTheDefinition();
+            checkEveryShape();
             System.out.println(FloatVector.SPECIES_PREFERRED.vectorBitSize() + " bits: " + fit());
         }
     }

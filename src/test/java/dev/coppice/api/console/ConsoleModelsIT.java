@@ -29,7 +29,9 @@ class ConsoleModelsIT {
         String model = service.importModel(Tables.stump(10));
         browser.open(service, "#/models");
         browser.click("Import");
-        browser.fill("File", Files.write(folder.resolve(model + ".txt"), Tables.stump(13)).toString());
+        browser.fill(
+                "File",
+                Files.write(folder.resolve(model + ".txt"), Tables.stump(13)).toString());
         browser.click("Upload");
         browser.sees("version 2", "Imported on");
 
@@ -70,7 +72,8 @@ class ConsoleModelsIT {
         browser.click("Versions");
         browser.click("Delete version 2");
         browser.click("Delete");
-        eventually(() -> assertThat(browser.rows("Versions")).map(List::getFirst).containsExactly(model + "@1 shown"));
+        eventually(
+                () -> assertThat(browser.rows("Versions")).map(List::getFirst).containsExactly(model + "@1 shown"));
     }
 
     @Test

@@ -62,7 +62,8 @@ class ConsoleTrainingIT {
         assertThat(browser.rows("Confusion matrix").stream().map(row -> row.subList(1, 3)))
                 .containsExactlyElementsOf(job.at("/result/classification/validation/confusion")
                         .valueStream()
-                        .map(row -> List.of("" + row.path(0).asInt(), "" + row.path(1).asInt()))
+                        .map(row -> List.of(
+                                "" + row.path(0).asInt(), "" + row.path(1).asInt()))
                         .toList());
         assertThat(browser.texts(".bars .name")).containsExactly("x", "shop");
         browser.audit().usable();
@@ -80,7 +81,8 @@ class ConsoleTrainingIT {
         JsonNode trials = service.awaitEnd(browser.job()).at("/result/leaderboard");
         assertThat(browser.rows("Leaderboard")).zipSatisfy(trials.valueStream().toList(), (row, trial) -> {
             assertThat(row.get(1)).isEqualTo(trial.path("state").asText());
-            assertThat(Double.parseDouble(row.get(2))).isCloseTo(trial.path("score").asDouble(), within(1e-3));
+            assertThat(Double.parseDouble(row.get(2)))
+                    .isCloseTo(trial.path("score").asDouble(), within(1e-3));
             assertThat(row.get(4)).isEqualTo(trial.at("/params/max_depth").asText());
         });
     }
