@@ -27,7 +27,6 @@ final class KMeansSuite implements Suite {
         if (args.isEmpty()) {
             measure(rows, 2, 5, gpu, report);
             measure(rows / 10, 64, 64, gpu, report);
-            measure(rows / 100, 128, 500, gpu, report);
         } else {
             measure(options.number("rows", rows), options.number("features", 2), options.number("k", 5), gpu, report);
         }

@@ -92,7 +92,8 @@ class RandomForestIT extends Training {
         JsonNode shares =
                 predict(version(weighted), "x,colour\n2,green\n9,green").path("predictions");
         assertThat(numbers(shares.get(0))).containsExactly(new double[] {0.25, 0, 0.75}, within(0.08));
-        assertThat(numbers(shares.get(1))).containsExactly(new double[] {0, 1, 0}, within(1e-5));
+        // The bin that holds x = 5 may bring a row of another class into the leaf.
+        assertThat(numbers(shares.get(1))).containsExactly(new double[] {0, 1, 0}, within(0.01));
         assertThat(Arrays.stream(numbers(shares.get(0))).sum()).isCloseTo(1, within(1e-5));
         JsonNode scored = service.train(
                 json("{`type`: `score`, `device`: `%s`, `dataset`: `%s`, `model`: `%s`, `output`: {`dataset`: `%s`}}"

@@ -1,5 +1,6 @@
 package dev.coppice.api;
 
+import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.json;
 import static dev.coppice.testing.TestService.problem;
 import static dev.coppice.testing.TestService.request;
@@ -58,9 +59,9 @@ class TuneIT extends Training {
 
         JsonNode plain = service.train(request(PRICES, "`rounds`: 30, `params`: " + board.at("/0/params")));
         String row = "{`x`: 4.2, `colour`: `blue`, `shop`: 1}";
-        assertThat(service.predict(result.path("model").asText() + "@" + result.path("version"), row)
-                        .path("predictions"))
-                .isEqualTo(service.predict(plain.path("model").asText(), row).path("predictions"));
+        // A trial that goes on from a rung predicts its rows anew, which a GPU sums in another order.
+        assertThat(numbers(service.predict(version(result), row).path("predictions")))
+                .containsExactly(numbers(service.predict(version(plain), row).path("predictions")), within(1e-4));
     }
 
     @Test
