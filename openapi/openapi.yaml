@@ -706,6 +706,13 @@ components:
         rounds:
           type: integer
           format: int32
+        centres:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: float
         classes:
           type: array
           items: {}
@@ -942,7 +949,8 @@ components:
         predictions:
           type: array
           items: {}
-          description: "A number a row, or a list a row for several outputs"
+          description: "A number a row, or a list a row for several outputs. From\
+            \ k-means, the cluster's number"
         classes:
           type: array
           items: {}
@@ -1534,6 +1542,11 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Importance"
+        clusterSizes:
+          type: array
+          items:
+            type: integer
+            format: int64
         seconds:
           $ref: "#/components/schemas/Seconds"
         features:
@@ -1607,6 +1620,11 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Importance"
+        clusterSizes:
+          type: array
+          items:
+            type: integer
+            format: int64
     TransformRequest:
       type: object
       properties:
@@ -3121,7 +3139,8 @@ paths:
         required: true
         schema:
           type: string
-      - description: '`value` (the default) or `margin`'
+      - description: "`value` (the default) or `margin`, which for k-means is the\
+          \ distance from each centre"
         name: output
         in: query
         schema:

@@ -22,6 +22,7 @@ class ArchitectureTest {
             "jobs",
             "serving",
             "catalog",
+            "driver",
             "cluster",
             "learn",
             "frame",
@@ -54,13 +55,15 @@ class ArchitectureTest {
 
     @Test
     void theServiceLoadsNothingOfTheDriver() {
-        forbid(List.of("cli", "api", "serving", "jobs", "catalog"), ours(List.of("cluster", "learn", "frame")));
+        forbid(
+                List.of("cli", "api", "serving", "jobs", "catalog"),
+                ours(List.of("driver", "cluster", "learn", "frame")));
     }
 
     @Test
-    void nothingFromTheClusterDownKnowsQuarkus() {
+    void nothingFromTheDriverDownKnowsQuarkus() {
         forbid(
-                LAYERS.subList(LAYERS.indexOf("cluster"), LAYERS.size()),
+                LAYERS.subList(LAYERS.indexOf("driver"), LAYERS.size()),
                 "io.quarkus..",
                 "io.smallrye..",
                 "io.vertx..",

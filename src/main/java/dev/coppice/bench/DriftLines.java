@@ -1,10 +1,10 @@
 package dev.coppice.bench;
 
-import dev.coppice.cluster.BaselineRecorder;
 import dev.coppice.drift.Baseline;
 import dev.coppice.drift.PredictionKind;
 import dev.coppice.drift.Sketch;
 import dev.coppice.drift.TrafficCounter;
+import dev.coppice.driver.BaselineRecorder;
 import dev.coppice.forest.Forest;
 import dev.coppice.forest.Link;
 import dev.coppice.forest.Matrix;

@@ -6,14 +6,14 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Whether the service still wants a request's answer. */
-final class Cancellation {
+public final class Cancellation {
     private final CompletableFuture<@Nullable Void> cancelled = new CompletableFuture<>();
 
     static CoppiceException error() {
         return new CoppiceException(ErrorCode.CANCELLED, "The job was cancelled.");
     }
 
-    void cancel() {
+    public void cancel() {
         cancelled.complete(null);
     }
 

@@ -10,7 +10,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's Spark context, and its workers. */
-final class Cluster {
+public final class Cluster {
     private static final Location MARKERS = Location.stored("pool");
 
     private final DriverSettings settings;
@@ -20,7 +20,7 @@ final class Cluster {
     private final @Nullable Location marker;
     private volatile boolean spent;
 
-    Cluster(DriverSettings settings, Topology topology, Storage storage) {
+    public Cluster(DriverSettings settings, Topology topology, Storage storage) {
         this.settings = settings;
         this.topology = topology;
         marker = settings.pool().remote() ? mark(storage) : null;
@@ -54,7 +54,7 @@ final class Cluster {
         return spark;
     }
 
-    Workers workers() {
+    public Workers workers() {
         return workers;
     }
 
@@ -73,7 +73,7 @@ final class Cluster {
         spent = true;
     }
 
-    boolean spent() {
+    public boolean spent() {
         return spent;
     }
 

@@ -11,7 +11,7 @@ import java.util.List;
  * @param device {@code cuda} or {@code cpu}
  * @param warnings where that is less than the job hoped for
  */
-record Crew(Device device, int workers, List<String> warnings) {
+public record Crew(Device device, int workers, List<String> warnings) {
 
     /** Settles a job's device on the workers that are ready. Spark may choose any of them. */
     static Crew of(Device asked, int wanted, int workers, List<PoolStatus.Worker> ready) {

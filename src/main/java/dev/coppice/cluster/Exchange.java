@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
  *
  * @param <S> what a worker's first half tells its second
  */
-interface Exchange<I, S, O> extends Serializable {
+public interface Exchange<I, S, O> extends Serializable {
     /** {@code outbox} gives the sink of a side of the exchange, whose parts are the partitions. */
     S send(I input, Workplace place, IntFunction<FileSink> outbox);
 

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Blocks in a worker's scratch folder, by side and partition. */
-final class Inbox {
+public final class Inbox {
     private final Map<Integer, Map<Integer, List<Path>>> sides = new ConcurrentHashMap<>();
 
     /** The worker that a partition belongs to. */
@@ -18,7 +18,7 @@ final class Inbox {
     }
 
     /** The partitions of one worker, in order. */
-    static List<Integer> owned(int rank, int workers, int partitions) {
+    public static List<Integer> owned(int rank, int workers, int partitions) {
         return IntStream.range(0, partitions)
                 .filter(partition -> owner(partition, workers) == rank)
                 .boxed()
@@ -34,7 +34,7 @@ final class Inbox {
         return sides.keySet();
     }
 
-    List<Path> blocks(int side, int partition) {
+    public List<Path> blocks(int side, int partition) {
         return side(side).getOrDefault(partition, List.of());
     }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param host this process's part of its machine
  * @param gpuProblem why jobs cannot use a GPU here, or null if they can
  */
-record Node(
+public record Node(
         HostSettings host,
         PoolStatus.@Nullable Card card,
         @Nullable String gpuProblem) {
@@ -41,7 +41,7 @@ record Node(
         return Futures.await(CURRENT);
     }
 
-    static void startInDriver(HostSettings host, List<PoolStatus.Card> cards) {
+    public static void startInDriver(HostSettings host, List<PoolStatus.Card> cards) {
         start(() -> warm(host, cards.isEmpty() ? null : cards.getFirst()));
     }
 

@@ -27,7 +27,7 @@ import scala.Tuple2;
  * Runs an {@link Exchange} through Spark's shuffle, with one task a worker on each side, so that tasks never outnumber
  * the shares of the memory budget. Blocks travel in pieces, and none is ever whole on a heap.
  */
-record Shuffle<I, S, O>(Exchange<I, S, O> exchange, int workers) implements Serializable {
+public record Shuffle<I, S, O>(Exchange<I, S, O> exchange, int workers) implements Serializable {
     /** Spark's serializer holds on to its last hundred objects, for each worker that it writes to. */
     private static final int PIECE_BYTES = 256 << 10;
 
@@ -61,7 +61,7 @@ record Shuffle<I, S, O>(Exchange<I, S, O> exchange, int workers) implements Seri
     }
 
     /** One output for each input, in order. */
-    static <I, S, O> List<O> run(Stages stages, Exchange<I, S, O> exchange, List<I> inputs) {
+    public static <I, S, O> List<O> run(Stages stages, Exchange<I, S, O> exchange, List<I> inputs) {
         int workers = inputs.size();
         if (workers == 1) {
             return stages.run(new Alone<>(exchange), inputs);

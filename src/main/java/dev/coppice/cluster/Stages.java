@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import scala.reflect.ClassTag;
 
 /** Runs the stages of one attempt at a job. Closing it lets the job's workers go. */
-final class Stages implements AutoCloseable {
+public final class Stages implements AutoCloseable {
     private static final ClassTag<String> TEXT = ClassTag.apply(String.class);
     private static final Duration POLL = Duration.ofMillis(50);
 
@@ -47,7 +47,7 @@ final class Stages implements AutoCloseable {
     private int acquired;
 
     /** @param attempt counted from 1 */
-    Stages(Cluster cluster, int attempt, Cancellation cancellation, Consumer<JobEvent> progress) {
+    public Stages(Cluster cluster, int attempt, Cancellation cancellation, Consumer<JobEvent> progress) {
         this.cluster = cluster;
         this.attempt = attempt;
         this.cancellation = cancellation;
@@ -63,7 +63,7 @@ final class Stages implements AutoCloseable {
     }
 
     /** Gets the workers that a job asked for, and settles its device. Call it once, before the first stage. */
-    Crew acquire(Device device, int wanted) {
+    public Crew acquire(Device device, int wanted) {
         PoolSettings settings = cluster.settings().pool();
         cluster.topology().check(device, wanted, settings);
         Workers workers = cluster.workers();
@@ -106,38 +106,38 @@ final class Stages implements AutoCloseable {
     }
 
     /** How many worker processes could take a task now. */
-    int readyWorkers() {
+    public int readyWorkers() {
         return cluster.workers().ready().size();
     }
 
     /** These stages, on the same workers, with no progress reported. It need not be closed. */
-    Stages quiet() {
+    public Stages quiet() {
         Stages quiet = new Stages(cluster, attempt, cancellation, _ -> {});
         quiet.acquired = acquired;
         return quiet;
     }
 
-    void report(JobEvent event) {
+    public void report(JobEvent event) {
         progress.accept(event);
     }
 
     /** A meeting place for so many workers, or null for one alone. The caller closes it. */
     @Nullable
-    Tracker tracker(int workers) {
+    public Tracker tracker(int workers) {
         return workers == 1 ? null : new Tracker(cluster.address(), workers, (long) times().collective());
     }
 
-    PoolSettings.Times times() {
+    public PoolSettings.Times times() {
         return cluster.settings().pool().times();
     }
 
     /** Runs one task for each input, all at once in a barrier stage. */
-    <I, O> List<O> run(Work<I, O> work, List<I> inputs) {
+    public <I, O> List<O> run(Work<I, O> work, List<I> inputs) {
         return run(work, inputs, Stages::unanswered);
     }
 
     /** As above, with a {@code desk} that answers the JSON of each {@link Workplace#consult}. It must be quick. */
-    <I, O> List<O> run(Work<I, O> work, List<I> inputs, Function<String, Object> desk) {
+    public <I, O> List<O> run(Work<I, O> work, List<I> inputs, Function<String, Object> desk) {
         return collect(
                 work.outputType(),
                 (spark, site) -> new JavaRDD<>(

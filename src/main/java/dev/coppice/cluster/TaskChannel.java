@@ -19,7 +19,7 @@ public final class TaskChannel implements SparkPlugin {
     }
 
     /** The plugin's context knows no host on an executor. */
-    static String host() {
+    public static String host() {
         return org.apache.spark.SparkEnv.get().blockManager().blockManagerId().host();
     }
 

@@ -13,8 +13,8 @@ import java.util.List;
  *
  * @param cards of the driver's machine, if jobs run there
  */
-record Topology(Kind kind, int maxWorkers, List<PoolStatus.Card> cards) {
-    enum Kind {
+public record Topology(Kind kind, int maxWorkers, List<PoolStatus.Card> cards) {
+    public enum Kind {
         /** Tasks are threads of the driver. */
         LOCAL,
         /** The driver holds a master and a worker on loopback, with an executor for each card. */
@@ -23,7 +23,7 @@ record Topology(Kind kind, int maxWorkers, List<PoolStatus.Card> cards) {
         KUBERNETES
     }
 
-    static Topology of(DriverSettings settings) {
+    public static Topology of(DriverSettings settings) {
         PoolSettings pool = settings.pool();
         if (pool.remote()) {
             return new Topology(
@@ -37,7 +37,7 @@ record Topology(Kind kind, int maxWorkers, List<PoolStatus.Card> cards) {
     }
 
     /** Refuses what this pool could never give. */
-    void check(Device device, int workers, PoolSettings settings) {
+    public void check(Device device, int workers, PoolSettings settings) {
         if (workers > maxWorkers) {
             String limit = switch (kind) {
                 case LOCAL -> "the embedded cluster has " + maxWorkers + " cores.";

@@ -4,7 +4,7 @@ import dev.coppice.spec.Json;
 import java.io.Serializable;
 
 /** What each worker does in a stage. It holds no state; its input and output travel as JSON. */
-interface Work<I, O> extends Serializable {
+public interface Work<I, O> extends Serializable {
     O run(I input, Workplace place);
 
     default Class<I> inputType() {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 
 /** What a driver's tasks run on. */
-interface Workers {
+public interface Workers {
     /** The processes that can take a task now. */
     List<PoolStatus.Worker> ready();
 

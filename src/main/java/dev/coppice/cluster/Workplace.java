@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** What a task has at hand: its rank, its share of the machine, and its line to the driver. */
-final class Workplace {
+public final class Workplace {
     private static final long POLL_NANOS = Duration.ofMillis(50).toNanos();
     private static final Set<Location> MARKERS_SEEN = ConcurrentHashMap.newKeySet();
 
@@ -35,7 +35,7 @@ final class Workplace {
         this.storage = new Storage(terms.storage());
     }
 
-    static FrameSettings frameSettings(HostSettings host) {
+    public static FrameSettings frameSettings(HostSettings host) {
         return new FrameSettings(host.memoryBytes(), host.cores(), host.scratchDir(), host.gpuMemoryShare());
     }
 
@@ -58,24 +58,24 @@ final class Workplace {
         ask(new WorkerMessage.Left(terms.stage(), task));
     }
 
-    int rank() {
+    public int rank() {
         return rank;
     }
 
     /** A process that is killed for lack of memory looks like any other that is killed, so each retry takes half. */
-    FrameSettings share() {
+    public FrameSettings share() {
         HostSettings host = Node.current().host().divided(terms.sharers());
         long memory = Math.max(
                 Math.min(host.memoryBytes(), 256 << 20), host.memoryBytes() >> Math.min(terms.attempt() - 1, 3));
         return new FrameSettings(memory, host.cores(), host.scratchDir(), host.gpuMemoryShare());
     }
 
-    Storage storage() {
+    public Storage storage() {
         return storage;
     }
 
     /** The caller closes it. */
-    FrameExecutor executor(Device device) {
+    public FrameExecutor executor(Device device) {
         if (device != Device.CUDA) {
             return new DuckDbExecutor(storage, share(), this::throwIfStopped);
         }
@@ -87,19 +87,19 @@ final class Workplace {
     }
 
     /** Reports the job's progress, which all workers share and the first one tells. */
-    void report(JobEvent event) {
+    public void report(JobEvent event) {
         if (rank == 0) {
             ask(new WorkerMessage.Report(terms.stage(), event, null));
         }
     }
 
     /** Tells the driver, which stops the other workers. */
-    void fail(Throwable failure) {
+    public void fail(Throwable failure) {
         ask(new WorkerMessage.Report(terms.stage(), null, Failures.describe(failure)));
     }
 
     /** Cheap enough for every batch. It throws once the job is cancelled or another worker has failed. */
-    void throwIfStopped() {
+    public void throwIfStopped() {
         if (!stopped && System.nanoTime() - lastAsked > POLL_NANOS) {
             ask(new WorkerMessage.Report(terms.stage(), null, null));
         }
@@ -109,7 +109,7 @@ final class Workplace {
     }
 
     /** Puts a question to the job on the driver. */
-    <A> A consult(Object question, Class<A> answerType) {
+    public <A> A consult(Object question, Class<A> answerType) {
         if (TaskChannel.ask(new WorkerMessage.Question(terms.stage(), Json.write(question))) instanceof String answer) {
             return Json.read(answer, answerType);
         }

@@ -1,4 +1,4 @@
-/** The driver's main, and what each type of job does there and on its workers. Spark schedules, and nothing more. */
+/** The pool of workers, and the stages that run on it. Spark schedules, and nothing more. */
 @NullMarked
 package dev.coppice.cluster;
 

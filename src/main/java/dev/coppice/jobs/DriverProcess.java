@@ -29,16 +29,27 @@ import java.util.function.Consumer;
 
 /** One life of the driver: a child JVM, and the requests that it has yet to answer. */
 final class DriverProcess {
-    private static final String MAIN = "dev.coppice.cluster.DriverMain";
+    private static final String MAIN = "dev.coppice.driver.DriverMain";
     private static final int LAST_LINES = 5;
 
     /** The status that {@code ExitOnOutOfMemoryError} gives. */
     private static final int HEAP_EXHAUSTED = 3;
 
     /** Spark reaches into these packages of the JDK. */
-    private static final List<String> OPENED = ParameterRules.words(
-            "java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util java.util.concurrent"
-                    + " java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs sun.util.calendar");
+    private static final List<String> OPENED = List.of(
+            "java.lang",
+            "java.lang.invoke",
+            "java.lang.reflect",
+            "java.io",
+            "java.net",
+            "java.nio",
+            "java.util",
+            "java.util.concurrent",
+            "java.util.concurrent.atomic",
+            "jdk.internal.ref",
+            "sun.nio.ch",
+            "sun.nio.cs",
+            "sun.util.calendar");
 
     private record Pending(CompletableFuture<String> answer, Consumer<JobEvent> progress) {}
 

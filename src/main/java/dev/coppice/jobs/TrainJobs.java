@@ -3,6 +3,8 @@ package dev.coppice.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.catalog.DatasetCatalog;
+import dev.coppice.jobs.plan.Continuation;
+import dev.coppice.jobs.plan.TrainPlanner;
 import dev.coppice.model.ModelBundle;
 import dev.coppice.pipeline.FittedPipeline;
 import dev.coppice.serving.ModelDirectory;

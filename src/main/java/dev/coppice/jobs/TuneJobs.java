@@ -1,5 +1,6 @@
 package dev.coppice.jobs;
 
+import dev.coppice.jobs.plan.TunePlanner;
 import dev.coppice.spec.DriverRequest;
 import dev.coppice.spec.TuneRequest;
 import dev.coppice.spec.TuneTask;

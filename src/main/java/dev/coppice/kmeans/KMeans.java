@@ -47,8 +47,6 @@ public final class KMeans {
 
     /** Hears of the progress, and may throw to stop it. */
     public interface Listener {
-        Listener DEAF = new Listener() {};
-
         default void throwIfStopped() {}
 
         default void seeded() {}

@@ -16,7 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 class ExternalMemoryIT {
     @Test
     void pagesThroughDiskToTheSameModel(@TempDir Path folder) throws Exception {
-        try (TestService tight = new TestService(folder, Map.of("coppice.worker.memory", "96M"))) {
+        // Under the quick start the Vector API, and so k-means, is many times slower.
+        Map<String, String> settings = Map.of("coppice.worker.memory", "96M", TestService.JVM_FLAGS, "");
+        try (TestService tight = new TestService(folder, settings)) {
             String tightRows = WideTable.register(tight, 400_000);
             String roomyRows = WideTable.register(TestService.shared(), 400_000);
             JsonNode paged = WideTable.train(tight, "cpu", tightRows);

@@ -5,6 +5,7 @@ import static dev.coppice.testing.TestService.json;
 import static dev.coppice.testing.TestService.request;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -19,6 +20,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -71,6 +73,11 @@ class StoredFormatsIT {
             assertThat(TestService.numbers(service.predict(model, ROWS).path("predictions")))
                     .containsExactly(TestService.numbers(answers.path("predictions")), within(1e-5));
         }
+        answers.path("served")
+                .forEachEntry((model, expected) -> assertThat(
+                                TestService.numbers(service.predict(model, ROWS).path("predictions")))
+                        .as(model)
+                        .containsExactly(TestService.numbers(expected), within(1e-5)));
         assertThat(service.predict("stump", "{`a`: 1, `b`: 1}")
                         .at("/predictions/0")
                         .asInt())
@@ -137,6 +144,11 @@ class StoredFormatsIT {
 
             ObjectNode answers = JsonNodeFactory.instance.objectNode();
             answers.set("predictions", service.predict("prices", ROWS).path("predictions"));
+            addOtherJobsAndARollout(service);
+            for (String model : List.of("prices@2", "forest", "zones")) {
+                answers.withObjectProperty("served")
+                        .set(model, service.predict(model, ROWS).path("predictions"));
+            }
             for (String path : List.of(
                     "datasets",
                     "datasets/rows/rows",
@@ -146,6 +158,9 @@ class StoredFormatsIT {
                     "jobs",
                     "models",
                     "models/prices/versions",
+                    "models/prices/aliases/trial/history",
+                    "models/prices/aliases/trial/traffic",
+                    "models/zones",
                     "pipelines/coded")) {
                 answers.withObjectProperty("gets").set("/api/v1/" + path, body(service.get("/api/v1/" + path), 200));
             }
@@ -154,6 +169,23 @@ class StoredFormatsIT {
                     folder.resolve("bundle.zip"),
                     service.get("/api/v1/models/prices/export").extract().asByteArray());
         }
+    }
+
+    private static void addOtherJobsAndARollout(TestService service) {
+        service.train(TuneIT.tune(request("rows", "`model`: `prices`, `rounds`: 3, `test`: `held`"), "`trials`: 2"));
+        service.train(SweepIT.sweep(request("rows", "`rounds`: 2"), "`samples`: 2, `workerCounts`: [1]"));
+        service.train(request("rows", "`model`: `forest`, `algorithm`: `randomForest`, `params`: {`trees`: 3}"));
+        service.train(
+                request("rows", "`model`: `zones`, `algorithm`: `kmeans`, `label`: null, `features`: [`x`, `shop`]"));
+        String trial = "/api/v1/models/prices/aliases/trial";
+        service.send("PUT", trial, json("{`version`: 1, `canary`: {`version`: 2, `percent`: 10}}"));
+        service.send("PUT", trial, json("{`version`: 1, `shadow`: {`version`: 2}}"))
+                .statusCode(200);
+        service.predict("prices@trial", ROWS);
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> body(service.get(trial + "/traffic"), 200)
+                        .findValuesAsText("comparedRows")
+                        .contains("2"));
     }
 
     private static void unpack(Path archive, Path folder) throws IOException {

@@ -1,7 +1,7 @@
 package dev.coppice.api;
 
-import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.json;
+import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.problem;
 import static dev.coppice.testing.TestService.request;
 import static org.assertj.core.api.Assertions.assertThat;

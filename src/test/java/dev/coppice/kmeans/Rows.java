@@ -116,7 +116,7 @@ final class Rows {
 
     KMeans.Fit fit(KMeans.Settings settings, Passes passes, Peers peers) {
         List<String> names = IntStream.range(0, features).mapToObj(i -> "f" + i).toList();
-        return new KMeans(settings, passes, peers, KMeans.Listener.DEAF).fit(names, count());
+        return new KMeans(settings, passes, peers, new KMeans.Listener() {}).fit(names, count());
     }
 
     KMeans.Fit fit(int k) {

@@ -65,7 +65,7 @@ class ConsoleTrainingIT {
                         .map(row -> List.of(
                                 "" + row.path(0).asInt(), "" + row.path(1).asInt()))
                         .toList());
-        assertThat(browser.texts(".bars .name")).containsExactly("x", "shop");
+        assertThat(browser.texts(".bars .name")).containsExactly("x");
         browser.audit().usable();
     }
 

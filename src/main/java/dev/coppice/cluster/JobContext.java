@@ -1,7 +1,0 @@
-package dev.coppice.cluster;
-
-import dev.coppice.frame.duckdb.Inspector;
-import dev.coppice.storage.Storage;
-
-/** What a job has at hand on the driver. */
-record JobContext(Stages stages, Storage storage, Inspector inspector) {}

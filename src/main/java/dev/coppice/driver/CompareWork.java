@@ -1,0 +1,78 @@
+package dev.coppice.driver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.cluster.Crew;
+import dev.coppice.cluster.Work;
+import dev.coppice.cluster.Workplace;
+import dev.coppice.frame.FrameExecutor;
+import dev.coppice.frame.Scan;
+import dev.coppice.learn.Measure;
+import dev.coppice.learn.Scores;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.Model;
+import dev.coppice.model.ModelBundle;
+import dev.coppice.model.Outcomes;
+import dev.coppice.pipeline.FittedPipeline;
+import dev.coppice.pipeline.Label;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.TrainTask;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Scores a worker's share of a job's validation rows with two models, each through its own pipeline. */
+record CompareWork() implements Work<CompareWork.Input, CompareWork.Output> {
+
+    record Input(DriverRequest.Compare request, int workers, Device device) {}
+
+    record Output(Scores.Sums fresh, Scores.Sums present) {}
+
+    /** On the driver. */
+    static DriverRequest.Compared compare(DriverRequest.Compare request, JobContext context) {
+        Crew crew =
+                context.stages().acquire(request.task().device(), request.task().workers());
+        Input input = new Input(request, crew.workers(), crew.device());
+        Output all = context.stages().run(new CompareWork(), Collections.nCopies(crew.workers(), input)).stream()
+                .reduce((a, b) -> new Output(a.fresh.plus(b.fresh), a.present.plus(b.present)))
+                .orElseThrow();
+        return new DriverRequest.Compared(
+                all.fresh.rows(),
+                all.fresh.metrics().get(request.metric()),
+                all.present.metrics().get(request.metric()));
+    }
+
+    @Override
+    public Output run(Input input, Workplace place) {
+        DriverRequest.Compare request = input.request();
+        TrainTask task = request.task();
+        Model fresh = new Model(ModelBundle.read(place.storage(), request.fresh()));
+        Manifest manifest = fresh.manifest();
+        FittedPipeline pipeline = new FittedPipeline(manifest.steps(), List.of(request.fresh(), request.present()));
+        Scan scan = Share.of(task, pipeline, input.workers())
+                .get(place.rank())
+                .scans()
+                .getLast();
+        Classes classes = manifest.classes();
+        Label label = new Label(task.requireLabel().name(), classes == null ? null : classes.byCode(), task.weight());
+        Map<String, Object> params =
+                requireNonNull(manifest.provenance().training()).params();
+        try (FrameExecutor executor = place.executor(input.device())) {
+            Function<Model, Scores.Sums> score = model -> {
+                Measure measure = Measure.of(
+                                params, Outcomes.threshold(model.manifest().classes()), List.of())
+                        .only(List.of(request.metric()));
+                try (ForestScorer scorer =
+                        new ForestScorer(model, model.manifest().recipe(label), measure, input.device())) {
+                    executor.scoreHeldOut(scan, scorer);
+                    return scorer.sums();
+                }
+            };
+            return new Output(
+                    score.apply(fresh), score.apply(new Model(ModelBundle.read(place.storage(), request.present()))));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package dev.coppice.driver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.coppice.cluster.Cancellation;
+import dev.coppice.cluster.Cluster;
+import dev.coppice.cluster.Failures;
+import dev.coppice.cluster.Node;
+import dev.coppice.cluster.Stages;
+import dev.coppice.cluster.Topology;
+import dev.coppice.cluster.Workplace;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.spec.DriverMessage;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.DriverSettings;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.PoolSettings;
+import dev.coppice.storage.Storage;
+import dev.coppice.table.Batch;
+import dev.coppice.table.Cells;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver process. It reads its settings and then requests from standard input, answers on standard output, and
+ * ends when its input does. Each request has a thread of its own, so inspection never waits for training.
+ */
+public final class DriverMain {
+    private final PrintStream output;
+    private final Map<Long, Cancellation> running = new ConcurrentHashMap<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Storage storage;
+    private final Inspector inspector;
+    private final CompletableFuture<Cluster> cluster;
+    private final PoolSettings pool;
+    private final Topology topology;
+
+    private DriverMain(DriverSettings settings, PrintStream output) {
+        this.output = output;
+        pool = settings.pool();
+        storage = new Storage(settings.storage());
+        inspector = new Inspector(storage, Workplace.frameSettings(settings.host()));
+        topology = Topology.of(settings);
+        if (topology.kind() == Topology.Kind.LOCAL) {
+            Node.startInDriver(settings.host(), topology.cards());
+        }
+        if (!settings.runsJobs()) {
+            cluster = CompletableFuture.failedFuture(
+                    new CoppiceException(ErrorCode.DRIVER_LOST, "This replica does not run jobs."));
+            send(new DriverMessage.Warm());
+            return;
+        }
+        cluster = CompletableFuture.supplyAsync(() -> new Cluster(settings, topology, storage), threads);
+        var _ = cluster.thenApply(started -> started.workers().ready()).whenComplete((_, failure) -> {
+            if (failure != null) {
+                System.err.println("Cannot start the cluster '" + pool.master() + "': "
+                        + CoppiceException.from(failure).getMessage());
+                Runtime.getRuntime().halt(1);
+            }
+            send(new DriverMessage.Warm());
+        });
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        PrintStream output = new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
+        System.setOut(System.err);
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        DriverMain driver = new DriverMain(Json.read(input.readLine(), DriverSettings.class), output);
+        try {
+            input.lines().forEach(line -> driver.accept(Json.read(line, DriverRequest.Envelope.class)));
+        } catch (RuntimeException e) {
+            System.err.println(e);
+        } finally {
+            // Tasks in native code would hold up an orderly exit, and nothing here outlives the service.
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    private void accept(DriverRequest.Envelope envelope) {
+        long id = envelope.id();
+        DriverRequest<?> request = envelope.request();
+        if (request == null) {
+            Optional.ofNullable(running.get(id)).ifPresent(Cancellation::cancel);
+            return;
+        }
+        Cancellation cancellation = new Cancellation();
+        running.put(id, cancellation);
+        threads.execute(() -> {
+            try {
+                send(new DriverMessage.Answer(id, Json.write(answer(envelope, request, cancellation))));
+            } catch (Throwable e) {
+                send(new DriverMessage.Failure(id, Failures.describe(e), spent()));
+            } finally {
+                running.remove(id);
+            }
+        });
+    }
+
+    private Object answer(DriverRequest.Envelope envelope, DriverRequest<?> request, Cancellation cancellation) {
+        return switch (request) {
+            case DriverRequest.Inspect inspect -> inspector.inspect(inspect.dataset(), inspect.files());
+            case DriverRequest.Preview preview -> text(inspector.head(preview.snapshot(), preview.limit()));
+            case DriverRequest.CheckCrew check -> {
+                topology.check(check.device(), check.workers(), pool);
+                yield true;
+            }
+            case DriverRequest.DescribePool _ -> cluster.join().workers().status();
+            case DriverRequest.Resize resize -> {
+                cluster.join().workers().resize(resize.workers());
+                yield true;
+            }
+            case DriverRequest.Score score -> job(envelope, cancellation, context -> ScoreJob.run(score, context));
+            case DriverRequest.Profile profile ->
+                job(envelope, cancellation, context -> ProfileJob.run(profile, context));
+            case DriverRequest.Compare compare ->
+                job(envelope, cancellation, context -> CompareWork.compare(compare, context));
+            case DriverRequest.Train train -> job(envelope, cancellation, context -> TrainJob.run(train, context));
+            case DriverRequest.Tune tune -> job(envelope, cancellation, context -> new TuneJob(tune, context).run());
+            case DriverRequest.Sweep sweep ->
+                job(envelope, cancellation, context -> new SweepJob(sweep, context).run());
+            case DriverRequest.Transform transform ->
+                job(envelope, cancellation, context -> new TransformJob(transform.task(), context).run());
+        };
+    }
+
+    private Object job(DriverRequest.Envelope envelope, Cancellation cancellation, Function<JobContext, Object> job) {
+        Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(envelope.id(), event));
+        try (Stages stages = new Stages(cluster.join(), envelope.attempt(), cancellation, progress)) {
+            return job.apply(new JobContext(stages, storage, inspector));
+        }
+    }
+
+    private boolean spent() {
+        return cluster.state() == Future.State.SUCCESS && cluster.resultNow().spent();
+    }
+
+    private static DriverRequest.TextRows text(Batch batch) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (int row = 0; row < batch.rows(); row++) {
+            List<@Nullable String> cells = new ArrayList<>();
+            for (int i = 0; i < batch.columns().size(); i++) {
+                cells.add(Cells.text(
+                        batch.columns().get(i), batch.schema().columns().get(i).type(), row));
+            }
+            rows.add(cells);
+        }
+        return new DriverRequest.TextRows(batch.schema(), rows);
+    }
+
+    private synchronized void send(DriverMessage message) {
+        output.print(DriverMessage.MARK + Json.write(message) + "\n");
+        output.flush();
+    }
+}

@@ -1,0 +1,69 @@
+package dev.coppice.driver;
+
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import dev.coppice.learn.Floats;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Importance;
+import dev.coppice.table.ColumnType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Signs that a feature will do better in training than in service. */
+final class FeatureWarnings {
+    private static final double NEARLY_ALL = 0.9;
+    private static final int SAMPLE_ROWS = 10_000;
+
+    /** Past this, float32 rounds neighbouring integers to one value, which hides that they never repeat. */
+    private static final float EXACT_INTEGERS = 1 << 24;
+
+    private static final Pattern ID_NAME = Pattern.compile("(?i:(.*[_ ])?(id|key))|.*[a-z]I[dD]");
+
+    private FeatureWarnings() {}
+
+    static String id(String feature) {
+        return "Feature '" + feature + "' looks like an id: its values hardly repeat. Consider 'exclude'.";
+    }
+
+    /** Integer features whose values do not repeat in the first rows. Categories are judged by their counts. */
+    static List<String> ids(List<Feature> features, Blocks rows, Device device) {
+        if (rows.size() == 0) {
+            return List.of();
+        }
+        int width = features.size();
+        float[] sample;
+        try (Block block = rows.open(0)) {
+            sample = Floats.read(block.features(), Math.min(block.rows(), SAMPLE_ROWS) * width, device);
+        }
+        int count = sample.length / width;
+        List<String> warnings = new ArrayList<>();
+        for (int i = 0; i < width && count >= Vocabularies.ID_MIN_ROWS; i++) {
+            Feature feature = features.get(i);
+            if (feature.type() == ColumnType.INTEGER && feature.categories() == null) {
+                int column = i;
+                double[] values = IntStream.range(0, count)
+                        .mapToDouble(row -> sample[row * width + column])
+                        .toArray();
+                boolean namedAndLarge =
+                        ID_NAME.matcher(feature.name()).matches() && Math.abs(values[0]) > EXACT_INTEGERS;
+                if (namedAndLarge || Arrays.stream(values).distinct().count() == count) {
+                    warnings.add(id(feature.name()));
+                }
+            }
+        }
+        return warnings;
+    }
+
+    static List<String> leaks(List<Importance> features) {
+        return features.stream()
+                .filter(each -> features.size() > 1 && each.gain() > NEARLY_ALL)
+                .map(each -> ("Feature '%s' takes %d%% of the gain, as a leak of the label does. Check that it is"
+                                + " known at the time of prediction.")
+                        .formatted(each.feature(), (int) (100 * each.gain())))
+                .toList();
+    }
+}

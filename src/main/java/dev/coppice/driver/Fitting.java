@@ -1,0 +1,110 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Crew;
+import dev.coppice.cluster.Shuffle;
+import dev.coppice.frame.Learnt;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.Summary;
+import dev.coppice.pipeline.Fit;
+import dev.coppice.pipeline.FittedPipeline;
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Segment;
+import dev.coppice.pipeline.VocabularyStore;
+import dev.coppice.pipeline.ZipFiles;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.PipelineTask;
+import dev.coppice.spec.SavedPipeline;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Splits;
+import dev.coppice.storage.Location;
+import dev.coppice.table.Schema;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Fits a job's steps, on the driver. Closing it deletes the job's work folder, with the vocabularies in it. */
+final class Fitting implements AutoCloseable {
+    private final JobContext context;
+    private final Crew crew;
+    private final PipelineTask task;
+    private final List<String> warnings = new ArrayList<>();
+    private long nanos;
+
+    Fitting(JobContext context, Crew crew, PipelineTask task) {
+        this.context = context;
+        this.crew = crew;
+        this.task = task;
+    }
+
+    /** One pass over the rows fits every step that waits for no other. */
+    FittedPipeline fit(
+            Snapshot snapshot, FittedPipeline start, Holdout holdout, @Nullable String label, double progress) {
+        long begun = System.nanoTime();
+        FittedPipeline pipeline = start;
+        while (true) {
+            Scan all = new Scan(snapshot, List.of(), pipeline.steps(), holdout, pipeline.archives());
+            List<Fit> fits = all.compile().fits(label);
+            if (fits.isEmpty()) {
+                nanos += System.nanoTime() - begun;
+                return pipeline;
+            }
+            context.stages().report(JobEvent.phase("fitting", progress));
+            List<FitWork.Output> outputs = Shuffle.run(
+                    context.stages(),
+                    new FitWork(),
+                    Splits.balance(snapshot, crew.workers()).stream()
+                            .map(splits -> new FitWork.Input(
+                                    all.withSplits(splits), label, task.workFolder(), crew.device(), crew.workers()))
+                            .toList());
+            List<Learnt> learnt = IntStream.range(0, fits.size())
+                    .mapToObj(i -> learnt(fits.get(i), i, outputs))
+                    .toList();
+            learnt.stream().flatMap(each -> Stream.ofNullable(each.warning())).forEach(warnings::add);
+            pipeline = Learnt.settle(pipeline, fits, learnt);
+        }
+    }
+
+    private static Learnt learnt(Fit fit, int index, List<FitWork.Output> outputs) {
+        return outputs.stream()
+                .flatMap(output -> Stream.ofNullable(output.learnt().get(index)))
+                .findAny()
+                .orElseGet(() -> Learnt.of(
+                        fit,
+                        outputs.stream()
+                                .map(output -> output.moments().get(index))
+                                .reduce(Summary.Moments.NONE, Summary.Moments::plus)));
+    }
+
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    double seconds() {
+        return Duration.ofNanos(nanos).toMillis() / 1000.0;
+    }
+
+    VocabularyStore vocabularies(FittedPipeline pipeline) {
+        return pipeline.vocabularies(context.storage(), Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    /** Writes the pipeline's vocabularies to one archive, if the job is to save it. */
+    @Nullable
+    SavedPipeline save(Schema columns, FittedPipeline pipeline) {
+        Location archive = task.archive();
+        if (archive == null) {
+            return null;
+        }
+        ZipFiles.write(context.storage(), archive, zip -> vocabularies(pipeline).write(pipeline.steps(), zip));
+        Schema output = Segment.output(columns, pipeline.steps(), _ -> columns);
+        return new SavedPipeline(SavedPipeline.FORMAT, columns, pipeline.steps(), output, archive);
+    }
+
+    @Override
+    public void close() {
+        context.storage().delete(task.workFolder());
+    }
+}

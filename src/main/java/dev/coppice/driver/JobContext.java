@@ -1,0 +1,8 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Stages;
+import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.storage.Storage;
+
+/** What a job has at hand on the driver. */
+record JobContext(Stages stages, Storage storage, Inspector inspector) {}

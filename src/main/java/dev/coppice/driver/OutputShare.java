@@ -1,0 +1,102 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Workplace;
+import dev.coppice.frame.Export;
+import dev.coppice.frame.FrameExecutor;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.Scorer;
+import dev.coppice.frame.Written;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.spec.Splits;
+import dev.coppice.storage.Location;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's part in writing a dataset row by row.
+ *
+ * @param names for each split, the name of its own output file; or null for numbered parts
+ */
+record OutputShare(
+        List<Split> splits, Location folder, @Nullable List<String> names) {
+    /** What a worker wrote. */
+    record Done(Written written, List<PartFiles.Part> parts) {}
+
+    static List<OutputShare> numbered(Snapshot snapshot, Location folder, int workers) {
+        return Splits.balance(snapshot, workers).stream()
+                .map(splits -> new OutputShare(splits, folder, null))
+                .toList();
+    }
+
+    /** Deals whole files in turn, the largest first. */
+    static List<OutputShare> fileForFile(Snapshot snapshot, Location folder, int workers) {
+        List<Split> whole = Splits.balance(snapshot, 1).getFirst().stream()
+                .sorted(Comparator.comparingLong(
+                        split -> -snapshot.file(split).file().bytes()))
+                .toList();
+        if (whole.isEmpty()) {
+            return numbered(snapshot, folder, workers);
+        }
+        List<String> names = names(snapshot);
+        return IntStream.range(0, workers)
+                .mapToObj(rank -> IntStream.iterate(rank, i -> i < whole.size(), i -> i + workers)
+                        .mapToObj(whole::get)
+                        .sorted(Comparator.comparingInt(Split::file))
+                        .toList())
+                .map(splits -> new OutputShare(
+                        splits,
+                        folder,
+                        splits.stream().map(split -> names.get(split.file())).toList()))
+                .toList();
+    }
+
+    /** Each file's path below the folder that holds them all, less its extension, and numbered where two would agree. */
+    private static List<String> names(Snapshot snapshot) {
+        List<String> paths = snapshot.files().stream()
+                .map(file -> "/" + file.file().location().path())
+                .toList();
+        String common = paths.getFirst().substring(0, paths.getFirst().lastIndexOf('/') + 1);
+        for (String path : paths) {
+            while (!path.startsWith(common)) {
+                common = common.substring(0, common.lastIndexOf('/', common.length() - 2) + 1);
+            }
+        }
+        Set<String> taken = new HashSet<>();
+        List<String> names = new ArrayList<>();
+        for (String path : paths) {
+            String stem = path.substring(common.length())
+                    .replaceFirst("(?i)(?<=[^/])(\\.(csv|tsv|txt|parquet))?(\\.gz)?$", "");
+            String name = stem;
+            for (int n = 2; !taken.add(name.toLowerCase(Locale.ROOT)); n++) {
+                name = stem + "-" + n;
+            }
+            names.add(name);
+        }
+        return names;
+    }
+
+    /** On a worker. The scan is over this share's splits. */
+    Done write(FrameExecutor executor, Scan scan, List<String> columns, @Nullable Scorer scorer, Workplace place) {
+        PartFiles files = names == null
+                ? PartFiles.numbered(place.storage(), folder, place.rank())
+                : new PartFiles(place.storage(), folder, names::get);
+        Export export = new Export(columns, scorer, names == null ? Export.Parts.MANY : Export.Parts.EACH_SPLIT);
+        return new Done(executor.write(scan, export, files), files.parts());
+    }
+
+    /** On the driver: the snapshot of what all the shares wrote. */
+    static Snapshot register(JobContext context, List<OutputShare> shares, List<Done> done) {
+        List<PartFiles.Part> parts =
+                done.stream().flatMap(each -> each.parts.stream()).toList();
+        return PartFiles.register(
+                context.inspector(),
+                shares.getFirst().names == null ? PartFiles.withoutEmpty(context.storage(), parts) : parts);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.coppice.driver;
+
+import dev.coppice.frame.FileSink;
+import dev.coppice.frame.duckdb.Inspector;
+import dev.coppice.spec.DatasetRequest;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.storage.Location;
+import dev.coppice.storage.Storage;
+import dev.coppice.storage.StoredFile;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.IntFunction;
+
+/** Stores the Parquet files that a task writes. Thread-safe. */
+final class PartFiles implements FileSink {
+    record Part(StoredFile file, long rows) {}
+
+    private final Storage storage;
+    private final Location folder;
+    private final IntFunction<String> names;
+    private final Map<Integer, Part> parts = new ConcurrentSkipListMap<>();
+
+    /** {@code names} gives each part's path below the folder, without an extension. */
+    PartFiles(Storage storage, Location folder, IntFunction<String> names) {
+        this.storage = storage;
+        this.folder = folder;
+        this.names = names;
+    }
+
+    /** For a worker's rank, or a partition. The files' names sort as their rows do. */
+    static PartFiles numbered(Storage storage, Location folder, int share) {
+        return new PartFiles(storage, folder, part -> "part-%05d-%05d".formatted(share, part));
+    }
+
+    @Override
+    public void accept(int part, Path file, long rows) {
+        parts.put(part, new Part(storage.move(file, folder.child(names.apply(part) + ".parquet")), rows));
+    }
+
+    List<Part> parts() {
+        return List.copyOf(parts.values());
+    }
+
+    /** On the driver: deletes the parts without rows, but for one that shows the columns if none has any. */
+    static List<Part> withoutEmpty(Storage storage, List<Part> parts) {
+        List<Part> filled = parts.stream().filter(part -> part.rows > 0).toList();
+        List<Part> kept = filled.isEmpty() ? parts.subList(0, 1) : filled;
+        parts.stream()
+                .filter(part -> part.rows == 0 && !part.equals(kept.getFirst()))
+                .forEach(part -> storage.delete(part.file.location()));
+        return kept;
+    }
+
+    /** On the driver: the snapshot of every worker's parts, in the order of their names. */
+    static Snapshot register(Inspector inspector, List<Part> parts) {
+        return inspector.inspect(
+                new DatasetRequest(List.of(), null, null, null),
+                parts.stream()
+                        .map(Part::file)
+                        .sorted(Comparator.comparing(file -> file.location().uri()))
+                        .toList());
+    }
+}

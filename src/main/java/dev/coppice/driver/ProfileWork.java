@@ -1,0 +1,33 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Work;
+import dev.coppice.cluster.Workplace;
+import dev.coppice.frame.Scan;
+import dev.coppice.frame.profile.ProfilePart;
+import dev.coppice.frame.profile.Profiler;
+import dev.coppice.frame.profile.SketchSize;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.table.Column;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Summarises the columns of a worker's share of the rows. */
+record ProfileWork() implements Work<ProfileWork.Input, ProfilePart> {
+    /** Progress is told in steps of this much, since every event is stored. */
+    private static final double STEP = 0.05;
+
+    record Input(Scan scan, List<Column> columns, SketchSize size) {}
+
+    @Override
+    public ProfilePart run(Input input, Workplace place) {
+        Profiler profiler = new Profiler(input.columns(), input.size());
+        AtomicInteger told = new AtomicInteger();
+        profiler.read(place.storage(), place.share(), input.scan(), place::throwIfStopped, done -> {
+            int steps = (int) (done / STEP);
+            if (done < 1 && steps > told.getAndSet(steps)) {
+                place.report(JobEvent.phase("profiling", done));
+            }
+        });
+        return profiler.part();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Crew;
+import dev.coppice.frame.Written;
+import dev.coppice.learn.Scores;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.ScoreResult;
+import dev.coppice.spec.ScoreTask;
+import java.util.List;
+
+/** A {@code score} job on the driver. */
+final class ScoreJob {
+    private ScoreJob() {}
+
+    static ScoreTask.Done run(DriverRequest.Score request, JobContext context) {
+        ScoreTask task = request.task();
+        Crew crew = context.stages().acquire(task.device(), task.workers());
+        context.stages().report(JobEvent.phase("scoring", 0.05));
+        List<OutputShare> shares = task.output().wantsFileForFile()
+                ? OutputShare.fileForFile(task.snapshot(), request.folder(), crew.workers())
+                : OutputShare.numbered(task.snapshot(), request.folder(), crew.workers());
+        List<ScoreWork.Output> outputs = context.stages()
+                .run(
+                        new ScoreWork(),
+                        shares.stream()
+                                .map(share -> new ScoreWork.Input(task, share, crew.device()))
+                                .toList());
+
+        context.stages().report(JobEvent.phase("registering", 0.95));
+        List<OutputShare.Done> parts =
+                outputs.stream().map(ScoreWork.Output::done).toList();
+        Written written = parts.stream().map(OutputShare.Done::written).reduce(Written.NONE, Written::plus);
+        Scores.Sums sums = outputs.stream()
+                .map(ScoreWork.Output::sums)
+                .reduce(Scores.Sums::plus)
+                .orElseThrow();
+        return new ScoreTask.Done(
+                OutputShare.register(context, shares, parts),
+                new ScoreResult.Rows(written.read(), written.rows(), sums.rows()),
+                written.badRows(),
+                sums.metrics(),
+                crew.device(),
+                crew.workers(),
+                crew.warnings());
+    }
+}

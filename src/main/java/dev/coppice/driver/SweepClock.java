@@ -1,0 +1,118 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.TaskChannel;
+import dev.coppice.cluster.Workplace;
+import dev.coppice.cuda.DeviceMemory;
+import dev.coppice.cuda.Gpu;
+import dev.coppice.forest.Matrix;
+import dev.coppice.forest.Output;
+import dev.coppice.forest.Precision;
+import dev.coppice.forest.engine.Engine;
+import dev.coppice.forest.engine.Placement;
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import dev.coppice.frame.FrameSettings;
+import dev.coppice.frame.Parallel;
+import dev.coppice.learn.Collective;
+import dev.coppice.model.Predictor;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.HostSettings;
+import dev.coppice.spec.SweepResult;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Times one worker's phases of a sample. Each ends when every worker has reached its end. */
+final class SweepClock {
+    record Timing(double load, double fit, double predict, int rounds, SweepResult.Hardware hardware) {}
+
+    private final Workplace place;
+    private final Collective workers;
+    private final Device device;
+    private long last = System.nanoTime();
+    private double load;
+    private double fit;
+
+    SweepClock(Workplace place, Collective workers, Device device) {
+        this.place = place;
+        this.workers = workers;
+        this.device = device;
+    }
+
+    void loaded() {
+        load = lap();
+    }
+
+    void fitted() {
+        fit = lap();
+    }
+
+    /** Predicts the rows as a {@code score} job would. Loading the model into the engine is not counted. */
+    Timing predict(Predictor predictor, Blocks rows, int rounds) {
+        AtomicLong count = new AtomicLong();
+        try (Engine engine =
+                predictor.load(ForestScorer.RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU)) {
+            lap();
+            workers.together(() -> {
+                for (int i = 0; i < rows.size(); i++) {
+                    place.throwIfStopped();
+                    try (Block block = rows.open(i)) {
+                        predict(engine, predictor, block);
+                        count.addAndGet(block.rows());
+                    }
+                }
+            });
+            double predict = lap();
+            FrameSettings share = place.share();
+            String gpu = device == Device.CUDA ? Gpu.get().name() : null;
+            return new Timing(
+                    load,
+                    fit,
+                    predict,
+                    rounds,
+                    new SweepResult.Hardware(
+                            TaskChannel.host(),
+                            HostSettings.processor(),
+                            share.threads(),
+                            share.memoryBytes(),
+                            gpu,
+                            count.get()));
+        }
+    }
+
+    private void predict(Engine engine, Predictor predictor, Block block) {
+        Precision precision = predictor.precision();
+        int width = predictor.width(Output.VALUE);
+        long rowBytes = (long) width * precision.bytes();
+        if (device == Device.CUDA) {
+            try (DeviceMemory out = Gpu.get().allocate(block.rows() * rowBytes)) {
+                engine.predictOnDevice(block.features(), precision, block.rows(), Output.VALUE, out.address());
+            }
+            return;
+        }
+        Matrix rows = new Matrix(
+                MemorySegment.ofAddress(block.features()).reinterpret(Long.MAX_VALUE),
+                precision,
+                block.rows(),
+                predictor.features());
+        int each = Math.ceilDiv(block.rows(), place.share().threads());
+        Parallel.map(Math.ceilDiv(block.rows(), each), place.share().threads(), part -> {
+            Matrix own = rows.slice(part * each, Math.min(each, block.rows() - part * each));
+            // Confined memory keeps the engine from spreading over cores that are other workers'.
+            try (Arena arena = Arena.ofConfined()) {
+                engine.predict(
+                        own,
+                        Output.VALUE,
+                        new Matrix(arena.allocate(own.rows() * rowBytes), precision, own.rows(), width));
+                return part;
+            }
+        });
+    }
+
+    private double lap() {
+        workers.together(() -> {});
+        long before = last;
+        last = System.nanoTime();
+        return (last - before) / 1e9;
+    }
+}

@@ -1,0 +1,124 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Crew;
+import dev.coppice.cluster.Stages;
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.learn.Tracker;
+import dev.coppice.spec.DriverRequest;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.SweepRequest;
+import dev.coppice.spec.SweepResult;
+import dev.coppice.spec.TrainTask;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A {@code sweep} job on the driver. Each sample is stored when it ends, so another attempt repeats none. */
+final class SweepJob {
+    /** A worker with this much more than an even share of the rows holds the others up. */
+    private static final double UNEVEN = 1.25;
+
+    private final DriverRequest.Sweep request;
+    private final DriverRequest.Train train;
+    private final JobContext context;
+
+    SweepJob(DriverRequest.Sweep request, JobContext context) {
+        this.request = request;
+        this.train = request.train();
+        this.context = context;
+    }
+
+    SweepResult run() {
+        Stages stages = context.stages();
+        int most = request.workerCounts().getLast();
+        Crew crew = stages.acquire(train.task().device(), most);
+        if (crew.workers() < most) {
+            throw new CoppiceException(
+                    ErrorCode.WORKER_LOST,
+                    "The sweep needs %d workers, and the pool has only %d left.".formatted(most, crew.workers()));
+        }
+        List<SweepResult.Sample> samples =
+                new ArrayList<>(JsonFiles.readAll(context.storage(), train.checkpoints(), SweepResult.Sample.class));
+        double runs = (double) request.samples() * request.workerCounts().size() + 1;
+
+        // A first run would also time each worker's JIT compiler, and the filling of its file cache.
+        stages.report(JobEvent.phase("warming up", samples.size() / runs));
+        var _ = sample(crew, 0);
+
+        // In turns, so that a slow spell of the machines falls on every number of workers.
+        for (int index = 0; index < request.samples(); index++) {
+            for (int workers : request.workerCounts()) {
+                int wanted = index;
+                if (samples.stream().noneMatch(done -> done.workers() == workers && done.sample() == wanted)) {
+                    stages.report(JobEvent.phase(
+                            "sample %d of %d, on %d worker(s)".formatted(index + 1, request.samples(), workers),
+                            (samples.size() + 1) / runs));
+                    samples.add(sample(new Crew(crew.device(), workers, List.of()), index));
+                    JsonFiles.write(
+                            context.storage(),
+                            train.checkpoints().child(workers + "-" + index + ".json"),
+                            samples.getLast());
+                }
+            }
+        }
+        samples.sort(Comparator.comparingInt(SweepResult.Sample::workers).thenComparingInt(SweepResult.Sample::sample));
+        List<String> warnings = Stream.of(
+                        train.task().warnings().stream(),
+                        crew.warnings().stream(),
+                        samples.stream().flatMap(SweepJob::uneven).distinct())
+                .flatMap(each -> each)
+                .toList();
+        return new SweepResult(request.scaling(), crew.device(), samples, SweepSummary.of(samples), warnings);
+    }
+
+    private SweepResult.Sample sample(Crew crew, int index) {
+        TrainTask task =
+                request.scaling() == SweepRequest.Scaling.WEAK ? train.task().repeated(crew.workers()) : train.task();
+        // The phases within a sample would make the job's progress jump back.
+        JobContext quiet = new JobContext(context.stages().quiet(), context.storage(), context.inspector());
+        Stages stages = quiet.stages();
+        try (Fitting fitting = new Fitting(quiet, crew, train.pipeline());
+                Tracker tracker = stages.tracker(crew.workers())) {
+            Preparation preparation = Preparation.of(task, train.pipeline().start(), fitting, crew, stages);
+            String address = tracker == null ? null : tracker.address();
+            List<SweepClock.Timing> timings = stages.run(
+                    task.clusters() ? new KMeansSweepWork() : new SweepWork(),
+                    preparation.rows(preparation.setup(), crew.workers(), null).stream()
+                            .map(rows -> new SweepWork.Input(rows, address))
+                            .toList());
+            return sample(index, preparation.seconds(), timings);
+        }
+    }
+
+    private static SweepResult.Sample sample(int index, double preparing, List<SweepClock.Timing> timings) {
+        SweepClock.Timing first = timings.getFirst();
+        double load = preparing + first.load();
+        List<SweepResult.Hardware> hardware =
+                timings.stream().map(SweepClock.Timing::hardware).toList();
+        return new SweepResult.Sample(
+                timings.size(),
+                index,
+                hardware.stream().mapToLong(SweepResult.Hardware::rows).sum(),
+                first.rounds(),
+                new SweepResult.Phases(
+                        SweepSummary.rounded(load),
+                        SweepSummary.rounded(first.fit()),
+                        SweepSummary.rounded(first.predict()),
+                        SweepSummary.rounded(load + first.fit() + first.predict())),
+                hardware);
+    }
+
+    private static Stream<String> uneven(SweepResult.Sample sample) {
+        long most = sample.hardware().stream()
+                .mapToLong(SweepResult.Hardware::rows)
+                .max()
+                .orElseThrow();
+        return most > UNEVEN * sample.rows() / sample.workers()
+                ? Stream.of(
+                        "One of %d workers had %d of the %d rows, since a text file or a row group is read by one worker. More and smaller ones would scale better."
+                                .formatted(sample.workers(), most, sample.rows()))
+                : Stream.of();
+    }
+}

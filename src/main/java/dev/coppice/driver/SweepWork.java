@@ -1,0 +1,33 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Work;
+import dev.coppice.cluster.Workplace;
+import dev.coppice.learn.Checkpoint;
+import dev.coppice.learn.Collective;
+import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.Manifest;
+import dev.coppice.model.Predictor;
+import org.jspecify.annotations.Nullable;
+
+/** One worker's part in one sample of a sweep over XGBoost. */
+record SweepWork() implements Work<SweepWork.Input, SweepClock.Timing> {
+    /** @param tracker where the workers meet, or null for one alone */
+    record Input(WorkerRows.Input rows, @Nullable String tracker) {}
+
+    @Override
+    public SweepClock.Timing run(Input input, Workplace place) {
+        TrainingSetup setup = input.rows().setup();
+        try (Collective workers = Collective.join(input.tracker(), place.rank())) {
+            SweepClock clock = new SweepClock(place, workers, setup.device());
+            try (WorkerTraining training = new WorkerTraining(input.rows(), place, workers, () -> {})) {
+                clock.loaded();
+                Checkpoint model = training.advance(setup, null, place::throwIfStopped);
+                clock.fitted();
+                return clock.predict(
+                        Predictor.read(model.model(), Manifest.RoundsServed.ALL),
+                        training.trainingRows(),
+                        model.rounds());
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Crew;
+import dev.coppice.cluster.Shuffle;
+import dev.coppice.frame.Outcome;
+import dev.coppice.frame.Scan;
+import dev.coppice.pipeline.SortRanges;
+import dev.coppice.pipeline.Step;
+import dev.coppice.pipeline.TablePlan;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.Split;
+import dev.coppice.spec.Splits;
+import dev.coppice.spec.TransformResult;
+import dev.coppice.storage.Location;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One whole-table step on the driver: it chooses the partitions, and has the workers exchange and write their rows. */
+final class TableStepRun {
+    private static final int MAX_PARTITIONS = 4096;
+
+    /** So few cells are not worth a stage to measure them. */
+    private static final long FEW_CELLS = 1 << 20;
+
+    private static final int MIN_SAMPLE = 4096;
+    private static final int SAMPLE_A_PARTITION = 64;
+
+    /** What the step did, and the files that it wrote. */
+    record Done(TransformResult.TableStep report, Outcome outcome, Snapshot output, List<String> warnings) {}
+
+    private final JobContext context;
+    private final Step.WholeTable step;
+    private final List<Scan> tables;
+    private final List<TableShare> shares;
+    private final TablePlan plan;
+
+    /** @param tables one for each side, whose splits are yet to be chosen */
+    TableStepRun(JobContext context, Crew crew, List<Scan> tables, Step.WholeTable step) {
+        this.context = context;
+        this.step = step;
+        this.tables = tables;
+        List<List<List<Split>>> splits = tables.stream()
+                .map(table -> Splits.balance(table.snapshot(), crew.workers()))
+                .toList();
+        shares = IntStream.range(0, crew.workers())
+                .mapToObj(rank -> IntStream.range(0, tables.size())
+                        .mapToObj(side ->
+                                tables.get(side).withSplits(splits.get(side).get(rank)))
+                        .toList())
+                .map(scans -> new TableShare(scans, step, crew.device()))
+                .toList();
+        plan = shares.getFirst().plan();
+    }
+
+    Done run(Location folder, double progress) {
+        context.stages().report(JobEvent.phase(plan.name(), progress));
+        int partitions = partitions();
+        List<SortRanges.Key> bounds = bounds(partitions);
+        TableWork.Output all = Shuffle.run(
+                        context.stages(),
+                        new TableWork(),
+                        shares.stream()
+                                .map(share -> new TableWork.Input(share, shares.size(), partitions, bounds, folder))
+                                .toList())
+                .stream()
+                .reduce(TableWork.Output::plus)
+                .orElseThrow();
+        Outcome outcome = all.outcome();
+        boolean joins = step instanceof Step.Join;
+        return new Done(
+                new TransformResult.TableStep(
+                        plan.name(),
+                        outcome.inputs().getFirst().rows(),
+                        outcome.rows(),
+                        partitions,
+                        joins ? outcome.inputs().getLast().rows() : null,
+                        joins ? outcome.unmatched() : null,
+                        joins ? outcome.multiplied() : null),
+                outcome,
+                PartFiles.register(context.inspector(), PartFiles.withoutEmpty(context.storage(), all.parts())),
+                warnings(outcome, partitions));
+    }
+
+    /** As many for each worker. */
+    private int partitions() {
+        long cells = tables.getLast().snapshot().rows()
+                * plan.operation().sides().getLast().columns().size();
+        double needed = cells <= FEW_CELLS
+                ? 1
+                : context.stages().run(new SurveyWork(), shares).stream()
+                        .mapToDouble(Double::doubleValue)
+                        .sum();
+        return shares.size()
+                * Math.clamp((long) Math.ceil(needed / shares.size()), 1, Math.ceilDiv(MAX_PARTITIONS, shares.size()));
+    }
+
+    private List<SortRanges.Key> bounds(int partitions) {
+        if (step instanceof Step.Shuffle) {
+            return SortRanges.evenBounds(partitions);
+        }
+        if (!(step instanceof Step.Sort) || partitions == 1) {
+            return List.of();
+        }
+        double wanted = Math.max(MIN_SAMPLE, SAMPLE_A_PARTITION * partitions);
+        double fraction =
+                Math.min(1, wanted / Math.max(1, tables.getFirst().snapshot().rows()));
+        List<SampleWork.Input> inputs = shares.stream()
+                .map(share -> new SampleWork.Input(share, fraction))
+                .toList();
+        return plan.ranges()
+                .bounds(
+                        context.stages().run(new SampleWork(), inputs).stream()
+                                .flatMap(output -> output.keys().stream())
+                                .toList(),
+                        partitions);
+    }
+
+    private List<String> warnings(Outcome outcome, int partitions) {
+        List<String> warnings = new ArrayList<>();
+        if (step instanceof Step.Join join && outcome.unmatched() > 0) {
+            warnings.add("%d rows matched no row of '%s', and %s."
+                    .formatted(
+                            outcome.unmatched(),
+                            join.dataset(),
+                            join.how() == Step.How.INNER ? "were dropped" : "lack its columns"));
+        }
+        if (step instanceof Step.Join join && outcome.multiplied() > 0) {
+            warnings.add("%d rows matched several rows of '%s', and were repeated for each."
+                    .formatted(outcome.multiplied(), join.dataset()));
+        }
+        if (outcome.onHost() > 0) {
+            warnings.add("%d of the %d partitions of '%s' did not fit on the GPU, and ran on the CPU."
+                    .formatted(outcome.onHost(), partitions, plan.name()));
+        }
+        return warnings;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.coppice.driver;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.frame.ValueCounts;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Parent;
+import dev.coppice.spec.TrainTask;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The features of a model, with the categories that its training rows hold. */
+record Vocabularies(List<Feature> features, List<String> warnings) {
+    static final int MAX_CATEGORIES = 100_000;
+
+    /** With fewer rows than this, values that never repeat prove nothing. */
+    static final int ID_MIN_ROWS = 100;
+
+    static Vocabularies of(TrainTask task, Map<String, ValueCounts> counts) {
+        if (task.parent() != null) {
+            return frozen(task.parent(), counts);
+        }
+        List<Feature> features = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
+        for (Column column : task.features()) {
+            ValueCounts values = task.categorical().contains(column.name()) ? counts.get(column.name()) : null;
+            if (values == null) {
+                features.add(new Feature(column.name(), column.type(), null));
+            } else if (values.overflowed()) {
+                warnings.add(tooMany(task, column));
+            } else {
+                features.add(new Feature(
+                        column.name(), column.type(), sorted(values.train().keySet(), column.type())));
+                long rows = values.train().values().stream()
+                        .mapToLong(Long::longValue)
+                        .sum();
+                if (rows >= ID_MIN_ROWS && values.train().size() > 0.9 * rows) {
+                    warnings.add(FeatureWarnings.id(column.name()));
+                }
+            }
+        }
+        if (features.isEmpty()) {
+            throw new CoppiceException(ErrorCode.INVALID_DATA, "No feature is left. " + String.join(" ", warnings));
+        }
+        return new Vocabularies(features, warnings);
+    }
+
+    /** New codes would change what the parent's splits mean, so its categories stay as they are. */
+    private static Vocabularies frozen(Parent parent, Map<String, ValueCounts> counts) {
+        List<String> warnings = new ArrayList<>();
+        for (Feature feature : parent.features()) {
+            ValueCounts values = counts.get(feature.name());
+            if (values != null && feature.categories() != null) {
+                Set<String> known = Set.copyOf(feature.categories());
+                long rows = values.train().entrySet().stream()
+                        .filter(value -> !known.contains(value.getKey()))
+                        .mapToLong(Map.Entry::getValue)
+                        .sum();
+                if (rows > 0 || values.overflowed()) {
+                    warnings.add(
+                            "Feature '%s' has categories that %s does not know, in %s training rows. They count as missing."
+                                    .formatted(
+                                            feature.name(), parent.reference(), values.overflowed() ? "many" : rows));
+                }
+            }
+        }
+        return new Vocabularies(parent.features(), warnings);
+    }
+
+    /** Values in their type's own order, so that codes depend on neither the workers nor the device. */
+    static List<String> sorted(Collection<String> values, ColumnType type) {
+        Comparator<String> order = switch (type) {
+            case INTEGER -> Comparator.comparingLong(Long::parseLong);
+            case DOUBLE -> Comparator.comparingDouble(Double::parseDouble);
+            case BOOLEAN, STRING, TIMESTAMP, UNSUPPORTED -> Comparator.naturalOrder();
+        };
+        return values.stream().distinct().sorted(order).toList();
+    }
+
+    /** A feature that the user asked for is refused; one that came by default is left out. */
+    private static String tooMany(TrainTask task, Column column) {
+        String fact = "'" + column.name() + "' has more than " + MAX_CATEGORIES + " categories and looks like an id";
+        if (task.request().features() != null || column.type() != ColumnType.STRING) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_DATA, "Cannot train: " + fact + ". Leave it out, or derive a coarser column.");
+        }
+        return "Column " + fact + ", so it was left out.";
+    }
+}

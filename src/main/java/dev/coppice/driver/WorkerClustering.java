@@ -1,0 +1,159 @@
+package dev.coppice.driver;
+
+import dev.coppice.cluster.Workplace;
+import dev.coppice.drift.PredictionKind;
+import dev.coppice.frame.Block;
+import dev.coppice.frame.Blocks;
+import dev.coppice.kmeans.KMeans;
+import dev.coppice.kmeans.Passes;
+import dev.coppice.kmeans.Points;
+import dev.coppice.learn.Collective;
+import dev.coppice.learn.Trainer;
+import dev.coppice.learn.TrainingSetup;
+import dev.coppice.model.CentresFile;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.JobEvent;
+import dev.coppice.spec.TrainResult;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One worker's rows, and the k-means that it runs on them with the other workers. All of them make the same calls. Closing it frees the rows. */
+final class WorkerClustering implements AutoCloseable {
+    private final long start = System.nanoTime();
+    private final TrainingSetup setup;
+    private final Workplace place;
+    private final Collective workers;
+    private final WorkerRows rows;
+    private final TrainResult.Rows counts;
+    private final List<String> warnings = new ArrayList<>();
+    private final long prepared;
+
+    WorkerClustering(WorkerRows.Input input, Workplace place, Collective workers) {
+        this.setup = input.setup();
+        this.place = place;
+        this.workers = workers;
+        rows = new WorkerRows(input, place);
+        try {
+            workers.together(rows::prepare);
+            counts = rows.count(workers);
+            warnings.addAll(Weights.check(input.label(), rows.parts(counts), setup, workers));
+        } catch (RuntimeException | Error e) {
+            rows.close();
+            throw e;
+        }
+        prepared = System.nanoTime();
+    }
+
+    KMeans.Fit fit(Consumer<JobEvent> progress) {
+        KMeans.Listener listener = new KMeans.Listener() {
+            @Override
+            public void throwIfStopped() {
+                place.throwIfStopped();
+            }
+
+            @Override
+            public void seeded() {
+                progress.accept(JobEvent.phase("training", TrainJob.TRAINING_STARTS));
+            }
+
+            @Override
+            public void iterationEnded(int iteration, double inertia) {
+                progress.accept(new JobEvent(
+                        "training",
+                        TrainJob.progress((iteration + 1.0) / setup.rounds()),
+                        iteration,
+                        Map.of("inertia", inertia)));
+            }
+        };
+        progress.accept(JobEvent.phase("seeding", TrainJob.TRAINING_STARTS));
+        return over(
+                rows.train(),
+                passes -> new KMeans(KMeans.Settings.of(setup.params(), setup.rounds()), passes, workers, listener)
+                        .fit(setup.features().stream().map(Feature::name).toList(), counts.train()));
+    }
+
+    /** Measures the fit on any held-out rows, and describes it for the driver. */
+    WorkerTraining.Output finish(KMeans.Fit fit) {
+        warnings.addAll(fit.warnings());
+        Map<String, Map<String, Double>> metrics = new LinkedHashMap<>();
+        rows.parts(counts)
+                .forEach((part, blocks) -> metrics.put(
+                        part, Map.of("inertia", part.equals("train") ? fit.inertia() : inertia(fit, part, blocks))));
+        warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
+        BaselineRecorder baseline = new BaselineRecorder(PredictionKind.CLUSTER);
+        // The sizes are already those of all workers.
+        if (workers.rank() == 0) {
+            baseline.clustered(
+                    fit.sizes(),
+                    counts.train()
+                            - fit.sizes().stream().mapToLong(Long::longValue).sum());
+        }
+        boolean spilled = workers.sum(rows.train().spilled() ? 1 : 0)[0] > 0;
+        Trainer.Trained trained = new Trainer.Trained(
+                CentresFile.write(fit.centres()),
+                setup.device(),
+                fit.iterations(),
+                metrics,
+                Map.of(),
+                List.of(),
+                spilled);
+        return new WorkerTraining.Output(
+                workers.rank() == 0 ? trained : trained.withoutModel(),
+                fit.sizes(),
+                setup.params(),
+                WorkerTraining.hash(trained),
+                counts,
+                rows.badRows(),
+                baseline.finish(rows.train(), setup.features().size(), setup.device()),
+                warnings,
+                (prepared - start) / 1e9,
+                (System.nanoTime() - prepared) / 1e9);
+    }
+
+    private double inertia(KMeans.Fit fit, String part, Blocks blocks) {
+        long all = part.equals("test") ? Objects.requireNonNull(counts.test()) : counts.validation();
+        KMeans.Measured measured = over(blocks, passes -> KMeans.measure(fit.centres(), passes, workers, all));
+        if (measured.rows() < all) {
+            warnings.add(
+                    "%d of the %s rows lack every feature or lie too far away to measure, and add nothing to their inertia."
+                            .formatted(all - measured.rows(), part));
+        }
+        return measured.inertia();
+    }
+
+    private <T> T over(Blocks blocks, Function<Passes, T> work) {
+        Points points = visitor -> {
+            for (int i = 0; i < blocks.size(); i++) {
+                try (Block block = blocks.open(i)) {
+                    visitor.accept(new Points.Chunk(block.rows(), block.features(), block.labels(), block.weights()));
+                }
+            }
+        };
+        List<Passes> opened = new ArrayList<>();
+        try {
+            // One worker's card may have no room for it.
+            workers.together(() -> opened.add(
+                    setup.device() == Device.CUDA
+                            ? Passes.onGpu(points, place::throwIfStopped)
+                            : Passes.onCpu(points, place.share().threads(), place::throwIfStopped)));
+            return work.apply(opened.getFirst());
+        } finally {
+            opened.forEach(Passes::close);
+        }
+    }
+
+    Blocks trainingRows() {
+        return rows.train();
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.coppice.jobs.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.forest.Forest;
+import dev.coppice.forest.ForestFeature;
+import dev.coppice.forest.Library;
+import dev.coppice.forest.Output;
+import dev.coppice.model.Classes;
+import dev.coppice.model.Model;
+import dev.coppice.model.Outcomes;
+import dev.coppice.model.Provenance;
+import dev.coppice.pipeline.Feature;
+import dev.coppice.pipeline.FittedPipeline;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Step;
+import dev.coppice.serving.Served;
+import dev.coppice.spec.Json;
+import dev.coppice.spec.Objectives;
+import dev.coppice.spec.Parent;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.storage.Location;
+import dev.coppice.table.Column;
+import dev.coppice.table.Schema;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The version in a request's {@code continueFrom}, and the checks that keep its trees' meaning as it is. */
+public final class Continuation {
+    private final Model model;
+    private final Forest forest;
+    private final Location bundle;
+    private final String reference;
+    private final Provenance.@Nullable Training training;
+
+    public Continuation(Served served, TrainRequest request) {
+        model = served.model();
+        bundle = served.version().bundle();
+        reference = served.version().model() + "@" + served.version().version();
+        training = model.manifest().provenance().training();
+        forest = model.forest().orElseThrow(() -> refused("it is not a model of trees."));
+        if (request.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST || params().containsKey("trees")) {
+            throw refused("a random forest cannot be added to. Train a new one with more trees.");
+        }
+        if (training == null) {
+            checkImported();
+        }
+    }
+
+    /** A library's file does not say how its categories were coded, or what several targets or quantiles were. */
+    private void checkImported() {
+        String objective = forest.objective();
+        if (forest.library() != Library.XGBOOST) {
+            throw refused("it is not an XGBoost model.");
+        }
+        if (forest.features().stream().anyMatch(ForestFeature::categorical)) {
+            throw refused("it was imported, and has categorical features.");
+        }
+        if (!requireNonNull(ParameterRules.find("objective")).accepts().test(objective)
+                || objective.equals("reg:quantileerror")
+                || (forest.width(Output.VALUE) > 1 && !objective.equals(Objectives.MULTICLASS))) {
+            throw refused("it was imported, with the objective %s and %d outputs."
+                    .formatted(objective, forest.width(Output.VALUE)));
+        }
+    }
+
+    /** The parameters that the job starts from. */
+    Map<String, Object> params() {
+        if (training != null) {
+            return training.params();
+        }
+        return forest.objective().equals(Objectives.MULTICLASS)
+                ? Map.of("objective", forest.objective(), "num_class", forest.width(Output.VALUE))
+                : Map.of("objective", forest.objective());
+    }
+
+    /**
+     * The version's steps with their state. If the request has any, it chooses its own rows: it either repeats the
+     * version's other steps around its own choice, or has none, and its choice comes last.
+     */
+    public FittedPipeline pipeline(FittedPipeline requested) {
+        List<Step> asked = requested.steps();
+        List<Step> own = model.manifest().steps();
+        List<Step> shaping =
+                own.stream().filter(step -> !(step instanceof Step.RowChoosing)).toList();
+        List<Step> steps = new ArrayList<>();
+        if (asked.stream().allMatch(Step.RowChoosing.class::isInstance)) {
+            steps.addAll(asked.isEmpty() ? own : shaping);
+            steps.addAll(asked);
+        } else if (training == null) {
+            // An imported model has no steps, so these are what makes its features.
+            steps.addAll(asked);
+        } else {
+            Deque<Step> left = new ArrayDeque<>(shaping);
+            asked.forEach(step -> steps.add(step instanceof Step.RowChoosing ? step : same(step, left.poll())));
+            if (!left.isEmpty()) {
+                throw otherSteps("lacks " + Json.write(unfitted(left.getFirst())));
+            }
+        }
+        return new FittedPipeline(
+                steps,
+                Stream.concat(requested.archives().stream(), Stream.of(bundle)).toList());
+    }
+
+    private Step same(Step asked, @Nullable Step own) {
+        if (own == null || !(asked.equals(own) || asked.equals(unfitted(own)))) {
+            throw otherSteps("differs at " + Json.write(unfitted(asked)));
+        }
+        return own;
+    }
+
+    private CoppiceException otherSteps(String difference) {
+        return refused("its steps and their state are frozen, and the request " + difference
+                + ". Leave the steps out, or change only filter, sample and dropMissing.");
+    }
+
+    private static Step unfitted(Step step) {
+        return step instanceof Step.Fitted fitted ? fitted.step() : step;
+    }
+
+    /** The version's features, which the request may only repeat. */
+    FeatureChoice features(TrainRequest request, Plan plan, Column label) {
+        List<Feature> own = model.manifest().features();
+        List<Column> columns = own.stream()
+                .map(feature -> new Column(feature.name(), feature.type()))
+                .toList();
+        List<String> categorical = own.stream()
+                .filter(feature -> feature.categories() != null)
+                .map(Feature::name)
+                .toList();
+        TrainPlanner.checkTypes(columns, reference, plan.output(), "the dataset '" + request.dataset() + "'");
+        Set<String> keys = keys(columns);
+        Set<String> excluded = keys(FeatureChoice.named(plan, request.exclude(), "exclude"));
+        Set<String> named =
+                request.features() == null ? keys : keys(FeatureChoice.named(plan, request.features(), "features"));
+        if (!keys.equals(named.stream().filter(key -> !excluded.contains(key)).collect(Collectors.toSet()))
+                || keys.contains(Schema.key(label.name()))
+                || !categorical.stream()
+                        .map(Schema::key)
+                        .toList()
+                        .containsAll(keys(FeatureChoice.named(plan, request.categorical(), "categorical")))) {
+            throw refused(
+                    "its features are frozen as %s, and the request's label, features, exclude or categorical would change them."
+                            .formatted(own.stream().map(Feature::name).toList()));
+        }
+        return new FeatureChoice(columns, categorical, List.of());
+    }
+
+    private static Set<String> keys(List<Column> columns) {
+        return columns.stream().map(column -> Schema.key(column.name())).collect(Collectors.toSet());
+    }
+
+    Parent parent(TrainRequest request, Column label) {
+        Classes classes = Outcomes.classes(model, label.type());
+        String positive = classes == null ? null : classes.positive();
+        if (positive != null && request.positiveClass() != null && !positive.equals(request.positiveClass())) {
+            throw refused("it predicts the probability of '" + positive + "'. Leave 'positiveClass' out.");
+        }
+        return new Parent(
+                reference,
+                bundle,
+                forest.rounds(),
+                model.manifest().features(),
+                classes == null ? List.of() : classes.names(),
+                positive,
+                classes == null ? null : classes.threshold());
+    }
+
+    private CoppiceException refused(String reason) {
+        return new CoppiceException(ErrorCode.INVALID_REQUEST, "Cannot continue from " + reference + ": " + reason);
+    }
+}

@@ -1,0 +1,196 @@
+package dev.coppice.jobs.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.coppice.error.CoppiceException;
+import dev.coppice.error.ErrorCode;
+import dev.coppice.kmeans.KMeans;
+import dev.coppice.pipeline.Holdout;
+import dev.coppice.pipeline.Plan;
+import dev.coppice.pipeline.Step;
+import dev.coppice.spec.Device;
+import dev.coppice.spec.Objectives;
+import dev.coppice.spec.Snapshot;
+import dev.coppice.spec.TrainRequest;
+import dev.coppice.spec.TrainTask;
+import dev.coppice.spec.Validation;
+import dev.coppice.table.Column;
+import dev.coppice.table.ColumnType;
+import dev.coppice.table.Schema;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a {@code train} request against its datasets, and settles its defaults. It reads no rows. */
+public final class TrainPlanner {
+    private final List<Step> steps;
+    private final Map<String, Snapshot> snapshots;
+    private final @Nullable Continuation parent;
+
+    /**
+     * @param steps all of the job's, with those of any saved pipeline or parent
+     * @param snapshots by dataset, for each of the request's inputs
+     */
+    public TrainPlanner(List<Step> steps, Map<String, Snapshot> snapshots, @Nullable Continuation parent) {
+        this.steps = steps;
+        this.snapshots = snapshots;
+        this.parent = parent;
+    }
+
+    /** What the algorithm settles. */
+    private record Learning(
+            @Nullable Column label,
+            FeatureChoice choice,
+            Map<String, Object> params,
+            int rounds,
+            int earlyStoppingRounds,
+            List<String> warnings) {}
+
+    public TrainTask plan(TrainRequest request) {
+        Snapshot snapshot = requireNonNull(snapshots.get(request.dataset()));
+        boolean clusters = request.algorithm() == TrainRequest.Algorithm.KMEANS;
+        Validation validation =
+                requireNonNullElse(request.validation(), clusters ? Validation.NONE : Validation.DEFAULT);
+        Holdout holdout = validation.holdout();
+        Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
+        Column weight = request.weight() == null ? null : weight(plan, request.weight());
+        Learning learning = clusters ? centres(request, plan) : trees(request, plan);
+        Column label = learning.label();
+        FeatureChoice choice = learning.choice();
+        checkRoles(request, validation, learning.earlyStoppingRounds());
+        List<Column> used = Stream.concat(
+                        choice.features().stream(), Stream.concat(Stream.ofNullable(label), Stream.ofNullable(weight)))
+                .toList();
+        return new TrainTask(
+                request,
+                snapshot,
+                validation.dataset() == null ? null : measuredOn("validation", validation.dataset(), used),
+                request.test() == null
+                        ? null
+                        : measuredOn("test", request.test().dataset(), used),
+                holdout,
+                label,
+                weight == null ? null : weight.name(),
+                parent == null ? null : parent.parent(request, requireNonNull(label)),
+                choice.features(),
+                choice.categorical(),
+                learning.params(),
+                learning.rounds(),
+                learning.earlyStoppingRounds(),
+                requireNonNullElse(request.device(), Device.AUTO),
+                requireNonNullElse(request.workers(), 1),
+                Stream.concat(learning.warnings().stream(), choice.warnings().stream())
+                        .toList());
+    }
+
+    private Learning trees(TrainRequest request, Plan plan) {
+        Column label = plan.output().require(requireNonNull(request.label()), "label");
+        if (plan.isFitted(label.name())) {
+            throw invalid(
+                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
+                            .formatted(label.name()));
+        }
+        Parameters parameters = new Parameters(request, parent == null ? Map.of() : parent.params());
+        Map<String, Object> params = new LinkedHashMap<>(parameters.used());
+        checkLabel(label, params, request);
+        FeatureChoice choice =
+                parent == null ? FeatureChoice.of(request, plan, label) : parent.features(request, plan, label);
+        if (params.get("monotone_constraints") instanceof Map<?, ?> signs) {
+            params.put("monotone_constraints", choice.monotone(signs));
+        }
+        return new Learning(
+                label, choice, params, parameters.rounds(), parameters.earlyStoppingRounds(), parameters.warnings());
+    }
+
+    private static Learning centres(TrainRequest request, Plan plan) {
+        ClusteringParameters parameters = new ClusteringParameters(request);
+        FeatureChoice choice = FeatureChoice.ofNumbers(request, plan);
+        KMeans.Settings settings = parameters.settings(choice.features().size());
+        return new Learning(null, choice, settings.params(), settings.maxIterations(), 0, parameters.warnings());
+    }
+
+    private static Column weight(Plan plan, String name) {
+        Column weight = plan.output().require(name, "weight");
+        if (!isNumber(weight.type())) {
+            throw invalid("Cannot weigh rows by '%s': its type is %s. Derive a number from it."
+                    .formatted(weight.name(), weight.type()));
+        }
+        return weight;
+    }
+
+    private static void checkLabel(Column label, Map<String, Object> params, TrainRequest request) {
+        if (label.type() == ColumnType.TIMESTAMP || label.type() == ColumnType.UNSUPPORTED) {
+            throw invalid("Cannot predict '%s': its type is %s. Derive a number, a string or a boolean from it."
+                    .formatted(label.name(), label.type()));
+        }
+        Object objective = params.get("objective");
+        if (objective == null) {
+            return;
+        }
+        if (label.type() == ColumnType.STRING && !Objectives.classifies(objective.toString())) {
+            throw invalid("Cannot use the objective %s: the label '%s' is a string. Leave the objective out, or cast"
+                            .formatted(objective, label.name())
+                    + " the label.");
+        }
+        Objectives.checkOptions(request, params);
+    }
+
+    /** Checks that the rows for training, for validation and for the test are there, and apart. */
+    private static void checkRoles(TrainRequest request, Validation validation, int earlyStoppingRounds) {
+        if (validation.dataset() == null && validation.holdout() instanceof Holdout.None) {
+            if (earlyStoppingRounds > 0) {
+                throw invalid("'earlyStoppingRounds' needs validation rows, and this validation holds none out.");
+            }
+            if (request.promote() != null && request.promote().metric() != null) {
+                throw invalid("'promote.metric' needs validation rows, and this validation holds none out.");
+            }
+        }
+        String output = validation.output() == null ? null : validation.output().dataset();
+        if (request.dataset().equals(output)) {
+            throw invalid("'validation.output' would replace the training dataset. Give it another name.");
+        }
+        if (request.test() != null
+                && Arrays.asList(request.dataset(), validation.dataset(), output)
+                        .contains(request.test().dataset())) {
+            throw invalid(
+                    "'test' names '%s', which this job also uses for training or validation. A test needs rows of its own."
+                            .formatted(request.test().dataset()));
+        }
+    }
+
+    /** The snapshot of another dataset, in which the steps must give the columns that the job uses. */
+    private Snapshot measuredOn(String role, String dataset, List<Column> used) {
+        Snapshot snapshot = requireNonNull(snapshots.get(dataset));
+        String place = "the " + role + " dataset '" + dataset + "'";
+        Schema schema;
+        try {
+            schema = Plan.compile(snapshot.schema(), steps, new Holdout.All()).output();
+        } catch (CoppiceException e) {
+            throw new CoppiceException(e.code(), "Cannot apply the steps to " + place + ". " + e.getMessage(), e);
+        }
+        checkTypes(used, "the training dataset", schema, place);
+        return snapshot;
+    }
+
+    static void checkTypes(List<Column> wanted, String source, Schema schema, String place) {
+        for (Column column : wanted) {
+            ColumnType found = schema.require(column.name(), place).type();
+            if (found != column.type() && !(isNumber(found) && isNumber(column.type()))) {
+                throw invalid("Column '%s' is %s in %s, but %s in %s. Set its type in 'types'."
+                        .formatted(column.name(), column.type(), source, found, place));
+            }
+        }
+    }
+
+    private static boolean isNumber(ColumnType type) {
+        return type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
+    }
+
+    private static CoppiceException invalid(String message) {
+        return new CoppiceException(ErrorCode.INVALID_REQUEST, message);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.coppice.driver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HalvingTest {
+    @Test
+    void rungsShrinkTheFieldAndNeverBeginTooEarly() {
+        assertThat(new Halving(20, 100, 3).rungs()).containsExactly(11, 33, 100);
+        assertThat(new Halving(500, 100, 3).rungs()).containsExactly(11, 33, 100);
+        assertThat(new Halving(4, 1000, 2).rungs()).containsExactly(500, 1000);
+        assertThat(new Halving(3, 100, 3).rungs()).containsExactly(100);
+        assertThat(new Halving(20, 29, 3).rungs()).containsExactly(29);
+        assertThat(new Halving(20, 100, 1).rungs()).containsExactly(100);
+    }
+
+    @Test
+    void aRungEndsBeforeItsBestGoOn() {
+        Halving halving = new Halving(4, 40, 2);
+        List<Halving.Leg> first = beginAll(halving);
+        assertThat(first).hasSize(4);
+        double[] auc = {0.7, Double.NaN, 0.9, 0.8};
+        for (Halving.Leg leg : first) {
+            assertThat(halving.begin()).isEmpty();
+            halving.record(score(leg, "auc", auc[leg.trial()]));
+        }
+
+        assertThat(halving.progress()).isEqualTo(80.0 / 120);
+        assertThat(beginAll(halving)).containsExactly(new Halving.Leg(2, 1), new Halving.Leg(3, 1));
+        halving.record(score(new Halving.Leg(2, 1), "auc", 0.6));
+        assertThat(halving.ended()).isFalse();
+        halving.record(score(new Halving.Leg(3, 1), "auc", 0.65));
+
+        assertThat(halving.ended()).isTrue();
+        assertThat(halving.standings()).extracting(score -> score.leg().trial()).containsExactly(3, 2, 0, 1);
+        assertThat(halving.standings()).extracting(Halving.Score::seconds).containsExactly(2.0, 2.0, 1.0, 1.0);
+    }
+
+    @Test
+    void legsOfAnEarlierAttemptAreNotHandedOut() {
+        Halving halving = new Halving(3, 10, 3);
+        halving.record(score(new Halving.Leg(1, 0), "rmse", 1));
+        assertThat(beginAll(halving)).extracting(Halving.Leg::trial).containsExactly(0, 2);
+    }
+
+    private static List<Halving.Leg> beginAll(Halving halving) {
+        return Stream.generate(halving::begin)
+                .takeWhile(Optional::isPresent)
+                .map(Optional::orElseThrow)
+                .toList();
+    }
+
+    private static Halving.Score score(Halving.Leg leg, String metric, double value) {
+        return new Halving.Score(leg, 1, Map.of(metric, value), 1);
+    }
+}
