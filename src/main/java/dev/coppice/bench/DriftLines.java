@@ -18,6 +18,7 @@ import dev.coppice.pipeline.Feature;
 import dev.coppice.spec.Device;
 import dev.coppice.table.ColumnType;
 import java.lang.foreign.Arena;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -43,7 +44,7 @@ final class DriftLines {
 
     static void run(Report report) {
         report.section("Drift: scoring and counting a row, beside scoring alone; one thread, 16 trees of depth 4");
-        double most = Double.NEGATIVE_INFINITY;
+        DoubleSummaryStatistics added = new DoubleSummaryStatistics();
         for (GridCell cell : MODELS) {
             Forest forest = cell.forest(GridModel.json(cell));
             CpuForest cpu = new CpuForest(forest);
@@ -70,10 +71,11 @@ final class DriftLines {
                         seconds[0] * nanos,
                         "without drift",
                         seconds[1] * nanos);
-                most = Math.max(most, (seconds[0] - seconds[1]) * nanos);
+                added.accept((seconds[0] - seconds[1]) * nanos);
             }
         }
-        report.figure("Most that drift added to a row", "ns", most);
+        report.figure("Added to a row: the mean of those lines", "ns", added.getAverage());
+        report.figure("Added to a row: the most", "ns", added.getMax());
     }
 
     /** As a worker and the driver make it. */

@@ -77,10 +77,11 @@ public record Histogram(
             }
         }
         float rounded = (float) value + 0f;
-        int bin = edges.length;
-        for (float edge : edges) {
-            // The sign of the difference, since a comparison here is a branch that cannot be predicted.
-            bin -= Float.floatToRawIntBits(rounded - edge) >>> 31;
+        int bin = 0;
+        // A binary search by the sign of the difference, since a comparison here is a branch that cannot be predicted.
+        for (int bins = edges.length + 1; bins > 1; bins -= bins >> 1) {
+            int half = bins >> 1;
+            bin += half & ~(Float.floatToRawIntBits(rounded - edges[bin + half - 1]) >> 31);
         }
         return bin;
     }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /** Sorts a random sample of the rows that a version scores into the slots of its baseline. Thread-safe. */
 public final class TrafficCounter {
     /** What a row may cost on average, in values counted. {@code bench forest part=drift} shows what that takes. */
-    private static final int VALUES_A_ROW = 12;
+    private static final int VALUES_A_ROW = 6;
 
     /** More of one request tell little more, and would cost more than a GPU takes to score them all. */
     private static final int SAMPLES_A_REQUEST = 1024;
@@ -44,10 +44,15 @@ public final class TrafficCounter {
                 Math.ceilDiv(count, SAMPLES_A_REQUEST));
         ThreadLocalRandom random = ThreadLocalRandom.current();
         // A row of each stride, so each has the same chance, in whatever order and batches they come.
-        for (int first = 0; first < count; first += stride) {
-            int row = stride == 1 ? first : first + random.nextInt(stride);
-            if (row < count) {
-                add(features, row, prediction(predictions, row, link), stride);
+        int row = random.nextInt(stride);
+        if (row >= count) {
+            return;
+        }
+        Stripe stripe = stripes[(int) Thread.currentThread().threadId() % STRIPES];
+        // Once a request: taken for each row, the lock was over a quarter of the time.
+        synchronized (stripe) {
+            for (int next = stride; row < count; row = next + random.nextInt(stride), next += stride) {
+                add(stripe, features, row, prediction(predictions, row, link), stride);
             }
         }
     }
@@ -64,24 +69,21 @@ public final class TrafficCounter {
         return kind.of(outputs, link.kind() == Link.Kind.ARGMAX ? 1 : outputs.length);
     }
 
-    private void add(Matrix features, int row, double prediction, long weight) {
-        Stripe stripe = stripes[(int) Thread.currentThread().threadId() % STRIPES];
-        synchronized (stripe) {
-            if (stripe.weights == 0) {
-                stripe.slots = new long[slots];
-            }
-            stripe.weights += weight;
-            stripe.squaredWeights += weight * weight;
-            long[] counts = stripe.slots;
-            int last = columns.length - 1;
-            int first = 0;
-            for (int i = 0; i < last; i++) {
-                Histogram column = columns[i];
-                counts[first + column.slot(features.get(row, i))] += weight;
-                first += column.missingSlot() + 1;
-            }
-            counts[first + columns[last].slot(prediction)] += weight;
+    private void add(Stripe stripe, Matrix features, int row, double prediction, long weight) {
+        if (stripe.weights == 0) {
+            stripe.slots = new long[slots];
         }
+        stripe.weights += weight;
+        stripe.squaredWeights += weight * weight;
+        long[] counts = stripe.slots;
+        int last = columns.length - 1;
+        int first = 0;
+        for (int i = 0; i < last; i++) {
+            Histogram column = columns[i];
+            counts[first + column.slot(features.get(row, i))] += weight;
+            first += column.missingSlot() + 1;
+        }
+        counts[first + columns[last].slot(prediction)] += weight;
     }
 
     /** What has been counted since the last call. */
