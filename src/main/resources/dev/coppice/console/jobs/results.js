@@ -1,7 +1,7 @@
 // What each type of job has made.
 
 import { path } from "../api/http.js";
-import { findings, metricFigures } from "../models/measures.js";
+import { findings, headlineFigures } from "../models/measures.js";
 import { h } from "../ui/dom.js";
 import { device, duration, number, plural } from "../ui/format.js";
 import { datasetLink, versionLink } from "../ui/navigation.js";
@@ -47,7 +47,7 @@ function newVersion(result) {
     promotion && promoted(promotion),
     cautions(result),
     figures([
-      ...metricFigures(result.metrics),
+      ...headlineFigures(result.metrics),
       ["Training rows", number(rows.train)],
       ["Training time", duration(seconds.train)],
       place(result),

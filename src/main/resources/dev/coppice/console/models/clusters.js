@@ -1,4 +1,4 @@
-// A k-means model: its centres, and which of them is nearest to a row.
+// A k-means model: its centres, their rows, and which of them is nearest to a row.
 
 import { barList } from "../charts/bars.js";
 import { h } from "../ui/dom.js";
@@ -29,6 +29,14 @@ export function centresCard(features, centres) {
       "Each cluster's mean of the features, after the steps",
       cut && `. These are the first ${rows.length} by ${columns.length}; the API gives all.`,
     ],
+  });
+}
+
+/** @param {number[]} sizes */
+export function sizesCard(sizes) {
+  const bars = sizes.slice(0, MOST_ROWS).map((size, i) => ({ name: clusterName(i), size, text: number(size) }));
+  return card("Cluster sizes", barList(bars), {
+    about: bars.length < sizes.length ? `Training rows, of the first ${bars.length} clusters` : "Training rows",
   });
 }
 

@@ -4,8 +4,9 @@ import { barList } from "../charts/bars.js";
 import { div } from "../ui/dom.js";
 import { number, percent } from "../ui/format.js";
 import { card, fold } from "../ui/parts.js";
-import { datum } from "../ui/table.js";
+import { datum, table } from "../ui/table.js";
 import { classifierReport } from "./classifier.js";
+import { sizesCard } from "./clusters.js";
 
 const SHOWN = 12;
 
@@ -20,6 +21,20 @@ export const metricFigures = (metrics) =>
     ),
   );
 
+/**
+ * Those of the last part, which is the one that training saw least of.
+ * @param {Api.Measures["metrics"]} metrics
+ */
+export const headlineFigures = (metrics) => metricFigures(Object.fromEntries(Object.entries(metrics).slice(-1)));
+
+/** @param {Api.Measures["metrics"]} metrics */
+function metricsCard(metrics) {
+  /** @type {import("../ui/table.js").Column<string>[]} */
+  const columns = Object.entries(metrics).map(([part, values]) => [part, (name) => number(values[name]), "num"]);
+  const names = new Set(Object.values(metrics).flatMap((values) => Object.keys(values)));
+  return card("Metrics", table("Metrics", [...names], [["Metric", (name) => name], ...columns]));
+}
+
 /** @param {NonNullable<Api.Measures["importance"]>} features */
 function importanceCard(features) {
   const bars = features.map(({ feature, gain }) => ({ name: datum(feature), size: gain, text: percent(gain) }));
@@ -33,7 +48,13 @@ function importanceCard(features) {
  * @param {Api.Measures} measures
  * @param {Child} [beside] a card to place next to the importance
  */
-export const findings = ({ importance, classification }, beside) => [
-  div("columns", importance && importanceCard(importance), beside),
+export const findings = ({ metrics, importance, clusterSizes, classification }, beside) => [
+  div(
+    "columns",
+    Object.keys(metrics).length > 1 && metricsCard(metrics),
+    importance && importanceCard(importance),
+    clusterSizes && sizesCard(clusterSizes),
+    beside,
+  ),
   classification && classifierReport(classification),
 ];

@@ -7,7 +7,7 @@ import { datasetLink, jobLink } from "../ui/navigation.js";
 import { badge, card, code, facts, figures, fold } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 import { centresCard } from "./clusters.js";
-import { findings, metricFigures } from "./measures.js";
+import { findings, headlineFigures } from "./measures.js";
 
 /** @param {Api.Model} model */
 function description(model) {
@@ -41,7 +41,7 @@ export function overviewTab(model) {
   ]);
   return [
     figures([
-      ...metricFigures(training?.metrics ?? {}),
+      ...headlineFigures(training?.metrics ?? {}),
       ["Training rows", training && number(training.rows.train)],
       ["Features", number(model.features.length)],
       ["Trees", model.trees > 0 && number(model.trees)],

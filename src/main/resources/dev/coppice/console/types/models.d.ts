@@ -12,6 +12,7 @@ declare namespace Api {
 
   /** What training measured, by part of the rows. A job's result and a version's provenance both have it. */
   interface Measures {
+    clusterSizes?: number[];
     rows: { read: number; kept: number; train: number; validation: number; test?: number };
     rounds: number;
     params: Record<string, unknown>;

@@ -70,6 +70,23 @@ class ConsoleTrainingIT {
     }
 
     @Test
+    void clustersRowsAndPlacesOne() {
+        browser.open(service, "#/train/" + service.upload("x\n1\n2\n3\n100\n"));
+        browser.click("k-means");
+        browser.fill("Model", model);
+        browser.fill("Clusters", "2");
+        browser.click("Start");
+        browser.sees("Cluster sizes");
+
+        assertThat(browser.texts(".bars").getFirst()).isEqualToNormalizingWhitespace("Cluster 0 3 Cluster 1 1");
+        browser.click("Try a prediction");
+        browser.fill("x", "90");
+        browser.click("Predict");
+        browser.sees("distance from the nearest centres");
+        assertThat(browser.texts(".bars").getFirst()).isEqualToNormalizingWhitespace("Cluster 1 10 Cluster 0 88");
+    }
+
+    @Test
     void tunesAndRanksTheTrials() {
         beginBoosting();
         browser.click("Tune");
