@@ -14,7 +14,7 @@ public final class TrafficCounter {
     /** More of one request tell little more, and would cost more than a GPU takes to score them all. */
     private static final int SAMPLES_A_REQUEST = 1024;
 
-    private static final int STRIPES = Math.min(8, Runtime.getRuntime().availableProcessors());
+    private static final int STRIPES = Math.min(64, 2 * Runtime.getRuntime().availableProcessors());
 
     /** The counts of some of the threads, so that they seldom wait for each other. */
     private static final class Stripe {

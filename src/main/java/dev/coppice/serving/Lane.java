@@ -7,13 +7,13 @@ import dev.coppice.error.CoppiceException;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
-import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one version does in one role: for Prometheus, and since the counts were last taken. Thread-safe. */
@@ -28,10 +28,14 @@ final class Lane {
 
     private record ShadowMeters(Counter dropped, Counter rows, Counter difference, Counter disagreements) {}
 
-    private final long[] latencies = new long[Usage.BUCKETS];
+    /** Every event loop adds to these three for every answer, so they take no lock. */
+    private final List<LongAdder> latencies =
+            Stream.generate(LongAdder::new).limit(Usage.BUCKETS).toList();
+
+    private final LongAdder rows = new LongAdder();
+    private final LongAdder nanos = new LongAdder();
+
     private final Map<String, Long> errors = new HashMap<>();
-    private long rows;
-    private long nanos;
     private long dropped;
     private long skipped;
     private @Nullable String lastError;
@@ -65,11 +69,9 @@ final class Lane {
 
     void answered(int count, long took) {
         latency.record(took, TimeUnit.NANOSECONDS);
-        synchronized (this) {
-            rows += count;
-            nanos += took;
-            latencies[Usage.bucket(took)]++;
-        }
+        rows.add(count);
+        nanos.add(took);
+        latencies.get(Usage.bucket(took)).increment();
     }
 
     void failed(Throwable failure) {
@@ -106,14 +108,24 @@ final class Lane {
 
     /** What has happened since the last call. */
     synchronized Usage take() {
-        Map<Integer, Long> buckets = IntStream.range(0, latencies.length)
-                .filter(bucket -> latencies[bucket] > 0)
-                .boxed()
-                .collect(Collectors.toMap(bucket -> bucket, bucket -> latencies[bucket]));
-        Usage usage = new Usage(rows, nanos, buckets, Map.copyOf(errors), lastError, dropped, skipped, difference);
-        Arrays.fill(latencies, 0);
+        Map<Integer, Long> buckets = new HashMap<>();
+        for (int bucket = 0; bucket < Usage.BUCKETS; bucket++) {
+            long answers = latencies.get(bucket).sumThenReset();
+            if (answers > 0) {
+                buckets.put(bucket, answers);
+            }
+        }
+        Usage usage = new Usage(
+                rows.sumThenReset(),
+                nanos.sumThenReset(),
+                buckets,
+                Map.copyOf(errors),
+                lastError,
+                dropped,
+                skipped,
+                difference);
         errors.clear();
-        rows = nanos = dropped = skipped = 0;
+        dropped = skipped = 0;
         lastError = null;
         difference = Difference.NONE;
         return usage;

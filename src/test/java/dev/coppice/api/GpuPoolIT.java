@@ -46,7 +46,8 @@ class GpuPoolIT extends GpuTestBase {
         int rows = 12_000_000;
         assertThat((long) rows * WideTable.FEATURES).as("even as bins").isGreaterThan(budget);
         String share = Double.toString((double) budget / Gpu.get().totalBytes());
-        onAPool(folder, Map.of("COPPICE_WORKER_GPU_MEMORY_SHARE", share), service -> {
+        // Under the quick start, k-means on the CPU would take minutes.
+        onAPool(folder, Map.of("COPPICE_WORKER_GPU_MEMORY_SHARE", share, TestService.JVM_FLAGS, ""), service -> {
             String dataset = WideTable.register(service, rows);
             JsonNode trained = WideTable.train(service, "cuda", dataset);
             assertThat(trained.path("externalMemory").asBoolean()).isTrue();
