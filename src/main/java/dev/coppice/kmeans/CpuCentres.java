@@ -1,11 +1,10 @@
 package dev.coppice.kmeans;
 
-import com.sun.management.ThreadMXBean;
 import dev.coppice.forest.CpuPredictor;
+import dev.coppice.forest.Jit;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 
 /** Assigns rows to a model's centres on the CPU. */
@@ -33,21 +32,17 @@ public final class CpuCentres implements CpuPredictor {
 
     /** Runs the kernel until the JIT has compiled it, when it stops making objects of its vectors. Says whether it has. */
     static boolean warmUp(Duration patience) {
-        ThreadMXBean threads = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
         int features = 3;
         Tile tile = new Tile(features, WARM_UP_ROWS);
         float[] origins = new float[2 * Tile.GROUP * features];
-        for (long start = System.nanoTime(); System.nanoTime() - start < patience.toNanos(); ) {
-            long before = threads.getCurrentThreadAllocatedBytes();
+        return Jit.await(patience, _ -> {
+            long before = Jit.allocatedBytes();
             for (int rows = 1; rows <= WARM_UP_ROWS; rows++) {
                 tile.load(rows);
                 tile.assign(origins);
             }
-            if (threads.getCurrentThreadAllocatedBytes() == before) {
-                return true;
-            }
-        }
-        return false;
+            return Jit.allocatedBytes() == before;
+        });
     }
 
     @Override

@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class TestService implements AutoCloseable {
     public static final String JVM_FLAGS = "JDK_JAVA_OPTIONS";
 
-    /** It takes a fifth off the start of a service, which is most of such a test. The shared one runs without it. */
+    /** It shortens the start of a service, which is most of such a test. The shared one runs without it. */
     public static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
     private static final AtomicInteger NAMES = new AtomicInteger();

@@ -1,13 +1,12 @@
 package dev.coppice.forest.cpu;
 
-import com.sun.management.ThreadMXBean;
 import dev.coppice.forest.Forest;
+import dev.coppice.forest.Jit;
 import dev.coppice.forest.Matrix;
 import dev.coppice.forest.Output;
 import dev.coppice.forest.Precision;
 import dev.coppice.forest.SampleRows;
 import dev.coppice.forest.SyntheticForest;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -20,8 +19,6 @@ public final class CpuWarmUp {
 
     /** A loop that is not compiled makes an object of every vector, so it allocates more than this in a round. */
     private static final long QUIET_BYTES = 4096;
-
-    private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
     private CpuWarmUp() {}
 
@@ -45,23 +42,17 @@ public final class CpuWarmUp {
             for (int row = 0; row < SMALL_CALLS; row++) {
                 either.predict(rows.slice(row, 1 + row % 2), Output.VALUE, out.slice(row, 1 + row % 2));
             }
-            long before = THREADS.getCurrentThreadAllocatedBytes();
+            long before = Jit.allocatedBytes();
             slice.predict(rows, Output.VALUE, out);
             walk.predict(rows, Output.VALUE, out);
-            return THREADS.getCurrentThreadAllocatedBytes() - before;
+            return Jit.allocatedBytes() - before;
         }
     }
 
     /** Runs every kind of forest until no vector is an object, and says whether that came to pass in time. */
     public static boolean run(Duration patience) {
-        long start = System.nanoTime();
         List<Case> cases = IntStream.range(0, VARIANTS).mapToObj(Case::of).toList();
-        for (int round = 1; System.nanoTime() - start < patience.toNanos(); round++) {
-            long bytes = cases.stream().mapToLong(Case::run).sum();
-            if (bytes < QUIET_BYTES && round >= MIN_ROUNDS) {
-                return true;
-            }
-        }
-        return false;
+        return Jit.await(
+                patience, round -> cases.stream().mapToLong(Case::run).sum() < QUIET_BYTES && round >= MIN_ROUNDS);
     }
 }
