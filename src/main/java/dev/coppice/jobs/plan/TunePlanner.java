@@ -96,7 +96,7 @@ public final class TunePlanner {
         return with(Map.of());
     }
 
-    /** @param planner checks a training request, and settles its defaults */
+    /** Draws the trials. The planner checks each as a training request, and settles its defaults. */
     public TuneTask plan(Function<TrainRequest, TrainTask> planner) {
         TrainTask base = planner.apply(train());
         if (base.holdout() instanceof Holdout.None && base.validationSnapshot() == null) {
