@@ -51,7 +51,7 @@ public final class Driver {
             CompletableFuture.delayedExecutor(settings.cancelGrace().toMillis(), TimeUnit.MILLISECONDS)
                     .execute(() -> {
                         if (!answer.isDone()) {
-                            process.kill();
+                            process.dismiss();
                         }
                     });
         }
@@ -84,9 +84,20 @@ public final class Driver {
                 .map(running -> new Status(running.pid(), running.warm()));
     }
 
-    /** Sends a request and waits for its answer. */
+    /**
+     * Sends a request that is safe to repeat, and waits for its answer. If the service replaces the driver meanwhile,
+     * as for a cancelled job or a change of the lease, the new one gets the request.
+     */
     <R> R ask(DriverRequest<R> request) {
-        return call(request, 1, event -> {}).join();
+        Call<R> call = call(request, 1, event -> {});
+        try {
+            return call.join();
+        } catch (CoppiceException e) {
+            if (e.code() != ErrorCode.DRIVER_LOST || !call.process.dismissed()) {
+                throw e;
+            }
+            return call(request, 1, event -> {}).join();
+        }
     }
 
     <R> Call<R> call(DriverRequest<R> request, int attempt, Consumer<JobEvent> progress) {
@@ -105,7 +116,7 @@ public final class Driver {
         }
         runsJobs = withJobs;
         if (process != null) {
-            process.kill();
+            process.dismiss();
             process.death().join();
         }
         restart();
@@ -120,7 +131,7 @@ public final class Driver {
     synchronized void stop() {
         stopped = true;
         if (process != null) {
-            process.kill();
+            process.dismiss();
             process.death().join();
             Folders.empty(Path.of(first.host().scratchDir()));
         }

@@ -59,6 +59,7 @@ final class DriverProcess {
     private final Deque<String> lastLines = new ArrayDeque<>();
     private final CompletableFuture<CoppiceException> death = new CompletableFuture<>();
     private volatile boolean warm;
+    private volatile boolean dismissed;
 
     DriverProcess(JobSettings settings, DriverSettings first, Consumer<String> log) throws IOException {
         List<String> command = new ArrayList<>(List.of(
@@ -123,7 +124,17 @@ final class DriverProcess {
         write(Json.write(new DriverRequest.Envelope(id, 1, null)));
     }
 
-    void kill() {
+    /** Ends it at the service's own wish, whatever it has in hand. */
+    void dismiss() {
+        dismissed = true;
+        kill();
+    }
+
+    boolean dismissed() {
+        return dismissed;
+    }
+
+    private void kill() {
         process.toHandle().destroyForcibly();
     }
 
@@ -168,7 +179,7 @@ final class DriverProcess {
     private void fail(Pending call, Problem problem, boolean last) {
         if (last) {
             var _ = death.thenRun(() -> call.answer().completeExceptionally(problem.toException()));
-            kill();
+            dismiss();
         } else {
             call.answer().completeExceptionally(problem.toException());
         }
@@ -191,17 +202,25 @@ final class DriverProcess {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        CoppiceException loss = loss(status);
+        death.complete(loss);
+        pending.values().forEach(call -> call.answer().completeExceptionally(loss));
+    }
+
+    private CoppiceException loss(int status) {
+        if (dismissed) {
+            return new CoppiceException(ErrorCode.DRIVER_LOST, "The service stopped or replaced its driver.");
+        }
+        if (status == HEAP_EXHAUSTED) {
+            return new CoppiceException(
+                    ErrorCode.OUT_OF_MEMORY, "The driver ran out of Java heap. Raise COPPICE_DRIVER_HEAP.");
+        }
         String cause;
         synchronized (lastLines) {
             cause = status == 137
                     ? "It was killed, perhaps for lack of memory: lower COPPICE_WORKER_MEMORY, or sample the rows."
                     : "Its last words: " + String.join(" | ", lastLines);
         }
-        CoppiceException loss = status == HEAP_EXHAUSTED
-                ? new CoppiceException(
-                        ErrorCode.OUT_OF_MEMORY, "The driver ran out of Java heap. Raise COPPICE_DRIVER_HEAP.")
-                : new CoppiceException(ErrorCode.DRIVER_LOST, "The driver ended with status " + status + ". " + cause);
-        death.complete(loss);
-        pending.values().forEach(call -> call.answer().completeExceptionally(loss));
+        return new CoppiceException(ErrorCode.DRIVER_LOST, "The driver ended with status " + status + ". " + cause);
     }
 }

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,21 +55,22 @@ class ReplicasIT {
                             .path("state")
                             .asText())
                     .isEqualTo("cancelled");
+            long ownersDriver = driver(first);
             assertThat(body(second.get("/api/v1/cluster"), 200)
                             .at("/workers/0/pid")
                             .asLong())
-                    .isEqualTo(first.health("driver").path("pid").asLong());
+                    .isEqualTo(ownersDriver);
 
             String job = second.submit(request(dataset, "`rounds`: 1500, `params`: {`max_depth`: 3}, `model`: `once`"));
             await().atMost(PATIENCE)
                     .until(() -> first.get(job + "/logs").extract().asString().contains("round 200"));
             // Its driver goes on and finishes, so the owner wakes with a model that it must not commit.
-            signal("STOP", first);
+            signal("STOP", first.process().pid());
             JsonNode ended;
             try {
                 ended = second.awaitEnd(job);
             } finally {
-                signal("CONT", first);
+                signal("CONT", first.process().pid());
             }
 
             assertThat(ended.path("state").asText()).as(ended.toString()).isEqualTo("succeeded");
@@ -79,7 +82,14 @@ class ReplicasIT {
                     .as("the rows of both replicas")
                     .isEqualTo(2));
 
+            // Taking over replaces the driver, and this one is held still so that it has a request in hand by then.
+            signal("STOP", await().until(() -> driver(first), pid -> pid != 0 && pid != ownersDriver));
+            CompletableFuture<JsonNode> preview = CompletableFuture.supplyAsync(
+                    () -> body(first.get("/api/v1/datasets/" + dataset + "/rows?limit=3"), 200));
             second.process().kill();
+            assertThat(preview.get(PATIENCE.toSeconds(), TimeUnit.SECONDS).path("rows"))
+                    .hasSize(3);
+
             first.train(request(dataset, "`rounds`: 1"));
             assertThat(body(first.get("/api/v1/models/once/versions"), 200).path("items"))
                     .hasSize(1);
@@ -150,10 +160,12 @@ class ReplicasIT {
         return service.predict(model, "{`a`: 1, `b`: 1}").at("/predictions/0").asInt();
     }
 
-    private static void signal(String name, TestService service) throws Exception {
-        new ProcessBuilder(
-                        "bash", "-c", "kill -" + name + " " + service.process().pid())
-                .start()
-                .waitFor();
+    /** The driver's process id, or 0 while there is none. */
+    private static long driver(TestService service) {
+        return service.health("driver").path("pid").asLong();
+    }
+
+    private static void signal(String name, long pid) throws Exception {
+        new ProcessBuilder("bash", "-c", "kill -" + name + " " + pid).start().waitFor();
     }
 }
