@@ -22,6 +22,9 @@
     <duckdb.version>1.5.6.0</duckdb.version>
     <jsqlparser.version>5.4</jsqlparser.version>
     <jdbi.version>3.55.0</jdbi.version>
+    <test.flags>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
+    <!-- A service's tests are only its clients, and leave the cores to it. -->
+    <client.flags>${test.flags} -XX:TieredStopAtLevel=1</client.flags>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.options>
   </properties>
 
@@ -470,9 +473,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.6</version>
         <configuration>
-          <argLine>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+          <argLine>${test.flags}</argLine>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <test.class-archives>${project.build.directory}/class-archives</test.class-archives>
             <coppice.service.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</coppice.service.jar>
             <coppice.driver.classpath>${project.build.directory}/coppice.jar${path.separator}${project.build.directory}/worker-${flavor}/*</coppice.driver.classpath>
           </systemPropertyVariables>
@@ -486,6 +490,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <argLine>${client.flags}</argLine>
               <includes>
                 <include>**/*IT.java</include>
               </includes>
@@ -499,6 +504,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <argLine>${client.flags}</argLine>
               <includes>
                 <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
               </includes>

@@ -33,7 +33,7 @@ public final class ServiceProcess implements AutoCloseable {
     private final Queue<String> log = new ConcurrentLinkedQueue<>();
     private final URI base;
 
-    /** {@code settings} are system properties or, where a name has no dot, environment variables. */
+    /** {@code settings} are {@code -XX:} flags, system properties or, where a name has no dot, environment variables. */
     public ServiceProcess(Path dataDir, Map<String, String> settings) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -45,7 +45,9 @@ public final class ServiceProcess implements AutoCloseable {
                 "-Dcoppice.driver.classpath=" + System.getProperty("coppice.driver.classpath")));
         Map<String, String> environment = new HashMap<>();
         settings.forEach((name, value) -> {
-            if (name.contains(".")) {
+            if (name.startsWith("-XX:")) {
+                command.add(name + "=" + value);
+            } else if (name.contains(".")) {
                 command.add("-D" + name + "=" + value);
             } else {
                 environment.put(name, value);

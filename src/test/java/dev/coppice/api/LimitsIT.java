@@ -37,8 +37,8 @@ class LimitsIT {
         service = new TestService(
                 folder,
                 Map.of(
-                        TestService.JVM_FLAGS,
-                        TestService.QUICK_START + " -Xmx192m",
+                        "-XX:MaxHeapSize",
+                        "192m",
                         "COPPICE_LIMITS_UPLOAD_SIZE",
                         "2M",
                         "COPPICE_LIMITS_DECOMPRESSED_SIZE",

@@ -37,7 +37,7 @@ public final class PoolMember implements AutoCloseable {
                         master)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
-        builder.environment().put(TestService.JVM_FLAGS, TestService.QUICK_START);
+        builder.environment().put(TestService.JVM_FLAGS, QuickStart.flags());
         builder.environment().putAll(environment);
         builder.environment().put("SPARK_HOME", home.toString());
         process = builder.start();

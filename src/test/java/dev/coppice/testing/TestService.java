@@ -22,10 +22,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The packaged service with its real driver, and the calls that tests make on it most. */
 public final class TestService implements AutoCloseable {
+    /** A service without this setting gets a {@link QuickStart}. The shared one runs as a user's does. */
     public static final String JVM_FLAGS = "JDK_JAVA_OPTIONS";
-
-    /** It shortens the start of a service, which is most of such a test. The shared one runs without it. */
-    public static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static TestService shared;
@@ -43,7 +41,9 @@ public final class TestService implements AutoCloseable {
             this.settings.putAll(Postgres.shared().newCatalog());
         }
         this.settings.putIfAbsent("coppice.worker.cores", "2");
-        this.settings.putIfAbsent(JVM_FLAGS, QUICK_START);
+        if (!settings.containsKey(JVM_FLAGS)) {
+            this.settings.putAll(QuickStart.settings());
+        }
         start();
     }
 

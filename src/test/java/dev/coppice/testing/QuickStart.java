@@ -1,0 +1,83 @@
+package dev.coppice.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.storage.Folders;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * JVM flags that shorten the start of a service and its driver, which is most of a test that has its own: the quick
+ * compiler alone, and an archive of each one's classes, recorded once a build.
+ */
+final class QuickStart {
+    private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+    private static final String ARCHIVE = "-XX:SharedArchiveFile";
+
+    /** Maven sets it. A host without Maven may have no {@code jcmd} either, and records nothing. */
+    private static final String FOLDER = System.getProperty("test.class-archives");
+
+    private QuickStart() {}
+
+    /** For the environment, where a driver or a pool's member finds them. */
+    static String flags() {
+        return FOLDER == null ? QUICK_COMPILER : QUICK_COMPILER + " " + ARCHIVE + "=\"" + archive("driver") + "\"";
+    }
+
+    /** The service has another class path than its driver, and so another archive. */
+    static Map<String, String> settings() {
+        return FOLDER == null
+                ? Map.of(TestService.JVM_FLAGS, flags())
+                : Map.of(
+                        TestService.JVM_FLAGS,
+                        flags(),
+                        ARCHIVE,
+                        archive("service").toString());
+    }
+
+    private static synchronized File archive(String name) {
+        File archive = new File(FOLDER, name + ".jsa");
+        if (archive.lastModified() < new File(System.getProperty("coppice.service.jar")).lastModified()) {
+            try {
+                recordBoth();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return archive;
+    }
+
+    private static void recordBoth() throws IOException {
+        Path folder = Path.of(FOLDER, "recording").toAbsolutePath();
+        Folders.empty(Files.createDirectories(folder).getParent());
+        Map<String, String> settings = Map.of(TestService.JVM_FLAGS, QUICK_COMPILER + " -XX:+RecordDynamicDumpInfo");
+        try (TestService service = new TestService(folder, settings)) {
+            String dataset = service.upload(Tables.prices(100));
+            String model = service.train(TestService.request(dataset, "`rounds`: 2"))
+                    .path("model")
+                    .asText();
+            service.predict(model, "{`x`: 4, `colour`: `blue`, `shop`: 1}");
+            Process driver = dump(service.health("driver").path("pid").asLong(), "driver");
+            for (Process dump : new Process[] {driver, dump(service.process().pid(), "service")}) {
+                String output = new String(dump.getInputStream().readAllBytes(), UTF_8);
+                assertThat(dump.onExit().join().exitValue()).as(output).isZero();
+            }
+        }
+    }
+
+    private static Process dump(long pid, String name) throws IOException {
+        return new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(),
+                        Long.toString(pid),
+                        "VM.cds",
+                        "dynamic_dump",
+                        "\"" + new File(FOLDER, name + ".jsa") + "\"")
+                .redirectErrorStream(true)
+                .start();
+    }
+}
