@@ -54,7 +54,7 @@ final class Chromium implements AutoCloseable {
         try {
             driver = new RemoteWebDriver(service.getUrl(), options, false);
         } catch (RuntimeException e) {
-            service.close();
+            service.stop();
             throw e;
         }
     }
@@ -88,8 +88,11 @@ final class Chromium implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (service) {
+        try {
             driver.quit();
+        } finally {
+            // Its close() leaves the process running.
+            service.stop();
         }
         Folders.empty(downloads);
         Files.delete(downloads);
