@@ -7,7 +7,6 @@ import dev.coppice.storage.Folders;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
@@ -54,7 +53,7 @@ final class QuickStart {
 
     private static void recordBoth() throws IOException {
         Path folder = Path.of(FOLDER, "recording").toAbsolutePath();
-        Folders.empty(Files.createDirectories(folder).getParent());
+        Folders.empty(Path.of(FOLDER));
         Map<String, String> settings = Map.of(TestService.JVM_FLAGS, QUICK_COMPILER + " -XX:+RecordDynamicDumpInfo");
         try (TestService service = new TestService(folder, settings)) {
             String dataset = service.upload(Tables.prices(100));

@@ -55,8 +55,7 @@ public final class TestService implements AutoCloseable {
                 shared = new TestService(folder, Map.of(JVM_FLAGS, ""));
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                     shared.close();
-                    Folders.empty(folder);
-                    folder.toFile().delete();
+                    Folders.delete(folder);
                 }));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -94,7 +94,6 @@ final class Chromium implements AutoCloseable {
             // Its close() leaves the process running.
             service.stop();
         }
-        Folders.empty(downloads);
-        Files.delete(downloads);
+        Folders.delete(downloads);
     }
 }
