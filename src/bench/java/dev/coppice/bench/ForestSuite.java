@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,6 +30,8 @@ final class ForestSuite extends Suite {
 
     enum Part {
         TAXI,
+        DEPLOYED,
+        RAGGED,
         GRID,
         DRIFT
     }
@@ -47,6 +50,13 @@ final class ForestSuite extends Suite {
     @Option(names = "plot", description = "Draws the grid into this SVG file")
     @Nullable
     Path plot;
+
+    @Option(
+            names = "models",
+            description =
+                    "A folder of models, each with float32 rows in NAME.rows.f32, to measure in place of the deployed shapes")
+    @Nullable
+    Path models;
 
     @Override
     void run(Report report) {
@@ -71,20 +81,26 @@ final class ForestSuite extends Suite {
                     repeatWithAvx2(report);
                 }
             }
+            if (parts.contains(Part.DEPLOYED)) {
+                deployed(runtime, gpu, report);
+            }
+            if (parts.contains(Part.RAGGED)) {
+                ragged(runtime, gpu, report);
+            }
             if (parts.contains(Part.DRIFT) && devices.contains(Target.CPU)) {
                 DriftLines.run(report);
             }
             if (parts.contains(Part.GRID)) {
-                List<byte[]> models =
+                List<byte[]> files =
                         GridCell.ALL.parallelStream().map(GridModel::json).toList();
                 Map<String, double[]> ratios = new LinkedHashMap<>();
                 if (gpu) {
                     String title = "GPU, rows on the device";
-                    ratios.put(title, grid(title, models, (cell, model) -> onGpu(runtime, cell, model), report));
+                    ratios.put(title, grid(title, files, (cell, model) -> onGpu(runtime, cell, model), report));
                 }
                 if (devices.contains(Target.CPU)) {
                     String title = "CPU, one thread";
-                    ratios.put(title, grid(title, models, ForestSuite::onCpu, report));
+                    ratios.put(title, grid(title, files, ForestSuite::onCpu, report));
                 }
                 if (plot != null) {
                     Files.writeString(plot, GridPlot.svg(GridCell.ALL, ratios));
@@ -92,6 +108,36 @@ final class ForestSuite extends Suite {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void deployed(ForestRuntime runtime, boolean gpu, Report report) throws IOException {
+        Stream<BenchModel> each = models == null
+                ? GridCell.DEPLOYED.stream().map(BenchModel::of)
+                : BenchModel.find(models).stream().map(BenchModel::read);
+        each.forEach(model -> {
+            report.section(model.name());
+            ModelLines lines = new ModelLines(runtime, report, model);
+            if (gpu) {
+                lines.gpu();
+            }
+            if (devices.contains(Target.CPU)) {
+                lines.cpu();
+            }
+        });
+    }
+
+    private void ragged(ForestRuntime runtime, boolean gpu, Report report) {
+        report.section("Ragged forests: 1M rows on the GPU, and 10,000 on one thread of the CPU");
+        for (BenchModel model :
+                GridCell.RAGGED.parallelStream().map(BenchModel::of).toList()) {
+            ModelLines lines = new ModelLines(runtime, report, model);
+            if (gpu) {
+                lines.onDevice("GPU, " + model.name());
+            }
+            if (devices.contains(Target.CPU)) {
+                lines.oneCore("CPU, " + model.name());
+            }
         }
     }
 

@@ -11,9 +11,36 @@ import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** One generated forest and batch size of the fixed grid. */
-record GridCell(Kind kind, int features, int depth, int trees, int rows) {
+/**
+ * One generated forest and batch size.
+ *
+ * @param growth null for trees that are as full as their depth allows
+ */
+record GridCell(
+        Kind kind,
+        int features,
+        int depth,
+        int trees,
+        int rows,
+        @Nullable Growth growth) {
+    /**
+     * Trees that look trained: the leaves with most rows tend to be split first, and a few features take most splits.
+     *
+     * @param bins how many thresholds a feature draws from
+     * @param missing whether values are missing, and so splits send them both ways
+     */
+    record Growth(int leaves, int bins, boolean missing) {}
+
+    GridCell(Kind kind, int features, int depth, int trees, int rows) {
+        this(kind, features, depth, trees, rows, null);
+    }
+
+    private static GridCell ragged(Kind kind, int features, int depth, int trees, Growth growth) {
+        return new GridCell(kind, features, depth, trees, MILLION, growth);
+    }
+
     static final int CATEGORIES = 48;
 
     private static final int MILLION = 1_000_000;
@@ -51,13 +78,43 @@ record GridCell(Kind kind, int features, int depth, int trees, int rows) {
             new GridCell(Kind.FLOAT64, 8, 6, 64, MILLION),
             new GridCell(Kind.FLOAT64, 32, 8, 256, 65_536));
 
+    /** The shapes that people deploy most: small, wide, leaf-wise, a random forest, and many classes. */
+    static final List<GridCell> DEPLOYED = List.of(
+            ragged(Kind.REGRESSION, 11, 8, 100, new Growth(228, 256, false)),
+            ragged(Kind.REGRESSION, 100, 6, 1000, new Growth(61, 256, true)),
+            ragged(Kind.FLOAT64, 50, 30, 500, new Growth(255, 255, false)),
+            ragged(Kind.REGRESSION, 30, 16, 100, new Growth(5776, 256, false)),
+            ragged(Kind.MULTICLASS, 54, 8, 704, new Growth(148, 256, false)));
+
+    static final List<GridCell> RAGGED = List.of(
+            ragged(Kind.REGRESSION, 20, 10, 300, new Growth(300, 256, true)),
+            ragged(Kind.REGRESSION, 40, 12, 200, new Growth(1000, 256, false)),
+            ragged(Kind.REGRESSION, 16, 24, 50, new Growth(8000, 256, false)),
+            ragged(Kind.REGRESSION, 16, 24, 30, new Growth(30_000, 256, false)),
+            ragged(Kind.REGRESSION, 120, 8, 500, new Growth(100, 256, true)),
+            ragged(Kind.REGRESSION, 300, 7, 400, new Growth(80, 256, false)),
+            ragged(Kind.REGRESSION, 24, 9, 300, new Growth(200, 1024, false)),
+            ragged(Kind.REGRESSION, 12, 8, 300, new Growth(150, 16_384, true)),
+            ragged(Kind.FLOAT64, 30, 20, 1000, new Growth(31, 255, true)),
+            ragged(Kind.FLOAT64, 80, 40, 200, new Growth(1023, 255, false)),
+            ragged(Kind.CATEGORICAL, 40, 14, 200, new Growth(255, 256, true)),
+            ragged(Kind.MULTICLASS, 64, 14, 800, new Growth(63, 256, true)));
+
+    int bins() {
+        return growth == null ? 256 : growth.bins();
+    }
+
+    boolean hasMissing() {
+        return growth == null || growth.missing();
+    }
+
     int outputs() {
         return kind == Kind.MULTICLASS ? CLASSES : 1;
     }
 
-    /** Trees are complete to depth 10. Deeper ones are ragged, as trained ones are: 2,048 leaves at 12, 8,192 at 16. */
+    /** With no growth, trees are complete to depth 10. Deeper ones are ragged, as trained ones are: 2,048 leaves at 12, 8,192 at 16. */
     int leaves() {
-        return 1 << Math.min(depth, 5 + depth / 2);
+        return growth != null ? growth.leaves() : 1 << Math.min(depth, 5 + depth / 2);
     }
 
     boolean isCategorical(int feature) {
@@ -81,14 +138,14 @@ record GridCell(Kind kind, int features, int depth, int trees, int rows) {
                 read.rounds());
     }
 
-    /** Uniform values, of which one in fifty is missing. */
+    /** Uniform values, of which one in fifty may be missing. */
     Matrix batch(int count) {
         SplittableRandom random = new SplittableRandom(1);
         Matrix batch = Matrix.allocate(kind == Kind.FLOAT64 ? Precision.FLOAT64 : Precision.FLOAT32, count, features);
         for (int row = 0; row < count; row++) {
             for (int feature = 0; feature < features; feature++) {
                 float value = isCategorical(feature) ? random.nextInt(CATEGORIES) : random.nextFloat();
-                batch.set(row, feature, random.nextInt(50) == 0 ? Float.NaN : value);
+                batch.set(row, feature, random.nextInt(50) == 0 && hasMissing() ? Float.NaN : value);
             }
         }
         return batch;
@@ -96,6 +153,17 @@ record GridCell(Kind kind, int features, int depth, int trees, int rows) {
 
     String label() {
         String name = kind == Kind.REGRESSION ? "" : ", " + kind.name().toLowerCase(Locale.ROOT);
+        if (growth != null) {
+            return String.format(
+                    Locale.ROOT,
+                    "%d features, %,d trees of %,d leaves, depth to %d, %,d bins%s",
+                    features,
+                    trees,
+                    growth.leaves(),
+                    depth,
+                    growth.bins(),
+                    name);
+        }
         return String.format(
                 Locale.ROOT, "%d features, depth %d, %,d trees, batch %,d%s", features, depth, trees, rows, name);
     }

@@ -5,15 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.lib.json.Json;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Writes a cell's forest as XGBoost JSON. Thresholds come from 256 bins, and lie within what their ancestors leave. */
+/** Writes a cell's forest as XGBoost JSON. Thresholds come from the cell's bins, and lie within what their ancestors leave. */
 final class GridModel {
-    private static final int BINS = 256;
 
     private final GridCell cell;
     private final SplittableRandom random;
@@ -21,6 +22,9 @@ final class GridModel {
     private final int[] parents;
     private final int[] features;
     private final int[] bins;
+
+    /** The share of uniform rows that reaches each node. */
+    private final float[] covers;
 
     private GridModel(GridCell cell, int tree) {
         this.cell = cell;
@@ -30,6 +34,9 @@ final class GridModel {
         parents = new int[size];
         features = new int[size];
         bins = new int[size];
+        covers = new float[size];
+        covers[0] = 1;
+        parents[0] = Integer.MAX_VALUE;
     }
 
     static byte[] json(GridCell cell) {
@@ -78,11 +85,15 @@ final class GridModel {
     }
 
     private Map<String, Object> tree(int id) {
-        grow();
+        if (cell.growth() == null) {
+            grow();
+        } else {
+            growBestFirst();
+        }
         int size = lefts.length;
         float[] conditions = new float[size];
         for (int node = 0; node < size; node++) {
-            conditions[node] = lefts[node] > 0 ? (float) bins[node] / BINS : random.nextInt(-999, 1000) / 1e4f;
+            conditions[node] = lefts[node] > 0 ? (float) bins[node] / cell.bins() : random.nextInt(-999, 1000) / 1e4f;
         }
         int[] types = IntStream.range(0, size)
                 .map(node -> lefts[node] > 0 && cell.isCategorical(features[node]) ? 1 : 0)
@@ -113,7 +124,7 @@ final class GridModel {
         tree.put("split_indices", features);
         tree.put("split_conditions", conditions);
         tree.put("split_type", types);
-        tree.put("default_left", random.ints(size, 0, 2).toArray());
+        tree.put("default_left", random.ints(size, 0, cell.hasMissing() ? 2 : 1).toArray());
         tree.put("categories_nodes", categorical);
         tree.put(
                 "categories_segments",
@@ -127,7 +138,8 @@ final class GridModel {
                                 .limit(half)
                                 .sorted())
                         .toArray());
-        for (String unused : List.of("base_weights", "loss_changes", "sum_hessian")) {
+        tree.put("sum_hessian", covers);
+        for (String unused : List.of("base_weights", "loss_changes")) {
             tree.put(unused, new float[size]);
         }
         return tree;
@@ -135,7 +147,6 @@ final class GridModel {
 
     /** Grows level by level, as XGBoost numbers its nodes. In a ragged tree a level takes an even share of the splits left. */
     private void grow() {
-        parents[0] = Integer.MAX_VALUE;
         int size = 1;
         for (int first = 0, level = 0; level < cell.depth(); level++) {
             List<Integer> open =
@@ -156,10 +167,27 @@ final class GridModel {
         }
     }
 
+    /** Splits the leaf with the greatest gain first, which is its cover times a random factor. */
+    private void growBestFirst() {
+        record Leaf(int node, int depth, double gain) {}
+        PriorityQueue<Leaf> open =
+                new PriorityQueue<>(Comparator.comparingDouble(Leaf::gain).reversed());
+        open.add(new Leaf(0, 0, 1));
+        for (int size = 1; size < lefts.length; size += 2) {
+            Leaf leaf = open.remove();
+            split(leaf.node(), size);
+            for (int child = size; child <= size + 1 && leaf.depth() + 1 < cell.depth(); child++) {
+                open.add(new Leaf(child, leaf.depth() + 1, covers[child] * Math.exp(random.nextGaussian())));
+            }
+        }
+    }
+
     private void split(int node, int left) {
-        int feature = random.nextInt(cell.features());
+        int feature = cell.growth() == null
+                ? random.nextInt(cell.features())
+                : (int) (Math.pow(random.nextDouble(), 2) * cell.features());
         int low = 0;
-        int high = BINS;
+        int high = cell.bins();
         for (int child = node; child != 0; child = parents[child]) {
             int parent = parents[child];
             if (features[parent] == feature && child == lefts[parent]) {
@@ -170,6 +198,9 @@ final class GridModel {
         }
         features[node] = feature;
         bins[node] = high - low < 2 ? high : random.nextInt(low + 1, high);
+        float share = cell.isCategorical(feature) || high - low < 2 ? 0.5f : (float) (bins[node] - low) / (high - low);
+        covers[left] = covers[node] * share;
+        covers[left + 1] = covers[node] * (1 - share);
         lefts[node] = left;
         parents[left] = node;
         parents[left + 1] = node;

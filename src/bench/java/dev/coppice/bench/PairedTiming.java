@@ -30,7 +30,7 @@ record PairedTiming(double ours, double xgboost) {
                 XgboostPredictor peer = new XgboostPredictor(model, "cpu")) {
             Matrix all = new Matrix(arena.allocate(rows.bytes(), 64), rows.precision(), rows.rows(), rows.columns());
             rows.copyTo(all);
-            CpuForest cpu = new CpuForest(forest);
+            CpuForest cpu = CpuForest.measured(forest);
             Matrix out = Matrix.allocate(forest.precision(), batch, forest.width(Output.VALUE));
             List<Runnable> ours = new ArrayList<>();
             List<Runnable> theirs = new ArrayList<>();
@@ -80,11 +80,15 @@ record PairedTiming(double ours, double xgboost) {
     }
 
     static void requireAgreement(Matrix ours, MemorySegment floats) {
+        requireAgreement(ours, floats, 1e-5);
+    }
+
+    static void requireAgreement(Matrix ours, MemorySegment floats, double tolerance) {
         Matrix theirs = new Matrix(floats, Precision.FLOAT32, ours.rows(), ours.columns());
         for (int row = 0; row < ours.rows(); row++) {
             for (int column = 0; column < ours.columns(); column++) {
                 double expected = theirs.get(row, column);
-                if (!(Math.abs(ours.get(row, column) - expected) <= 1e-5 * Math.max(1, Math.abs(expected)))) {
+                if (!(Math.abs(ours.get(row, column) - expected) <= tolerance * Math.max(1, Math.abs(expected)))) {
                     throw new IllegalStateException(
                             "Row " + row + " is " + ours.get(row, column) + ", and should be " + expected);
                 }

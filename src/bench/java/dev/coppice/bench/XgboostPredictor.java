@@ -13,8 +13,10 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import ml.dmlc.xgboost4j.java.DMatrix;
 import ml.dmlc.xgboost4j.java.XGBoostError;
@@ -30,6 +32,7 @@ final class XgboostPredictor implements AutoCloseable {
     private final Map<String, MethodHandle> functions = new HashMap<>();
     private final Arena arena = Arena.ofConfined();
     private final MemorySegment results = arena.allocate(JAVA_LONG, 3);
+    private final List<Long> matrices = new ArrayList<>();
     private final long booster;
 
     /** Loads a JSON or UBJSON model onto "cpu", where it takes one thread, or "cuda". */
@@ -61,17 +64,36 @@ final class XgboostPredictor implements AutoCloseable {
         return predicting("XGBoosterPredictFromCudaArray", address, precision, rows, columns);
     }
 
+    /** A call that leaves SHAP values in host memory. The matrix that it needs is built here, once, from float32 rows on the host. */
+    Runnable explaining(long address, int rows, int columns) {
+        call(
+                "XGDMatrixCreateFromDense",
+                array(address, Precision.FLOAT32, rows, columns),
+                text("{\"missing\":NaN,\"nthread\":1}"),
+                results.address());
+        long matrix = results.get(JAVA_LONG, 0);
+        matrices.add(matrix);
+        long options = text(VALUES.replace("\"type\":0", "\"type\":2"));
+        long at = results.address();
+        return () ->
+                call("XGBoosterPredictFromDMatrix", booster, matrix, options, at, at + Long.BYTES, at + 2 * Long.BYTES);
+    }
+
     /** Where the last call left its float32 predictions: in the same kind of memory as its rows. */
     long predictions() {
         return results.getAtIndex(JAVA_LONG, 2);
     }
 
     private Runnable predicting(String function, long address, Precision precision, int rows, int columns) {
-        long array = text("{\"data\":[" + address + ",true],\"shape\":[" + rows + "," + columns + "],\"typestr\":\"<f"
-                + precision.bytes() + "\",\"version\":3}");
+        long array = array(address, precision, rows, columns);
         long options = text(VALUES);
         long at = results.address();
         return () -> call(function, booster, array, options, 0, at, at + Long.BYTES, at + 2 * Long.BYTES);
+    }
+
+    private long array(long address, Precision precision, int rows, int columns) {
+        return text("{\"data\":[" + address + ",true],\"shape\":[" + rows + "," + columns + "],\"typestr\":\"<f"
+                + precision.bytes() + "\",\"version\":3}");
     }
 
     private long text(String text) {
@@ -104,6 +126,7 @@ final class XgboostPredictor implements AutoCloseable {
 
     @Override
     public void close() {
+        matrices.forEach(matrix -> call("XGDMatrixFree", matrix));
         call("XGBoosterFree", booster);
         arena.close();
     }

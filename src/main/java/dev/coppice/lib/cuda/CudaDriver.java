@@ -19,6 +19,7 @@ final class CudaDriver {
     private final NativeFunction errorName = function("cuGetErrorName", 2);
 
     final NativeFunction init = function("cuInit", 1);
+    final NativeFunction deviceCount = function("cuDeviceGetCount", 1);
     final NativeFunction deviceGet = function("cuDeviceGet", 2);
     final NativeFunction deviceName = function("cuDeviceGetName", 3);
     final NativeFunction deviceMemory = function("cuDeviceTotalMem_v2", 2);
@@ -33,7 +34,11 @@ final class CudaDriver {
     final NativeFunction freeHost = function("cuMemFreeHost", 1);
     final NativeFunction pointerAttributes = function("cuPointerGetAttributes", 4);
     final NativeFunction copyAsync = function("cuMemcpyAsync", 4);
-    final NativeFunction createStream = function("cuStreamCreate", 2);
+    final NativeFunction createStream = function("cuStreamCreateWithPriority", 3);
+    final NativeFunction awaitEvent = function("cuStreamWaitEvent", 3);
+    final NativeFunction createEvent = function("cuEventCreate", 2);
+    final NativeFunction recordEvent = function("cuEventRecord", 2);
+    final NativeFunction destroyEvent = function("cuEventDestroy_v2", 1);
     final NativeFunction destroyStream = function("cuStreamDestroy_v2", 1);
     final NativeFunction synchronizeStream = function("cuStreamSynchronize", 1);
     final NativeFunction loadModule = function("cuModuleLoadData", 2);

@@ -7,13 +7,14 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /**
- * The process's first visible GPU. Thread-safe. It works in the primary context, which cuDF and XGBoost use too, so
+ * One of the process's visible GPUs. Thread-safe. It works in the primary context, which cuDF and XGBoost use too, so
  * their device addresses are good here. That context takes device memory, so it is made only when first needed.
  */
 public final class Gpu {
@@ -25,32 +26,40 @@ public final class Gpu {
     private static final int MEMORY_TYPE_HOST = 1;
     private static final int NAME_BYTES = 256;
 
-    final CudaDriver driver = new CudaDriver();
+    final CudaDriver driver;
     final AtomicLong held = new AtomicLong();
 
     private final long device;
     private final String name;
     private volatile long context;
 
-    private record Search(@Nullable Gpu gpu, String problem) {
+    private record Search(List<Gpu> gpus, String problem) {
         static final Search RESULT = run();
 
         private static Search run() {
             try {
-                return new Search(new Gpu(), "");
+                CudaDriver driver = new CudaDriver();
+                driver.call(driver.init, 0);
+                // With no device, asking for the first gives the driver's own reason.
+                int count = Math.max(1, (int) driver.result(driver.deviceCount));
+                return new Search(
+                        IntStream.range(0, count)
+                                .mapToObj(ordinal -> new Gpu(driver, ordinal))
+                                .toList(),
+                        "");
             } catch (IllegalArgumentException e) {
-                return new Search(null, "the NVIDIA driver (" + CudaDriver.LIBRARY + ") is not installed");
+                return new Search(List.of(), "the NVIDIA driver (" + CudaDriver.LIBRARY + ") is not installed");
             } catch (NoSuchElementException e) {
-                return new Search(null, "the NVIDIA driver is too old (" + e.getMessage() + ")");
+                return new Search(List.of(), "the NVIDIA driver is too old (" + e.getMessage() + ")");
             } catch (CoppiceException e) {
-                return new Search(null, "the NVIDIA driver finds no usable GPU (" + e.getMessage() + ")");
+                return new Search(List.of(), "the NVIDIA driver finds no usable GPU (" + e.getMessage() + ")");
             }
         }
     }
 
-    private Gpu() {
-        driver.call(driver.init, 0);
-        device = driver.result(driver.deviceGet, 0);
+    private Gpu(CudaDriver driver, int ordinal) {
+        this.driver = driver;
+        device = driver.result(driver.deviceGet, ordinal);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment text = arena.allocate(NAME_BYTES);
             driver.call(driver.deviceName, text.address(), NAME_BYTES - 1, device);
@@ -60,17 +69,22 @@ public final class Gpu {
 
     /** The reason why there is no usable GPU, or empty if there is one. */
     public static Optional<String> whyUnavailable() {
-        return Search.RESULT.gpu() == null ? Optional.of(Search.RESULT.problem()) : Optional.empty();
+        return Search.RESULT.gpus().isEmpty() ? Optional.of(Search.RESULT.problem()) : Optional.empty();
     }
 
+    /** The first. A worker sees no other. */
     public static Gpu get() {
-        Gpu gpu = Search.RESULT.gpu();
-        if (gpu == null) {
+        return all().getFirst();
+    }
+
+    /** At least one, in CUDA's order. */
+    public static List<Gpu> all() {
+        if (Search.RESULT.gpus().isEmpty()) {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE,
                     "Cannot use a GPU: " + Search.RESULT.problem() + ". Set the device to auto or cpu.");
         }
-        return gpu;
+        return Search.RESULT.gpus();
     }
 
     public String name() {

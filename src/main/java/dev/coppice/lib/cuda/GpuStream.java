@@ -8,6 +8,8 @@ import java.lang.foreign.MemorySegment;
 /** A queue of copies and kernels that run in order, beside those of other streams. For one thread at a time. */
 public final class GpuStream implements AutoCloseable {
     private static final int NON_BLOCKING = 1;
+    private static final int URGENT = -1;
+    private static final int UNTIMED = 2;
     private static final long LEGACY_DEFAULT = 1;
     private static final long PER_THREAD_DEFAULT = 2;
     private static final int MAX_ARGUMENTS = 24;
@@ -17,8 +19,11 @@ public final class GpuStream implements AutoCloseable {
     private final MemorySegment values = Arena.ofAuto().allocate(JAVA_LONG, MAX_ARGUMENTS);
     private final MemorySegment pointers = Arena.ofAuto().allocate(JAVA_LONG, MAX_ARGUMENTS);
 
+    /** The event by which this stream follows another, or 0 before it first does. */
+    private long event;
+
     public GpuStream(Gpu gpu) {
-        this(gpu, create(gpu));
+        this(gpu, create(gpu, 0));
     }
 
     private GpuStream(Gpu gpu, long handle) {
@@ -29,9 +34,14 @@ public final class GpuStream implements AutoCloseable {
         }
     }
 
-    private static long create(Gpu gpu) {
+    private static long create(Gpu gpu, int priority) {
         gpu.bind();
-        return gpu.driver.result(gpu.driver.createStream, NON_BLOCKING);
+        return gpu.driver.result(gpu.driver.createStream, NON_BLOCKING, priority);
+    }
+
+    /** A stream whose kernels take the next free multiprocessors, ahead of this process's other kernels. */
+    public static GpuStream urgent(Gpu gpu) {
+        return new GpuStream(gpu, create(gpu, URGENT));
     }
 
     /** CUDA's default stream of whichever thread uses it. It must not be closed. */
@@ -71,6 +81,16 @@ public final class GpuStream implements AutoCloseable {
                 0);
     }
 
+    /** Makes whatever is queued here from now on wait for all that {@code other} has queued so far. */
+    public void follow(GpuStream other) {
+        gpu.bind();
+        if (event == 0) {
+            event = gpu.driver.result(gpu.driver.createEvent, UNTIMED);
+        }
+        gpu.driver.call(gpu.driver.recordEvent, event, other.handle);
+        gpu.driver.call(gpu.driver.awaitEvent, handle, event, 0);
+    }
+
     /** Waits for all that is queued, and throws if any of it failed. */
     public void synchronize() {
         gpu.bind();
@@ -80,5 +100,8 @@ public final class GpuStream implements AutoCloseable {
     @Override
     public void close() {
         gpu.release(gpu.driver.destroyStream, handle);
+        if (event != 0) {
+            gpu.release(gpu.driver.destroyEvent, event);
+        }
     }
 }

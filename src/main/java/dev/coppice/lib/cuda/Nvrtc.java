@@ -2,18 +2,13 @@ package dev.coppice.lib.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 
 /** NVIDIA's run-time compiler for CUDA C++. Thread-safe. It needs no GPU. */
@@ -41,15 +36,6 @@ public final class Nvrtc {
                 ErrorCode.DEVICE_UNAVAILABLE,
                 "Cannot compile GPU kernels: " + LIBRARY + " was not found. Install CUDA 13's NVRTC, or set CUDA_HOME.",
                 failure);
-    }
-
-    /** The text of a resource that lies beside a class. */
-    public static String source(Class<?> owner, String resource) {
-        try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream(resource), resource)) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** Machine code for a {@link Gpu#architecture}. */

@@ -5,7 +5,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Page-locked host memory, held until closed. The GPU copies it at full speed, and kernels reach it at its address. */
 public final class PinnedMemory implements AutoCloseable {
-    private static final int MAPPED = 2;
+    /** Every GPU of the process can reach it. */
+    private static final int PORTABLE_AND_MAPPED = 3;
 
     private final Gpu gpu;
     private final MemorySegment segment;
@@ -14,7 +15,7 @@ public final class PinnedMemory implements AutoCloseable {
     PinnedMemory(Gpu gpu, long bytes) {
         this.gpu = gpu;
         gpu.bind();
-        long address = gpu.driver.result(gpu.driver.allocateHost, Math.max(1, bytes), MAPPED);
+        long address = gpu.driver.result(gpu.driver.allocateHost, Math.max(1, bytes), PORTABLE_AND_MAPPED);
         segment = MemorySegment.ofAddress(address).reinterpret(bytes);
         gpu.held.addAndGet(bytes);
     }

@@ -21,6 +21,15 @@ public final class CategoryBits {
         return first;
     }
 
+    /** Writes one split's bits on their own, from the start of {@code words[first]} on. */
+    public static void write(Tree tree, int node, SplitColumns.Column column, int[] words, int first) {
+        for (int code : tree.codes(node)) {
+            words[first + code / Integer.SIZE] |= 1 << code;
+        }
+        int missing = column.codes() - 1;
+        words[first + missing / Integer.SIZE] |= tree.missingGoesRight(node) ? 1 << missing : 0;
+    }
+
     /** Bit i is bit {@code i % 64} of word {@code i / 64}. */
     public long[] words() {
         return Arrays.copyOf(bits.toLongArray(), Math.ceilDiv(size, Long.SIZE));

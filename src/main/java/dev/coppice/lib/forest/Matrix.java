@@ -8,11 +8,19 @@ import java.util.Objects;
 
 /** A row-major view of numbers that the caller owns, on or off the heap and at any alignment. NaN is missing. */
 public record Matrix(MemorySegment data, Precision precision, int rows, int columns) {
+    /** A thread that never runs. */
+    private static final Thread ANOTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
+
     public Matrix {
         if (rows < 0 || columns < 1 || (long) rows * columns > data.byteSize() / precision.bytes()) {
             throw new IllegalArgumentException(
                     rows + " x " + columns + " " + precision + " do not fit in " + data.byteSize() + " bytes");
         }
+    }
+
+    /** Whether other threads may touch it, so that work on it can be shared among cores. */
+    public boolean isShareable() {
+        return data.isAccessibleBy(ANOTHER_THREAD);
     }
 
     public static Matrix of(float[] values, int rows, int columns) {

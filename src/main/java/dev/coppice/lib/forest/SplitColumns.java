@@ -132,6 +132,11 @@ public final class SplitColumns {
         return columns.stream().anyMatch(column -> column.kind() == kind);
     }
 
+    /** Whether every split compares a number, of which only NaN is missing. */
+    public boolean arePlain() {
+        return !has(Tree.Kind.CATEGORY) && !has(Tree.Kind.NONZERO_NUMBER);
+    }
+
     long bytes() {
         return (long) Integer.BYTES * indexes.length
                 + columns.stream()

@@ -179,6 +179,15 @@ public final class Tree {
         return numbers[leaf];
     }
 
+    /** The greatest magnitude of a leaf. */
+    public double largestLeaf() {
+        double largest = 0;
+        for (int node = 0; node < size; node++) {
+            largest = Math.max(largest, isLeaf(node) ? Math.abs(numbers[node]) : 0);
+        }
+        return largest;
+    }
+
     public double cover(int node) {
         return covers[node];
     }

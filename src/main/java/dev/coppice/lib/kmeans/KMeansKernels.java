@@ -4,10 +4,11 @@ import dev.coppice.lib.cuda.DeviceMemory;
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.GpuModule;
 import dev.coppice.lib.cuda.GpuStream;
-import dev.coppice.lib.cuda.Nvrtc;
+import dev.coppice.lib.cuda.KernelSource;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The kernels of kmeans.cu. They depend on no model, so a process compiles and loads them once, and keeps them. */
 final class KMeansKernels {
@@ -20,7 +21,22 @@ final class KMeansKernels {
     /** The features of a block's rows that lie in shared memory at once. */
     private static final int SPAN = 32;
 
-    private static @Nullable KMeansKernels loaded;
+    static final KernelSource SOURCE = new KernelSource(
+            KMeansKernels.class,
+            List.of("kmeans.cu"),
+            Map.of(
+                    "GROUP",
+                    GROUP,
+                    "THREADS",
+                    THREADS,
+                    "ROWS",
+                    ROWS_A_THREAD,
+                    "SPAN",
+                    SPAN,
+                    "EXPONENTS",
+                    ClusterSums.EXPONENTS));
+
+    private static final Map<Gpu, KMeansKernels> LOADED = new ConcurrentHashMap<>();
 
     final GpuModule.Kernel extent;
     final GpuModule.Kernel count;
@@ -38,26 +54,8 @@ final class KMeansKernels {
         nearest = module.kernel("nearest");
     }
 
-    static synchronized KMeansKernels of(Gpu gpu) {
-        if (loaded == null) {
-            loaded = new KMeansKernels(new GpuModule(gpu, compile(gpu.architecture())));
-        }
-        return loaded;
-    }
-
-    static byte[] compile(int architecture) {
-        return Nvrtc.load()
-                .compile(
-                        Nvrtc.source(KMeansKernels.class, "kmeans.cu"),
-                        architecture,
-                        List.of(
-                                // Only the multiply-adds that the CPU fuses are fused.
-                                "--fmad=false",
-                                "-DGROUP=" + GROUP,
-                                "-DTHREADS=" + THREADS,
-                                "-DROWS=" + ROWS_A_THREAD,
-                                "-DSPAN=" + SPAN,
-                                "-DEXPONENTS=" + ClusterSums.EXPONENTS));
+    static KMeansKernels of(Gpu gpu) {
+        return LOADED.computeIfAbsent(gpu, _ -> new KMeansKernels(SOURCE.load(gpu)));
     }
 
     /** The centres as {@link #nearest} reads them. The caller closes the result. */

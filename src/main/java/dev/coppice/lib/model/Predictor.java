@@ -1,6 +1,5 @@
 package dev.coppice.lib.model;
 
-import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
@@ -91,7 +90,7 @@ public sealed interface Predictor {
             if (placement != Placement.CUDA) {
                 CpuCentres.warmUpOnce();
             }
-            return runtime.load(new CpuCentres(centres), () -> new CudaCentres(Gpu.get(), centres), placement);
+            return runtime.load(new CpuCentres(centres), gpu -> new CudaCentres(gpu, centres), placement);
         }
     }
 }

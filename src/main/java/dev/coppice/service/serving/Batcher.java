@@ -28,17 +28,11 @@ final class Batcher {
         Matrix score(Matrix rows, Output output);
     }
 
-    private record Request(Matrix rows, Output output, CompletableFuture<Matrix> answer) {
-        boolean joins(Request other) {
-            return output == other.output && rows.precision() == other.rows.precision();
-        }
-    }
-
     private final Scorer scorer;
     private final Executor threads;
     private final int concurrency;
     private final long maxBytes;
-    private final Deque<Request> queue = new ArrayDeque<>();
+    private final Deque<PendingRequest> queue = new ArrayDeque<>();
     private long queuedBytes;
     private int running;
 
@@ -50,9 +44,8 @@ final class Batcher {
         this.maxBytes = maxBytes;
     }
 
-    /** The rows must already fit the model, so that one caller's mistake cannot fail another's batch. */
     CompletableFuture<Matrix> submit(Matrix rows, Output output) {
-        Request request = new Request(rows, output, new CompletableFuture<>());
+        PendingRequest request = new PendingRequest(rows, output);
         synchronized (this) {
             if (!queue.isEmpty() && queuedBytes + rows.bytes() > maxBytes) {
                 throw new CoppiceException(
@@ -71,21 +64,24 @@ final class Batcher {
     }
 
     private void drain() {
-        for (List<Request> batch = take(); !batch.isEmpty(); batch = take()) {
+        for (List<PendingRequest> batch = take(); !batch.isEmpty(); batch = take()) {
             try {
-                run(batch);
+                PendingRequest.answer(
+                        batch,
+                        scorer.score(
+                                PendingRequest.rowsOf(batch), batch.getFirst().output()));
             } catch (Throwable e) {
-                batch.forEach(request -> request.answer().completeExceptionally(e));
+                PendingRequest.fail(batch, e);
             }
         }
     }
 
     /** The oldest request and those that can join it. With none left, this runner ends. */
-    private synchronized List<Request> take() {
-        List<Request> batch = new ArrayList<>();
+    private synchronized List<PendingRequest> take() {
+        List<PendingRequest> batch = new ArrayList<>();
         long bytes = 0;
-        for (Iterator<Request> waiting = queue.iterator(); waiting.hasNext() && bytes < BATCH_BYTES; ) {
-            Request next = waiting.next();
+        for (Iterator<PendingRequest> waiting = queue.iterator(); waiting.hasNext() && bytes < BATCH_BYTES; ) {
+            PendingRequest next = waiting.next();
             if (batch.isEmpty()
                     || (next.joins(batch.getFirst()) && bytes + next.rows().bytes() <= BATCH_BYTES)) {
                 waiting.remove();
@@ -98,27 +94,5 @@ final class Batcher {
             running--;
         }
         return batch;
-    }
-
-    private void run(List<Request> batch) {
-        Request first = batch.getFirst();
-        Matrix scored = scorer.score(batch.size() == 1 ? first.rows() : joined(batch), first.output());
-        int row = 0;
-        for (Request request : batch) {
-            request.answer().complete(scored.slice(row, request.rows().rows()));
-            row += request.rows().rows();
-        }
-    }
-
-    private static Matrix joined(List<Request> batch) {
-        Matrix shape = batch.getFirst().rows();
-        int total = batch.stream().mapToInt(request -> request.rows().rows()).sum();
-        Matrix all = Matrix.allocate(shape.precision(), total, shape.columns());
-        int row = 0;
-        for (Request request : batch) {
-            request.rows().copyTo(all.slice(row, request.rows().rows()));
-            row += request.rows().rows();
-        }
-        return all;
     }
 }

@@ -10,7 +10,12 @@ import dev.coppice.lib.forest.engine.ForestEngine;
 import dev.coppice.lib.forest.engine.Placement;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Model;
+import io.smallrye.common.vertx.VertxContext;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +30,26 @@ public final class LoadedModel {
 
     private static final long STAMP_NANOS = 1_000_000;
 
+    /** A request of more rows than this is a batch already. */
+    private static final int MAX_GROUPED_ROWS = 8;
+
     private final Model model;
     private final Engine engine;
     private final Batcher batcher;
+    private final boolean groups;
+    private final Map<Thread, EventLoopBatcher> loops = new ConcurrentHashMap<>();
 
     /** The model's meters. They are set by its first request, since a model is loaded before it has a name. */
     private volatile @Nullable ModelMeters meters;
 
     private volatile long lastUsed = System.nanoTime();
 
-    LoadedModel(Model model, Engine engine, Executor threads, long queueBytes) {
+    LoadedModel(Model model, Engine engine, Executor threads, ServingSettings settings) {
         this.model = model;
         this.engine = engine;
-        this.batcher = new Batcher(this::score, threads, CONCURRENT_BATCHES, queueBytes);
+        this.batcher = new Batcher(
+                this::score, threads, CONCURRENT_BATCHES, settings.queueSize().asLongValue());
+        this.groups = settings.groupRequests() && engine.gainsFromGrouping();
     }
 
     public Model model() {
@@ -54,6 +66,25 @@ public final class LoadedModel {
         if (meters == null) {
             meters = named;
         }
+        if (groups
+                && features.rows() <= MAX_GROUPED_ROWS
+                && Context.isOnEventLoopThread()
+                && Vertx.currentContext() != null) {
+            return loops.computeIfAbsent(
+                            Thread.currentThread(),
+                            _ -> new EventLoopBatcher(currentLoop(), (rows, kind) -> predictNow(rows, kind, named)))
+                    .submit(features, output);
+        }
+        return predictNow(features, output, named);
+    }
+
+    /** The calling thread's event loop, without the context of the request that it is serving. */
+    private static Executor currentLoop() {
+        Context loop = VertxContext.getRootContext(Vertx.currentContext());
+        return task -> loop.runOnContext(_ -> task.run());
+    }
+
+    private CompletableFuture<Matrix> predictNow(Matrix features, Output output, ModelMeters named) {
         int rows = features.rows();
         if (engine.runsInline(rows)) {
             return CompletableFuture.completedFuture(score(features, output));

@@ -23,6 +23,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -64,10 +65,11 @@ public final class ModelCache {
 
     private void watchGpu(MeterRegistry registry) {
         if (Gpu.whyUnavailable().isEmpty()) {
-            Gpu gpu = Gpu.get();
-            Map.<String, Supplier<Number>>of(
-                            "total", gpu::totalBytes, "free", gpu::freeBytes, "service", gpu::bytesHeld)
-                    .forEach((part, bytes) -> Gauge.builder("coppice.gpu.memory.bytes", bytes)
+            Map.<String, ToLongFunction<Gpu>>of(
+                            "total", Gpu::totalBytes, "free", Gpu::freeBytes, "service", Gpu::bytesHeld)
+                    .forEach((part, bytes) -> Gauge.builder(
+                                    "coppice.gpu.memory.bytes",
+                                    () -> Gpu.all().stream().mapToLong(bytes).sum())
                             .tag("part", part)
                             .register(registry));
         }
@@ -126,11 +128,8 @@ public final class ModelCache {
 
     private LoadedModel build(ModelBundle bundle) {
         Model model = new Model(bundle);
-        LoadedModel loaded = new LoadedModel(
-                model,
-                model.predictor().load(runtime, settings.device()),
-                scorers,
-                settings.queueSize().asLongValue());
+        LoadedModel loaded =
+                new LoadedModel(model, model.predictor().load(runtime, settings.device()), scorers, settings);
         if (loaded.bytes() > budget) {
             long needed = loaded.bytes();
             loaded.unload();

@@ -20,6 +20,10 @@ public interface ServingSettings {
     /** The host and GPU memory that loaded models may hold together. By default, a third of the Java heap. */
     Optional<MemorySize> modelMemory();
 
+    /** Whether requests of a few rows that arrive together are scored together, for models where that is faster. */
+    @WithDefault("true")
+    boolean groupRequests();
+
     /** The bytes of features that may wait for one model before it answers 429. */
     @WithDefault("256M")
     MemorySize queueSize();

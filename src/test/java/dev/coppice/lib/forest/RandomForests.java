@@ -62,7 +62,15 @@ public final class RandomForests {
             new Shape("many trees", 4, 1300, 6, 3, 0, 30, 0, 2),
             new Shape("categorical", 6, 21, 60, 7, 0.2, 30, 70, 1),
             new Shape("many categories", 4, 7, 30, 6, 0, 30, 3000, 3),
-            new Shape("many outputs", 8, 150, 12, 5, 0, 30, 5, 67));
+            new Shape("many outputs", 8, 150, 12, 5, 0, 30, 5, 67),
+            new Shape("sixty features", 60, 45, 40, 9, 0.3, 100, 0, 3));
+
+    public static Shape shape(String name) {
+        return SHAPES.stream()
+                .filter(shape -> shape.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
 
     public record Case(Shape shape, Library library, long seed) {
         public Forest forest() {

@@ -3,8 +3,10 @@ package dev.coppice.lib.forest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.coppice.lib.forest.cpu.ShapKernel;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -56,6 +58,22 @@ class TreeShapTest {
             }
             assertThat(contributions[feature]).isCloseTo(shapley, within(1e-9));
         }
+    }
+
+    @ParameterizedTest
+    @MethodSource("forests")
+    void aTileOfRowsGetsTheSameBits(RandomForests.Case random) {
+        Forest forest = random.forest();
+        Matrix rows = RandomForests.rows(
+                forest, Precision.FLOAT64, forest.nodes() > 5000 ? 3 : ShapKernel.TILE_ROWS + 6, random.seed());
+        TreeShap shap = new TreeShap(forest);
+        double[] expected = new double[(int) (rows.rows() * shap.width())];
+        IntStream.range(1, rows.rows()).forEach(row -> shap.explain(rows, row, expected));
+        double[] actual = new double[expected.length];
+
+        new ShapKernel(shap).explain(rows, 1, rows.rows() - 1, actual);
+
+        assertThat(Arrays.mismatch(actual, expected)).isEqualTo(-1);
     }
 
     private static double[] explain(Forest forest, Matrix rows) {

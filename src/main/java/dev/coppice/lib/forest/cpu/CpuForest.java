@@ -5,12 +5,22 @@ import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.SampleRows;
-import org.jspecify.annotations.Nullable;
+import dev.coppice.lib.forest.Timing;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleBiFunction;
+import java.util.stream.Stream;
 
 /** A forest laid out for the CPU. Thread-safe; each call runs on its caller's thread alone. */
 public final class CpuForest implements CpuPredictor {
     /** Large batches are scored this many rows at a time, so its multiples waste nothing. */
     public static final int TILE_ROWS = 512;
+
+    /** A kernel whose estimate is more than this many times the best is not worth timing. */
+    private static final double ESTIMATE_ERROR = 3;
+
+    private static final int MAX_TIMED_FEATURES = 4096;
 
     static {
         JitDirectives.add();
@@ -18,15 +28,50 @@ public final class CpuForest implements CpuPredictor {
 
     private final Forest forest;
     private final Kernel walk;
-    private final @Nullable Kernel slice;
 
+    /** The fastest kernel for a whole tile. It may be the walk. */
+    private final Kernel tiled;
+
+    /** A kernel, and what one of its estimated cycles costs. */
+    private record Choice(Kernel kernel, double rate) {
+        double cost(int rows) {
+            return rate * kernel.cycles(rows);
+        }
+    }
+
+    /** Chooses among the kernels by their estimates alone. */
     public CpuForest(Forest forest) {
+        this(forest, (_, _) -> 1);
+    }
+
+    /** Chooses among the kernels by timing them, which needs the JIT to have compiled them: see {@link CpuWarmUp}. */
+    public static CpuForest measured(Forest forest) {
+        return new CpuForest(forest, (kernel, rows) -> {
+            Matrix sample = SampleRows.of(forest, rows, 0);
+            Matrix out = Matrix.allocate(forest.precision(), rows, forest.width(Output.MARGIN));
+            return Timing.fastest(() -> kernel.predict(sample, Output.MARGIN, out)) / kernel.cycles(rows);
+        });
+    }
+
+    private CpuForest(Forest forest, ToDoubleBiFunction<Kernel, Integer> rates) {
         this.forest = forest;
-        Kernel walking = WalkKernel.of(forest).orElseGet(() -> new PlainKernel(forest));
-        walk = walking;
-        slice = SliceKernel.of(forest)
-                .filter(slicing -> slicing.cycles(TILE_ROWS) < walking.cycles(TILE_ROWS))
-                .orElse(null);
+        walk = WalkKernel.of(forest).orElseGet(() -> new PlainKernel(forest));
+        List<Kernel> all = Stream.of(Optional.of(walk), SliceKernel.of(forest), LevelKernel.of(forest))
+                .flatMap(Optional::stream)
+                .toList();
+        double least = all.stream()
+                .mapToDouble(kernel -> kernel.cycles(TILE_ROWS))
+                .min()
+                .orElseThrow();
+        List<Kernel> close = all.stream()
+                .filter(kernel -> kernel.cycles(TILE_ROWS) <= ESTIMATE_ERROR * least)
+                .toList();
+        boolean timed = close.size() > 1 && forest.features().size() <= MAX_TIMED_FEATURES;
+        tiled = close.stream()
+                .map(kernel -> new Choice(kernel, timed ? rates.applyAsDouble(kernel, TILE_ROWS) : 1))
+                .min(Comparator.comparingDouble(choice -> choice.cost(TILE_ROWS)))
+                .orElseThrow()
+                .kernel();
     }
 
     /** The width of the vectors that this JVM gives the kernels. */
@@ -53,11 +98,11 @@ public final class CpuForest implements CpuPredictor {
     public void predict(Matrix rows, Output output, Matrix out) {
         checkShapes(rows, output, out);
         int count = rows.rows();
-        (slice != null && slice.cycles(count) < walk.cycles(count) ? slice : walk).predict(rows, output, out);
+        (count >= TILE_ROWS / 2 || tiled.cycles(count) < walk.cycles(count) ? tiled : walk).predict(rows, output, out);
     }
 
     @Override
     public long bytes() {
-        return forest.bytes() + walk.bytes() + (slice == null ? 0 : slice.bytes());
+        return forest.bytes() + walk.bytes() + (tiled.equals(walk) ? 0 : tiled.bytes());
     }
 }

@@ -9,7 +9,9 @@ import dev.coppice.lib.forest.SampleRows;
 import dev.coppice.lib.forest.SyntheticForest;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Has the JIT compile the kernels. Until it has, vector code is ten to a hundred times slower. */
 public final class CpuWarmUp {
@@ -22,7 +24,7 @@ public final class CpuWarmUp {
 
     private CpuWarmUp() {}
 
-    private record Case(Kernel slice, Kernel walk, CpuForest either, Matrix rows, Matrix out) {
+    private record Case(List<Kernel> kernels, CpuForest either, Matrix rows, Matrix out) {
         static Case of(int variant) {
             Forest forest = SyntheticForest.of(variant);
             Matrix sample = SampleRows.of(forest, CpuForest.TILE_ROWS, variant);
@@ -30,8 +32,9 @@ public final class CpuWarmUp {
             Matrix rows = Matrix.allocate(precision, sample.rows(), sample.columns());
             sample.copyTo(rows);
             return new Case(
-                    SliceKernel.of(forest).orElseThrow(),
-                    WalkKernel.of(forest).orElseThrow(),
+                    Stream.of(SliceKernel.of(forest), WalkKernel.of(forest), LevelKernel.of(forest))
+                            .flatMap(Optional::stream)
+                            .toList(),
                     new CpuForest(forest),
                     rows,
                     Matrix.allocate(precision, rows.rows(), forest.width(Output.VALUE)));
@@ -43,8 +46,9 @@ public final class CpuWarmUp {
                 either.predict(rows.slice(row, 1 + row % 2), Output.VALUE, out.slice(row, 1 + row % 2));
             }
             long before = JitWarmUp.allocatedBytes();
-            slice.predict(rows, Output.VALUE, out);
-            walk.predict(rows, Output.VALUE, out);
+            for (Kernel kernel : kernels) {
+                kernel.predict(rows, Output.VALUE, out);
+            }
             return JitWarmUp.allocatedBytes() - before;
         }
     }

@@ -5,6 +5,7 @@ import java.lang.System.Logger.Level;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -22,10 +23,15 @@ final class JitDirectives {
                 "+dev/coppice/lib/forest/cpu/Vectors.*"]}}]
             """;
 
+    private static final AtomicBoolean ADDED = new AtomicBoolean();
+
     private JitDirectives() {}
 
-    /** Adds the directives. Only speed depends on them, so a JVM that refuses them just gets a warning. */
+    /** Adds the directives, once. Only speed depends on them, so a JVM that refuses them just gets a warning. */
     static void add() {
+        if (ADDED.getAndSet(true)) {
+            return;
+        }
         try {
             Path file = Files.createTempFile("coppice-jit", ".json");
             try {

@@ -7,7 +7,7 @@ import dev.coppice.lib.forest.Output;
 interface Kernel {
     void predict(Matrix rows, Output output, Matrix out);
 
-    /** An estimate from the forest's shape, good enough to choose between kernels. */
+    /** An estimate from the forest's shape. It says which kernels are worth timing, and from how many rows a tile pays. */
     double cycles(int rows);
 
     long bytes();

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.LinkedBlockingDeque;
 
-/** The working memory of one call of {@link SliceKernel}. Up to one a core is kept for later calls, of any forest. */
+/** The working memory of one call of {@link SliceKernel} or {@link LevelKernel}. Up to one a core is kept for later calls, of any forest. */
 final class Scratch {
     /** A mask has a bit for each row of a tile: row r is bit {@code r / 64} of byte {@code r % 64}. */
     static final int MASK_BYTES = TILE_ROWS / Byte.SIZE;
@@ -30,6 +30,7 @@ final class Scratch {
     final float[] floatSums = new float[TILE_ROWS];
     final double[] doubleSums = new double[TILE_ROWS];
 
+    /** Masks, or for {@link LevelKernel} a byte for each slot and row. */
     MemorySegment masks = aligned(0);
     /** All zeros between uses. */
     byte[] buckets = {};

@@ -6,7 +6,6 @@ import static dev.coppice.lib.forest.cpu.Scratch.COLUMN_STRIDE;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
-import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.SplitColumns.Column;
 import dev.coppice.lib.forest.Tree;
 import dev.coppice.lib.forest.cpu.ColumnMasks.Split;
@@ -29,15 +28,12 @@ final class SliceKernel implements Kernel {
     /** Even a stump has a table of 256 leaves. */
     private static final int MAX_TREES = 1 << 16;
 
-    /** Rows that are read together, before they are turned into columns. */
-    private static final int BLOCK_NUMBERS = 4096;
-
     private final Forest forest;
-    private final int[] features;
+    private final TileColumns tile;
     private final ColumnMasks[] columns;
     private final int masks;
     private final int buckets;
-    private final int blockRows;
+
     private final SlicedTree[] trees;
 
     private final LeafSums sums;
@@ -79,9 +75,9 @@ final class SliceKernel implements Kernel {
         this.forest = forest;
         this.columns = columns;
         this.masks = masks;
-        features = forest.columns().all().stream().mapToInt(Column::feature).toArray();
+        tile = new TileColumns(forest);
         buckets = Arrays.stream(columns).mapToInt(ColumnMasks::buckets).max().orElse(0);
-        blockRows = Math.clamp(BLOCK_NUMBERS / forest.features().size(), 8, TILE_ROWS);
+
         List<SlicedTree> sliced = forest.trees().stream()
                 .map(tree ->
                         SlicedTree.of(tree, node -> columns[forest.columns().indexOf(tree, node)].maskOf(tree, node)))
@@ -117,12 +113,12 @@ final class SliceKernel implements Kernel {
     @Override
     public void predict(Matrix rows, Output output, Matrix out) {
         int outputs = forest.width(Output.MARGIN);
-        int numbers = Math.max(blockRows * rows.columns(), TILE_ROWS * outputs);
+        int numbers = Math.max(tile.numbers(), TILE_ROWS * outputs);
         Scratch scratch = Scratch.take(masks, buckets, columns.length, numbers);
 
         for (int first = 0, count; first < rows.rows(); first += count) {
             count = Math.min(TILE_ROWS, rows.rows() - first);
-            readColumns(rows, first, count, scratch);
+            tile.read(rows, first, count, scratch);
             for (int i = 0; i < columns.length; i++) {
                 columns[i].fill(scratch, i * COLUMN_STRIDE, count);
             }
@@ -133,28 +129,6 @@ final class SliceKernel implements Kernel {
             Transfers.write(scratch.rows, outputs, forest.link(output), out, first, count, scratch.spare);
         }
         scratch.giveBack();
-    }
-
-    private void readColumns(Matrix rows, int firstRow, int count, Scratch scratch) {
-        for (int first = 0; first < count; first += blockRows) {
-            int block = Math.min(blockRows, count - first);
-            Transfers.read(rows, firstRow + first, block, scratch.rows, scratch.spare);
-            if (rows.precision() == Precision.FLOAT64 && forest.precision() == Precision.FLOAT32) {
-                for (int i = 0; i < block * rows.columns(); i++) {
-                    scratch.rows[i] = (float) scratch.rows[i];
-                }
-            }
-            for (int i = 0; i < features.length; i++) {
-                gatherLoop(
-                        scratch.rows, features[i], rows.columns(), scratch.columns, i * COLUMN_STRIDE + first, block);
-            }
-        }
-    }
-
-    private static void gatherLoop(double[] from, int first, int stride, double[] to, int start, int count) {
-        for (int row = 0, at = first; row < count; row++, at += stride) {
-            to[start + row] = from[at];
-        }
     }
 
     private void sum(int output, Scratch scratch, int rows) {

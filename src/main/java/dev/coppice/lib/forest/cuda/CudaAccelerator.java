@@ -1,32 +1,28 @@
 package dev.coppice.lib.forest.cuda;
 
 import dev.coppice.lib.cuda.Gpu;
+import dev.coppice.lib.cuda.GpuStream;
 import dev.coppice.lib.forest.Accelerator;
 import dev.coppice.lib.forest.Forest;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The GPU with the kernels loaded, and the buffers that all its forests share: 48 MiB pinned, and as much on the device. */
+/** The GPU with the kernels loaded, and the buffers that all its forests share: 88 MiB pinned, and as much on the device. */
 public final class CudaAccelerator implements Accelerator {
     /** A batch whose rows and predictions each fit in this is read by the kernel straight from pinned memory. */
     static final int SMALL_BYTES = 512 << 10;
 
     private static final int SMALL_SLOTS = 8;
-    static final int PIECE_IN_BYTES = 8 << 20;
-    static final int PIECE_OUT_BYTES = 2 << 20;
     private static final int PIPELINES = 2;
-
-    /** One piece arrives while the other is scored and leaves. With more, arrivals got in each other's way. */
-    private static final int PIPELINE_SLOTS = 2;
 
     final Gpu gpu;
     final ForestKernels kernels;
     /** Small batches have slots of their own, so they never wait for a large one. */
     final ResourcePool<TransferBuffer> slots;
 
-    final ResourcePool<List<TransferBuffer>> pipelines;
+    final ResourcePool<TransferPipeline> pipelines;
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
 
@@ -35,21 +31,17 @@ public final class CudaAccelerator implements Accelerator {
         this.gpu = gpu;
         try {
             kernels = new ForestKernels(gpu, releases);
-            slots = new ResourcePool<>(allocate(SMALL_SLOTS, SMALL_BYTES, SMALL_BYTES));
-            pipelines =
-                    new ResourcePool<>(Stream.generate(() -> allocate(PIPELINE_SLOTS, PIECE_IN_BYTES, PIECE_OUT_BYTES))
-                            .limit(PIPELINES)
-                            .toList());
+            slots = new ResourcePool<>(Stream.generate(
+                            () -> TransferBuffer.allocate(gpu, GpuStream::urgent, SMALL_BYTES, SMALL_BYTES, releases))
+                    .limit(SMALL_SLOTS)
+                    .toList());
+            pipelines = new ResourcePool<>(Stream.generate(() -> new TransferPipeline(gpu, releases))
+                    .limit(PIPELINES)
+                    .toList());
         } catch (RuntimeException e) {
             close();
             throw e;
         }
-    }
-
-    private List<TransferBuffer> allocate(int count, int inBytes, int outBytes) {
-        return Stream.generate(() -> TransferBuffer.allocate(gpu, inBytes, outBytes, releases))
-                .limit(count)
-                .toList();
     }
 
     @Override
@@ -60,6 +52,11 @@ public final class CudaAccelerator implements Accelerator {
     @Override
     public Resident load(Forest forest) {
         return new CudaForest(this, forest);
+    }
+
+    @Override
+    public Resident load(Function<Gpu, Resident> upload) {
+        return upload.apply(gpu);
     }
 
     @Override

@@ -1,11 +1,9 @@
 package dev.coppice.lib.forest.cuda;
 
-import dev.coppice.lib.cuda.DeviceMemory;
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,11 +12,9 @@ import java.util.stream.IntStream;
 
 /** A layout's arrays in one device allocation: the intercepts, then those given. */
 final class DeviceLayout implements AutoCloseable {
-    private static final int ALIGNMENT = 128;
 
     private final Forest forest;
-    private final DeviceMemory memory;
-    private final long[] offsets;
+    private final DeviceArrays memory;
 
     DeviceLayout(Gpu gpu, Forest forest, List<MemorySegment> arrays) {
         this.forest = forest;
@@ -27,17 +23,7 @@ final class DeviceLayout implements AutoCloseable {
                 IntStream.range(0, outputs).mapToDouble(forest::intercept).toArray();
         List<MemorySegment> parts = new ArrayList<>(List.of(MemorySegment.ofArray(intercepts)));
         parts.addAll(arrays);
-        offsets = new long[parts.size() + 1];
-        for (int i = 0; i < parts.size(); i++) {
-            offsets[i + 1] = offsets[i] + Math.ceilDiv(parts.get(i).byteSize(), ALIGNMENT) * ALIGNMENT;
-        }
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment whole = arena.allocate(offsets[parts.size()]);
-            for (int i = 0; i < parts.size(); i++) {
-                whole.asSlice(offsets[i]).copyFrom(parts.get(i));
-            }
-            memory = gpu.upload(whole);
-        }
+        memory = new DeviceArrays(gpu, parts);
     }
 
     /** A kernel's arguments: the launch, the forest's shape, the address of each array, and then {@code own}. */
@@ -47,17 +33,16 @@ final class DeviceLayout implements AutoCloseable {
             launch.precision() == Precision.FLOAT64 ? 1 : 0,
             launch.rows(),
             launch.out(),
-            launch.spare(),
             ForestKernels.code(launch.link().kind()),
             Double.doubleToRawLongBits(launch.link().scale()),
             forest.features().size(),
             forest.width(Output.MARGIN),
             Double.doubleToRawLongBits(forest.library().categoryFloor())
         };
-        int arrays = offsets.length - 1;
+        int arrays = memory.count();
         long[] all = Arrays.copyOf(common, common.length + arrays + own.length);
         for (int i = 0; i < arrays; i++) {
-            all[common.length + i] = memory.address() + offsets[i];
+            all[common.length + i] = memory.address(i);
         }
         System.arraycopy(own, 0, all, common.length + arrays, own.length);
         return all;

@@ -1,82 +1,79 @@
 package dev.coppice.lib.forest.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.GpuModule;
-import dev.coppice.lib.cuda.Nvrtc;
+import dev.coppice.lib.cuda.KernelSource;
 import dev.coppice.lib.forest.Link;
 import dev.coppice.lib.forest.Precision;
+import dev.coppice.lib.forest.SplitColumns;
 import dev.coppice.lib.forest.Tree;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** The compiled kernels. They depend on no model, so a process compiles them once, side by side. */
 final class ForestKernels {
-    private static final List<String> NAMES = List.of("walk", "ranked");
-    private static final Map<List<String>, byte[]> COMPILED = new ConcurrentHashMap<>();
+    private static final int COLUMN_NONZERO = 1;
+    private static final int COLUMN_CATEGORY = 2;
 
-    /** {@code name} is that of the kernel, and of its source file. */
-    record Variant(String name, Precision precision, boolean plain) {}
-
-    private final Map<Variant, GpuModule.Kernel> loaded = new HashMap<>();
-
-    /** Pushes onto {@code releases} what unloads each kernel. */
-    ForestKernels(Gpu gpu, Deque<Runnable> releases) {
-        List<Variant> variants = new ArrayList<>();
-        for (String name : NAMES) {
-            for (Precision precision : Precision.values()) {
-                variants.add(new Variant(name, precision, true));
-                variants.add(new Variant(name, precision, false));
-            }
-        }
-        Nvrtc nvrtc = Nvrtc.load();
-        List<byte[]> cubins = variants.parallelStream()
-                .map(variant -> compiled(nvrtc, variant, gpu.architecture()))
-                .toList();
-        for (int i = 0; i < variants.size(); i++) {
-            GpuModule module = new GpuModule(gpu, cubins.get(i));
-            releases.push(module::close);
-            loaded.put(variants.get(i), module.kernel(variants.get(i).name()));
-        }
-    }
+    /** SHAP values are computed in float64 for any forest. */
+    static final Key SHAP = new Key("shap", Precision.FLOAT64, false);
 
     /**
-     * Compiles a variant once. It avoids {@code computeIfAbsent}, which would make variants whose hashes collide wait
-     * for each other.
+     * One compilation of a source file.
+     *
+     * @param plain whether the rarer kinds of split are left out
      */
-    private static byte[] compiled(Nvrtc nvrtc, Variant variant, int architecture) {
-        List<String> options = options(variant);
-        byte[] cubin = COMPILED.get(options);
-        if (cubin == null) {
-            cubin = nvrtc.compile(
-                    Nvrtc.source(ForestKernels.class, "common.cuh")
-                            + Nvrtc.source(ForestKernels.class, variant.name() + ".cu"),
-                    architecture,
-                    options);
-            COMPILED.put(options, cubin);
+    record Key(String file, Precision precision, boolean plain) {
+        KernelSource source() {
+            Map<String, Object> macros = new HashMap<>(
+                    switch (file) {
+                        case "walk" -> WalkLayout.constants();
+                        case "ranked" -> RankedLayout.constants();
+                        case "compact" -> CompactLayout.constants();
+                        default -> CudaShap.constants();
+                    });
+            macros.put("SUM", precision == Precision.FLOAT32 ? "float" : "double");
+            macros.put("PLAIN", plain);
+            macros.put("ZERO", Tree.ZERO);
+            macros.put("LEAST_GAP", Link.LEAST_GAP);
+            macros.put("COLUMN_NONZERO", COLUMN_NONZERO);
+            macros.put("COLUMN_CATEGORY", COLUMN_CATEGORY);
+            for (Link.Kind kind : Link.Kind.values()) {
+                macros.put("LINK_" + kind.name(), code(kind));
+            }
+            return new KernelSource(ForestKernels.class, List.of("common.cuh", file + ".cu"), macros);
         }
-        return cubin;
     }
 
-    static List<String> options(Variant variant) {
-        Map<String, Object> macros =
-                new TreeMap<>(variant.name().equals("walk") ? WalkLayout.constants() : RankedLayout.constants());
-        macros.put("SUM", variant.precision() == Precision.FLOAT32 ? "float" : "double");
-        macros.put("PLAIN", variant.plain());
-        macros.put("ZERO", Tree.ZERO);
-        macros.put("LEAST_GAP", Link.LEAST_GAP);
-        for (Link.Kind kind : Link.Kind.values()) {
-            macros.put("LINK_" + kind.name(), code(kind));
+    private final Map<Key, GpuModule> modules = new HashMap<>();
+
+    /** Pushes onto {@code releases} what unloads each module. */
+    ForestKernels(Gpu gpu, Deque<Runnable> releases) {
+        List<Key> keys = keys();
+        List<byte[]> cubins = keys.parallelStream()
+                .map(key -> key.source().compile(gpu.architecture()))
+                .toList();
+        for (int i = 0; i < keys.size(); i++) {
+            GpuModule module = new GpuModule(gpu, cubins.get(i));
+            releases.push(module::close);
+            modules.put(keys.get(i), module);
         }
-        // A fused multiply-add would round differently from the CPU.
-        List<String> options = new ArrayList<>(List.of("--fmad=false"));
-        macros.forEach((name, value) -> options.add("-D" + name + "=" + value));
-        return options;
+    }
+
+    static List<Key> keys() {
+        List<Key> keys = new ArrayList<>(List.of(SHAP));
+        for (String file : List.of("compact", "ranked", "walk")) {
+            for (Precision precision : Precision.values()) {
+                keys.add(new Key(file, precision, true));
+                keys.add(new Key(file, precision, false));
+            }
+        }
+        return keys;
     }
 
     @SuppressWarnings("EnumOrdinal") // the kernels are compiled with these same numbers
@@ -84,7 +81,20 @@ final class ForestKernels {
         return kind.ordinal();
     }
 
-    GpuModule.Kernel find(Variant variant) {
-        return Objects.requireNonNull(loaded.get(variant));
+    static int code(SplitColumns.Column column) {
+        return switch (column.kind()) {
+            case CATEGORY -> COLUMN_CATEGORY;
+            case NONZERO_NUMBER -> COLUMN_NONZERO;
+            case NUMBER, LEAF -> 0;
+        };
+    }
+
+    GpuModule module(Key key) {
+        return requireNonNull(modules.get(key));
+    }
+
+    /** A scoring kernel, which has the name of its file. */
+    GpuModule.Kernel find(String file, Precision precision, boolean plain) {
+        return module(new Key(file, precision, plain)).kernel(file);
     }
 }

@@ -4,8 +4,6 @@ import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.GpuModule;
 import dev.coppice.lib.cuda.GpuStream;
 import dev.coppice.lib.forest.Forest;
-import dev.coppice.lib.forest.Matrix;
-import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.SplitColumns.Column;
 import dev.coppice.lib.forest.Tree;
 import java.lang.foreign.MemorySegment;
@@ -20,7 +18,7 @@ import java.util.stream.IntStream;
  * A forest as ranked.cu reads it: a search tree of each column's thresholds, and {@link TreeGroups}. Numeric columns
  * come first, so a node's column tells whether it is categorical.
  */
-final class RankedLayout implements AutoCloseable {
+final class RankedLayout implements Layout {
     /** A number above every rank and category code. A difference of two such numbers keeps its sign in 16 bits. */
     static final int RANK_LIMIT = Short.MAX_VALUE;
 
@@ -31,16 +29,10 @@ final class RankedLayout implements AutoCloseable {
     /** The shared memory that one warp's ranks of one column take. */
     private static final int COLUMN_BYTES = ROWS_A_THREAD * WARP * Integer.BYTES;
 
-    private static final int NONZERO = 1;
-    private static final int CATEGORY = 2;
-
     private static final int MIN_WARPS = 4;
 
     /** If the ranks of fewer warps than this fit on a multiprocessor, the walk is faster. */
     private static final int FITTING_WARPS = 12;
-
-    /** With fewer rows than this for each multiprocessor, the walk is faster. */
-    private static final int MIN_ROWS = 256;
 
     private final GpuModule.Kernel kernel;
     private final DeviceLayout image;
@@ -61,10 +53,6 @@ final class RankedLayout implements AutoCloseable {
                 MAX_THREADS,
                 "RANK_LIMIT",
                 RANK_LIMIT,
-                "COLUMN_NONZERO",
-                NONZERO,
-                "COLUMN_CATEGORY",
-                CATEGORY,
                 "GROUP_DEPTH",
                 TreeGroups.DEPTH,
                 "GROUP_ENDS_OUTPUT",
@@ -74,7 +62,7 @@ final class RankedLayout implements AutoCloseable {
     }
 
     /** Empty for a forest that is too deep, too lopsided or too wide to gain from it. */
-    static Optional<RankedLayout> of(Gpu gpu, ForestKernels kernels, Forest forest) {
+    static Optional<Layout> of(Gpu gpu, ForestKernels kernels, Forest forest) {
         List<Column> all = forest.columns().all();
         if (all.isEmpty()
                 || all.size() * COLUMN_BYTES > Character.MAX_VALUE
@@ -102,7 +90,7 @@ final class RankedLayout implements AutoCloseable {
                 .filter(column -> column.kind() != Tree.Kind.CATEGORY)
                 .count();
         firstCategory = numeric * COLUMN_BYTES;
-        kernel = kernels.find(new ForestKernels.Variant("ranked", forest.precision(), numeric == columns));
+        kernel = kernels.find("ranked", forest.precision(), numeric == columns);
         chunkBytes = groups.chunkBytes();
         multiprocessors = gpu.multiprocessors();
         maxWarps = Math.min(MAX_THREADS / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * COLUMN_BYTES));
@@ -115,7 +103,7 @@ final class RankedLayout implements AutoCloseable {
             int levels = Integer.SIZE - Integer.numberOfLeadingZeros(thresholds.length);
             boolean category = column.kind() == Tree.Kind.CATEGORY;
             descriptions.add(column.feature());
-            descriptions.add(category ? CATEGORY : column.kind() == Tree.Kind.NONZERO_NUMBER ? NONZERO : 0);
+            descriptions.add(ForestKernels.code(column));
             descriptions.add(levels).add(category ? column.categories() : start);
             tables.add(0); // the root is entry 1, and the children of entry i are 2i and 2i + 1
             for (int step = 1 << levels; step > 1; step /= 2) {
@@ -130,24 +118,17 @@ final class RankedLayout implements AutoCloseable {
                 forest,
                 List.of(
                         MemorySegment.ofArray(descriptions.build().toArray()),
-                        inPrecision(tables.build().toArray(), forest.precision()),
+                        DeviceArrays.inPrecision(tables.build().toArray(), forest.precision()),
                         MemorySegment.ofArray(groups.chunkStarts()),
                         MemorySegment.ofArray(groups.words())));
     }
 
-    private static MemorySegment inPrecision(double[] numbers, Precision precision) {
-        Matrix converted = Matrix.allocate(precision, 1, numbers.length);
-        Matrix.of(numbers, 1, numbers.length).copyTo(converted);
-        return converted.data();
+    @Override
+    public List<Variant> variants() {
+        return List.of(new Variant("ranked", this, this::launch));
     }
 
-    /** Whether a batch has enough rows to keep the GPU busy at a few rows a thread. */
-    boolean suits(int rows) {
-        return rows >= MIN_ROWS * multiprocessors;
-    }
-
-    /** Launches the kernel. The launch's {@code out} must be in device memory. */
-    void launch(GpuStream stream, Launch launch) {
+    private void launch(GpuStream stream, Launch launch) {
         int warps =
                 Math.clamp(Math.ceilDiv(launch.rows(), multiprocessors * WARP * ROWS_A_THREAD), MIN_WARPS, maxWarps);
         stream.launch(
@@ -158,7 +139,8 @@ final class RankedLayout implements AutoCloseable {
                 image.arguments(launch, columns, firstCategory, chunkBytes));
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return image.bytes();
     }
 

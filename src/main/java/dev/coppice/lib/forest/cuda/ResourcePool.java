@@ -4,6 +4,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
 /** A fixed set of things that threads take in turn. The one given back last, still in the caches, is taken first. */
 final class ResourcePool<T> {
@@ -15,13 +16,15 @@ final class ResourcePool<T> {
         available = new Semaphore(items.size(), true);
     }
 
-    T take() {
+    /** Lends one to {@code work}, and waits if none is free. */
+    void use(Consumer<T> work) {
         available.acquireUninterruptibly();
-        return free.pop();
-    }
-
-    void give(T item) {
-        free.push(item);
-        available.release();
+        T item = free.pop();
+        try {
+            work.accept(item);
+        } finally {
+            free.push(item);
+            available.release();
+        }
     }
 }

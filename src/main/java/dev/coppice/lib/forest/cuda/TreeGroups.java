@@ -1,5 +1,6 @@
 package dev.coppice.lib.forest.cuda;
 
+import dev.coppice.lib.forest.CategoryBits;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
@@ -165,12 +166,7 @@ record TreeGroups(int[] words, int[] chunkStarts, int chunkBytes) {
 
         private int writeBits(Tree tree, int node, Column column) {
             int first = bitWords;
-            int at = start + firstBitWord() + first;
-            for (int code : tree.codes(node)) {
-                words[at + code / Integer.SIZE] |= 1 << code;
-            }
-            int missing = column.codes() - 1;
-            words[at + missing / Integer.SIZE] |= tree.missingGoesRight(node) ? 1 << missing : 0;
+            CategoryBits.write(tree, node, column, words, start + firstBitWord() + first);
             bitWords += Math.ceilDiv(column.codes(), Integer.SIZE);
             return first;
         }

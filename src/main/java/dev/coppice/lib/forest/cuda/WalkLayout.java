@@ -18,11 +18,15 @@ import java.util.stream.IntStream;
  * A forest as walk.cu reads it, with no padding. Node i is the root of tree i, and the other nodes follow.
  *
  * <p>A node is four words. The first two hold a threshold, a leaf's value, or a categorical split's first bit and its
- * column's categories. The third holds the feature and flags, and the fourth the left child, or 0 in a leaf.
+ * column's categories. The third holds the feature and flags, and the fourth the left child, or 0 in a leaf. Loads of nodes bound
+ * this kernel, so where the second word is not needed and the last two fit in one, a node is two words.
  */
-final class WalkLayout implements AutoCloseable {
+final class WalkLayout implements Layout {
     private static final int TREES_A_THREAD = 4;
-    private static final int MAX_THREADS = 256;
+    private static final int MAX_THREADS = 1024;
+
+    /** The threads of a block when there are several blocks for each multiprocessor. */
+    private static final int SHARING_THREADS = 256;
 
     /** A block takes at most a warp's width of rows, so a warp's threads share their trees. */
     private static final int MAX_ROW_BITS = 5;
@@ -30,10 +34,10 @@ final class WalkLayout implements AutoCloseable {
     /** A block of wide rows has enough threads that each copies about this many numbers. */
     private static final int COPIES_A_THREAD = 8;
 
-    private static final int FEATURE = (1 << 24) - 1;
-    private static final int MISSING_GOES_RIGHT = 1 << 24;
-    private static final int ZERO_IS_MISSING = 1 << 25;
-    private static final int CATEGORY = 1 << 26;
+    private static final int MISSING_GOES_RIGHT = 1;
+    private static final int ZERO_IS_MISSING = 2;
+    private static final int CATEGORY = 4;
+    private static final int FEATURE_SHIFT = 3;
 
     private final Forest forest;
     private final GpuModule.Kernel kernel;
@@ -42,11 +46,14 @@ final class WalkLayout implements AutoCloseable {
     private final int stride;
     private final int maxRowBits;
 
+    /** Where a two-word node keeps its child, or 0 if nodes have four words. */
+    private final int childShift;
+
     static Map<String, Integer> constants() {
         return Map.of(
                 "WALK_TREES", TREES_A_THREAD,
                 "WALK_MAX_THREADS", MAX_THREADS,
-                "NODE_FEATURE", FEATURE,
+                "NODE_FEATURE_SHIFT", FEATURE_SHIFT,
                 "NODE_MISSING_GOES_RIGHT", MISSING_GOES_RIGHT,
                 "NODE_ZERO_IS_MISSING", ZERO_IS_MISSING,
                 "NODE_CATEGORY", CATEGORY);
@@ -56,15 +63,21 @@ final class WalkLayout implements AutoCloseable {
         this.forest = forest;
         multiprocessors = gpu.multiprocessors();
         SplitColumns columns = forest.columns();
-        boolean plain = !columns.has(Tree.Kind.CATEGORY) && !columns.has(Tree.Kind.NONZERO_NUMBER);
-        kernel = kernels.find(new ForestKernels.Variant("walk", forest.precision(), plain));
+        kernel = kernels.find("walk", forest.precision(), columns.arePlain());
 
         // A block's rows may take a sixth of the shared memory, so that several blocks fit and nodes keep some cache.
+        int room = gpu.sharedBytesPerBlock() / 6 / forest.precision().bytes();
+        int margins = forest.width(Output.MARGIN) | 1;
         int padded = forest.features().size() | 1;
-        int fitting =
-                gpu.sharedBytesPerBlock() / 6 / (padded * forest.precision().bytes());
-        stride = fitting == 0 ? 0 : padded;
-        maxRowBits = Math.min(MAX_ROW_BITS, 31 - Integer.numberOfLeadingZeros(fitting == 0 ? 32 : fitting));
+        stride = padded + margins > room ? 0 : padded;
+        maxRowBits = Math.clamp(31 - Integer.numberOfLeadingZeros(room / (stride + margins)), 0, MAX_ROW_BITS);
+        int shift = FEATURE_SHIFT
+                + Integer.SIZE
+                - Integer.numberOfLeadingZeros(forest.features().size() - 1);
+        boolean narrow = forest.precision() == Precision.FLOAT32
+                && !columns.has(Tree.Kind.CATEGORY)
+                && forest.nodes() <= 1L << (Integer.SIZE - shift);
+        childShift = narrow ? shift : 0;
 
         List<Tree> trees = forest.trees();
         int[] nodes = new int[4 * (int) forest.nodes()];
@@ -85,8 +98,17 @@ final class WalkLayout implements AutoCloseable {
                 forest,
                 List.of(
                         MemorySegment.ofArray(firstTrees),
-                        MemorySegment.ofArray(nodes),
+                        MemorySegment.ofArray(narrow ? narrowed(nodes) : nodes),
                         MemorySegment.ofArray(bits.words())));
+    }
+
+    private int[] narrowed(int[] nodes) {
+        int[] halves = new int[nodes.length / 2];
+        for (int i = 0; i < halves.length; i += 2) {
+            halves[i] = nodes[2 * i];
+            halves[i + 1] = nodes[2 * i + 3] << childShift | nodes[2 * i + 2];
+        }
+        return halves;
     }
 
     private void place(Tree tree, int node, int base, CategoryBits bits, int[] nodes, int at) {
@@ -103,7 +125,7 @@ final class WalkLayout implements AutoCloseable {
             nodes[at + 1] = (int) (Double.doubleToRawLongBits(number) >>> Integer.SIZE);
         }
         if (kind != Tree.Kind.LEAF) {
-            nodes[at + 2] = tree.feature(node)
+            nodes[at + 2] = tree.feature(node) << FEATURE_SHIFT
                     | (tree.missingGoesRight(node) ? MISSING_GOES_RIGHT : 0)
                     | (kind == Tree.Kind.NONZERO_NUMBER ? ZERO_IS_MISSING : 0)
                     | (kind == Tree.Kind.CATEGORY ? CATEGORY : 0);
@@ -111,24 +133,34 @@ final class WalkLayout implements AutoCloseable {
         }
     }
 
+    @Override
+    public List<Variant> variants() {
+        return List.of(new Variant("walk", this, this::launch));
+    }
+
+    /** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
     void launch(GpuStream stream, Launch launch) {
-        int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), TREES_A_THREAD), 1, MAX_THREADS);
-        // Two blocks a multiprocessor; or one, if its rows still get all their lanes, since it writes in longer runs.
+        int lanes = Math.clamp(
+                Math.ceilDiv(forest.trees().size(), Integer.getInteger("x.trees", TREES_A_THREAD)), 1, MAX_THREADS);
+        // One block a multiprocessor, if that holds the batch: rows of a block share their loads of nodes.
         int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
-        int rowBits = Math.min(maxRowBits, (long) lanes << forOne <= MAX_THREADS ? forOne : forOne - 1);
+        int rowBits = Math.clamp(forOne + Integer.getInteger("x.rowBits", 0), 0, maxRowBits);
         int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
-        int threads = Math.clamp(Integer.highestOneBit(2 * busy - 1), 1 << MAX_ROW_BITS, MAX_THREADS);
-        int shared = (threads * TREES_A_THREAD + (stride << rowBits))
-                * forest.precision().bytes();
+        int threads = Math.clamp(
+                Math.ceilDiv(busy, 32) * 32L,
+                32,
+                forOne > maxRowBits ? SHARING_THREADS : Integer.getInteger("x.threads", MAX_THREADS));
+        int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
         stream.launch(
                 kernel,
                 Math.ceilDiv(launch.rows(), 1 << rowBits),
                 threads,
-                shared,
-                image.arguments(launch, forest.trees().size(), rowBits, stride));
+                numbers * forest.precision().bytes(),
+                image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return image.bytes();
     }
 

@@ -7,6 +7,7 @@ import dev.coppice.lib.forest.CpuPredictor;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -16,11 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** A loaded predictor. Thread-safe. A row's margins are the same bits on either device and in any batch. */
 public sealed class Engine implements AutoCloseable permits ForestEngine {
 
-    /**
-     * A thread that never runs, for testing whether other threads may read a segment. Only such a segment can be
-     * shared among cores.
-     */
-    private static final Thread ANOTHER_THREAD = Thread.ofVirtual().unstarted(() -> {});
+    /** A lone row that takes less than this is not worth holding back for others. */
+    private static final long GROUPING_NANOS = 3000;
 
     private final ForestRuntime runtime;
     private final CpuPredictor cpu;
@@ -41,11 +39,15 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
     /** Fills {@code out}, which has the predictor's width. If the GPU fails, the CPU answers. */
     public void predict(Matrix rows, Output output, Matrix out) {
         cpu.checkShapes(rows, output, out);
-        if (deviceFor(rows.rows()) == Placement.CUDA && tryGpu(resident -> resident.predict(rows, output, out))) {
-            return;
+        if (deviceFor(rows.rows()) == Placement.CUDA) {
+            OptionalLong wait = predictOnGpu(rows, output, out);
+            if (wait.isPresent()) {
+                runtime.gpuDelay.observe(wait.getAsLong(), this::probe);
+                return;
+            }
         }
         int share = routing.rowsACore();
-        if (rows.rows() <= share || !shareable(rows) || !shareable(out)) {
+        if (rows.rows() <= share || !rows.isShareable() || !out.isShareable()) {
             cpu.predict(rows, output, out);
             return;
         }
@@ -53,6 +55,23 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
             int count = Math.min(share, rows.rows() - part * share);
             cpu.predict(rows.slice(part * share, count), output, out.slice(part * share, count));
         });
+    }
+
+    /** How much longer the GPU took than it can, as far as that is known. Empty if it did not answer. */
+    private OptionalLong predictOnGpu(Matrix rows, Output output, Matrix out) {
+        long start = System.nanoTime();
+        if (!tryGpu(resident -> resident.predict(rows, output, out))) {
+            return OptionalLong.empty();
+        }
+        Routing.Times usual = routing.timesFor(rows.rows());
+        return OptionalLong.of(usual == null ? 0 : System.nanoTime() - start - usual.gpuNanos());
+    }
+
+    private OptionalLong probe() {
+        return predictOnGpu(
+                Matrix.allocate(Precision.FLOAT32, 1, cpu.features()),
+                Output.VALUE,
+                Matrix.allocate(Precision.FLOAT32, 1, cpu.width(Output.VALUE)));
     }
 
     /**
@@ -80,7 +99,8 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
         }
     }
 
-    private boolean tryGpu(Consumer<Accelerator.Resident> call) {
+    /** False if the predictor is not on the GPU, or the call failed there. */
+    final boolean tryGpu(Consumer<Accelerator.Resident> call) {
         long stamp = inUse.readLock();
         try {
             Accelerator.Resident resident = gpu;
@@ -98,17 +118,17 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
         }
     }
 
-    static boolean shareable(Matrix matrix) {
-        return matrix.data().isAccessibleBy(ANOTHER_THREAD);
-    }
-
     static void inParallel(int parts, IntConsumer part) {
-        IntStream.range(0, parts).parallel().forEach(part);
+        if (parts == 1) {
+            part.accept(0);
+        } else {
+            IntStream.range(0, parts).parallel().forEach(part);
+        }
     }
 
     /** Whether {@link #predict} takes about 100 microseconds or less for so many rows, and cannot block. */
     public boolean runsInline(int rows) {
-        return rows <= routing.inlineRows() && deviceFor(rows) == Placement.CPU;
+        return rows <= routing.inlineRows() && (rows < routing.gpuRows() || !onGpu());
     }
 
     /** CUDA if any batch goes to the GPU now, else CPU. */
@@ -117,7 +137,22 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
     }
 
     public Placement deviceFor(int rows) {
-        return rows >= routing.gpuRows() && gpu != null && runtime.gpuWorks() ? Placement.CUDA : Placement.CPU;
+        if (rows < routing.gpuRows() || !onGpu()) {
+            return Placement.CPU;
+        }
+        long delay = runtime.gpuDelay.nanos();
+        Routing.Times usual = delay == 0 ? null : routing.timesFor(rows);
+        return usual != null && usual.cpuNanos() < usual.gpuNanos() + delay ? Placement.CPU : Placement.CUDA;
+    }
+
+    final boolean onGpu() {
+        return gpu != null && runtime.gpuWorks();
+    }
+
+    /** Whether a lone row costs enough that requests which arrive together should be scored together. */
+    public boolean gainsFromGrouping() {
+        Routing.Times one = routing.timesFor(1);
+        return one == null || one.cpuNanos() >= GROUPING_NANOS;
     }
 
     public long hostBytes() {

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class ForestRuntime implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(ForestRuntime.class.getName());
 
+    final GpuDelay gpuDelay = new GpuDelay();
+
     private final Supplier<Optional<String>> whyAbsent;
     private final Supplier<Accelerator> opener;
     private final Set<Engine> onGpu = ConcurrentHashMap.newKeySet();
@@ -28,7 +30,11 @@ public final class ForestRuntime implements AutoCloseable {
     private volatile @Nullable Accelerator accelerator;
 
     public ForestRuntime() {
-        this(Gpu::whyUnavailable, () -> new CudaAccelerator(Gpu.get()));
+        this(
+                Gpu::whyUnavailable,
+                () -> AcceleratorGroup.open(Gpu.all().stream()
+                        .<Supplier<Accelerator>>map(gpu -> () -> new CudaAccelerator(gpu))
+                        .toList()));
     }
 
     ForestRuntime(Supplier<Optional<String>> whyAbsent, Supplier<Accelerator> opener) {
@@ -79,10 +85,10 @@ public final class ForestRuntime implements AutoCloseable {
     }
 
     /** The same for another kind of predictor, which {@code upload} puts on the GPU. */
-    public Engine load(CpuPredictor cpu, Supplier<Accelerator.Resident> upload, Placement placement) {
+    public Engine load(CpuPredictor cpu, Function<Gpu, Accelerator.Resident> upload, Placement placement) {
         return place(
                 placement,
-                _ -> upload.get(),
+                device -> device.load(upload),
                 gpu -> new Engine(this, cpu, gpu == null ? Placement.CPU : placement, gpu));
     }
 

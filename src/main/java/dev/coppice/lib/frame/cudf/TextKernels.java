@@ -1,20 +1,19 @@
 package dev.coppice.lib.frame.cudf;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.coppice.lib.csv.RecordScanner;
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.GpuModule;
-import dev.coppice.lib.cuda.Nvrtc;
+import dev.coppice.lib.cuda.KernelSource;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.text.DatePattern;
 import dev.coppice.lib.text.DecimalToDouble;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The kernels that decode text. They depend on no file, so a process compiles and loads them once, and keeps them. */
@@ -66,8 +65,7 @@ final class TextKernels {
 
     private static Optional<TextKernels> compileAndLoad() {
         try {
-            return Optional.of(
-                    new TextKernels(new GpuModule(Gpu.get(), compile(Gpu.get().architecture()))));
+            return Optional.of(new TextKernels(source().load(Gpu.get())));
         } catch (CoppiceException e) {
             if (e.code() != ErrorCode.DEVICE_UNAVAILABLE) {
                 throw e;
@@ -78,25 +76,28 @@ final class TextKernels {
         }
     }
 
-    static byte[] compile(int architecture) {
-        String source = Stream.of("records.cu", "numbers.cu", "times.cu", "fields.cu")
-                .map(name -> Nvrtc.source(TextKernels.class, name))
-                .collect(joining("\n"));
-        Stream<String> constants = Stream.of(
-                "SPAN_BYTES=" + SPAN_BYTES,
-                "FAN_OUT=" + FAN_OUT,
-                "NO_ROW=" + NO_ROW,
-                "ROW=" + ROW,
-                "HARD=" + HARD,
-                "MAX_RECORD_BYTES=" + RecordScanner.MAX_RECORD_BYTES,
-                "DIRECTIVE=" + DatePattern.DIRECTIVE,
-                "MIN_EXPONENT=(" + DecimalToDouble.MIN_EXPONENT + ")",
-                "MAX_EXPONENT=" + DecimalToDouble.MAX_EXPONENT);
-        Stream<String> types = TYPES.stream().map(type -> type.name() + "=" + TYPES.indexOf(type));
-        return Nvrtc.load()
-                .compile(
-                        source,
-                        architecture,
-                        Stream.concat(constants, types).map("-D"::concat).toList());
+    static KernelSource source() {
+        Map<String, Object> macros = new HashMap<>(Map.of(
+                "SPAN_BYTES",
+                SPAN_BYTES,
+                "FAN_OUT",
+                FAN_OUT,
+                "NO_ROW",
+                NO_ROW,
+                "ROW",
+                ROW,
+                "HARD",
+                HARD,
+                "MAX_RECORD_BYTES",
+                RecordScanner.MAX_RECORD_BYTES,
+                "DIRECTIVE",
+                DatePattern.DIRECTIVE,
+                "MIN_EXPONENT",
+                "(" + DecimalToDouble.MIN_EXPONENT + ")",
+                "MAX_EXPONENT",
+                DecimalToDouble.MAX_EXPONENT));
+        TYPES.forEach(type -> macros.put(type.name(), TYPES.indexOf(type)));
+        return new KernelSource(
+                TextKernels.class, List.of("records.cu", "numbers.cu", "times.cu", "fields.cu"), macros);
     }
 }

@@ -1,5 +1,5 @@
-// What both kernels share. The host defines the LINK_ constants from Link.Kind, and those of the layout classes.
-// Each kernel is compiled four times. `Sum` is the forest's precision, the type of its thresholds, leaves, sums and
+// What the kernels share. The host defines the LINK_ constants from Link.Kind, and those of the layout classes.
+// A scoring kernel is compiled four times. `Sum` is the forest's precision, the type of its thresholds, leaves, sums and
 // predictions. `PLAIN` leaves out the rarer kinds of split.
 
 typedef SUM Sum;
@@ -40,14 +40,18 @@ __device__ __noinline__ double linkOne(int link, double x) {
     }
 }
 
-// The links that need a whole row. `margins` may be `out`; if it is not, `out` receives nothing but final values.
-__device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int outputs, Sum* out) {
+__device__ inline bool needsWholeRow(int link) {
+    return link == LINK_SOFTMAX || link == LINK_SORT || link == LINK_GAPS;
+}
+
+// Replaces a row's margins by its values, for the links that need the whole row.
+__device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int outputs) {
     if (link == LINK_SOFTMAX) {
         double top = margins[0] * scale;
         for (int i = 1; i < outputs; i++) top = fmax(top, margins[i] * scale);
         double total = 0;
         for (int i = 0; i < outputs; i++) total += exp(margins[i] * scale - top);
-        for (int i = 0; i < outputs; i++) out[i] = (Sum) (exp(margins[i] * scale - top) / total);
+        for (int i = 0; i < outputs; i++) margins[i] = (Sum) (exp(margins[i] * scale - top) / total);
     } else if (link == LINK_SORT) {
         for (int i = 1; i < outputs; i++) {
             Sum moving = margins[i];
@@ -55,20 +59,19 @@ __device__ __noinline__ void linkRow(int link, double scale, Sum* margins, int o
             for (; place > 0 && margins[place - 1] > moving; place--) margins[place] = margins[place - 1];
             margins[place] = moving;
         }
-        for (int i = 0; i < outputs; i++) out[i] = (Sum) (margins[i] * scale);
+        for (int i = 0; i < outputs; i++) margins[i] = (Sum) (margins[i] * scale);
     } else {
         double value = 0;
         for (int i = 0; i < outputs; i++) {
             value = i == 0 ? margins[0] * scale : value + LEAST_GAP + softplus(margins[i] * scale);
-            out[i] = (Sum) value;
+            margins[i] = (Sum) value;
         }
     }
 }
 
-// Where a launch's predictions go. `spare` has their size, and may be `out`.
+// Where a launch's predictions go.
 struct Predictions {
     Sum* out;
-    Sum* spare;
     int outputs;
     int link;
     double scale;
@@ -90,9 +93,9 @@ struct RowWriter {
                 bestOutput = output;
             }
             if (last) to.out[row] = (Sum) bestOutput;
-        } else if (to.link == LINK_SOFTMAX || to.link == LINK_SORT || to.link == LINK_GAPS) {
-            to.spare[first + output] = margin;
-            if (last) linkRow(to.link, to.scale, to.spare + first, to.outputs, to.out + first);
+        } else if (needsWholeRow(to.link)) {
+            to.out[first + output] = margin;
+            if (last) linkRow(to.link, to.scale, to.out + first, to.outputs);
         } else {
             to.out[first + output] = (Sum) linkOne(to.link, margin * to.scale);
         }

@@ -66,11 +66,11 @@ __device__ inline u32 step(u32 at, u32 node, u32 ranks, u32 firstCategory, const
 }
 
 extern "C" __global__ void __launch_bounds__(RANKED_MAX_THREADS, 1024 / RANKED_MAX_THREADS)
-    ranked(const void* data, int doubles, int rows, Sum* out, Sum* spare, int link, double scale, int features,
+    ranked(const void* data, int doubles, int rows, Sum* out, int link, double scale, int features,
            int outputs, double categoryFloor, const double* intercepts, const Column* columns, const Sum* tables,
            const int* chunks, const uint4* groups, int columnCount, u32 firstCategory, int chunkBytes) {
     const Rows input = {data, doubles != 0};
-    const Predictions to = {out, spare, outputs, link, scale};
+    const Predictions to = {out, outputs, link, scale};
     const int warp = threadIdx.x >> 5;
     const int lane = threadIdx.x & 31;
     const long long firstRow = ((long long) blockIdx.x * blockDim.x + warp * 32) * RANKED_ROWS + lane;

@@ -1,6 +1,6 @@
 // Scores any forest. A block takes 2^rowBits rows, and its threads divide the trees among them: from one row with a
 // thread for every few trees, for the least latency, to 32 rows. Leaves meet in shared memory, where one thread
-// a row adds them in order. WalkLayout.java describes the nodes.
+// for each row and output adds them in order. WalkLayout.java describes the nodes.
 
 __device__ inline void unpack(uint4 node, float& number) {
     number = __uint_as_float(node.x);
@@ -45,82 +45,126 @@ __device__ inline void copyRows(const Number* from, int count, int features, int
     }
 }
 
+// A node of two words has its left child above bit `childShift` of the second.
+__device__ inline uint4 fetch(const uint2* nodes, u32 index, int childShift) {
+    const uint2 node = __ldg(nodes + index);
+    return make_uint4(node.x, 0, node.y & ((1u << childShift) - 1), node.y >> childShift);
+}
+
+__device__ inline uint4 fetch(const uint4* nodes, u32 index, int) {
+    return __ldg(nodes + index);
+}
+
+// Takes a row down up to WALK_TREES trees that are `apart` from each other, and leaves their leaves in `node`.
+template <typename Node, typename Read>
+__device__ inline void descend(const Node* nodes, int childShift, int tree, int apart, int trees, Read read,
+                               const u32* categoryBits, Sum floor, uint4 (&node)[WALK_TREES]) {
+    u32 splits = 0;
+#pragma unroll
+    for (int i = 0; i < WALK_TREES; i++) {
+        node[i] = tree + i * apart < trees ? fetch(nodes, tree + i * apart, childShift) : make_uint4(0, 0, 0, 0);
+        splits |= node[i].w;
+    }
+    while (splits != 0) {
+        u32 next[WALK_TREES];
+#pragma unroll
+        for (int i = 0; i < WALK_TREES; i++) {
+            next[i] = node[i].w + goesRight(node[i], read(node[i].z >> NODE_FEATURE_SHIFT), categoryBits, floor);
+        }
+#pragma unroll
+        for (int i = 0; i < WALK_TREES; i++) {
+            if (node[i].w != 0) node[i] = fetch(nodes, next[i], childShift);
+        }
+        splits = 0;
+#pragma unroll
+        for (int i = 0; i < WALK_TREES; i++) splits |= node[i].w;
+    }
+}
+
+// Writes a block's predictions in one run, which matters when they go to the host. `margins` has a row every `apart`.
+__device__ inline void writeRows(const Predictions& to, long long firstRow, int present, Sum* margins, int apart) {
+    if (to.link == LINK_ARGMAX) {
+        RowWriter writer;
+        for (int i = 0; threadIdx.x < present && i < to.outputs; i++) {
+            writer.put(to, firstRow + threadIdx.x, i, margins[threadIdx.x * apart + i]);
+        }
+        return;
+    }
+    const bool whole = needsWholeRow(to.link);
+    if (whole) {
+        if (threadIdx.x < present) linkRow(to.link, to.scale, margins + threadIdx.x * apart, to.outputs);
+        __syncthreads();
+    }
+    const bool done = whole || (to.link == LINK_IDENTITY && to.scale == 1);
+    for (int i = threadIdx.x; i < present * to.outputs; i += blockDim.x) {
+        const Sum margin = margins[i / to.outputs * apart + i % to.outputs];
+        to.out[firstRow * to.outputs + i] = done ? margin : (Sum) linkOne(to.link, margin * to.scale);
+    }
+}
+
 // With `stride` 0 the rows are read where they lie; else they are first copied to shared memory, that far apart.
-extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 1024 / WALK_MAX_THREADS)
-    walk(const void* data, int doubles, int rows, Sum* out, Sum* spare, int link, double scale, int features,
-         int outputs, double categoryFloor, const double* intercepts, const int* firstTrees, const uint4* nodes,
-         const u32* categoryBits, int trees, int rowBits, int stride) {
+extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 1)
+    walk(const void* data, int doubles, int rows, Sum* out, int link, double scale, int features, int outputs,
+         double categoryFloor, const double* intercepts, const int* firstTrees, const void* nodes,
+         const u32* categoryBits, int trees, int childShift, int rowBits, int stride) {
     const Rows input = {data, doubles != 0};
-    const Predictions to = {out, spare, outputs, link, scale};
-    const Sum floor = (Sum) categoryFloor;
     const long long firstRow = (long long) blockIdx.x << rowBits;
     const int present = (int) min(1LL << rowBits, rows - firstRow);
     const int place = threadIdx.x & ((1 << rowBits) - 1);
     const int lane = threadIdx.x >> rowBits;
     const int lanes = blockDim.x >> rowBits;
+    const int apart = outputs | 1;
     Sum* leaves = (Sum*) sharedMemory;
-    Sum* tile = leaves + blockDim.x * WALK_TREES;
+    Sum* margins = leaves + blockDim.x * WALK_TREES;
+    Sum* tile = margins + (apart << rowBits);
 
-    RowWriter writer;
-    int output = 0;
-    int outputEnd = firstTrees[1];
-    Sum sum = (Sum) intercepts[0];
+    // The rows may be in host memory, so whatever else comes from afar is asked for before them.
+    int output = lane;
+    int begin = output < outputs ? firstTrees[output] : trees;
+    int end = output < outputs ? firstTrees[output + 1] : trees;
+    Sum sum = output < outputs ? (Sum) intercepts[output] : 0;
     if (stride != 0) {
         if (doubles) {
             copyRows((const double*) data + firstRow * features, present * features, features, stride, tile);
         } else {
             copyRows((const float*) data + firstRow * features, present * features, features, stride, tile);
         }
-        __syncthreads();
     }
+    auto read = [&](int feature) {
+        return stride != 0 ? tile[place * stride + feature] : input.at((firstRow + place) * features + feature);
+    };
 
-    for (int first = 0; output < to.outputs; first += lanes * WALK_TREES) {
+    int first = 0;
+    do {
+        __syncthreads();
         uint4 node[WALK_TREES];
-        u32 splits = 0;
-#pragma unroll
-        for (int i = 0; i < WALK_TREES; i++) {
-            int tree = first + i * lanes + lane;
-            node[i] = tree < trees && place < present ? __ldg(nodes + tree) : make_uint4(0, 0, 0, 0);
-            splits |= node[i].w;
-        }
-        while (splits != 0) {
-            u32 next[WALK_TREES];
-#pragma unroll
-            for (int i = 0; i < WALK_TREES; i++) {
-                int feature = node[i].z & NODE_FEATURE;
-                Sum value = stride != 0 ? tile[place * stride + feature]
-                                        : input.at((firstRow + place) * features + feature);
-                next[i] = node[i].w + goesRight(node[i], value, categoryBits, floor);
-            }
-#pragma unroll
-            for (int i = 0; i < WALK_TREES; i++) {
-                if (node[i].w != 0) node[i] = __ldg(nodes + next[i]);
-            }
-            splits = 0;
-#pragma unroll
-            for (int i = 0; i < WALK_TREES; i++) splits |= node[i].w;
+        const int mine = place < present ? trees : 0;
+        if (sizeof(Sum) == 4 && childShift != 0) {
+            descend((const uint2*) nodes, childShift, first + lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, node);
+        } else {
+            descend((const uint4*) nodes, 0, first + lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, node);
         }
 #pragma unroll
         for (int i = 0; i < WALK_TREES; i++) unpack(node[i], leaves[i * blockDim.x + threadIdx.x]);
-        if (lanes > 1) __syncthreads();
+        __syncthreads();
 
-        // Every thread follows the outputs, so that all leave the loop together, but only lane 0 adds.
-        const bool adds = lane == 0 && place < present;
-        const int end = first + lanes * WALK_TREES;
-        for (int tree = first; output < to.outputs;) {
-            int stop = min(outputEnd, end);
-            if (adds) {
-#pragma unroll 8
-                for (int i = tree - first; i < stop - first; i++) sum += leaves[(i << rowBits) + place];
-            }
-            if (outputEnd > end) break;
-            if (adds) writer.put(to, firstRow + place, output, sum);
-            tree = stop;
-            if (++output < to.outputs) {
-                outputEnd = firstTrees[output + 1];
+        // A lane adds up every `lanes`-th output.
+        const int beyond = first + lanes * WALK_TREES;
+        while (output < outputs) {
+            const int stop = min(end, beyond) - first;
+#pragma unroll 16
+            for (int i = max(begin - first, 0); i < stop; i++) sum += leaves[(i << rowBits) + place];
+            if (end > beyond) break;
+            margins[place * apart + output] = sum;
+            output += lanes;
+            if (output < outputs) {
+                begin = firstTrees[output];
+                end = firstTrees[output + 1];
                 sum = (Sum) intercepts[output];
             }
         }
-        if (lanes > 1) __syncthreads();
-    }
+        first = beyond;
+    } while (first < trees);
+    __syncthreads();
+    writeRows({out, outputs, link, scale}, firstRow, present, margins, apart);
 }

@@ -9,8 +9,10 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.RandomForests;
+import dev.coppice.lib.forest.RankSlots;
 import dev.coppice.lib.forest.ReferenceModel;
 import dev.coppice.lib.forest.Scorer;
+import dev.coppice.lib.forest.Tree;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -40,6 +42,10 @@ class CpuKernelsTest {
         Optional<Kernel> slice = SliceKernel.of(forest);
         assertThat(slice.isEmpty()).isEqualTo(NEVER_SLICED.contains(model.name()));
         slice.ifPresent(kernel -> model.check(forest, kernel::predict));
+        Optional<Kernel> level = LevelKernel.of(forest);
+        assertThat(level.isEmpty())
+                .isEqualTo(slice.isEmpty() || forest.columns().has(Tree.Kind.CATEGORY));
+        level.ifPresent(kernel -> model.check(forest, kernel::predict));
     }
 
     @ParameterizedTest
@@ -52,12 +58,17 @@ class CpuKernelsTest {
                 .isEqualTo(!forest.columns().all().isEmpty()
                         && forest.trees().stream()
                                 .allMatch(tree -> SlicedTree.countTwigs(tree)[0] <= LeafCodes.MAX_TWIGS));
+        Optional<Kernel> level = LevelKernel.of(forest);
+        assertThat(level.isPresent())
+                .isEqualTo(!forest.columns().has(Tree.Kind.CATEGORY)
+                        && RankSlots.of(forest).isPresent());
         int many = forest.features().size() > 1000 ? 70 : 513 + (int) random.seed();
         for (Precision precision : Precision.values()) {
             for (int count : new int[] {0, 1, many}) {
                 Matrix rows = RandomForests.rows(forest, precision, count, random.seed());
                 Agreement.check(forest, walk::predict, rows);
                 slice.ifPresent(kernel -> Agreement.check(forest, kernel::predict, rows));
+                level.ifPresent(kernel -> Agreement.check(forest, kernel::predict, rows));
             }
         }
     }

@@ -17,12 +17,17 @@ import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.RandomForests;
 import dev.coppice.lib.forest.ReferenceModel;
 import dev.coppice.lib.forest.Scorer;
+import dev.coppice.lib.forest.TreeShap;
 import dev.coppice.testing.GpuTestBase;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Optional;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -49,50 +54,101 @@ class CudaForestTest extends GpuTestBase {
         Set<String> walkedOnly = new TreeSet<>();
         for (ReferenceModel model : ReferenceModel.all()) {
             Forest forest = model.forest();
-            try (Accelerator.Resident resident = device.load(forest)) {
-                model.check(forest, resident::predict);
+            if (onEveryKernel(forest, scorer -> model.check(forest, scorer)).size() == 1) {
+                walkedOnly.add(model.name());
             }
-            RankedLayout.of(device.gpu, device.kernels, forest)
-                    .ifPresentOrElse(
-                            layout -> {
-                                try (layout) {
-                                    model.check(forest, launching(forest, layout::launch));
-                                }
-                            },
-                            () -> walkedOnly.add(model.name()));
         }
-        // One has no splits to rank by; the other's trees are too deep to pad.
-        assertThat(walkedOnly).containsExactly("xgb-constant", "xgb-lossguide");
+        // It has no splits to rank by.
+        assertThat(walkedOnly).containsExactly("xgb-constant");
     }
 
     @Test
     void everyKernelMatchesThePlainWalk() {
-        Set<String> ranked = new TreeSet<>();
+        Map<String, Set<String>> shapes = new TreeMap<>();
         for (RandomForests.Case random : RandomForests.cases(1)) {
             Forest forest = random.forest();
-            Optional<RankedLayout> layout = RankedLayout.of(device.gpu, device.kernels, forest);
-            try (WalkLayout walk = new WalkLayout(device.gpu, device.kernels, forest);
-                    Accelerator.Resident resident = device.load(forest)) {
-                for (int count : new int[] {1, 33, forest.features().size() > 1000 ? 300 : 2500}) {
-                    Matrix rows = RandomForests.rows(
+            List<Matrix> batches = IntStream.of(1, 33, forest.features().size() > 1000 ? 300 : 2500)
+                    .mapToObj(count -> RandomForests.rows(
                             forest,
                             count == 33 ^ random.library() == Library.XGBOOST ? Precision.FLOAT32 : Precision.FLOAT64,
                             count,
-                            random.seed());
-                    Agreement.check(forest, resident::predict, rows);
-                    Agreement.check(forest, launching(forest, walk::launch), rows);
-                    layout.ifPresent(found -> Agreement.check(forest, launching(forest, found::launch), rows));
+                            random.seed()))
+                    .toList();
+            try {
+                for (String kernel : onEveryKernel(
+                        forest, scorer -> batches.forEach(rows -> Agreement.check(forest, scorer, rows)))) {
+                    shapes.computeIfAbsent(kernel, _ -> new TreeSet<>())
+                            .add(random.shape().name());
                 }
-                layout.ifPresent(found -> ranked.add(random.shape().name()));
             } catch (AssertionError e) {
                 throw new AssertionError(random.toString(), e);
-            } finally {
-                layout.ifPresent(RankedLayout::close);
             }
         }
-        assertThat(ranked)
+        assertThat(shapes.get("ranked"))
                 .contains("shallow", "full", "bushy", "categorical", "many outputs", "many trees")
                 .doesNotContain("lopsided", "deep");
+        assertThat(shapes.get("compact by 4"))
+                .contains(
+                        "tiny",
+                        "full",
+                        "bushy",
+                        "deep",
+                        "lopsided",
+                        "categorical",
+                        "many categories",
+                        "many outputs",
+                        "many trees",
+                        "sixty features")
+                .doesNotContain("wide");
+    }
+
+    @Test
+    void explanationsAreTheSameBitsAsOnTheCpu() {
+        Set<String> declined = new TreeSet<>();
+        for (RandomForests.Case random : RandomForests.cases(1)) {
+            Forest forest = random.forest();
+            if (!explainsAlike(
+                    forest,
+                    RandomForests.rows(
+                            forest,
+                            random.seed() % 3 == 0 ? Precision.FLOAT32 : Precision.FLOAT64,
+                            70,
+                            random.seed()))) {
+                declined.add(random.shape().name());
+            }
+        }
+        assertThat(declined)
+                .contains("constant", "no trees", "very wide")
+                .isSubsetOf("constant", "no trees", "very wide", "lopsided", "tiny");
+        for (ReferenceModel model : ReferenceModel.all()) {
+            Forest forest = model.forest();
+            assertThat(explainsAlike(forest, model.rows(forest)))
+                    .isEqualTo(!model.name().equals("xgb-constant"));
+        }
+    }
+
+    @Test
+    void manyRowsAreExplainedInPieces() {
+        Forest forest = new RandomForests.Case(RandomForests.shape("many outputs"), Library.XGBOOST, 7).forest();
+        assertThat(explainsAlike(forest, RandomForests.rows(forest, Precision.FLOAT32, 9001, 7)))
+                .isTrue();
+    }
+
+    /** False if the GPU declines the forest. */
+    private boolean explainsAlike(Forest forest, Matrix rows) {
+        TreeShap shap = new TreeShap(forest);
+        double[] actual = new double[(int) (rows.rows() * shap.width())];
+        try (Accelerator.Resident resident = device.load(forest)) {
+            if (!resident.explain(shap, rows, Matrix.of(actual, rows.rows(), (int) shap.width()))) {
+                return false;
+            }
+        }
+        double[] expected = new double[actual.length];
+        IntStream.range(0, rows.rows()).parallel().forEach(row -> shap.explain(rows, row, expected));
+        assertThat(Arrays.mismatch(actual, expected))
+                .as("the first wrong contribution")
+                .isEqualTo(-1);
+        return true;
     }
 
     @Test
@@ -149,16 +205,37 @@ class CudaForestTest extends GpuTestBase {
         for (ReferenceModel model : ReferenceModel.all()) {
             for (Forest forest : Mutants.surviving(model, 6)) {
                 Matrix rows = RandomForests.rows(forest, Precision.FLOAT32, 70, 1);
-                try (WalkLayout walk = new WalkLayout(device.gpu, device.kernels, forest)) {
-                    Agreement.checkMargins(forest, launching(forest, walk::launch), rows);
-                }
-                RankedLayout.of(device.gpu, device.kernels, forest).ifPresent(layout -> {
-                    try (layout) {
-                        Agreement.checkMargins(forest, launching(forest, layout::launch), rows);
-                    }
-                });
+                onEachLayout(forest, scorer -> Agreement.checkMargins(forest, scorer, rows));
             }
         }
+    }
+
+    /** Checks the forest as it is served, and on every kernel that takes it, whose names it returns. */
+    private List<String> onEveryKernel(Forest forest, Consumer<Scorer> check) {
+        try (Accelerator.Resident resident = device.load(forest)) {
+            check.accept(resident::predict);
+        }
+        return onEachLayout(forest, check);
+    }
+
+    private List<String> onEachLayout(Forest forest, Consumer<Scorer> check) {
+        List<Layout> layouts = new ArrayList<>(List.of(new WalkLayout(device.gpu, device.kernels, forest)));
+        CompactLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
+        RankedLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
+        List<Layout.Variant> variants =
+                layouts.stream().flatMap(layout -> layout.variants().stream()).toList();
+        try {
+            for (Layout.Variant variant : variants) {
+                try {
+                    check.accept(launching(forest, variant.launch()));
+                } catch (AssertionError e) {
+                    throw new AssertionError(variant.name(), e);
+                }
+            }
+        } finally {
+            layouts.forEach(Layout::close);
+        }
+        return variants.stream().map(Layout.Variant::name).toList();
     }
 
     /** Runs one kernel on allocations of the exact size, where compute-sanitizer sees any access beyond them. */
@@ -172,12 +249,7 @@ class CudaForestTest extends GpuTestBase {
                 kernel.accept(
                         stream,
                         new Launch(
-                                input.address(),
-                                rows.precision(),
-                                rows.rows(),
-                                forest.link(output),
-                                target.address(),
-                                target.address()));
+                                input.address(), rows.precision(), rows.rows(), forest.link(output), target.address()));
                 stream.synchronize();
                 device.gpu.copyToHost(target.address(), result.data());
             }

@@ -1,5 +1,6 @@
 package dev.coppice.lib.forest.engine;
 
+import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.forest.Accelerator;
@@ -9,6 +10,7 @@ import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.Scorer;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A device that answers by the plain walk, until it is told to fail. */
@@ -65,6 +67,11 @@ final class FakeAccelerator implements Accelerator {
                 residents.decrementAndGet();
             }
         };
+    }
+
+    @Override
+    public Resident load(Function<Gpu, Resident> upload) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

@@ -10,14 +10,15 @@ class RoutingTest {
     @Test
     void batchesGoToTheGpuFromTheSizeAtWhichItIsFaster() {
         Routing routing = Routing.choose(4096, rows -> 1000L * rows, rows -> 12_000L + rows);
-        assertThat(routing.gpuRows()).isEqualTo(16);
+        // At 32 rows the GPU is faster too, but not by the cost of handing the batch over.
+        assertThat(routing.gpuRows()).isEqualTo(64);
         assertThat(routing.inlineRows()).isEqualTo(64);
     }
 
     @Test
     void oneSlowTimingOfTheCpuMovesNoSmallBatch() {
-        Routing routing = Routing.choose(4096, rows -> rows == 2 ? 50_000 : 1000L * rows, _ -> 40_000);
-        assertThat(routing.gpuRows()).isEqualTo(64);
+        Routing routing = Routing.choose(4096, rows -> rows == 2 ? 90_000 : 1000L * rows, _ -> 40_000);
+        assertThat(routing.gpuRows()).isEqualTo(128);
     }
 
     @Test
