@@ -18,8 +18,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 
-/** Sends one request to a loopback server over and over, for a set time. */
-record HttpLoad(URI server, ByteBuffer request, Duration time) {
+/** Sends requests to a loopback server for a set time. Each connection repeats one of them. */
+record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
+HttpLoad(URI server, ByteBuffer request, Duration time) { this(server, List.of(request), time); }
+
     /** Requests a second, when each connection sends again as soon as it has its answer. */
     double closedLoop(int threads, int connectionsEach) {
         try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
@@ -58,7 +60,7 @@ record HttpLoad(URI server, ByteBuffer request, Duration time) {
         List<HttpConnection> connections = new ArrayList<>();
         try (Selector selector = Selector.open()) {
             for (int i = 0; i < count; i++) {
-                HttpConnection connection = new HttpConnection(server, request);
+                HttpConnection connection = new HttpConnection(server, requests.get(i % requests.size()));
                 connections.add(connection);
                 // One connection alone blocks, so that a large request is written without spinning.
                 if (count > 1) {

@@ -1,5 +1,6 @@
 package dev.coppice.bench;
 
+import java.util.Collections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.lib.frame.Block;
@@ -30,8 +31,7 @@ final class ServeSuite extends Suite {
 
     enum Part {
         ROWS,
-        STALLED,
-        TENSORS
+        STALLED, TENSORS, GROUPED, TRAINING
     }
 
     @Option(names = "part", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}")
@@ -43,7 +43,17 @@ final class ServeSuite extends Suite {
     @Override
     void run(Report report) {
         Duration time = Duration.ofSeconds(seconds);
-        try (TripFiles trips = new TripFiles(TRAINING_ROWS);
+if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS))) { taxi(time, report); }
+if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
+try (WideModelServing wide = new WideModelServing(time, report)) {
+if (parts.contains(Part.GROUPED)) { wide.grouped(); }
+if (parts.contains(Part.TRAINING)) { wide.besideTraining(); }
+}
+}
+}
+
+private void taxi(Duration time, Report report) {
+try (TripFiles trips = new TripFiles(TRAINING_ROWS);
                 ServiceProcess service = trips.serve(Map.of("coppice.serving.idle-route", "true"));
                 ApiClient api = new ApiClient(service.base())) {
             api.run(TaxiRecipe.job().toString(), _ -> {});
@@ -119,22 +129,16 @@ final class ServeSuite extends Suite {
         }
     }
 
-    private static double percentile(List<double[]> turns, int percentile) {
+    static double percentile(List<double[]> turns, int percentile) {
         double[] all = turns.stream().flatMapToDouble(Arrays::stream).sorted().toArray();
         return all[(int) ((long) all.length * percentile / 100)];
     }
 
     private static void tensors(URI server, byte[] features, Duration time, Report report) {
-        byte[] json = tensorHeader(TENSOR_ROWS, features.length);
-        byte[] body = ByteBuffer.allocate(json.length + features.length)
-                .put(json)
-                .put(features)
-                .array();
-        String headers = "Content-Type: application/octet-stream\r\nInference-Header-Content-Length: " + json.length;
         int connections = Math.max(2, Runtime.getRuntime().availableProcessors());
         double[] rates = byTurns(
-                new HttpLoad(server, HttpConnection.post("/v2/models/fare/infer", headers, body), time),
-                new HttpLoad(server, HttpConnection.post(IdleResource.PATH, headers, body), time),
+                new HttpLoad(server, tensorRequest("/v2/models/fare/infer", TENSOR_ROWS, features), time),
+                new HttpLoad(server, tensorRequest(IdleResource.PATH, TENSOR_ROWS, features), time),
                 load -> load.closedLoop(connections, 1) * TENSOR_ROWS / 1e6);
         report.rate(
                 "Binary tensors of %,d rows, %d connections".formatted(TENSOR_ROWS, connections),
@@ -145,7 +149,7 @@ final class ServeSuite extends Suite {
     }
 
     /** The median of each load. They take turns, after two turns that warm the JIT, so that both meet the same noise. */
-    private static double[] byTurns(HttpLoad ours, HttpLoad theirs, ToDoubleFunction<HttpLoad> measure) {
+    static double[] byTurns(HttpLoad ours, HttpLoad theirs, ToDoubleFunction<HttpLoad> measure) {
         double[] first = new double[TURNS];
         double[] second = new double[TURNS];
         for (int turn = -2; turn < TURNS; turn++) {
@@ -167,11 +171,21 @@ final class ServeSuite extends Suite {
         }
     }
 
-    /** The JSON of a request that sends the taxi model's features, and asks for its answer, in binary. */
+    static ByteBuffer tensorRequest(String path, int rows, byte[] features) {
+byte[] json = tensorHeader(rows, features.length);
+        byte[] body = ByteBuffer.allocate(json.length + features.length)
+                .put(json)
+                .put(features)
+                .array();
+        String headers = "Content-Type: application/octet-stream\r\nInference-Header-Content-Length: " + json.length;
+        return HttpConnection.post(path, headers, body);
+}
+
+/** The JSON of a request that sends float32 features, and asks for its answer, in binary. */
     static byte[] tensorHeader(int rows, int bytes) {
         return ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
                         + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")
-                .formatted(rows, BareRows.FEATURES, bytes)
+                .formatted(rows, bytes / Float.BYTES / rows, bytes)
                 .getBytes(UTF_8);
     }
 }

@@ -33,7 +33,7 @@ public record KernelSource(Class<?> owner, List<String> files, Map<String, ?> ma
         Key key = new Key(this, architecture);
         byte[] cubin = COMPILED.get(key);
         if (cubin == null) {
-            List<String> options = new ArrayList<>(List.of("--fmad=false"));
+            List<String> options = new ArrayList<>(List.of("--fmad=false", "--device-as-default-execution-space"));
             macros.forEach((name, value) -> options.add("-D" + name + "=" + value));
             cubin = Nvrtc.load()
                     .compile(files.stream().map(this::read).collect(Collectors.joining("\n")), architecture, options);

@@ -1,5 +1,8 @@
 package dev.coppice.lib.cuda;
 
+import java.util.NavigableMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -8,7 +11,10 @@ public final class PinnedMemory implements AutoCloseable {
     /** Every GPU of the process can reach it. */
     private static final int PORTABLE_AND_MAPPED = 3;
 
-    private final Gpu gpu;
+    /** The ends of the open allocations, by their starts. */
+private static final NavigableMap<Long, Long> OPEN = new ConcurrentSkipListMap<>();
+
+private final Gpu gpu;
     private final MemorySegment segment;
     private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -18,7 +24,14 @@ public final class PinnedMemory implements AutoCloseable {
         long address = gpu.driver.result(gpu.driver.allocateHost, Math.max(1, bytes), PORTABLE_AND_MAPPED);
         segment = MemorySegment.ofAddress(address).reinterpret(bytes);
         gpu.held.addAndGet(bytes);
-    }
+OPEN.put(address, address + bytes);
+}
+
+/** Whether native memory lies in one that is open. This is much quicker than asking the driver. */
+static boolean holds(MemorySegment memory) {
+Map.Entry<Long, Long> nearest = OPEN.floorEntry(memory.address());
+return nearest != null && memory.address() + memory.byteSize() <= nearest.getValue();
+}
 
     /** Must not be touched after {@link #close}. */
     public MemorySegment segment() {
@@ -32,7 +45,8 @@ public final class PinnedMemory implements AutoCloseable {
     @Override
     public void close() {
         if (!closed.getAndSet(true)) {
-            gpu.release(gpu.driver.freeHost, segment.address());
+            OPEN.remove(segment.address());
+gpu.release(gpu.driver.freeHost, segment.address());
             gpu.held.addAndGet(-segment.byteSize());
         }
     }

@@ -77,7 +77,7 @@ class CudaKMeansTest extends GpuTestBase {
         Shape shape = new Shape(5000, 6, 9);
         try (ForestRuntime runtime = new ForestRuntime()) {
             Engine engine = runtime.load(
-                    new CpuCentres(shape.centres()), () -> new CudaCentres(Gpu.get(), shape.centres()), Placement.CUDA);
+                    new CpuCentres(shape.centres()), gpu -> new CudaCentres(gpu, shape.centres()), Placement.CUDA);
             shape.check((output, out) -> engine.predict(shape.rows().matrix(), output, out));
             assertThat(engine.device()).isEqualTo(Placement.CUDA);
             engine.close();

@@ -78,14 +78,14 @@ final class CudaForest implements Accelerator.Resident {
     public void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, long outAddress) {
         if (rows > 0) {
             device.slots.use(slot -> {
-                kernel(precision, output).launch(slot.stream(), rowsAddress, rows, outAddress);
+                kernel(precision, output).launch(slot.stream(), rowsAddress, rows, rows, outAddress);
                 slot.stream().synchronize();
             });
         }
     }
 
     private TransferPipeline.Kernel kernel(Precision precision, Output output) {
-        return (stream, input, rows, out) -> choice.forRows(rows)
+        return (stream, input, rows, load, out) -> choice.forRows(load)
                 .launch()
                 .accept(stream, new Launch(input, precision, rows, forest.link(output), out));
     }

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** A forest as shap.cu reads it, and the launches that explain a batch. Thread-safe. */
 final class CudaShap implements AutoCloseable {
-    private static final int THREADS = Integer.getInteger("x.shap", 64);
+    private static final int THREADS = 32;
     private static final int COPY_THREADS = 256;
     private static final int STACK_ENTRY_BYTES = THREADS * Quadrature.POINTS * Double.BYTES;
 
@@ -106,13 +106,11 @@ final class CudaShap implements AutoCloseable {
     void explain(TransferPipeline pipeline, Matrix rows, Matrix out) {
         pipeline.run(out, _ -> pieceRows(shap), (slot, first, target) -> {
             Matrix piece = rows.slice(first, target.rows());
-            slot.stream()
-                    .copy(
-                            slot.deviceOut(),
-                            pipeline.stage(piece, slot.hostOut()).address(),
-                            piece.bytes());
-            launch(slot, piece.precision(), piece.rows());
-            return new Matrix(slot.hostIn(), Precision.FLOAT64, target.rows(), target.columns());
+            Runnable queue = () -> {
+slot.stream().copy(slot.deviceOut(), slot.hostOut().address(), piece.bytes());
+launch(slot, piece.precision(), piece.rows());
+};
+return new TransferPipeline.Work(new TransferPipeline.Staging(piece, slot.hostOut()), queue, new Matrix(slot.hostIn(), Precision.FLOAT64, target.rows(), target.columns()));
         });
     }
 

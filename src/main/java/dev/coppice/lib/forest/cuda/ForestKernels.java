@@ -1,5 +1,6 @@
 package dev.coppice.lib.forest.cuda;
 
+import java.util.EnumSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.cuda.Gpu;
@@ -20,23 +21,33 @@ final class ForestKernels {
     private static final int COLUMN_NONZERO = 1;
     private static final int COLUMN_CATEGORY = 2;
 
-    /** SHAP values are computed in float64 for any forest. */
-    static final Key SHAP = new Key("shap", Precision.FLOAT64, false);
+    /** A kernel with the constants of its layout. */
+enum Source {
+COMPACT_WIDE("compact", CompactLayout.constants(CompactLayout.FEW_ROWS)),
+COMPACT("compact", CompactLayout.constants(CompactLayout.MANY_ROWS)),
+RANKED("ranked", RankedLayout.constants()),
+WALK("walk", WalkLayout.constants()),
+SHAP("shap", CudaShap.constants());
+
+private final String file;
+
+@SuppressWarnings("ImmutableEnumChecker") // it is made by Map.of
+private final Map<String, Integer> constants;
+
+Source(String file, Map<String, Integer> constants) { this.file = file; this.constants = constants; }
+}
+
+/** SHAP values are computed in float64 for any forest. */
+static final Key SHAP = new Key(Source.SHAP, Precision.FLOAT64, false);
 
     /**
      * One compilation of a source file.
      *
      * @param plain whether the rarer kinds of split are left out
      */
-    record Key(String file, Precision precision, boolean plain) {
+    record Key(Source file, Precision precision, boolean plain) {
         KernelSource source() {
-            Map<String, Object> macros = new HashMap<>(
-                    switch (file) {
-                        case "walk" -> WalkLayout.constants();
-                        case "ranked" -> RankedLayout.constants();
-                        case "compact" -> CompactLayout.constants();
-                        default -> CudaShap.constants();
-                    });
+            Map<String, Object> macros = new HashMap<>(file.constants);
             macros.put("SUM", precision == Precision.FLOAT32 ? "float" : "double");
             macros.put("PLAIN", plain);
             macros.put("ZERO", Tree.ZERO);
@@ -46,7 +57,7 @@ final class ForestKernels {
             for (Link.Kind kind : Link.Kind.values()) {
                 macros.put("LINK_" + kind.name(), code(kind));
             }
-            return new KernelSource(ForestKernels.class, List.of("common.cuh", file + ".cu"), macros);
+            return new KernelSource(ForestKernels.class, List.of("common.cuh", file.file + ".cu"), macros);
         }
     }
 
@@ -67,7 +78,7 @@ final class ForestKernels {
 
     static List<Key> keys() {
         List<Key> keys = new ArrayList<>(List.of(SHAP));
-        for (String file : List.of("compact", "ranked", "walk")) {
+        for (Source file : EnumSet.complementOf(EnumSet.of(Source.SHAP))) {
             for (Precision precision : Precision.values()) {
                 keys.add(new Key(file, precision, true));
                 keys.add(new Key(file, precision, false));
@@ -94,7 +105,7 @@ final class ForestKernels {
     }
 
     /** A scoring kernel, which has the name of its file. */
-    GpuModule.Kernel find(String file, Precision precision, boolean plain) {
-        return module(new Key(file, precision, plain)).kernel(file);
+    GpuModule.Kernel find(Source file, Precision precision, boolean plain) {
+        return module(new Key(file, precision, plain)).kernel(file.file);
     }
 }

@@ -90,7 +90,7 @@ final class RankedLayout implements Layout {
                 .filter(column -> column.kind() != Tree.Kind.CATEGORY)
                 .count();
         firstCategory = numeric * COLUMN_BYTES;
-        kernel = kernels.find("ranked", forest.precision(), numeric == columns);
+        kernel = kernels.find(ForestKernels.Source.RANKED, forest.precision(), numeric == columns);
         chunkBytes = groups.chunkBytes();
         multiprocessors = gpu.multiprocessors();
         maxWarps = Math.min(MAX_THREADS / WARP, (gpu.sharedBytesPerBlock() - chunkBytes) / (columns * COLUMN_BYTES));

@@ -62,14 +62,14 @@ final class ShapSteps {
         levels = new int[forest.features().size()];
         passing = new double[levels.length];
         Arrays.fill(passing, 1);
-        Tree tree = null;
+        Tree visited = null;
         double[] entry = new double[2 * Quadrature.POINTS];
         int firstStep = 0;
         int firstSplit = 0;
         int table = 0;
         for (TreeShap.Pass pass : shap.passes()) {
-            if (!pass.tree().equals(tree)) {
-                tree = pass.tree();
+            Tree tree = pass.tree();
+if (!tree.equals(visited)) { visited = tree;
                 firstStep = stepCount;
                 firstSplit = splitCount;
                 shares.clear();

@@ -97,7 +97,7 @@ record TreeChunks(int[] words, int[] entries, int chunkBytes, double leafScale) 
 
     /** The most words that a tree takes, in whole units of 16 bytes. */
     private static long size(Forest forest, Tree tree) {
-        long words = RECORD_WORDS + tree.size() - 1;
+        long words = RECORD_WORDS + tree.size() - 1L;
         for (int node = 0; node < tree.size(); node++) {
             words += bitWords(forest, tree, node);
         }

@@ -39,6 +39,7 @@ final class WalkLayout implements Layout {
     private static final int CATEGORY = 4;
     private static final int FEATURE_SHIFT = 3;
 
+
     private final Forest forest;
     private final GpuModule.Kernel kernel;
     private final DeviceLayout image;
@@ -63,7 +64,7 @@ final class WalkLayout implements Layout {
         this.forest = forest;
         multiprocessors = gpu.multiprocessors();
         SplitColumns columns = forest.columns();
-        kernel = kernels.find("walk", forest.precision(), columns.arePlain());
+        kernel = kernels.find(ForestKernels.Source.WALK, forest.precision(), columns.arePlain());
 
         // A block's rows may take a sixth of the shared memory, so that several blocks fit and nodes keep some cache.
         int room = gpu.sharedBytesPerBlock() / 6 / forest.precision().bytes();
@@ -138,26 +139,19 @@ final class WalkLayout implements Layout {
         return List.of(new Variant("walk", this, this::launch));
     }
 
-    /** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
-    void launch(GpuStream stream, Launch launch) {
-        int lanes = Math.clamp(
-                Math.ceilDiv(forest.trees().size(), Integer.getInteger("x.trees", TREES_A_THREAD)), 1, MAX_THREADS);
-        // One block a multiprocessor, if that holds the batch: rows of a block share their loads of nodes.
-        int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
-        int rowBits = Math.clamp(forOne + Integer.getInteger("x.rowBits", 0), 0, maxRowBits);
-        int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
-        int threads = Math.clamp(
-                Math.ceilDiv(busy, 32) * 32L,
-                32,
-                forOne > maxRowBits ? SHARING_THREADS : Integer.getInteger("x.threads", MAX_THREADS));
-        int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
-        stream.launch(
-                kernel,
-                Math.ceilDiv(launch.rows(), 1 << rowBits),
-                threads,
-                numbers * forest.precision().bytes(),
-                image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
-    }
+/** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
+void launch(GpuStream stream, Launch launch) {
+// One block a multiprocessor, if that holds the batch: the rows of a block share their loads of nodes.
+int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
+boolean alone = forOne <= maxRowBits;
+int rowBits = Math.min(forOne, maxRowBits);
+int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), alone ? 1 : TREES_A_THREAD), 1, MAX_THREADS);
+int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
+int threads = Math.min(Math.ceilDiv(busy, 32) * 32, alone ? MAX_THREADS : SHARING_THREADS);
+int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
+stream.launch(kernel, Math.ceilDiv(launch.rows(), 1 << rowBits), threads, numbers * forest.precision().bytes(),
+image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
+}
 
     @Override
     public long bytes() {

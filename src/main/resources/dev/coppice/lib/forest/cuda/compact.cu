@@ -1,10 +1,18 @@
-// Scores large batches on trees of any shape. A thread turns four rows into one-byte ranks, and takes them down unpadded
+// Scores large batches on trees of any shape. A thread turns ROWS rows into one-byte ranks, and takes them down unpadded
 // trees that pass through shared memory a chunk at a time. Shared-memory loads bound it, so a node is a single word and
 // each lane's ranks lie in a bank of their own. RankTables.java and TreeChunks.java describe the layout.
 
-constexpr int ROWS = 4;
-constexpr int SLOT_BYTES = ROWS * 32;
+// A slot has four rows for each lane, which SHARING warps divide among them.
+constexpr int SLOT_BYTES = 4 * 32;
+constexpr int SHARING = 4 / ROWS;
 constexpr u32 MISSING = 0xffff;
+
+// A byte for each of a thread's rows.
+#if ROWS == 4
+typedef u32 RowBytes;
+#else
+typedef unsigned short RowBytes;
+#endif
 
 struct __align__(16) Column {
     int feature;
@@ -35,13 +43,16 @@ __device__ inline void rankRows(const Number* data, long long firstRow, int rows
     data += firstRow * features;
     Number next[RANK_COLUMNS];
     auto fetch = [&](int batch, int r) {
-        const int feature = columns[batch * RANK_COLUMNS + (lane & 7)].feature;
+        const u32 feature = columns[batch * RANK_COLUMNS + (lane & 7)].feature;
+        const u32 last = lastRow * features + feature;
+        u32 index = (r * 32 + (lane >> 3)) * features + feature;
 #pragma unroll
-        for (int i = 0; i < 8; i++) next[i] = data[min(r * 32 + i * 4 + (lane >> 3), lastRow) * features + feature];
+        for (int i = 0; i < 8; i++, index += 4 * features) next[i] = data[min(index, last)];
     };
     fetch(0, 0);
     for (int b = 0, slot = 0; b < batchCount; b++) {
         const Batch batch = batches[b];
+        const Sum* table = tables + batch.table;
         const Column* mine = columns + b * RANK_COLUMNS;
         u32 pairs[RANK_COLUMNS][ROWS / 2] = {};
 #pragma unroll
@@ -62,7 +73,7 @@ __device__ inline void rankRows(const Number* data, long long firstRow, int rows
             for (int level = 0; level < batch.levels; level++) {
 #pragma unroll
                 for (int c = 0; c < RANK_COLUMNS; c++) {
-                    at[c] = 2 * at[c] + (value[c] > __ldg(tables + batch.table + at[c]));
+                    at[c] = 2 * at[c] + (value[c] > __ldg(table + at[c]));
                 }
             }
 #pragma unroll
@@ -91,7 +102,7 @@ __device__ inline void rankRows(const Number* data, long long firstRow, int rows
                     if (!PLAIN && mode >= SLOT_CODE_LOW) byte = mode == SLOT_CODE_LOW ? rank & 255 : rank >> 8;
                     bytes |= (u32) byte << 8 * r;
                 }
-                shared<u32>(ranks + slot * SLOT_BYTES) = bytes;
+                shared<RowBytes>(ranks + slot * SLOT_BYTES) = bytes;
             }
         }
     }
@@ -105,17 +116,18 @@ struct Cursor {
 
     // The child that row r takes, or the node itself if it is a leaf.
     __device__ int step(int node, int r) const {
-        u32 rank = __dp4a((u32) node, (u32) SLOT_BYTES, ranks);
+        const u32 slot = __dp4a((u32) node, (u32) SLOT_BYTES, ranks) + r;
+        u32 rank = slot - r;  // for a leaf, any value that needs no instruction
+        if ( node < 0) rank = shared<unsigned char>(slot);
+        u32 child = __dp2a_lo(node + rank * 256, 0x400u, nodes);
         if (!PLAIN) {
-            if (node < 0 && (node & 0xff00) == 0) {
-                u32 code = shared<unsigned char>(rank + r);
-                if (wideCodes) code += shared<unsigned char>(rank + SLOT_BYTES + r) << 8;
-                const u32 left = __dp2a_lo((u32) node, 0x400u, nodes);
-                return shared<int>(left + 4 * (shared<u32>(left + 8 + 4 * (code >> 5)) >> (code & 31) & 1));
-            }
+            const bool category = (node & 0x8000ff00) == 0x80000000;
+            u32 high = 0;
+            u32 bits = 0;
+            if (category && wideCodes) high = shared<unsigned char>(slot + SLOT_BYTES);
+            if (category) bits = shared<u32>(child + 8 + 4 * (rank >> 5) + 32 * high);
+            child += 4 * (bits >> (rank & 31) & 1);
         }
-        if (node < 0) rank = shared<unsigned char>(rank + r);
-        const u32 child = __dp2a_lo(node + rank * 256, 0x400u, nodes);
         if (node < 0) node = shared<int>(child);
         return node;
     }
@@ -138,9 +150,9 @@ __device__ inline u32 addTrees(const Cursor& cursor, u32 records, Sum leafScale,
 #pragma unroll
     for (int t = 0; t < TREES; t++) {
         const uint4 top = shared<uint4>(records + 16 * t);  // two levels in one load, for all rows
-        const u32 four = shared<u32>(__dp4a(top.y, (u32) SLOT_BYTES, cursor.ranks));
+        const u32 bytes = shared<RowBytes>(__dp4a(top.y, (u32) SLOT_BYTES, cursor.ranks));
 #pragma unroll
-        for (int r = 0; r < ROWS; r++) node[t][r] = (four >> 8 * r & 0xff) > top.y >> 8 ? top.w : top.z;
+        for (int r = 0; r < ROWS; r++) node[t][r] = (bytes >> 8 * r & 0xff) > top.y >> 8 ? top.w : top.z;
         header = top.x;
         depth = max(depth, (int) (header & TREE_DEPTH));
     }
@@ -189,8 +201,8 @@ extern "C" __global__ void __launch_bounds__(COMPACT_MAX_THREADS, 1)
     const int lane = threadIdx.x & 31;
     const long long firstRow = ((long long) blockIdx.x * blockDim.x + warp * 32) * ROWS;
     const u32 base = (u32) __cvta_generic_to_shared(sharedMemory);
-    const u32 ranks = base + warp * slotCount * SLOT_BYTES + lane * ROWS;
-    const u32 buffers = base + (blockDim.x >> 5) * slotCount * SLOT_BYTES;
+    const u32 ranks = base + warp / SHARING * slotCount * SLOT_BYTES + lane * 4 + warp % SHARING * ROWS;
+    const u32 buffers = base + blockDim.x / (32 * SHARING) * slotCount * SLOT_BYTES;
     const bool working = firstRow < rows;
     if (working) {
         Sum* scratch = &shared<Sum>(buffers) + warp * RANK_COLUMNS * SCRATCH_STRIDE;

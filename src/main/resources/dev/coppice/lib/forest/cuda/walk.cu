@@ -55,30 +55,33 @@ __device__ inline uint4 fetch(const uint4* nodes, u32 index, int) {
     return __ldg(nodes + index);
 }
 
-// Takes a row down up to WALK_TREES trees that are `apart` from each other, and leaves their leaves in `node`.
-template <typename Node, typename Read>
+// Takes a row down up to TREES trees that are `apart` from each other, and stores their leaves.
+template <int TREES, typename Node, typename Read>
 __device__ inline void descend(const Node* nodes, int childShift, int tree, int apart, int trees, Read read,
-                               const u32* categoryBits, Sum floor, uint4 (&node)[WALK_TREES]) {
+                               const u32* categoryBits, Sum floor, Sum* leaves) {
+    uint4 node[TREES];
     u32 splits = 0;
 #pragma unroll
-    for (int i = 0; i < WALK_TREES; i++) {
+    for (int i = 0; i < TREES; i++) {
         node[i] = tree + i * apart < trees ? fetch(nodes, tree + i * apart, childShift) : make_uint4(0, 0, 0, 0);
         splits |= node[i].w;
     }
     while (splits != 0) {
-        u32 next[WALK_TREES];
+        u32 next[TREES];
 #pragma unroll
-        for (int i = 0; i < WALK_TREES; i++) {
+        for (int i = 0; i < TREES; i++) {
             next[i] = node[i].w + goesRight(node[i], read(node[i].z >> NODE_FEATURE_SHIFT), categoryBits, floor);
         }
 #pragma unroll
-        for (int i = 0; i < WALK_TREES; i++) {
+        for (int i = 0; i < TREES; i++) {
             if (node[i].w != 0) node[i] = fetch(nodes, next[i], childShift);
         }
         splits = 0;
 #pragma unroll
-        for (int i = 0; i < WALK_TREES; i++) splits |= node[i].w;
+        for (int i = 0; i < TREES; i++) splits |= node[i].w;
     }
+#pragma unroll
+    for (int i = 0; i < TREES; i++) unpack(node[i], leaves[i * blockDim.x + threadIdx.x]);
 }
 
 // Writes a block's predictions in one run, which matters when they go to the host. `margins` has a row every `apart`.
@@ -123,6 +126,7 @@ extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 1)
     int begin = output < outputs ? firstTrees[output] : trees;
     int end = output < outputs ? firstTrees[output + 1] : trees;
     Sum sum = output < outputs ? (Sum) intercepts[output] : 0;
+    const bool narrow = sizeof(Sum) == 4 && childShift != 0;
     if (stride != 0) {
         if (doubles) {
             copyRows((const double*) data + firstRow * features, present * features, features, stride, tile);
@@ -137,15 +141,21 @@ extern "C" __global__ void __launch_bounds__(WALK_MAX_THREADS, 1)
     int first = 0;
     do {
         __syncthreads();
-        uint4 node[WALK_TREES];
         const int mine = place < present ? trees : 0;
-        if (sizeof(Sum) == 4 && childShift != 0) {
-            descend((const uint2*) nodes, childShift, first + lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, node);
+        auto walkTrees = [&](auto* typed) {
+            if (trees <= lanes) {
+                descend<1>(typed, childShift, lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, leaves);
+            } else if (trees <= 2 * lanes) {
+                descend<2>(typed, childShift, lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, leaves);
+            } else {
+                descend<WALK_TREES>(typed, childShift, first + lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, leaves);
+            }
+        };
+        if (narrow) {
+            walkTrees((const uint2*) nodes);
         } else {
-            descend((const uint4*) nodes, 0, first + lane, lanes, mine, read, categoryBits, (Sum) categoryFloor, node);
+            walkTrees((const uint4*) nodes);
         }
-#pragma unroll
-        for (int i = 0; i < WALK_TREES; i++) unpack(node[i], leaves[i * blockDim.x + threadIdx.x]);
         __syncthreads();
 
         // A lane adds up every `lanes`-th output.

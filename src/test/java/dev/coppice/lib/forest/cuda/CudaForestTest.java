@@ -87,7 +87,7 @@ class CudaForestTest extends GpuTestBase {
         assertThat(shapes.get("ranked"))
                 .contains("shallow", "full", "bushy", "categorical", "many outputs", "many trees")
                 .doesNotContain("lopsided", "deep");
-        assertThat(shapes.get("compact by 4"))
+        assertThat(shapes.get("compact 2 x 4"))
                 .contains(
                         "tiny",
                         "full",
