@@ -17,6 +17,9 @@ public final class ParquetCopy {
     /** What a cell may take in a thread's buffers, with room for a short string and for the encoder's copies. */
     private static final long CELL_BYTES = 512;
 
+    /** What a thread sets aside for the dictionary of each column of strings, however few they are. */
+    private static final long DICTIONARY_BYTES = 1 << 20;
+
     private ParquetCopy() {}
 
     /** The relation's first columns are the {@link ProgramSql#result}s that the schema names. Gives the rows written. */
@@ -24,12 +27,22 @@ public final class ParquetCopy {
         String columns = IntStream.range(0, schema.size())
                 .mapToObj(i -> named(ProgramSql.result(i), schema.columns().get(i)))
                 .collect(Collectors.joining(", "));
-        return db.update("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d)"
+        return db.update("COPY (SELECT %s FROM %s) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d%s)"
                 .formatted(
                         columns,
                         relation,
                         DuckDb.literal(file.toAbsolutePath().toString()),
-                        groupRows(db, schema.size())));
+                        groupRows(db, schema.size()),
+                        dictionaryLimit(db.settings(), schema)));
+    }
+
+    /** An option that shrinks the dictionaries if they would take over a quarter of the budget, or else nothing. */
+    private static String dictionaryLimit(FrameSettings settings, Schema schema) {
+        long strings = schema.columns().stream()
+                .filter(column -> column.type() == ColumnType.STRING)
+                .count();
+        long bytes = settings.memoryBytes() / 4 / settings.threads() / Math.max(1, strings);
+        return bytes >= DICTIONARY_BYTES ? "" : ", STRING_DICTIONARY_PAGE_SIZE_LIMIT " + Math.max(1, bytes);
     }
 
     /** Each thread holds a whole row group while it encodes it. */
