@@ -546,6 +546,9 @@ components:
         splits:
           type: integer
           format: int64
+        meanAbsShap:
+          type: number
+          format: double
     Instant:
       type: string
       format: date-time

@@ -6,6 +6,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 
 /** Small seeded tables and models whose right answers are known. */
@@ -64,6 +66,16 @@ public final class Tables {
 
                 end of trees
                 """.formatted(low, low + 1).getBytes(UTF_8);
+    }
+
+    /** The same stump over so many features, named f0, f1 and so on. */
+    public static byte[] wideStump(int features) {
+        String names = IntStream.range(0, features).mapToObj(i -> "f" + i).collect(Collectors.joining(" "));
+        return new String(stump(0), UTF_8)
+                .replace("max_feature_idx=1", "max_feature_idx=" + (features - 1))
+                .replace("a b", names)
+                .replace("[0:10] [0:10]", "[0:10] ".repeat(features).strip())
+                .getBytes(UTF_8);
     }
 
     public static byte[] gzip(String text) throws IOException {

@@ -142,7 +142,11 @@ public final class WorkerRows implements AutoCloseable {
 
     /** This worker's training and validation rows. */
     long ownRows() {
-        return prepared.getFirst().counts().train() + heldOut().counts().validation();
+        return ownTrainingRows() + heldOut().counts().validation();
+    }
+
+    long ownTrainingRows() {
+        return prepared.getFirst().counts().train();
     }
 
     Blocks train() {

@@ -7,13 +7,17 @@ import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.drift.PredictionKind;
 import dev.coppice.lib.drift.Sketch;
+import dev.coppice.lib.forest.format.ForestReader;
+import dev.coppice.lib.forest.format.Rounds;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.Provenance;
+import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.xgboost.BinnedRows;
 import dev.coppice.lib.xgboost.Checkpoint;
 import dev.coppice.lib.xgboost.Collective;
@@ -48,6 +52,7 @@ public final class WorkerTraining implements AutoCloseable {
     private final long start = System.nanoTime();
     private final WorkerRows.Input input;
     private final Collective workers;
+    private final int threads;
     private final WorkerRows rows;
     private final Provenance.Rows counts;
     private final long prepared;
@@ -58,6 +63,7 @@ public final class WorkerTraining implements AutoCloseable {
     public WorkerTraining(WorkerRows.Input input, TaskContext context, Collective workers, Runnable whenPrepared) {
         this.input = input;
         this.workers = workers;
+        threads = context.share().threads();
         rows = new WorkerRows(input, context);
         try {
             workers.together(rows::prepare);
@@ -112,12 +118,13 @@ public final class WorkerTraining implements AutoCloseable {
         Classes classes = input.classes();
         BaselineRecorder baseline = new BaselineRecorder(
                 classes != null && classes.outputs() > 1 ? PredictionKind.CLASS : PredictionKind.NUMBER);
-        Trainer.Trained trained = new Trainer(setup, input.classes(), workers, listener)
+        Trainer.Trained boosted = new Trainer(setup, input.classes(), workers, listener)
                 .train(binned, judged, resume, (part, predicted) -> {
                     if (!part.equals("test")) {
                         baseline.predicted(predicted.values(), predicted.labels().length);
                     }
                 });
+        Trainer.Trained trained = boosted.withImportance(importanceWithShap(boosted, setup, listener));
         List<String> warnings = new ArrayList<>(weightWarnings);
         warnings.addAll(Metrics.lacking(setup.params(), trained.metrics()));
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
@@ -132,6 +139,21 @@ public final class WorkerTraining implements AutoCloseable {
                 warnings,
                 (prepared - start) / 1e9,
                 (System.nanoTime() - prepared) / 1e9);
+    }
+
+    private List<Importance> importanceWithShap(
+            Trainer.Trained trained, TrainingSetup setup, Trainer.Listener listener) {
+        List<String> names = setup.features().stream().map(Feature::name).toList();
+        long first = workers.sumBefore(rows.ownTrainingRows());
+        List<double[]> sums = new ArrayList<>();
+        workers.together(() -> {
+            ShapImportance shap =
+                    new ShapImportance(ForestReader.readTrees(trained.model().getBytes(UTF_8), Rounds.ALL));
+            long[] places = RowSample.places(counts.train(), shap.sampleSize(counts.train()));
+            RowSample sample = new RowSample(places, first, rows.train(), names.size(), setup.device());
+            sums.add(shap.sums(sample, threads, listener::throwIfCancelled));
+        });
+        return ShapImportance.withMeans(trained.importance(), names, workers.sum(sums.getFirst()));
     }
 
     static String hash(Trainer.Trained trained) {

@@ -10,6 +10,7 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.kmeans.Peers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The calling thread's membership of a job's workers. The same thread closes it. */
@@ -56,6 +57,13 @@ public final class Collective implements Peers, AutoCloseable {
     @Override
     public long[] sum(long[] values) {
         return reduce(values, SUM);
+    }
+
+    /** The value added up over the workers of a lower rank. */
+    public long sumBefore(long value) {
+        long[] byRank = new long[(int) max(new long[] {rank})[0] + 1];
+        byRank[rank] = value;
+        return Arrays.stream(sum(byRank), 0, rank).sum();
     }
 
     /** The greatest of each value over all workers. */

@@ -25,8 +25,10 @@ final class FeatureScores {
         double total = Arrays.stream(gains).sum();
         return IntStream.range(0, gains.length)
                 .mapToObj(i -> new Importance(
-                        features.get(i).name(), total > 0 && Double.isFinite(total) ? gains[i] / total : 0, (long)
-                                splits[i]))
+                        features.get(i).name(),
+                        total > 0 && Double.isFinite(total) ? gains[i] / total : 0,
+                        (long) splits[i],
+                        null))
                 .sorted(Comparator.comparingDouble(Importance::gain).reversed())
                 .toList();
     }

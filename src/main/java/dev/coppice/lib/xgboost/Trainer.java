@@ -51,6 +51,10 @@ public final class Trainer {
             Map<String, ClassReport> classification,
             List<Importance> importance,
             boolean externalMemory) {
+        public Trained withImportance(List<Importance> features) {
+            return new Trained(model, device, rounds, metrics, classification, features, externalMemory);
+        }
+
         public Trained withoutModel() {
             return new Trained("", device, rounds, metrics, classification, importance, externalMemory);
         }

@@ -37,10 +37,15 @@ function metricsCard(metrics) {
 
 /** @param {NonNullable<Api.Measures["importance"]>} features */
 function importanceCard(features) {
-  const bars = features.map(({ feature, gain }) => ({ name: datum(feature), size: gain, text: percent(gain) }));
+  const bars = features.map(({ feature, gain, meanAbsShap }) => ({
+    name: datum(feature),
+    size: gain,
+    text: meanAbsShap === undefined ? percent(gain) : `${percent(gain)} · ${number(meanAbsShap)}`,
+  }));
+  const shap = features.some(({ meanAbsShap }) => meanAbsShap !== undefined);
   const rest = bars.length > SHOWN && fold(`All ${number(bars.length)} features`, barList(bars));
   return card("Feature importance", [barList(bars.slice(0, SHOWN)), rest], {
-    about: "Each feature's share of the gain",
+    about: `Each feature's share of the gain${shap ? ", and its mean absolute SHAP value" : ""}`,
   });
 }
 

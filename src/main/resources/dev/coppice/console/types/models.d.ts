@@ -17,7 +17,7 @@ declare namespace Api {
     rounds: number;
     params: Record<string, unknown>;
     metrics: Record<string, Metrics>;
-    importance?: { feature: string; gain: number; splits: number }[];
+    importance?: { feature: string; gain: number; splits: number; meanAbsShap?: number }[];
     classification?: Record<string, Classification>;
   }
 

@@ -66,6 +66,7 @@ class ConsoleTrainingIT {
                                 "" + row.path(0).asInt(), "" + row.path(1).asInt()))
                         .toList());
         assertThat(browser.texts(".bars .name")).containsExactly("x");
+        assertThat(browser.texts(".bars .num").getFirst()).matches("100(\\.0+)?% · 0\\.\\d+");
         browser.audit().usable();
     }
 

@@ -1,14 +1,17 @@
 package dev.coppice.service.jobs.training;
 
+import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.request;
 import static dev.coppice.testing.TestService.texts;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.json.Json;
 import dev.coppice.testing.Tables;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -128,6 +131,44 @@ class TrainingOptionsIT extends Training {
         assertThat(train(dataset, options).path("importance"))
                 .as("the test has no part in the model")
                 .isEqualTo(result.path("importance"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSmallJobsMeanShapValuesAreThoseOfAllItsRowsByWeight(boolean multiclass) {
+        Tables.Rule rule = (x, colour, _) -> multiclass ? (x < 3 ? "low" : colour) : x * colour.length();
+        List<String> files = List.of(Tables.csv(200, rule), Tables.csv(240, rule));
+
+        JsonNode result = train(
+                files(files.toArray(String[]::new)),
+                "`rounds`: 4, `features`: [`colour`, `x`], `weight`: `shop`, `validation`: {`fraction`: 0}, `workers`: "
+                        + workers());
+
+        double[] sums = new double[2];
+        double weights = 0;
+        for (String csv : files) {
+            JsonNode rows = body(
+                            service.send(
+                                    "POST",
+                                    "/api/v1/models/" + version(result) + "/explain",
+                                    "text/csv",
+                                    csv.getBytes(UTF_8)),
+                            200)
+                    .path("contributions");
+            for (int row = 0; row < rows.size(); row++) {
+                int shop = row % 20;
+                for (JsonNode line : multiclass ? rows.get(row) : List.of(rows.get(row))) {
+                    Arrays.setAll(
+                            sums, i -> sums[i] + shop * Math.abs(line.get(i).asDouble()));
+                    weights += shop;
+                }
+            }
+        }
+        assertThat(result.path("importance")).hasSize(2);
+        for (JsonNode each : result.path("importance")) {
+            double sum = sums[each.path("feature").asText().equals("colour") ? 0 : 1];
+            assertThat(each.path("meanAbsShap").asDouble()).isPositive().isCloseTo(sum / weights, within(1e-5));
+        }
     }
 
     @Test

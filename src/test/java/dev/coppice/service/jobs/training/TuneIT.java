@@ -44,6 +44,7 @@ public class TuneIT extends Training {
                 tune(request(PRICES, "`rounds`: 30, `params`: {`learning_rate`: 0.9}"), SPACE + ", `metric`: `mae`"));
 
         assertThat(result.at("/best/device").asText()).isEqualTo(device());
+        assertThat(result.at("/best/importance/0/meanAbsShap").asDouble()).isPositive();
         assertThat(result.path("rungs")).hasToString("[10,30]");
         assertThat(result.path("metric").asText()).isEqualTo("mae");
         assertThat(result.path("higherIsBetter").asBoolean(true)).isFalse();
