@@ -427,6 +427,19 @@ components:
         efficiency:
           type: number
           format: double
+    Explain:
+      oneOf:
+      - type: boolean
+      - type: object
+        required:
+        - top
+        properties:
+          top:
+            type: integer
+            format: int32
+            minimum: 1
+      description: '`true` writes every feature''s SHAP value and the bias; `top`
+        writes so many of each row''s strongest reasons'
     Explanations:
       type: object
       properties:
@@ -439,13 +452,27 @@ components:
           type: array
           items:
             type: string
+          description: Without `top`
         contributions:
           type: array
           items:
             type: array
             items: {}
-          description: "A list a row with the bias last, or a list of those for several\
-            \ outputs"
+          description: "Without `top`: a list a row with the bias last, or a list\
+            \ of those for several outputs"
+        reasons:
+          type: array
+          items:
+            type: array
+            items: {}
+          description: "With `top`: a list a row of `feature` and `contribution`,\
+            \ the strongest first. For a multiclass model they are those of the predicted\
+            \ class; other models with several outputs have a list of such lists"
+        labels:
+          type: array
+          items: {}
+          description: "With `top`, for a multiclass model: each row's predicted class,\
+            \ or for an imported model its number"
     ExportRequest:
       type: object
       properties:
@@ -1231,6 +1258,8 @@ components:
             type: string
         label:
           type: string
+        explain:
+          $ref: "#/components/schemas/Explain"
         device:
           $ref: "#/components/schemas/Device"
         workers:
@@ -3084,6 +3113,14 @@ paths:
         required: true
         schema:
           type: string
+      - description: "Answers with so many of each row's strongest reasons, in place\
+          \ of every contribution"
+        schema:
+          type: integer
+          format: int32
+          minimum: 1
+        name: top
+        in: query
       requestBody:
         content:
           application/json:

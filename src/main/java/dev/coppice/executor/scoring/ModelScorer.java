@@ -5,6 +5,7 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.engine.Engine;
+import dev.coppice.lib.forest.engine.ForestEngine;
 import dev.coppice.lib.forest.engine.ForestRuntime;
 import dev.coppice.lib.forest.engine.Placement;
 import dev.coppice.lib.frame.Block;
@@ -13,10 +14,11 @@ import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.pipeline.Recipe;
+import dev.coppice.lib.table.Column;
 import dev.coppice.lib.xgboost.Measure;
 import dev.coppice.lib.xgboost.Predicted;
 import dev.coppice.lib.xgboost.Scores;
-import dev.coppice.messages.scoring.ScorePlan;
+import dev.coppice.messages.scoring.ScoreColumns;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -26,7 +28,7 @@ public final class ModelScorer implements Scorer, AutoCloseable {
     public static final ForestRuntime RUNTIME = new ForestRuntime();
 
     private final Recipe recipe;
-    private final List<String> names;
+    private final List<Column> columns;
     private final Device device;
     private final Precision precision;
     private final Engine engine;
@@ -34,11 +36,15 @@ public final class ModelScorer implements Scorer, AutoCloseable {
     private final Scores scores;
 
     public ModelScorer(Model model, Recipe recipe, Measure measure, Device device) {
+        this(model, recipe, measure, device, RUNTIME);
+    }
+
+    ModelScorer(Model model, Recipe recipe, Measure measure, Device device, ForestRuntime runtime) {
         this.recipe = recipe;
-        this.names = ScorePlan.outputs(model.width(Output.VALUE));
+        this.columns = ScoreColumns.predictions(model);
         this.device = device;
         this.precision = model.precision();
-        this.engine = model.predictor().load(RUNTIME, device == Device.CUDA ? Placement.CUDA : Placement.CPU);
+        this.engine = model.predictor().load(runtime, device == Device.CUDA ? Placement.CUDA : Placement.CPU);
         this.stage = model.outputStage();
         this.scores = new Scores(measure);
     }
@@ -54,8 +60,8 @@ public final class ModelScorer implements Scorer, AutoCloseable {
     }
 
     @Override
-    public List<String> outputs() {
-        return names;
+    public List<Column> outputs() {
+        return columns;
     }
 
     @Override
@@ -72,25 +78,40 @@ public final class ModelScorer implements Scorer, AutoCloseable {
         }
     }
 
+    /** Predicts and measures a block whose {@code features} the caller has on the host, wherever the block lies. */
+    Matrix predictFromHost(Matrix features, Block rows) {
+        Matrix values = Matrix.allocate(precision, rows.rows(), columns.size());
+        stage.predict(engine, features, Output.VALUE, values);
+        if (recipe().label() != null) {
+            measure(values, rows);
+        }
+        return values;
+    }
+
+    /** As {@link ForestEngine#explain}. The model must be a forest. */
+    double[] explain(Matrix features) {
+        return ((ForestEngine) engine).explain(features);
+    }
+
     private void measure(Matrix values, Block rows) {
         float[] predictions = new float[values.rows() * values.columns()];
         values.copyTo(Matrix.of(predictions, values.rows(), values.columns()));
         scores.add(Predicted.of(predictions, rows, device));
     }
 
-    private static Matrix onHost(Matrix onDevice) {
+    static Matrix onHost(Matrix onDevice) {
         Matrix copy = Matrix.allocate(onDevice.precision(), onDevice.rows(), onDevice.columns());
         Gpu.get().copyToHost(onDevice.data().address(), copy.data());
         return copy;
     }
 
-    private Matrix at(long address, int rows, int columns) {
+    Matrix at(long address, int rows, int width) {
         return new Matrix(
                 MemorySegment.ofAddress(address)
-                        .reinterpret((long) rows * columns * precision().bytes()),
+                        .reinterpret((long) rows * width * precision().bytes()),
                 precision(),
                 rows,
-                columns);
+                width);
     }
 
     public Scores.Sums sums() {

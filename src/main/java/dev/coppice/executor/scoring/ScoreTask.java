@@ -5,12 +5,14 @@ import dev.coppice.executor.TaskContext;
 import dev.coppice.executor.transform.OutputShare;
 import dev.coppice.lib.frame.FrameExecutor;
 import dev.coppice.lib.frame.Scan;
+import dev.coppice.lib.frame.Scorer;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.xgboost.Measure;
 import dev.coppice.lib.xgboost.Scores;
+import dev.coppice.messages.scoring.Explain;
 import dev.coppice.messages.scoring.ScorePlan;
 import java.util.List;
 
@@ -34,7 +36,10 @@ public record ScoreTask() implements Task<ScoreTask.Input, ScoreTask.Output> {
                 Measure.usual(model.outputStage().kind(), model.outputStage().threshold());
         try (FrameExecutor executor = context.executor(input.device());
                 ModelScorer scorer = new ModelScorer(model, scorePlan.recipe(), measure, input.device())) {
-            return new Output(input.share().write(executor, scan, scorePlan.keep(), scorer, context), scorer.sums());
+            Scorer written = scorePlan.explain() instanceof Explain.None
+                    ? scorer
+                    : new ExplainingScorer(scorer, model, scorePlan.explain(), input.device(), context::throwIfStopped);
+            return new Output(input.share().write(executor, scan, scorePlan.keep(), written, context), scorer.sums());
         }
     }
 }

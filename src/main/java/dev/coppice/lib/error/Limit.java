@@ -38,7 +38,8 @@ public enum Limit {
     ROWS(10_000_000, "rows"),
 
     /**
-     * The inputs, features or outputs of a prediction request. A SHAP contribution counts four times. By default
+     * The inputs, features or outputs of a prediction request. A SHAP contribution counts four times, and a reason
+     * eight times and once more for each four characters of the longest feature's name. By default
      * 134,217,728, or one for each 128 bytes of heap if that is less.
      */
     VALUES(Math.min(1 << 27, Runtime.getRuntime().maxMemory() / 128), "values"),

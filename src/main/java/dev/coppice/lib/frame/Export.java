@@ -3,7 +3,6 @@ package dev.coppice.lib.frame;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.table.Column;
-import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +32,7 @@ public record Export(List<String> columns, @Nullable Scorer scorer, Parts parts)
         List<Column> all = new ArrayList<>();
         columns.forEach(name -> all.add(plan.output().require(name, "the steps' output")));
         if (scorer != null) {
-            scorer.outputs().forEach(name -> all.add(new Column(name, ColumnType.DOUBLE)));
+            all.addAll(scorer.outputs());
         }
         return new Schema(all);
     }

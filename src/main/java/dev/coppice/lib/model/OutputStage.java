@@ -99,10 +99,15 @@ public record OutputStage(
             }
             return known.byCode().get(probability >= threshold() ? 1 : 0);
         }
+        return known.names().get(greatest(scored, row));
+    }
+
+    /** The first column that holds a row's greatest number. */
+    static int greatest(Matrix scored, int row) {
         int best = 0;
-        for (int i = 1; i < known.names().size(); i++) {
+        for (int i = 1; i < scored.columns(); i++) {
             best = scored.get(row, i) > scored.get(row, best) ? i : best;
         }
-        return known.names().get(best);
+        return best;
     }
 }

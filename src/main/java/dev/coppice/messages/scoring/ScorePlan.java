@@ -8,7 +8,6 @@ import dev.coppice.lib.storage.Location;
 import dev.coppice.messages.JobOutput;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * A checked {@link ScoreRequest}.
@@ -20,7 +19,7 @@ public record ScorePlan(
         Location bundle,
         Recipe recipe,
         List<String> keep,
-
+        Explain explain,
         JobOutput output,
         Device device,
         int workers) {
@@ -34,11 +33,4 @@ public record ScorePlan(
             Device device,
             int workers,
             List<String> warnings) {}
-
-    /** The names of the predictions' columns. */
-    public static List<String> outputs(int width) {
-        return width == 1
-                ? List.of("prediction")
-                : IntStream.range(0, width).mapToObj(i -> "prediction_" + i).toList();
-    }
 }

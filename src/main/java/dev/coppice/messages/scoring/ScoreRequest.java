@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param model a reference, which is resolved at submission
  * @param keep names or globs of the dataset's columns to write beside the predictions
  * @param label the column to measure against; by default the one that the model was trained on, if the dataset has it
+ * @param explain the SHAP values to write after the predictions; by default none
  */
 public record ScoreRequest(
         String type,
@@ -23,6 +24,7 @@ public record ScoreRequest(
         JobOutput output,
         @Nullable List<String> keep,
         @Nullable String label,
+        @Nullable Explain explain,
         @Nullable Device device,
         @Nullable Integer workers,
         @Nullable Integer timeoutSeconds,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.messages.JobType;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,7 +15,7 @@ import org.eclipse.microprofile.openapi.models.OpenAPI;
 import org.eclipse.microprofile.openapi.models.Operation;
 import org.eclipse.microprofile.openapi.models.media.Schema;
 
-/** Adds to the OpenAPI document what the Java types do not show: errors, the form of a step, and how enums are spelt. */
+/** Adds to the OpenAPI document what the Java types do not show: errors, fields of several forms, and how enums are spelt. */
 @OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
 public final class ApiDescription implements OASFilter {
     private static final String SCHEMAS = "#/components/schemas/";
@@ -29,6 +30,7 @@ public final class ApiDescription implements OASFilter {
                                 .minProperties(1)
                                 .maxProperties(1)
                                 .description("One key: " + String.join(", ", StepFormats.keys())))
+                .addSchema("Explain", explain())
                 .addSchema("JobRequest", anyJobRequest())
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
         // A stored request is shown as the request that it was.
@@ -42,6 +44,21 @@ public final class ApiDescription implements OASFilter {
                 .getPathItems()
                 .forEach(
                         (path, item) -> item.getOperations().values().forEach(operation -> addErrors(path, operation)));
+    }
+
+    private static Schema explain() {
+        Schema top = OASFactory.createSchema()
+                .addType(Schema.SchemaType.INTEGER)
+                .format("int32")
+                .minimum(BigDecimal.ONE);
+        return OASFactory.createSchema()
+                .description(
+                        "`true` writes every feature's SHAP value and the bias; `top` writes so many of each row's strongest reasons")
+                .addOneOf(OASFactory.createSchema().addType(Schema.SchemaType.BOOLEAN))
+                .addOneOf(OASFactory.createSchema()
+                        .addType(Schema.SchemaType.OBJECT)
+                        .addRequired("top")
+                        .addProperty("top", top));
     }
 
     private static Schema anyJobRequest() {

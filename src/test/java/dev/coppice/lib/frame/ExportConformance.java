@@ -20,6 +20,7 @@ import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Recipe;
 import dev.coppice.lib.pipeline.Tables;
 import dev.coppice.lib.table.Cells;
+import dev.coppice.lib.table.Column;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -29,7 +30,10 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What both file executors must do when they write rows. */
 public abstract class ExportConformance extends ExecutorFixture {
@@ -152,6 +156,52 @@ public abstract class ExportConformance extends ExecutorFixture {
     }
 
     @Test
+    void aScorersStringsComeFromItsDictionary() {
+        Snapshot snapshot = numbered(5000);
+        for (Export.Parts wanted : Export.Parts.values()) {
+            Parts parts = new Parts();
+
+            executor.write(scan(snapshot, List.of(), NONE), new Export(List.of("id"), new Pairs(2), wanted), parts);
+
+            assertThat(parts.snapshot().schema())
+                    .isEqualTo(schema("id integer, name0 string, number0 double, name1 string, number1 double"));
+            assertThat(rows(parts.snapshot()))
+                    .isEqualTo(IntStream.range(0, 5000)
+                            .mapToObj(i -> "%d|%s|%d|%s|%d"
+                                    .formatted(i, Pairs.NAMES.get(i % 3), i, Pairs.NAMES.get((i + 1) % 3), i + 1))
+                            .toList());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void wideOutputsOfOneLargeRowGroupGoThroughInOrder(boolean tight) {
+        int rows = 60_000;
+        Snapshot snapshot = numbered(rows);
+        if (tight) {
+            tighten();
+        }
+        Parts parts = new Parts();
+
+        executor.write(
+                scan(snapshot, List.of(), NONE), new Export(List.of("id"), new Pairs(60), Export.Parts.MANY), parts);
+
+        assertThat(
+                        count(
+                                parts,
+                                "SELECT count(*) FILTER (id = n AND number0 = n AND number59 = n + 59 AND (name59 = 'a') = ((n + 59) %% 3 = 0)) FROM (SELECT *, row_number() OVER () - 1 AS n FROM %s)"))
+                .isEqualTo(rows);
+    }
+
+    /** One row group, of rows whose first feature in the recipe is their number. */
+    private Snapshot numbered(int rows) {
+        return files.register(files.copy(
+                "a.parquet",
+                "SELECT range AS id, 3 * range AS x, 'red' AS color, 'no' AS y FROM range(%d)".formatted(rows),
+                "FORMAT parquet"));
+    }
+
+    @Test
     void aScorersFailureIsTheWritesOwn() {
         Snapshot snapshot = files.register(files.parquet(batch("x double, colour string, y string", "1|red|no")));
         Echo failing = new Echo(Precision.FLOAT32, () -> {
@@ -197,8 +247,8 @@ public abstract class ExportConformance extends ExecutorFixture {
         }
 
         @Override
-        public List<String> outputs() {
-            return List.of("first", "second", "label");
+        public List<Column> outputs() {
+            return schema("first double, second double, label double").columns();
         }
 
         @Override
@@ -215,6 +265,53 @@ public abstract class ExportConformance extends ExecutorFixture {
                 var _ = size == Float.BYTES ? answers.putFloat(labels[row]) : answers.putDouble(labels[row]);
             }
             fill(outputs, MemorySegment.ofArray(answers.array()));
+        }
+    }
+
+    /** Answers with pairs of a name and a number. The numbers count up from the first feature, and choose the names. */
+    private final class Pairs implements Scorer {
+        static final List<String> NAMES = List.of("a", "é'\"", "a name too long to lie in a vector");
+
+        private final List<Column> outputs;
+
+        Pairs(int pairs) {
+            outputs = IntStream.range(0, pairs)
+                    .boxed()
+                    .flatMap(i -> Stream.of(new Column("name" + i, STRING), new Column("number" + i, DOUBLE)))
+                    .toList();
+        }
+
+        @Override
+        public Recipe recipe() {
+            return RECIPE;
+        }
+
+        @Override
+        public Precision precision() {
+            return Precision.FLOAT32;
+        }
+
+        @Override
+        public List<Column> outputs() {
+            return outputs;
+        }
+
+        @Override
+        public List<String> dictionary() {
+            return NAMES;
+        }
+
+        @Override
+        public void score(Block block, long address) {
+            float[] features = new float[block.rows() * 2];
+            copy(block.features(), MemorySegment.ofArray(features));
+            float[] answers = new float[block.rows() * outputs.size()];
+            for (int i = 0; i < answers.length; i += 2) {
+                int number = (int) features[i / outputs.size() * 2] + i % outputs.size() / 2;
+                answers[i] = (float) (number % NAMES.size());
+                answers[i + 1] = (float) number;
+            }
+            fill(address, MemorySegment.ofArray(answers));
         }
     }
 }

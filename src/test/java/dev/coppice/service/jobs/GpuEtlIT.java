@@ -24,6 +24,14 @@ class GpuEtlIT extends GpuTestBase {
     }
 
     @Test
+    void aScoreJobExplainsAsTheServiceDoes() {
+        ExplainParity parity = new ExplainParity(TestService.shared(), "cuda", 1);
+        parity.checkRegression();
+        parity.checkClasses();
+        parity.checkImportedModels();
+    }
+
+    @Test
     void aChainOfWholeTableStepsGivesTheCpusRows() {
         TestService service = TestService.shared();
         String dataset = service.upload(Tables.prices(3000));

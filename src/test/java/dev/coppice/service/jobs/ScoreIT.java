@@ -129,12 +129,72 @@ public class ScoreIT {
         assertThat(predictions(service, output)).containsExactly(10, 11);
     }
 
+    @Test
+    void explainsAsTheServiceDoes() {
+        new ExplainParity(service, "cpu", 2).checkRegression();
+        new ExplainParity(service, "cpu", 1).checkClasses();
+        new ExplainParity(service, "cpu", 1).checkImportedModels();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"false", "true", "{`top`:1}"})
+    void explainingChangesNoMetricAndIsShownAsItWasSent(String explain) {
+        String model = service.importModel(Tables.stump(10));
+        String dataset = service.upload("a,b,truth\n5,0,10\n6,0,13\n");
+        String output = TestService.freshName();
+
+        JsonNode job = service.awaitEnd(
+                service.submit(score(dataset, model, output, ", `label`: `truth`, `explain`: " + explain)));
+
+        assertThat(job.at("/request/explain")).hasToString(json(explain));
+        assertThat(job.at("/result/metrics/mae").asDouble()).isEqualTo(1);
+        assertThat(body(service.get("/api/v1/datasets/" + output), 200)
+                                .path("columns")
+                                .size()
+                        == 1)
+                .isEqualTo(explain.equals("false"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            3                | 'explain' must be true, false, or an object
+            `true`           | 'explain' must be true, false, or an object
+            [3]              | 'explain' must be true, false, or an object
+            {}               | 'explain.top' is required
+            {`top`: 0}       | 'explain.top' must be at least 1, but is 0.
+            {`top`: 1.5}     | 'explain.top' must be a whole number.
+            {`top`: true}    | 'explain.top' must be a whole number.
+            {`tops`: 1}      | Unknown field 'explain.tops'.
+            """)
+    void refusesAnExplainOfTheWrongForm(String explain, String detail) {
+        assertThat(refusal(score("any", "any", "never", ", `explain`: " + explain)))
+                .startsWith(detail);
+    }
+
+    @Test
+    void refusesMoreColumnsThanADatasetMayHave() {
+        String dataset = service.upload("f0\n1\n");
+        String model = service.importModel(Tables.wideStump(9_998));
+
+        assertThat(refusal(score(dataset, model, "never", ", `keep`: [`f0`], `explain`: true")))
+                .startsWith(
+                        "With 'explain' the output would have 10001 columns, and COPPICE_LIMITS_COLUMNS allows 10000.");
+        assertThat(refusal(score(dataset, model, "never", ", `explain`: {`top`: 5000}")))
+                .contains("10001 columns", "Lower 'explain.top'");
+    }
+
+    private String refusal(String job) {
+        return problem(service.send("POST", "/api/v1/jobs", job), 400, "invalid_request");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             a,c          | ''                     | unknown_column  | 'b'
             a,b          | , `keep`: [`aa`]       | unknown_column  | 'aa'
             a,b          | , `label`: `y`         | unknown_column  | 'y'
             a,b,prediction | , `keep`: [`*`]      | invalid_request | the predictions take that name
+            a,b,BIAS     | , `keep`: [`*`], `explain`: true | invalid_request | Leave it out of
+            a,b,reason_1 | , `keep`: [`*`], `explain`: {`top`: 1} | invalid_request | writes a column of that name
             """)
     void refusesAtSubmission(String header, String more, String code, String detail) {
         String dataset = service.upload(header + "\n" + header.replaceAll("\\w+", "1") + "\n");

@@ -62,14 +62,20 @@ public final class DuckDbExecutor implements FrameExecutor {
 
     private Session whole() {
         if (whole == null) {
-            int threads = Math.clamp(settings.memoryBytes() / THREAD_BYTES, 1, settings.threads());
-            whole = new Session(
-                    storage,
-                    new FrameSettings(
-                            settings.memoryBytes(), threads, settings.scratchDir(), settings.gpuMemoryShare()),
-                    throwIfCancelled);
+            whole = withAllTheMemory(affordableThreads());
         }
         return whole;
+    }
+
+    private int affordableThreads() {
+        return Math.clamp(settings.memoryBytes() / THREAD_BYTES, 1, settings.threads());
+    }
+
+    private Session withAllTheMemory(int threads) {
+        return new Session(
+                storage,
+                new FrameSettings(settings.memoryBytes(), threads, settings.scratchDir(), settings.gpuMemoryShare()),
+                throwIfCancelled);
     }
 
     @Override
@@ -107,7 +113,17 @@ public final class DuckDbExecutor implements FrameExecutor {
 
     @Override
     public WrittenRows write(Scan scan, Export export, FileSink sink) {
-        return whole().functions().unwrapping(() -> new Exporter(whole(), scan, export).write(sink));
+        if (Exporter.scoredBatchBytes(scan, export) <= settings.memoryBytes() / affordableThreads() / 2) {
+            return write(whole(), scan, export, sink);
+        }
+        // With one thread DuckDB has no order to restore, so it writes each row group as soon as that is full.
+        try (Session serial = withAllTheMemory(1)) {
+            return write(serial, scan, export, sink);
+        }
+    }
+
+    private static WrittenRows write(Session session, Scan scan, Export export, FileSink sink) {
+        return session.functions().unwrapping(() -> new Exporter(session, scan, export).write(sink));
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.coppice.lib.frame.duckdb.binding.JavaFunctions;
 import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.evaluator.FeatureEvaluator;
+import dev.coppice.lib.table.ColumnType;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,6 +28,7 @@ final class ScoreFunction implements JavaFunctions.Body {
     private final boolean single;
     private final int targets;
     private final String name;
+    private final String lookUp;
 
     ScoreFunction(DuckDb db, JavaFunctions functions, Scorer scorer) {
         this.scorer = scorer;
@@ -38,6 +40,8 @@ final class ScoreFunction implements JavaFunctions.Body {
         List<JavaFunctions.Type> arguments = new ArrayList<>(Collections.nCopies(width, type));
         arguments.addAll(Collections.nCopies(targets, JavaFunctions.Type.FLOAT));
         name = functions.oncePerRow(db, arguments, type, scorer.outputs().size(), this);
+        lookUp = functions.pure(
+                db, JavaFunctions.Type.BIGINT, JavaFunctions.Type.VARCHAR, new DictionaryFunction(scorer.dictionary()));
     }
 
     /** SQL for the array of outputs, where the features, the label and the weight are the results from {@code first} on. */
@@ -47,6 +51,22 @@ final class ScoreFunction implements JavaFunctions.Body {
                         ? HostRows.asFloat(ProgramSql.result(first + i))
                         : "coalesce(" + ProgramSql.result(first + i) + ", 'NaN'::DOUBLE)")
                 .collect(Collectors.joining(", ", name + "(", ")"));
+    }
+
+    /**
+     * The same as a list. DuckDB makes a list of an array each time that it takes an element, which for thousands of
+     * outputs takes time and memory by the square of their number.
+     */
+    String list(int first) {
+        return "CAST(%s AS %s[])".formatted(call(first), single ? "FLOAT" : "DOUBLE");
+    }
+
+    /** SQL for one of the scorer's columns, from the column that holds that list. */
+    String output(String list, int output) {
+        String number = list + "[" + (output + 1) + "]";
+        return scorer.outputs().get(output).type() == ColumnType.STRING
+                ? lookUp + "(CAST(" + number + " AS BIGINT))"
+                : number;
     }
 
     @Override

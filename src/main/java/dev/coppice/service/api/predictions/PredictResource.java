@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.eclipse.microprofile.openapi.annotations.Operation;
+import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.ExampleObject;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -60,10 +61,25 @@ public class PredictResource {
     public record Explanations(
             String model,
             int version,
-            List<String> features,
+            @Schema(description = "Without `top`") @Nullable List<String> features,
 
-            @Schema(description = "A list a row with the bias last, or a list of those for several outputs")
-            List<List<Object>> contributions) {}
+            @Schema(
+                    description =
+                            "Without `top`: a list a row with the bias last, or a list of those for several outputs")
+            @Nullable
+            List<List<Object>> contributions,
+
+            @Schema(
+                    description =
+                            "With `top`: a list a row of `feature` and `contribution`, the strongest first. For a multiclass model they are those of the predicted class; other models with several outputs have a list of such lists")
+            @Nullable
+            List<List<Object>> reasons,
+
+            @Schema(
+                    description =
+                            "With `top`, for a multiclass model: each row's predicted class, or for an imported model its number")
+            @Nullable
+            List<Object> labels) {}
 
     private final Inference inference;
 
@@ -106,7 +122,7 @@ public class PredictResource {
                         : Output.MARGIN;
         return inference.run(request, ref, (call, body) -> {
             ServedVersion served = call.served();
-            PredictionCall.Rows rows = rows(body, request);
+            PredictionCall.Rows rows = rows(body, request, "output");
             return inference.predict(
                     call, rows, rows.features(served), kind, scored -> predictions(served, scored, kind));
         });
@@ -126,17 +142,32 @@ public class PredictResource {
             content = @Content(schema = @Schema(implementation = Explanations.class)))
     @QueryFilter.CsvParameters
     public CompletionStage<Response> explain(
-            @RestPath @Parameter(example = "fare") String ref, @Context HttpServerRequest request) {
-        return inference.runExplanation(
-                request,
-                ref,
-                (served, body) -> inference
-                        .explain(served, rows(body, request).features(served))
-                        .thenApply(values -> explanations(served, values)));
+            @RestPath @Parameter(example = "fare") String ref,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "Answers with so many of each row's strongest reasons, in place of every contribution",
+                            schema = @Schema(type = SchemaType.INTEGER, format = "int32", minimum = "1"))
+                    @Nullable
+                    String top,
+            @Context HttpServerRequest request) {
+        int count = (int) QueryParameters.number(top, "top", 1, Integer.MAX_VALUE, 0);
+        return inference.runExplanation(request, ref, (served, body) -> {
+            Matrix features = rows(body, request, "top").features(served);
+            return inference
+                    .explain(served, features)
+                    .thenApply(values -> top == null
+                            ? explanations(served, values)
+                            : new ReasonsAnswer(served.model(), count)
+                                    .write(begin(served), features, values)
+                                    .raw("}")
+                                    .response());
+        });
     }
 
-    private static PredictionCall.Rows rows(byte[] body, HttpServerRequest request) {
-        CsvOptions csv = Bodies.hasType(request, "text/csv") ? QueryParameters.csv(request, "output") : null;
+    /** {@code parameter} is the route's own, and so no {@code csv} option. */
+    private static PredictionCall.Rows rows(byte[] body, HttpServerRequest request, String parameter) {
+        CsvOptions csv = Bodies.hasType(request, "text/csv") ? QueryParameters.csv(request, parameter) : null;
         return served -> served.model()
                 .encode(csv != null ? CsvRows.read(served.model(), body, csv) : JsonRows.read(served.model(), body));
     }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Manifest;
@@ -19,9 +18,9 @@ import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Recipe;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.table.Column;
-import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.messages.DriverRequest;
+import dev.coppice.messages.scoring.Explain;
 import dev.coppice.messages.scoring.ScorePlan;
 import dev.coppice.messages.scoring.ScoreRequest;
 import dev.coppice.messages.scoring.ScoreResult;
@@ -93,17 +92,10 @@ final class ScoreHandler implements JobHandler<ScoreRequest> {
         Snapshot snapshot = pinned.dataset(request.dataset());
         Plan rows = Plan.compile(snapshot.schema(), List.of(), new Holdout.None());
         Model model = stored.model();
-        List<String> outputs = ScorePlan.outputs(model.width(Output.VALUE));
         List<Column> keep =
                 request.keep() == null || request.keep().isEmpty() ? List.of() : rows.match(request.keep(), "keep");
-        for (Column column : keep) {
-            if (column.type() == ColumnType.UNSUPPORTED || outputs.contains(Schema.key(column.name()))) {
-                String reason = column.type() == ColumnType.UNSUPPORTED
-                        ? "its type is not supported"
-                        : "the predictions take that name";
-                throw invalidRequest("Cannot keep '" + column.name() + "': " + reason + ".");
-            }
-        }
+        Explain explain = requireNonNullElse(request.explain(), new Explain.None());
+        ColumnChecks.check(model, keep, explain);
         if (request.label() != null && model.centres().isPresent()) {
             throw invalidRequest(
                     "Cannot measure a k-means model against 'label'. Name that column in 'keep' to compare it with the clusters.");
@@ -122,6 +114,7 @@ final class ScoreHandler implements JobHandler<ScoreRequest> {
                 stored.version().bundle(),
                 recipe,
                 keep.stream().map(Column::name).toList(),
+                explain,
                 request.output(),
                 requireNonNullElse(request.device(), Device.AUTO),
                 requireNonNullElse(request.workers(), 1));

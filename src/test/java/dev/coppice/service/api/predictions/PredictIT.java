@@ -190,4 +190,64 @@ class PredictIT {
         assertThat(contributions).containsExactly(new double[] {-0.5, 10, 15}, within(1.0));
         assertThat(Arrays.stream(contributions).sum()).isCloseTo(expected.get(0).asDouble(), within(1e-4));
     }
+
+    @Test
+    void topNamesTheStrongestContributions() {
+        String explain = "/api/v1/models/" + model + "/explain";
+        String rows = json("{`rows`: [{`x`: 4.5, `colour`: `blue`}, {`x`: 0.1, `colour`: `green`}]}");
+        JsonNode all = body(SERVICE.send("POST", explain, rows), 200).path("contributions");
+        byte[] csv = "x;colour\n4.5;blue\n0.1;green\n".getBytes(UTF_8);
+
+        JsonNode answer = body(SERVICE.send("POST", explain + "?top=1", rows), 200);
+
+        assertThat(answer.fieldNames()).toIterable().containsExactly("model", "version", "reasons");
+        assertThat(answer.path("reasons"))
+                .hasToString(json("[[{`feature`:`colour`,`contribution`:%s}],[{`feature`:`x`,`contribution`:%s}]]"
+                        .formatted(all.at("/0/1"), all.at("/1/0"))));
+        assertThat(body(SERVICE.send("POST", explain + "?top=1&header=true", "text/csv", csv), 200))
+                .isEqualTo(answer);
+        assertThat(body(SERVICE.send("POST", explain + "?top=99", rows), 200).findValuesAsText("feature"))
+                .containsExactly("colour", "x", "x", "colour");
+    }
+
+    @Test
+    void aMulticlassModelsReasonsAreThoseOfItsLabel() {
+        String csv = Tables.csv(200, (x, _, _) -> x < 3 ? "a" : x < 6 ? "b" : "c");
+        String base = "/api/v1/models/"
+                + SERVICE.train(request(SERVICE.upload(csv), "`rounds`: 3, `features`: [`shop`, `x`]"))
+                        .path("model")
+                        .asText();
+        String rows = json("{`rows`: [{`x`: 9, `shop`: 1}, {`x`: 1, `shop`: 1}]}");
+        JsonNode all = body(SERVICE.send("POST", base + "/explain", rows), 200).path("contributions");
+
+        JsonNode answer = body(SERVICE.send("POST", base + "/explain?top=1", rows), 200);
+
+        assertThat(TestService.texts(answer.path("labels"))).containsExactly("c", "a");
+        assertThat(answer.findValuesAsText("feature")).containsExactly("x", "x");
+        assertThat(answer.findValues("contribution")).containsExactly(all.at("/0/2/1"), all.at("/1/0/1"));
+    }
+
+    @Test
+    void reasonsThatRepeatALongNameCountAgainstTheLimit() {
+        String name = "n".repeat(40_000);
+        String stump = new String(Tables.stump(0), UTF_8).replace("a b", "a " + name);
+        String explain = "/api/v1/models/" + SERVICE.importModel(stump.getBytes(UTF_8)) + "/explain";
+        byte[] csv = ("a," + name + "\n" + "1,2\n".repeat(10_000)).getBytes(UTF_8);
+
+        SERVICE.send("POST", explain, "text/csv", csv).statusCode(200);
+        assertThat(problem(SERVICE.send("POST", explain + "?top=2", "text/csv", csv), 413, "too_large"))
+                .contains("each reason counted 10008 times", "COPPICE_LIMITS_VALUES");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "-1", "1.5", "all", "3000000000"})
+    void topIsAPositiveWholeNumber(String top) {
+        String rows = json("{`rows`: [{`x`: 4.5, `colour`: `blue`}]}");
+
+        assertThat(problem(
+                        SERVICE.send("POST", "/api/v1/models/" + model + "/explain?top=" + top, rows),
+                        400,
+                        "invalid_request"))
+                .startsWith("'top' must be a whole number from 1");
+    }
 }

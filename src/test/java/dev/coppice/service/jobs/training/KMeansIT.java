@@ -147,6 +147,12 @@ class KMeansIT extends Training {
 
         assertThat(problem(service.send("POST", path + "/explain", rows), 400, "invalid_request"))
                 .startsWith("Cannot explain a k-means model");
+        assertThat(problem(service.send("POST", path + "/explain?top=1", rows), 400, "invalid_request"))
+                .startsWith("Cannot explain a k-means model");
+        String job = ScoreIT.score(
+                service.upload("x,y\n1,2\n"), result.path("model").asText(), "never", ", `explain`: true");
+        assertThat(problem(service.send("POST", "/api/v1/jobs", job), 400, "invalid_request"))
+                .isEqualTo("Cannot explain a k-means model: SHAP values are for trees. Leave 'explain' out.");
         assertThat(body(
                                 service.send(
                                         "POST",
