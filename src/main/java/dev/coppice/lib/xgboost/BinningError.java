@@ -2,7 +2,6 @@ package dev.coppice.lib.xgboost;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
-import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
 import java.lang.foreign.Arena;
@@ -27,7 +26,7 @@ final class BinningError {
             long at = 0;
             for (int i = 0; i < blocks.size(); i++) {
                 try (Block block = blocks.open(i)) {
-                    for (float exact : booster.predict(block, Output.MARGIN)) {
+                    for (float exact : booster.predict(block)) {
                         start.setAtIndex(JAVA_FLOAT, at, exact - start.getAtIndex(JAVA_FLOAT, at));
                         at++;
                     }

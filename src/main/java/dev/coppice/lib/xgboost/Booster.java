@@ -5,7 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.cuda.Gpu;
-import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
@@ -23,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An XGBoost model in native memory. Whoever makes it closes it. */
 public final class Booster implements AutoCloseable {
-    private static final String PREDICT = "{\"type\":%d,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
-            + "\"strict_shape\":true,\"missing\":NaN,\"cache_id\":0}";
+    private static final String PREDICT_MARGINS =
+            "{\"type\":1,\"training\":false,\"iteration_begin\":0,\"iteration_end\":0,"
+                    + "\"strict_shape\":true,\"missing\":NaN,\"cache_id\":0}";
     private static final String EVALUATED = "v";
 
     private final MemorySegment handle;
@@ -147,8 +147,8 @@ public final class Booster implements AutoCloseable {
         return new Booster(XgboostCApi.pointerFrom("XGBoosterSlice", handle, 0, rounds, 1), setup);
     }
 
-    /** Row-major predictions from the block's own values, which have not been binned. */
-    float[] predict(Block block, Output output) {
+    /** Row-major margins from the block's own values, which have not been binned. */
+    float[] predict(Block block) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment shape = arena.allocate(ADDRESS);
             MemorySegment values = XgboostCApi.pointerFrom(
@@ -156,13 +156,12 @@ public final class Booster implements AutoCloseable {
                     handle,
                     XgboostCApi.floats(
                             block.features(), block.rows(), setup.features().size()),
-                    PREDICT.formatted(output == Output.MARGIN ? 1 : 0),
+                    PREDICT_MARGINS,
                     MemorySegment.NULL,
                     shape,
                     arena.allocate(JAVA_LONG));
             if (setup.device() == Device.CUDA) {
-                // XGBoost returns while the kernel that turns margins into predictions is still queued on its own
-                // stream.
+                // XGBoost may return while its kernels are still queued on its own stream.
                 Gpu.get().synchronize();
             }
             return Floats.read(values.address(), Math.toIntExact(size(shape)), setup.device());
@@ -177,7 +176,7 @@ public final class Booster implements AutoCloseable {
                             "XGBoosterPredictFromDMatrix",
                             handle,
                             rows.handle(),
-                            PREDICT.formatted(1),
+                            PREDICT_MARGINS,
                             shape,
                             arena.allocate(JAVA_LONG))
                     .reinterpret(size(shape) * Float.BYTES);

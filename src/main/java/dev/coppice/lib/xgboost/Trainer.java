@@ -2,7 +2,6 @@ package dev.coppice.lib.xgboost;
 
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.format.XgboostObjective;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
@@ -186,7 +185,7 @@ public final class Trainer {
             for (int i = 0; i < blocks.size(); i++) {
                 listener.throwIfCancelled();
                 try (Block block = blocks.open(i)) {
-                    float[] values = stage.values(booster.predict(block, Output.MARGIN), block.rows());
+                    float[] values = stage.values(booster.predict(block), block.rows());
                     action.accept(Predicted.of(values, block, setup.device()));
                 }
             }
