@@ -15,12 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One try at a job. The driver writes under fresh names, which closing deletes unless the job has succeeded. */
 public final class JobAttempt implements AutoCloseable {
     private final long start = System.nanoTime();
     private final List<OrphanFiles.Claim> outputs = new ArrayList<>();
     private final Job job;
+    private final @Nullable Integer timeoutSeconds;
     private final PinnedInputs pinned;
     private final LiveJob live;
     private final JobCatalog jobs;
@@ -28,8 +30,15 @@ public final class JobAttempt implements AutoCloseable {
     private final OrphanFiles orphans;
 
     JobAttempt(
-            Job job, PinnedInputs pinned, LiveJob live, JobCatalog jobs, DriverSupervisor driver, OrphanFiles orphans) {
+            Job job,
+            @Nullable Integer timeoutSeconds,
+            PinnedInputs pinned,
+            LiveJob live,
+            JobCatalog jobs,
+            DriverSupervisor driver,
+            OrphanFiles orphans) {
         this.job = job;
+        this.timeoutSeconds = timeoutSeconds;
         this.pinned = pinned;
         this.live = live;
         this.jobs = jobs;
@@ -69,10 +78,9 @@ public final class JobAttempt implements AutoCloseable {
     public <R> R ask(DriverRequest<R> work) {
         DriverSupervisor.Call<R> call = driver.call(work, job.attempts(), live::record);
         CompletableFuture<Boolean> expired = new CompletableFuture<>();
-        Integer limit = job.request().field("timeoutSeconds", Integer.class);
-        if (limit != null) {
+        if (timeoutSeconds != null) {
             var _ = expired.completeOnTimeout(
-                    true, TimeUnit.SECONDS.toNanos(limit) - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
+                    true, TimeUnit.SECONDS.toNanos(timeoutSeconds) - (System.nanoTime() - start), TimeUnit.NANOSECONDS);
         }
         var _ = CompletableFuture.anyOf(expired, live.cancelAsked()).thenRun(call::cancel);
         try {
@@ -80,7 +88,9 @@ public final class JobAttempt implements AutoCloseable {
         } catch (CoppiceException e) {
             if (expired.getNow(false)) {
                 throw new CoppiceException(
-                        ErrorCode.TIMED_OUT, "The job ran past its " + limit + " seconds. Raise 'timeoutSeconds'.", e);
+                        ErrorCode.TIMED_OUT,
+                        "The job ran past its " + timeoutSeconds + " seconds. Raise 'timeoutSeconds'.",
+                        e);
             }
             throw e;
         } finally {

@@ -145,9 +145,12 @@ final class JobRunner {
     private Outcome attempt(Job job, LiveJob live) {
         live.record(JobEvent.phase("starting", 0));
         orphans.sweepJob(job.id());
-        try (JobAttempt attempt = new JobAttempt(job, pinnedBy(job), live, jobs, driver, orphans)) {
+        try {
             JobRequest request = JobType.parse(job.request());
-            handlers.of(request).run(request, attempt);
+            try (JobAttempt attempt =
+                    new JobAttempt(job, request.timeoutSeconds(), pinnedBy(job), live, jobs, driver, orphans)) {
+                handlers.of(request).run(request, attempt);
+            }
             return Outcome.ENDED;
         } catch (RuntimeException | OutOfMemoryError e) {
             return failed(job, live, CoppiceException.from(e));
