@@ -2,8 +2,7 @@ package dev.coppice.messages.sweep;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.coppice.lib.error.Checks;
-import dev.coppice.lib.model.Device;
-import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.training.NestedTrainRequest;
 import dev.coppice.messages.training.TrainRequest;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +23,7 @@ public record SweepRequest(
         @Nullable Integer samples,
         @Nullable Integer timeoutSeconds,
         @Nullable Map<String, String> tags)
-        implements JobRequest {
+        implements NestedTrainRequest {
     private static final int MAX_SAMPLES = 100;
 
     public enum Scaling {
@@ -55,21 +54,6 @@ public record SweepRequest(
                         && train.savePipeline() == null
                         && (train.validation() == null || train.validation().output() == null),
                 "A sweep keeps nothing that it makes. Leave 'promote', 'savePipeline' and 'validation.output' out of 'train'.");
-    }
-
-    @Override
-    public List<String> inputs() {
-        return train.inputs();
-    }
-
-    @Override
-    public @Nullable String appliedPipeline() {
-        return train.pipeline();
-    }
-
-    @Override
-    public @Nullable Device device() {
-        return train.device();
     }
 
     @Override

@@ -6,8 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.coppice.lib.error.Checks;
-import dev.coppice.lib.model.Device;
-import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.training.NestedTrainRequest;
 import dev.coppice.messages.training.TrainRequest;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +31,7 @@ public record TuneRequest(
         @Nullable Integer workers,
         @Nullable Integer timeoutSeconds,
         @Nullable Map<String, String> tags)
-        implements JobRequest {
+        implements NestedTrainRequest {
     private static final int MAX_TRIALS = 1000;
 
     /** Some {@code values}, or a range with both ends in it. */
@@ -88,20 +87,5 @@ public record TuneRequest(
         Checks.that(
                 workers == null || workers % together == 0,
                 "'workers' must be a multiple of 'train.workers', the " + together + " that train one trial together.");
-    }
-
-    @Override
-    public List<String> inputs() {
-        return train.inputs();
-    }
-
-    @Override
-    public @Nullable String appliedPipeline() {
-        return train.pipeline();
-    }
-
-    @Override
-    public @Nullable Device device() {
-        return train.device();
     }
 }

@@ -4,31 +4,16 @@ import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.tuning.TunePlan;
 import dev.coppice.messages.tuning.TuneRequest;
 import dev.coppice.service.jobs.JobAttempt;
-import dev.coppice.service.jobs.JobHandler;
 import dev.coppice.service.jobs.PinnedInputs;
+import dev.coppice.service.jobs.training.NestedTrainHandler;
 import dev.coppice.service.jobs.training.TrainHandler;
-import dev.coppice.service.serving.StoredModel;
 import jakarta.inject.Singleton;
-import java.util.List;
-import java.util.Optional;
 
 /** {@code tune} jobs. The best trial is published as a {@code train} job's model is. */
 @Singleton
-final class TuneHandler implements JobHandler<TuneRequest> {
-    private final TrainHandler training;
-
+final class TuneHandler extends NestedTrainHandler<TuneRequest> {
     TuneHandler(TrainHandler training) {
-        this.training = training;
-    }
-
-    @Override
-    public Optional<String> model(TuneRequest request) {
-        return training.model(request.train());
-    }
-
-    @Override
-    public List<String> inputs(TuneRequest request, Optional<StoredModel> model) {
-        return training.inputs(request.train(), model);
+        super(training);
     }
 
     @Override
