@@ -80,15 +80,8 @@ public final class DatasetCatalog {
 
     public void delete(String name) {
         database.change(handle -> {
-            Optional<Long> job = handle.select("SELECT job_id FROM job_inputs WHERE dataset = ?", name)
-                    .mapTo(Long.class)
-                    .findFirst();
-            if (job.isPresent()) {
-                throw new CoppiceException(
-                        ErrorCode.CONFLICT,
-                        "Cannot delete dataset '%s': job %d uses it. Wait for the job, or cancel it."
-                                .formatted(name, job.get()));
-            }
+            PinnedByJob.refuseDelete(
+                    "dataset '" + name + "'", handle.select("SELECT job_id FROM job_inputs WHERE dataset = ?", name));
             if (handle.execute("DELETE FROM datasets WHERE name = ?", name) == 0) {
                 throw unknown(handle, name);
             }

@@ -1,7 +1,5 @@
 package dev.coppice.service.catalog;
 
-import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.storage.Location;
 import jakarta.inject.Singleton;
@@ -79,18 +77,12 @@ public final class ModelCatalog {
     /** Deletes a version, with any alias that points at it, unless an unfinished job uses it. */
     public void deleteVersion(String model, int version) {
         database.change(handle -> {
-            handle.select(
+            PinnedByJob.refuseDelete(
+                    model + "@" + version,
+                    handle.select(
                             "SELECT id FROM jobs WHERE state IN ('queued', 'running') AND model = ? AND model_version = ?",
                             model,
-                            version)
-                    .mapTo(long.class)
-                    .findFirst()
-                    .ifPresent(job -> {
-                        throw new CoppiceException(
-                                ErrorCode.CONFLICT,
-                                "Cannot delete %s@%d: job %d uses it. Wait for the job, or cancel it."
-                                        .formatted(model, version, job));
-                    });
+                            version));
             revise(model);
             handle.execute("DELETE FROM aliases WHERE model = ? AND version = ?", model, version);
             handle.execute("DELETE FROM model_versions WHERE model = ? AND version = ?", model, version);

@@ -93,15 +93,9 @@ public final class PipelineCatalog {
     }
 
     private static void refuseIfUsed(Handle handle, String reference) {
-        handle.select("SELECT id FROM jobs WHERE state IN ('queued', 'running') AND pipeline = ?", reference)
-                .mapTo(long.class)
-                .findFirst()
-                .ifPresent(job -> {
-                    throw new CoppiceException(
-                            ErrorCode.CONFLICT,
-                            "Cannot delete pipeline '%s': job %d uses it. Wait for the job, or cancel it."
-                                    .formatted(reference, job));
-                });
+        PinnedByJob.refuseDelete(
+                "pipeline '" + reference + "'",
+                handle.select("SELECT id FROM jobs WHERE state IN ('queued', 'running') AND pipeline = ?", reference));
     }
 
     private List<PipelineVersion> select(String condition, Object... arguments) {
