@@ -75,12 +75,10 @@ final class NumberSummary implements ColumnSummary {
         count += rows;
         for (int i = 0; i < counts.length; i++) {
             long key = key(column, i);
-            if (!many) {
-                values.add(key, counts[i]);
-            } else if (counts[i] > rare) {
-                values.addCommon(key, counts[i]);
+            if (many) {
+                values.addToBatch(key, counts[i], rare);
             } else {
-                values.addRare(key);
+                values.add(key, counts[i]);
             }
             if (Double.isFinite(number(key))) {
                 finite[finites] = number(key);

@@ -56,12 +56,10 @@ final class TextSummary implements ColumnSummary {
         for (int i = 0; i < counts.length; i++) {
             String key = key(requireNonNull(texts[i]));
             widen(key);
-            if (!many) {
-                values.add(key, counts[i]);
-            } else if (counts[i] > rare) {
-                values.addCommon(key, counts[i]);
+            if (many) {
+                values.addToBatch(key, counts[i], rare);
             } else {
-                values.addRare(key);
+                values.add(key, counts[i]);
             }
         }
     }

@@ -27,7 +27,7 @@ final class ValueSketch<T extends Comparable<T>> {
     private final ObjLongConsumer<T> overflow;
     private @Nullable HllUnion distinct;
 
-    /** The most occurrences of any one value that {@link #addRare} can have left out of the counts. */
+    /** The most occurrences of any one value that {@link #addToBatch} can have left out of the counts. */
     private long uncounted;
 
     /** Once the table is full, {@code overflow} is given what it held, and every later value. */
@@ -66,14 +66,18 @@ final class ValueSketch<T extends Comparable<T>> {
         return rare;
     }
 
-    /** A value of that batch that is not rare. Unlike {@link #add}, this tells {@code overflow} nothing. */
-    void addCommon(T value, long count) {
-        addRare(value);
-        counts.update(value, count);
+    /**
+     * Adds a value of that batch. If it is rare, it counts only as one more distinct value. Unlike {@link #add}, this tells
+     * {@code overflow} nothing.
+     */
+    void addToBatch(T value, long count, long rare) {
+        addDistinct(value);
+        if (count > rare) {
+            counts.update(value, count);
+        }
     }
 
-    /** A value of that batch that counts only as one more distinct value. */
-    void addRare(T value) {
+    private void addDistinct(T value) {
         if (value instanceof Long number) {
             estimating().update(number.longValue());
         } else {
@@ -90,7 +94,7 @@ final class ValueSketch<T extends Comparable<T>> {
     }
 
     private void estimate(T value, long count) {
-        addRare(value);
+        addDistinct(value);
         overflow.accept(value, count);
     }
 
