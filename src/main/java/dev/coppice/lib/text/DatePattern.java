@@ -79,10 +79,6 @@ public final class DatePattern {
         return steps.clone();
     }
 
-    public boolean hasTime() {
-        return timed;
-    }
-
     /** Microseconds since 1970 of {@code 2016-01-31} or {@code 2016/1/31}, with or without a time and a zone. */
     public static long parseIso(byte[] text, int from, int to) {
         TimeCursor in = new TimeCursor(text, from, to);
