@@ -120,6 +120,11 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
+      <!-- Google's SDK brings it to the driver and the workers. -->
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import com.google.common.io.ByteStreams;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import java.io.IOException;
@@ -113,7 +114,7 @@ final class LocalStore implements ObjectStore {
         Location location = file.location();
         try {
             FileChannel channel = FileChannel.open(Path.of(location.path()));
-            return new LimitedStream(Channels.newInputStream(channel.position(offset)), length);
+            return ByteStreams.limit(Channels.newInputStream(channel.position(offset)), length);
         } catch (IOException e) {
             throw failure("read", location, e);
         }
