@@ -583,6 +583,8 @@
           </environmentVariables>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <!-- Quarkus would otherwise turn on every level, and the HTTP client would format each byte that it sends. -->
+            <logging.initial-configurator.min-level>INFO</logging.initial-configurator.min-level>
             <test.class-archives>${project.build.directory}/class-archives</test.class-archives>
             <coppice.service.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</coppice.service.jar>
             <coppice.driver.classpath>${project.build.directory}/coppice.jar${path.separator}${project.build.directory}/worker-${flavor}/*</coppice.driver.classpath>

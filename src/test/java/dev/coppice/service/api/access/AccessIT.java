@@ -15,6 +15,7 @@ import io.restassured.response.ValidatableResponse;
 import io.restassured.specification.RequestSpecification;
 import java.io.File;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -32,12 +33,14 @@ class AccessIT {
 
     private static TestIssuer issuer;
     private static TestService service;
-    private static File keystore;
+
+    /** Opening the file is slow by design, so it is read once. */
+    private static KeyStore trusted;
 
     @BeforeAll
     static void start(@TempDir Path folder) throws Exception {
         issuer = new TestIssuer();
-        keystore = folder.resolve("tls.p12").toFile();
+        File keystore = folder.resolve("tls.p12").toFile();
         String keytool =
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
         assertThat(new ProcessBuilder(
@@ -56,6 +59,7 @@ class AccessIT {
                         .start()
                         .waitFor())
                 .isZero();
+        trusted = KeyStore.getInstance(keystore, PASSWORD.toCharArray());
         service = new TestService(
                 folder,
                 Map.of(
@@ -77,7 +81,7 @@ class AccessIT {
     }
 
     private static ValidatableResponse call(String token, String method, String path) {
-        RequestSpecification request = service.http().trustStore(keystore, PASSWORD);
+        RequestSpecification request = service.http().trustStore(trusted);
         return (token.isEmpty() ? request : request.header("Authorization", "Bearer " + token))
                 .request(method, path)
                 .then();
@@ -155,7 +159,7 @@ class AccessIT {
         call(reader, "DELETE", "/api/v1/jobs/1").statusCode(403);
         call(issuer.sign(issuer.claims()), "GET", "/v2").statusCode(403);
         service.http()
-                .trustStore(keystore, PASSWORD)
+                .trustStore(trusted)
                 .header("Authorization", "Bearer " + issuer.sign(issuer.claims("write")))
                 .body(Tables.stump(1))
                 .contentType("application/octet-stream")
