@@ -13,11 +13,13 @@ import java.nio.file.StandardOpenOption;
 import java.util.Map;
 
 /**
- * JVM flags that shorten the start of a service and its driver, which is most of a test that has its own: the quick
- * compiler alone, and an archive of each one's classes, recorded once a build.
+ * JVM flags that shorten the start of a service and its driver, which is most of a test's time: less compiling, and an
+ * archive of each one's classes, recorded once a build.
  */
 final class QuickStart {
     private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
+    private static final String OPTIMIZED_KERNELS = "-XX:+UnlockDiagnosticVMOptions -XX:CompilerDirectivesFile=\""
+            + Path.of("src/test/resources/compiler-directives.json").toAbsolutePath() + "\"";
     private static final String ARCHIVE = "-XX:SharedArchiveFile";
 
     /** Maven sets it. A host without Maven may have no {@code jcmd} either, and records nothing. */
@@ -27,18 +29,32 @@ final class QuickStart {
 
     /** For the environment, where a driver or a pool's member finds them. */
     static String flags() {
-        return FOLDER == null ? QUICK_COMPILER : QUICK_COMPILER + " " + ARCHIVE + "=\"" + archive("driver") + "\"";
+        return withDriverArchive(QUICK_COMPILER);
+    }
+
+    /** For a service that lives for a test or a class: the quick compiler alone. */
+    static Map<String, String> settings() {
+        return settings(QUICK_COMPILER);
+    }
+
+    /** For a service that scores and clusters many rows, whose vector kernels need the optimizing compiler. */
+    static Map<String, String> settingsWithOptimizedKernels() {
+        return settings(OPTIMIZED_KERNELS);
     }
 
     /** The service has another class path than its driver, and so another archive. */
-    static Map<String, String> settings() {
+    private static Map<String, String> settings(String compiler) {
         return FOLDER == null
-                ? Map.of(TestService.JVM_FLAGS, flags())
+                ? Map.of(TestService.JVM_FLAGS, compiler)
                 : Map.of(
                         TestService.JVM_FLAGS,
-                        flags(),
+                        withDriverArchive(compiler),
                         ARCHIVE,
                         archive("service").toString());
+    }
+
+    private static String withDriverArchive(String compiler) {
+        return FOLDER == null ? compiler : compiler + " " + ARCHIVE + "=\"" + archive("driver") + "\"";
     }
 
     private static synchronized File archive(String name) {

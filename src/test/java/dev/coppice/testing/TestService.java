@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The packaged service with its real driver, and the calls that tests make on it most. */
 public final class TestService implements AutoCloseable {
-    /** A service without this setting gets a {@link QuickStart}. The shared one runs as a user's does. */
+    /** A service without this setting gets a {@link QuickStart}. Empty, it runs as a user's does. */
     public static final String JVM_FLAGS = "JDK_JAVA_OPTIONS";
 
     private static final AtomicInteger NAMES = new AtomicInteger();
@@ -52,7 +52,7 @@ public final class TestService implements AutoCloseable {
         if (shared == null) {
             try {
                 Path folder = Files.createTempDirectory("coppice-test").toRealPath();
-                shared = new TestService(folder, Map.of(JVM_FLAGS, ""));
+                shared = new TestService(folder, QuickStart.settingsWithOptimizedKernels());
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                     shared.close();
                     Folders.delete(folder);

@@ -63,6 +63,8 @@ class PoolIT {
                         "coppice.cluster.max-workers", "3",
                         "coppice.cluster.silence-timeout", "9s",
                         "coppice.cluster.checkpoint-interval", "100ms",
+                        // The class archive serves only a JVM whose class path starts with the driver's.
+                        "coppice.cluster.spark.executor.extraClassPath", System.getProperty("coppice.driver.classpath"),
                         "coppice.driver.max-attempts", "5"));
         dataset = service.upload(Tables.prices(5_000));
         assertThat(resize(2).path("workers")).hasSize(2);
