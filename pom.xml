@@ -603,6 +603,8 @@
               <includes>
                 <include>**/*IT.java</include>
               </includes>
+              <!-- The longest class, PoolIT, then starts first, so that the forks end together. -->
+              <runOrder>reversealphabetical</runOrder>
             </configuration>
           </execution>
           <!-- Those that work the catalog, once more on PostgreSQL. With -Dtest.catalog=postgres, all of them run on it. -->
@@ -617,6 +619,8 @@
               <includes>
                 <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
               </includes>
+              <!-- CrashIT then starts first and keeps one fork busy, so that only the other starts a shared service. -->
+              <runOrder>alphabetical</runOrder>
               <reportNameSuffix>postgres</reportNameSuffix>
               <systemPropertyVariables>
                 <test.catalog>postgres</test.catalog>

@@ -1,4 +1,4 @@
-package dev.coppice.service.catalog;
+package dev.coppice.service;
 
 import static dev.coppice.testing.TestService.problem;
 import static dev.coppice.testing.TestService.request;
