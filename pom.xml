@@ -120,6 +120,11 @@
       <version>4.4.0</version>
     </dependency>
     <dependency>
+      <!-- Google's SDK brings it to the driver and the workers. -->
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -578,6 +583,8 @@
           </environmentVariables>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
+            <!-- Quarkus would otherwise turn on every level, and the HTTP client would format each byte that it sends. -->
+            <logging.initial-configurator.min-level>INFO</logging.initial-configurator.min-level>
             <test.class-archives>${project.build.directory}/class-archives</test.class-archives>
             <coppice.service.jar>${project.build.directory}/quarkus-app/quarkus-run.jar</coppice.service.jar>
             <coppice.driver.classpath>${project.build.directory}/coppice.jar${path.separator}${project.build.directory}/worker-${flavor}/*</coppice.driver.classpath>
@@ -596,6 +603,8 @@
               <includes>
                 <include>**/*IT.java</include>
               </includes>
+              <!-- The longest class, PoolIT, then starts first, so that the forks end together. -->
+              <runOrder>reversealphabetical</runOrder>
             </configuration>
           </execution>
           <!-- Those that work the catalog, once more on PostgreSQL. With -Dtest.catalog=postgres, all of them run on it. -->
@@ -610,6 +619,8 @@
               <includes>
                 <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
               </includes>
+              <!-- CrashIT then starts first and keeps one fork busy, so that only the other starts a shared service. -->
+              <runOrder>alphabetical</runOrder>
               <reportNameSuffix>postgres</reportNameSuffix>
               <systemPropertyVariables>
                 <test.catalog>postgres</test.catalog>
