@@ -20,7 +20,9 @@ import java.util.stream.IntStream;
 
 /** Sends requests to a loopback server for a set time. Each connection repeats one of them. */
 record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
-HttpLoad(URI server, ByteBuffer request, Duration time) { this(server, List.of(request), time); }
+    HttpLoad(URI server, ByteBuffer request, Duration time) {
+        this(server, List.of(request), time);
+    }
 
     /** Requests a second, when each connection sends again as soon as it has its answer. */
     double closedLoop(int threads, int connectionsEach) {

@@ -16,7 +16,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One model's figures: scoring and explaining, on each device, beside XGBoost where that can read the model. */
@@ -132,17 +131,21 @@ record ModelLines(ForestRuntime runtime, Report report, BenchModel model) {
         });
     }
 
-    private void explain(String line, String device, Matrix rows, Function<Matrix, double[]> explain) {
+    private interface Explainer {
+        double[] explain(Matrix rows);
+    }
+
+    private void explain(String line, String device, Matrix rows, Explainer explainer) {
         if (model.xgboost() == null || rows.precision() == Precision.FLOAT64) {
-            report.figure(line, "rows/s", rows.rows() / Stopwatch.medians(() -> explain.apply(rows))[0]);
+            report.figure(line, "rows/s", rows.rows() / Stopwatch.medians(() -> explainer.explain(rows))[0]);
             return;
         }
         try (Arena arena = Arena.ofConfined();
                 XgboostPredictor peer = new XgboostPredictor(model.xgboost(), device)) {
             Runnable theirs = peer.explaining(
                     copy(rows, arena.allocate(rows.bytes(), 64)).data().address(), rows.rows(), rows.columns());
-            PairedTiming timing = PairedTiming.of(() -> explain.apply(rows), theirs);
-            double[] ours = explain.apply(rows);
+            PairedTiming timing = PairedTiming.of(() -> explainer.explain(rows), theirs);
+            double[] ours = explainer.explain(rows);
             MemorySegment expected =
                     MemorySegment.ofAddress(peer.predictions()).reinterpret((long) ours.length * Float.BYTES);
             PairedTiming.requireAgreement(

@@ -1,6 +1,5 @@
 package dev.coppice.bench;
 
-import java.util.Collections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.lib.frame.Block;
@@ -14,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -31,7 +31,10 @@ final class ServeSuite extends Suite {
 
     enum Part {
         ROWS,
-        STALLED, TENSORS, GROUPED, TRAINING
+        STALLED,
+        TENSORS,
+        GROUPED,
+        TRAINING
     }
 
     @Option(names = "part", split = ",", description = "Some of: ${COMPLETION-CANDIDATES}")
@@ -43,17 +46,23 @@ final class ServeSuite extends Suite {
     @Override
     void run(Report report) {
         Duration time = Duration.ofSeconds(seconds);
-if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS))) { taxi(time, report); }
-if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
-try (WideModelServing wide = new WideModelServing(time, report)) {
-if (parts.contains(Part.GROUPED)) { wide.grouped(); }
-if (parts.contains(Part.TRAINING)) { wide.besideTraining(); }
-}
-}
-}
+        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS))) {
+            taxi(time, report);
+        }
+        if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
+            try (WideModelServing wide = new WideModelServing(time, report)) {
+                if (parts.contains(Part.GROUPED)) {
+                    wide.grouped();
+                }
+                if (parts.contains(Part.TRAINING)) {
+                    wide.besideTraining();
+                }
+            }
+        }
+    }
 
-private void taxi(Duration time, Report report) {
-try (TripFiles trips = new TripFiles(TRAINING_ROWS);
+    private void taxi(Duration time, Report report) {
+        try (TripFiles trips = new TripFiles(TRAINING_ROWS);
                 ServiceProcess service = trips.serve(Map.of("coppice.serving.idle-route", "true"));
                 ApiClient api = new ApiClient(service.base())) {
             api.run(TaxiRecipe.job().toString(), _ -> {});
@@ -172,16 +181,16 @@ try (TripFiles trips = new TripFiles(TRAINING_ROWS);
     }
 
     static ByteBuffer tensorRequest(String path, int rows, byte[] features) {
-byte[] json = tensorHeader(rows, features.length);
+        byte[] json = tensorHeader(rows, features.length);
         byte[] body = ByteBuffer.allocate(json.length + features.length)
                 .put(json)
                 .put(features)
                 .array();
         String headers = "Content-Type: application/octet-stream\r\nInference-Header-Content-Length: " + json.length;
         return HttpConnection.post(path, headers, body);
-}
+    }
 
-/** The JSON of a request that sends float32 features, and asks for its answer, in binary. */
+    /** The JSON of a request that sends float32 features, and asks for its answer, in binary. */
     static byte[] tensorHeader(int rows, int bytes) {
         return ("{\"inputs\":[{\"name\":\"input__0\",\"shape\":[%d,%d],\"datatype\":\"FP32\",\"parameters\":"
                         + "{\"binary_data_size\":%d}}],\"parameters\":{\"binary_data_output\":true}}")

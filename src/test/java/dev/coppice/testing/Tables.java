@@ -40,6 +40,21 @@ public final class Tables {
 
     /** A LightGBM model of the features a and b: {@code low} where a is at most 5, and else {@code low + 1}. */
     public static byte[] stump(int low) {
+        return stumps(low, 0);
+    }
+
+    /** The same predictions, from a model that is slow to score: it has {@code idle} more trees, which add nothing. */
+    public static byte[] stumps(int low, int idle) {
+        String model = stumpText(low);
+        String tree = model.substring(model.indexOf("Tree=0"), model.indexOf("end of trees"))
+                .replaceFirst("leaf_value=.*", "leaf_value=0 0");
+        String more = IntStream.rangeClosed(1, idle)
+                .mapToObj(i -> tree.replace("Tree=0", "Tree=" + i))
+                .collect(Collectors.joining());
+        return model.replace("end of trees", more + "end of trees").getBytes(UTF_8);
+    }
+
+    private static String stumpText(int low) {
         return """
                 tree
                 version=v4
@@ -65,7 +80,7 @@ public final class Tables {
                 shrinkage=1
 
                 end of trees
-                """.formatted(low, low + 1).getBytes(UTF_8);
+                """.formatted(low, low + 1);
     }
 
     /** The same stump over so many features, named f0, f1 and so on. */

@@ -41,7 +41,7 @@ final class CudaDriver {
     final NativeFunction destroyEvent = function("cuEventDestroy_v2", 1);
     final NativeFunction destroyStream = function("cuStreamDestroy_v2", 1);
     final NativeFunction queryStream = function("cuStreamQuery", 1);
-final NativeFunction synchronizeStream = function("cuStreamSynchronize", 1);
+    final NativeFunction synchronizeStream = function("cuStreamSynchronize", 1);
     final NativeFunction loadModule = function("cuModuleLoadData", 2);
     final NativeFunction unloadModule = function("cuModuleUnload", 1);
     final NativeFunction moduleFunction = function("cuModuleGetFunction", 3);

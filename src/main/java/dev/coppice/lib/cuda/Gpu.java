@@ -146,9 +146,12 @@ public final class Gpu {
     /** Whether the GPU can copy to and from {@code memory} directly. */
     public boolean isPinned(MemorySegment memory) {
         if (!memory.isNative()) {
-            return false; }
-if (PinnedMemory.holds(memory)) { return true; }
-bind();
+            return false;
+        }
+        if (PinnedMemory.holds(memory)) {
+            return true;
+        }
+        bind();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment type = arena.allocate(JAVA_INT);
             long asked = arena.allocateFrom(JAVA_INT, POINTER_MEMORY_TYPE).address();

@@ -10,7 +10,7 @@ public final class GpuStream implements AutoCloseable {
     private static final int NON_BLOCKING = 1;
     private static final int URGENT = -1;
     private static final int UNTIMED = 2;
-private static final int NOT_READY = 600;
+    private static final int NOT_READY = 600;
     private static final long LEGACY_DEFAULT = 1;
     private static final long PER_THREAD_DEFAULT = 2;
     private static final int MAX_ARGUMENTS = 24;
@@ -93,12 +93,12 @@ private static final int NOT_READY = 600;
     }
 
     /** Whether {@link #synchronize} would return, or throw, at once. */
-public boolean isDone() {
-gpu.bind();
-return gpu.driver.queryStream.call(handle) != NOT_READY;
-}
+    public boolean isDone() {
+        gpu.bind();
+        return gpu.driver.queryStream.call(handle) != NOT_READY;
+    }
 
-/** Waits for all that is queued, and throws if any of it failed. */
+    /** Waits for all that is queued, and throws if any of it failed. */
     public void synchronize() {
         gpu.bind();
         gpu.driver.call(gpu.driver.synchronizeStream, handle);

@@ -25,11 +25,16 @@ import java.util.Optional;
  * the tile's {@link RankSlots} and one level of one tree fit a first-level cache, and no step waits for another.
  *
  * <p>A node is one int. From the top it holds its left child, the complement of its limit, and its slot, so adding a rank to the second
- * byte carries into the child exactly when the row goes right. A leaf never carries, and is its own child.
+ * byte carries into the child exactly when the row goes right. A leaf never carries, and is its own child. So any rank keeps a
+ * row in its tree, and the unused rows of a block need none.
  */
 final class LevelKernel implements Kernel {
     private static final int MAX_TREE_NODES = 1 << 16;
-    private static final int SLOTS_BYTES = 256 * TILE_ROWS;
+    private static final int MAX_SLOTS = 256;
+    private static final int SLOTS_BYTES = MAX_SLOTS * TILE_ROWS;
+
+    /** Ranks lie by block, slot and row, so that a processor scales a slot as it forms the address. */
+    private static final int BLOCK_ROWS = 8;
 
     private final Forest forest;
     private final RankSlots.Slot[] slots;
@@ -79,7 +84,7 @@ final class LevelKernel implements Kernel {
         cyclesPerRow = 20.0 * searches.length
                 + 3.0 * slots.length
                 + forest.trees().stream()
-                        .mapToDouble(tree -> 2.5 * (tree.depth() + 1))
+                        .mapToDouble(tree -> 2.0 * (tree.depth() + 1))
                         .sum();
     }
 
@@ -115,18 +120,18 @@ final class LevelKernel implements Kernel {
                     scratch.columns,
                     scratch.ranks,
                     rows,
-                    scratch.masks.address() + (long) slot * TILE_ROWS);
+                    scratch.masks.address() + (long) slot * BLOCK_ROWS);
         }
     }
 
-    private static void slotLoop(
-            RankSlots.Slot slot, double least, double[] values, int[] ranks, int rows, long address) {
-        MemorySegment bytes = Vectors.view(address, TILE_ROWS);
+    private void slotLoop(RankSlots.Slot slot, double least, double[] values, int[] ranks, int rows, long address) {
+        MemorySegment bytes = Vectors.view(address, SLOTS_BYTES);
         int start = slot.column() * COLUMN_STRIDE;
         int missing = slot.mode() == RankSlots.Mode.MISSING_RIGHT ? 255 : 0;
         for (int row = 0; row < rows; row++) {
             int rank = Math.min(Math.max(ranks[row] - slot.firstRank(), 0), 255);
-            bytes.set(JAVA_BYTE, row, (byte) (Math.abs(values[start + row]) > least ? rank : missing));
+            bytes.set(JAVA_BYTE, (long) (row & -BLOCK_ROWS) * slots.length + (row & BLOCK_ROWS - 1), (byte)
+                    (Math.abs(values[start + row]) > least ? rank : missing));
         }
     }
 
@@ -138,9 +143,10 @@ final class LevelKernel implements Kernel {
             Arrays.fill(sums, forest.intercept(output));
             for (int index = forest.firstTree(output); index < forest.firstTree(output + 1); index++) {
                 Tree tree = forest.trees().get(index);
-                Arrays.fill(lanes, 0, rows, nodes.getAtIndex(JAVA_INT, root));
+                Arrays.fill(lanes, 0, Math.ceilDiv(rows, BLOCK_ROWS) * BLOCK_ROWS, nodes.getAtIndex(JAVA_INT, root));
                 for (int level = 0; level < tree.depth(); level++) {
-                    levelLoop(nodes.address() + root * Integer.BYTES, scratch.masks.address(), lanes, rows);
+                    levelLoop(
+                            nodes.address() + root * Integer.BYTES, scratch.masks.address(), slots.length, lanes, rows);
                 }
                 if (forest.precision() == Precision.FLOAT32) {
                     floatLoop(leaves.address() + root * Float.BYTES, lanes, sums, rows);
@@ -155,14 +161,24 @@ final class LevelKernel implements Kernel {
         }
     }
 
-    private static void levelLoop(long treeAddress, long slotsAddress, int[] lanes, int rows) {
+    private static void levelLoop(long treeAddress, long slotsAddress, int slots, int[] lanes, int rows) {
         MemorySegment tree = Vectors.view(treeAddress, (long) Integer.BYTES * MAX_TREE_NODES);
-        for (int row = 0; row < rows; row++) {
-            int node = lanes[row];
-            int rank = Byte.toUnsignedInt(
-                    Vectors.view(slotsAddress + row, SLOTS_BYTES).get(JAVA_BYTE, (node & 0xffL) * TILE_ROWS));
-            lanes[row] = tree.getAtIndex(JAVA_INT_UNALIGNED, Integer.toUnsignedLong(node + (rank << 8)) >>> 16);
+        for (int row = 0; row < rows; row += BLOCK_ROWS) {
+            MemorySegment block = Vectors.view(slotsAddress + (long) row * slots, MAX_SLOTS * BLOCK_ROWS);
+            lanes[row + 0] = stepInline(tree, block, lanes[row + 0], 0);
+            lanes[row + 1] = stepInline(tree, block, lanes[row + 1], 1);
+            lanes[row + 2] = stepInline(tree, block, lanes[row + 2], 2);
+            lanes[row + 3] = stepInline(tree, block, lanes[row + 3], 3);
+            lanes[row + 4] = stepInline(tree, block, lanes[row + 4], 4);
+            lanes[row + 5] = stepInline(tree, block, lanes[row + 5], 5);
+            lanes[row + 6] = stepInline(tree, block, lanes[row + 6], 6);
+            lanes[row + 7] = stepInline(tree, block, lanes[row + 7], 7);
         }
+    }
+
+    private static int stepInline(MemorySegment tree, MemorySegment block, int node, int row) {
+        int rank = Byte.toUnsignedInt(block.get(JAVA_BYTE, (node & 0xffL) * BLOCK_ROWS + row));
+        return tree.getAtIndex(JAVA_INT_UNALIGNED, (node + (rank << 8)) >>> 16);
     }
 
     private static void floatLoop(long address, int[] lanes, double[] sums, int rows) {

@@ -107,10 +107,13 @@ final class CudaShap implements AutoCloseable {
         pipeline.run(out, _ -> pieceRows(shap), (slot, first, target) -> {
             Matrix piece = rows.slice(first, target.rows());
             Runnable queue = () -> {
-slot.stream().copy(slot.deviceOut(), slot.hostOut().address(), piece.bytes());
-launch(slot, piece.precision(), piece.rows());
-};
-return new TransferPipeline.Work(new TransferPipeline.Staging(piece, slot.hostOut()), queue, new Matrix(slot.hostIn(), Precision.FLOAT64, target.rows(), target.columns()));
+                slot.stream().copy(slot.deviceOut(), slot.hostOut().address(), piece.bytes());
+                launch(slot, piece.precision(), piece.rows());
+            };
+            return new TransferPipeline.Work(
+                    new TransferPipeline.Staging(piece, slot.hostOut()),
+                    queue,
+                    new Matrix(slot.hostIn(), Precision.FLOAT64, target.rows(), target.columns()));
         });
     }
 

@@ -1,6 +1,5 @@
 package dev.coppice.lib.forest.cuda;
 
-import java.util.EnumSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.cuda.Gpu;
@@ -12,6 +11,7 @@ import dev.coppice.lib.forest.SplitColumns;
 import dev.coppice.lib.forest.Tree;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,23 +22,26 @@ final class ForestKernels {
     private static final int COLUMN_CATEGORY = 2;
 
     /** A kernel with the constants of its layout. */
-enum Source {
-COMPACT_WIDE("compact", CompactLayout.constants(CompactLayout.FEW_ROWS)),
-COMPACT("compact", CompactLayout.constants(CompactLayout.MANY_ROWS)),
-RANKED("ranked", RankedLayout.constants()),
-WALK("walk", WalkLayout.constants()),
-SHAP("shap", CudaShap.constants());
+    enum Source {
+        COMPACT_WIDE("compact", CompactLayout.constants(CompactLayout.FEW_ROWS)),
+        COMPACT("compact", CompactLayout.constants(CompactLayout.MANY_ROWS)),
+        RANKED("ranked", RankedLayout.constants()),
+        WALK("walk", WalkLayout.constants()),
+        SHAP("shap", CudaShap.constants());
 
-private final String file;
+        private final String file;
 
-@SuppressWarnings("ImmutableEnumChecker") // it is made by Map.of
-private final Map<String, Integer> constants;
+        @SuppressWarnings("ImmutableEnumChecker") // it is made by Map.of
+        private final Map<String, Integer> constants;
 
-Source(String file, Map<String, Integer> constants) { this.file = file; this.constants = constants; }
-}
+        Source(String file, Map<String, Integer> constants) {
+            this.file = file;
+            this.constants = constants;
+        }
+    }
 
-/** SHAP values are computed in float64 for any forest. */
-static final Key SHAP = new Key(Source.SHAP, Precision.FLOAT64, false);
+    /** SHAP values are computed in float64 for any forest. */
+    static final Key SHAP = new Key(Source.SHAP, Precision.FLOAT64, false);
 
     /**
      * One compilation of a source file.

@@ -69,7 +69,8 @@ final class ShapSteps {
         int table = 0;
         for (TreeShap.Pass pass : shap.passes()) {
             Tree tree = pass.tree();
-if (!tree.equals(visited)) { visited = tree;
+            if (!tree.equals(visited)) {
+                visited = tree;
                 firstStep = stepCount;
                 firstSplit = splitCount;
                 shares.clear();

@@ -39,7 +39,6 @@ final class WalkLayout implements Layout {
     private static final int CATEGORY = 4;
     private static final int FEATURE_SHIFT = 3;
 
-
     private final Forest forest;
     private final GpuModule.Kernel kernel;
     private final DeviceLayout image;
@@ -139,19 +138,23 @@ final class WalkLayout implements Layout {
         return List.of(new Variant("walk", this, this::launch));
     }
 
-/** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
-void launch(GpuStream stream, Launch launch) {
-// One block a multiprocessor, if that holds the batch: the rows of a block share their loads of nodes.
-int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
-boolean alone = forOne <= maxRowBits;
-int rowBits = Math.min(forOne, maxRowBits);
-int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), alone ? 1 : TREES_A_THREAD), 1, MAX_THREADS);
-int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
-int threads = Math.min(Math.ceilDiv(busy, 32) * 32, alone ? MAX_THREADS : SHARING_THREADS);
-int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
-stream.launch(kernel, Math.ceilDiv(launch.rows(), 1 << rowBits), threads, numbers * forest.precision().bytes(),
-image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
-}
+    /** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
+    void launch(GpuStream stream, Launch launch) {
+        // One block a multiprocessor, if that holds the batch: the rows of a block share their loads of nodes.
+        int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
+        boolean alone = forOne <= maxRowBits;
+        int rowBits = Math.min(forOne, maxRowBits);
+        int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), alone ? 1 : TREES_A_THREAD), 1, MAX_THREADS);
+        int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
+        int threads = Math.min(Math.ceilDiv(busy, 32) * 32, alone ? MAX_THREADS : SHARING_THREADS);
+        int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
+        stream.launch(
+                kernel,
+                Math.ceilDiv(launch.rows(), 1 << rowBits),
+                threads,
+                numbers * forest.precision().bytes(),
+                image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
+    }
 
     @Override
     public long bytes() {

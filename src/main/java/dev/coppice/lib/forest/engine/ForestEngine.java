@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A loaded forest, which can also explain its predictions. */
 public final class ForestEngine extends Engine {
     /** The most numbers that one call of {@link #explain} returns: 512 MiB. */
-    private static final long MAX_CONTRIBUTIONS = 1L << 26;
+    public static final long MAX_CONTRIBUTIONS = 1L << 26;
 
     /** The splits that a core explains in the time of the GPU's launches and copies. */
     private static final double LAUNCH_SPLITS = 10_000;

@@ -3,6 +3,7 @@ package dev.coppice.service.jobs.scoring;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
 import dev.coppice.lib.error.Limit;
+import dev.coppice.lib.forest.engine.ForestEngine;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -15,8 +16,6 @@ import java.util.stream.Collectors;
 
 /** Refuses a {@code score} job whose columns could not be computed, or would make no dataset. */
 final class ColumnChecks {
-    /** The most that the forest engine explains in one call, and so in one row. */
-    private static final long MAX_CONTRIBUTIONS = 1L << 26;
 
     private ColumnChecks() {}
 
@@ -46,10 +45,10 @@ final class ColumnChecks {
             throw invalidRequest("Cannot explain a k-means model: SHAP values are for trees. Leave 'explain' out.");
         }
         long contributions = ScoreColumns.contributions(model);
-        if (contributions > MAX_CONTRIBUTIONS) {
+        if (contributions > ForestEngine.MAX_CONTRIBUTIONS) {
             throw invalidRequest(
                     "Cannot explain this model: a row has %d SHAP values, and at most %d are computed. Leave 'explain' out."
-                            .formatted(contributions, MAX_CONTRIBUTIONS));
+                            .formatted(contributions, ForestEngine.MAX_CONTRIBUTIONS));
         }
         long columns = otherColumns + ScoreColumns.explanationSize(model, explain);
         if (columns > Limit.COLUMNS.value()) {

@@ -9,14 +9,18 @@ import dev.coppice.lib.cuda.PinnedMemory;
 import dev.coppice.lib.forest.Accelerator;
 import dev.coppice.lib.forest.Agreement;
 import dev.coppice.lib.forest.Forest;
+import dev.coppice.lib.forest.ForestFeature;
 import dev.coppice.lib.forest.Library;
+import dev.coppice.lib.forest.Link;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Mutants;
+import dev.coppice.lib.forest.Node;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.RandomForests;
 import dev.coppice.lib.forest.ReferenceModel;
 import dev.coppice.lib.forest.Scorer;
+import dev.coppice.lib.forest.Tree;
 import dev.coppice.lib.forest.TreeShap;
 import dev.coppice.testing.GpuTestBase;
 import java.util.ArrayList;
@@ -100,6 +104,34 @@ class CudaForestTest extends GpuTestBase {
                         "many trees",
                         "sixty features")
                 .doesNotContain("wide");
+    }
+
+    @Test
+    void leavesOfAnyMagnitudeKeepTheirBits() {
+        for (float[] leaves :
+                new float[][] {{3e38f, -1234.5f}, {-0f, Float.MIN_VALUE}, {2, 1.9999999f}, {1e30f, 1e-30f}}) {
+            Tree stump = Tree.of(
+                    "tree",
+                    0,
+                    3,
+                    node -> node == 0
+                            ? new Node.Split(0, new Node.Above(0, false), true, 1, 2, 2)
+                            : new Node.Leaf(leaves[node - 1], 1));
+            Forest forest = new Forest(
+                    Library.XGBOOST,
+                    "stump",
+                    Link.IDENTITY,
+                    List.of(new ForestFeature("x", false, null)),
+                    new double[] {-0.0},
+                    List.of(stump),
+                    1);
+            Matrix rows = Matrix.of(new float[] {-1, 1, Float.NaN}, 3, 1);
+
+            List<String> kernels = onEveryKernel(forest, scorer -> Agreement.checkMargins(forest, scorer, rows));
+
+            // No one scale holds both of the last pair.
+            assertThat(kernels.contains("compact 4 x 4")).isEqualTo(leaves[0] != 1e30f);
+        }
     }
 
     @Test

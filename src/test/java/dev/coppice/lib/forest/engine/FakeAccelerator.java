@@ -9,6 +9,7 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.Scorer;
+import dev.coppice.lib.forest.TreeShap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,13 @@ final class FakeAccelerator implements Accelerator {
             @Override
             public void predictOnDevice(long rowsAddress, Precision precision, Output output, Matrix out) {
                 failIfTold();
+            }
+
+            @Override
+            public boolean explain(TreeShap shap, Matrix rows, Matrix out) {
+                out.data().fill((byte) -1);
+                failIfTold();
+                return false;
             }
 
             @Override

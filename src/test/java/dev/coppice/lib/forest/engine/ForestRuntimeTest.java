@@ -101,6 +101,16 @@ class ForestRuntimeTest {
     }
 
     @Test
+    void theCpuExplainsWhatTheGpuCannot() {
+        ForestEngine engine = runtime.load(forest, Placement.CUDA);
+        model.assertMatches("contribs.csv", engine.explain(model.rows(forest)), 1e-4);
+
+        gpu.failure = ErrorCode.DEVICE_FAULT;
+        model.assertMatches("contribs.csv", engine.explain(model.rows(forest)), 1e-4);
+        assertThat(runtime.gpuStatus().state()).isEqualTo(State.DEGRADED);
+    }
+
+    @Test
     void explainsEachRow() {
         model.assertMatches("contribs.csv", runtime.load(forest, Placement.CPU).explain(model.rows(forest)), 1e-4);
     }

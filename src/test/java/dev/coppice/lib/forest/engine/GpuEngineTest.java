@@ -9,19 +9,26 @@ import dev.coppice.lib.cuda.GpuModule;
 import dev.coppice.lib.cuda.GpuStream;
 import dev.coppice.lib.cuda.Nvrtc;
 import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.lib.forest.Accelerator;
 import dev.coppice.lib.forest.Agreement;
 import dev.coppice.lib.forest.ChildJvm;
 import dev.coppice.lib.forest.Forest;
+import dev.coppice.lib.forest.Library;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.RandomForests;
 import dev.coppice.lib.forest.ReferenceModel;
+import dev.coppice.lib.forest.cuda.CudaAccelerator;
 import dev.coppice.testing.GpuTestBase;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class GpuEngineTest extends GpuTestBase {
@@ -64,6 +71,25 @@ class GpuEngineTest extends GpuTestBase {
                 int count = seed % 20 == 0 ? 60_000 + seed : 1 + seed * 5;
                 Agreement.check(forest, engine::predict, RandomForests.rows(forest, Precision.FLOAT32, count, seed));
             });
+            assertThat(engine.device()).isEqualTo(Placement.CUDA);
+        }
+    }
+
+    /** With one GPU, two accelerators share it. */
+    @Test
+    void everyGpuOfAGroupScoresAndExplains() {
+        Forest forest = new RandomForests.Case(RandomForests.shape("sixty features"), Library.XGBOOST, 1).forest();
+        List<Supplier<Accelerator>> openers = Stream.of(Gpu.get(), Gpu.all().getLast())
+                .<Supplier<Accelerator>>map(gpu -> () -> new CudaAccelerator(gpu))
+                .toList();
+        try (ForestRuntime runtime = new ForestRuntime(Optional::empty, () -> AcceleratorGroup.open(openers));
+                ForestEngine engine = runtime.load(forest, Placement.CUDA);
+                ForestEngine onCpu = runtime.load(forest, Placement.CPU)) {
+            Matrix rows = RandomForests.rows(forest, Precision.FLOAT64, 40_001, 1);
+            Agreement.check(forest, engine::predict, rows.slice(0, 3));
+            Agreement.check(forest, engine::predict, rows);
+            assertThat(Arrays.mismatch(engine.explain(rows.slice(0, 9000)), onCpu.explain(rows.slice(0, 9000))))
+                    .isEqualTo(-1);
             assertThat(engine.device()).isEqualTo(Placement.CUDA);
         }
     }
