@@ -86,7 +86,7 @@ final class WideModelServing implements AutoCloseable {
         for (int rows : sizes) {
             for (int percentile : new int[] {50, 99}) {
                 report.time(
-                        "Requests of %d rows beside a training job, p%d".formatted(rows, percentile),
+                        "%d-row requests beside a training job, p%d".formatted(rows, percentile),
                         "µs",
                         ServeSuite.percentile(beside.getOrDefault(rows, List.of()), percentile),
                         "with none",

@@ -20,7 +20,7 @@ public interface ServingSettings {
     /** The host and GPU memory that loaded models may hold together. By default, a third of the Java heap. */
     Optional<MemorySize> modelMemory();
 
-    /** Whether requests of a few rows that arrive together are scored together, for models where that is faster. */
+    /** Whether requests of a few rows that arrive together are scored together, for the models that a GPU then scores faster. */
     @WithDefault("true")
     boolean groupRequests();
 

@@ -20,6 +20,9 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
     /** A lone row that takes less than this is not worth holding back for others. */
     private static final long GROUPING_NANOS = 3000;
 
+    /** About as many requests as a busy event loop reads at once. */
+    private static final int GROUP_ROWS = 32;
+
     private final ForestRuntime runtime;
     private final CpuPredictor cpu;
     private final Routing routing;
@@ -149,10 +152,13 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
         return gpu != null && runtime.gpuWorks();
     }
 
-    /** Whether a lone row costs enough that requests which arrive together should be scored together. */
+    /**
+     * Whether small requests that arrive together should be scored together: a lone row is slow, and a few go to the GPU. On the CPU
+     * a few dozen rows cost as much together as apart.
+     */
     public boolean gainsFromGrouping() {
         Routing.Times one = routing.timesFor(1);
-        return one == null || one.cpuNanos() >= GROUPING_NANOS;
+        return onGpu() && routing.gpuRows() <= GROUP_ROWS && (one == null || one.cpuNanos() >= GROUPING_NANOS);
     }
 
     public long hostBytes() {

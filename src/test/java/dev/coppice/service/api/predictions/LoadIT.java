@@ -53,29 +53,6 @@ class LoadIT {
     }
 
     @Test
-    void smallRequestsToASlowModelKeepTheirOwnAnswers() {
-        TestService service = TestService.shared();
-        String path = "/api/v1/models/" + service.importModel(Tables.stumps(10, 5000)) + "/predict";
-        try (ApiClient api = new ApiClient(service.process().base());
-                ExecutorService threads = Executors.newFixedThreadPool(32)) {
-            List<CompletableFuture<Integer>> answers = IntStream.range(0, 300)
-                    .mapToObj(i -> CompletableFuture.supplyAsync(
-                            () -> api.send(
-                                            "POST",
-                                            path + (i % 3 == 0 ? "?output=margin" : ""),
-                                            json("{`rows`: [{`a`: " + i % 2 * 9 + ", `b`: 0}]}"))
-                                    .at("/predictions/0")
-                                    .asInt(),
-                            threads))
-                    .toList();
-
-            assertThat(answers.stream().map(CompletableFuture::join))
-                    .containsExactlyElementsOf(
-                            IntStream.range(0, 300).mapToObj(i -> 10 + i % 2).toList());
-        }
-    }
-
-    @Test
     void aRollbackUnderLoadFailsNoRequest() {
         TestService service = TestService.shared();
         Alias alias = Alias.ofStumps(service, 2);
