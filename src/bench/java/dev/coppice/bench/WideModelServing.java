@@ -46,7 +46,7 @@ final class WideModelServing implements AutoCloseable {
     void grouped() {
         try (TripFiles few = new TripFiles(1000);
                 ServiceProcess apart = serve(few, Map.of("coppice.serving.group-requests", "false"))) {
-            int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 4);
+            int threads = Math.max(1, Runtime.getRuntime().availableProcessors() / 3);
             for (int each : new int[] {1, CONNECTIONS}) {
                 double[] rates =
                         ServeSuite.byTurns(load(service, 1), load(apart, 1), load -> load.closedLoop(threads, each));

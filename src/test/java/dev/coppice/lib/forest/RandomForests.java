@@ -63,7 +63,8 @@ public final class RandomForests {
             new Shape("categorical", 6, 21, 60, 7, 0.2, 30, 70, 1),
             new Shape("many categories", 4, 7, 30, 6, 0, 30, 3000, 3),
             new Shape("many outputs", 8, 150, 12, 5, 0, 30, 5, 67),
-            new Shape("sixty features", 60, 45, 40, 9, 0.3, 100, 0, 3));
+            new Shape("sixty features", 60, 45, 40, 9, 0.3, 100, 0, 3),
+            new Shape("only categories", 1, 6, 9, 6, 0.5, 1, 12, 1));
 
     public static Shape shape(String name) {
         return SHAPES.stream()
@@ -156,7 +157,7 @@ public final class RandomForests {
     }
 
     private Node.Test test(int feature) {
-        if (shape.categories() > 0 && feature % 3 == 0 && random.nextInt(20) > 0) {
+        if (shape.categories() > 0 && feature % 3 == 0 && (shape.features() == 1 || random.nextInt(20) > 0)) {
             return new Node.Among(random.ints(random.nextInt(shape.categories() + 1), 0, shape.categories())
                     .toArray());
         }

@@ -132,12 +132,12 @@ final class CompactLayout implements Layout {
                 .toArray();
         return new Variant("compact %d x %d".formatted(shape.rows(), trees), this, (stream, launch) -> {
             // Blocks are sized so that the last wave of them is full.
-            int all = Math.ceilDiv(launch.rows(), GROUP_ROWS);
+            int all = Math.ceilDiv(launch.load(), GROUP_ROWS);
             int waves = Math.ceilDiv(all, multiprocessors * most);
             int groups = Math.min(most, Math.max(MIN_GROUPS, Math.ceilDiv(all, multiprocessors * waves)));
             stream.launch(
                     kernel,
-                    Math.ceilDiv(all, groups),
+                    Math.ceilDiv(launch.rows(), groups * GROUP_ROWS),
                     groups * shape.warpsAGroup() * WARP,
                     groups * rankBytes + Math.max(2 * chunkBytes, groups * scratchBytes),
                     image.arguments(launch, own));

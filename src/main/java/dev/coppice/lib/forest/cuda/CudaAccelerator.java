@@ -9,7 +9,7 @@ import java.util.Deque;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The GPU with the kernels loaded, and the buffers that all its forests share: 88 MiB pinned, and as much on the device. */
+/** The GPU with the kernels loaded, and the buffers that all its forests share: 128 MiB pinned, and as much on the device. */
 public final class CudaAccelerator implements Accelerator {
     /** A batch whose rows and predictions each fit in this is read by the kernel straight from pinned memory. */
     static final int SMALL_BYTES = 512 << 10;

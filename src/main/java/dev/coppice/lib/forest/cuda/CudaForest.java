@@ -16,12 +16,20 @@ import org.jspecify.annotations.Nullable;
 final class CudaForest implements Accelerator.Resident {
     private static final int FEW_BYTES = 4096;
 
+    /** The sizes of batch at which the kernels are timed. */
+    private static final int MOST_SMALL_ROWS = 1 << 12;
+
+    private static final int LEAST_LARGE_ROWS = 1 << 11;
+    private static final int MOST_LARGE_ROWS = 1 << 19;
+
     private final CudaAccelerator device;
     private final Forest forest;
-    private final WalkLayout walk;
+    /** For batches that are read and written in pinned memory. */
+    private final KernelChoice small;
+
     private final KernelChoice choice;
 
-    /** The walk, and each other layout that is the fastest for some size of batch. */
+    /** Each layout that is the fastest for some size of batch. */
     private final List<Layout> layouts = new ArrayList<>();
 
     /** It takes several times the forest's memory, so the first explanation makes it. */
@@ -31,24 +39,25 @@ final class CudaForest implements Accelerator.Resident {
         this.device = device;
         this.forest = forest;
         try {
-            walk = new WalkLayout(device.gpu, device.kernels, forest);
-            layouts.add(walk);
+            layouts.add(new WalkLayout(device.gpu, device.kernels, forest));
+            SubtreeLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
+            small = KernelChoice.measure(device.gpu, forest, variants(), 1, MOST_SMALL_ROWS);
             CompactLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
             RankedLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
-            choice = KernelChoice.measure(
-                    device.gpu,
-                    forest,
-                    layouts.stream()
-                            .flatMap(layout -> layout.variants().stream())
-                            .toList());
+            choice = KernelChoice.measure(device.gpu, forest, variants(), LEAST_LARGE_ROWS, MOST_LARGE_ROWS);
         } catch (RuntimeException e) {
             layouts.forEach(Layout::close);
             throw e;
         }
-        List<Layout> unused =
-                layouts.stream().filter(layout -> !choice.uses(layout)).toList();
+        List<Layout> unused = layouts.stream()
+                .filter(layout -> !choice.uses(layout) && !small.uses(layout))
+                .toList();
         unused.forEach(Layout::close);
         layouts.removeAll(unused);
+    }
+
+    private List<Layout.Variant> variants() {
+        return layouts.stream().flatMap(layout -> layout.variants().stream()).toList();
     }
 
     @Override
@@ -87,7 +96,7 @@ final class CudaForest implements Accelerator.Resident {
     private TransferPipeline.Kernel kernel(Precision precision, Output output) {
         return (stream, input, rows, load, out) -> choice.forRows(load)
                 .launch()
-                .accept(stream, new Launch(input, precision, rows, forest.link(output), out));
+                .accept(stream, new Launch(input, precision, rows, load, forest.link(output), out));
     }
 
     /** One launch and no transfer: the kernel reads and writes pinned memory, and we watch the predictions arrive. */
@@ -100,7 +109,11 @@ final class CudaForest implements Accelerator.Resident {
         Matrix staged = new Matrix(slot.hostOut(), forest.precision(), out.rows(), out.columns());
         MemorySegment pending = slot.hostOut().asSlice(0, staged.bytes());
         ResultPoller.expect(pending);
-        walk.launch(slot.stream(), new Launch(input.address(), rows.precision(), rows.rows(), link, pending.address()));
+        small.forRows(rows.rows())
+                .launch()
+                .accept(
+                        slot.stream(),
+                        new Launch(input.address(), rows.precision(), rows.rows(), link, pending.address()));
         if (!slot.arrival().await(pending)) {
             slot.stream().synchronize();
         }

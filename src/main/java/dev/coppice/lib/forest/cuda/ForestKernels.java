@@ -26,6 +26,7 @@ final class ForestKernels {
         COMPACT_WIDE("compact", CompactLayout.constants(CompactLayout.FEW_ROWS)),
         COMPACT("compact", CompactLayout.constants(CompactLayout.MANY_ROWS)),
         RANKED("ranked", RankedLayout.constants()),
+        SUBTREES("subtrees", SubtreeLayout.constants()),
         WALK("walk", WalkLayout.constants()),
         SHAP("shap", CudaShap.constants());
 
@@ -60,7 +61,9 @@ final class ForestKernels {
             for (Link.Kind kind : Link.Kind.values()) {
                 macros.put("LINK_" + kind.name(), code(kind));
             }
-            return new KernelSource(ForestKernels.class, List.of("common.cuh", file.file + ".cu"), macros);
+            macros.putAll(RowBlocks.CONSTANTS);
+            return new KernelSource(
+                    ForestKernels.class, List.of("common.cuh", "blocks.cuh", file.file + ".cu"), macros);
         }
     }
 
@@ -84,7 +87,9 @@ final class ForestKernels {
         for (Source file : EnumSet.complementOf(EnumSet.of(Source.SHAP))) {
             for (Precision precision : Precision.values()) {
                 keys.add(new Key(file, precision, true));
-                keys.add(new Key(file, precision, false));
+                if (file != Source.SUBTREES) {
+                    keys.add(new Key(file, precision, false));
+                }
             }
         }
         return keys;

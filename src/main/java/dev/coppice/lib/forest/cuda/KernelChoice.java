@@ -16,7 +16,7 @@ import java.util.function.ToLongBiFunction;
 /** Which kernel scores a batch of each size: the one that was fastest on sample rows when the forest was loaded. */
 final class KernelChoice {
     private static final int SAMPLE_ROWS = 2048;
-    private static final int MAX_ROWS = 1 << 19;
+
     private static final long MAX_BYTES = 64 << 20;
 
     /** Once the best kernel takes this long, larger batches are not timed. */
@@ -29,17 +29,18 @@ final class KernelChoice {
         this.variants = variants;
     }
 
-    /** Times the candidates, of which the first is the one for the smallest batches. */
-    static KernelChoice measure(Gpu gpu, Forest forest, List<Layout.Variant> candidates) {
+    /** Times the candidates on batches from about {@code least} rows to {@code wanted}. The first takes any that are smaller. */
+    static KernelChoice measure(Gpu gpu, Forest forest, List<Layout.Variant> candidates, int least, int wanted) {
         long rowBytes = (long) forest.features().size() * forest.precision().bytes();
         long outBytes = (long) forest.width(Output.VALUE) * forest.precision().bytes();
-        int most = (int) Math.min(MAX_ROWS, MAX_BYTES / (rowBytes + outBytes));
-        if (candidates.size() == 1 || most < SAMPLE_ROWS) {
-            return choose(candidates, 0, (_, _) -> 0);
+        int most = (int) Math.min(wanted, MAX_BYTES / (rowBytes + outBytes));
+        if (candidates.size() == 1 || most < least) {
+            return choose(candidates, least, 0, (_, _) -> 0);
         }
         try (DeviceMemory memory = gpu.allocate(most * (rowBytes + outBytes));
                 GpuStream stream = new GpuStream(gpu)) {
-            gpu.copyToDevice(SampleRows.of(forest, SAMPLE_ROWS, 0).data(), memory.address());
+            gpu.copyToDevice(
+                    SampleRows.of(forest, Math.min(most, SAMPLE_ROWS), 0).data(), memory.address());
             for (int filled = SAMPLE_ROWS; filled < most; filled *= 2) {
                 stream.copy(
                         memory.address() + filled * rowBytes,
@@ -48,6 +49,7 @@ final class KernelChoice {
             }
             return choose(
                     candidates,
+                    least,
                     most,
                     (variant, rows) -> Timing.fastest(() -> {
                         variant.launch()
@@ -66,10 +68,10 @@ final class KernelChoice {
 
     /** Tries batches that double in size, up to {@code most} rows. */
     static KernelChoice choose(
-            List<Layout.Variant> candidates, int most, ToLongBiFunction<Layout.Variant, Integer> nanos) {
+            List<Layout.Variant> candidates, int least, int most, ToLongBiFunction<Layout.Variant, Integer> nanos) {
         NavigableMap<Integer, Layout.Variant> chosen = new TreeMap<>(Map.of(0, candidates.getFirst()));
         long best = 0;
-        for (int shift = Integer.numberOfLeadingZeros(SAMPLE_ROWS) - Integer.numberOfLeadingZeros(most);
+        for (int shift = Integer.numberOfLeadingZeros(least) - Integer.numberOfLeadingZeros(most);
                 shift >= 0 && best < PATIENCE_NANOS;
                 shift--) {
             int rows = most >> shift;

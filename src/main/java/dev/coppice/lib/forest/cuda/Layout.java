@@ -9,7 +9,7 @@ interface Layout extends AutoCloseable {
     /** One way to launch a layout's kernel. */
     record Variant(String name, Layout layout, BiConsumer<GpuStream, Launch> launch) {}
 
-    /** The ways that are worth timing. A launch's {@code out} must be in device memory. */
+    /** The ways that are worth timing. A launch's {@code out} must be in device memory, unless the kernel is built on {@link RowBlocks}. */
     List<Variant> variants();
 
     long bytes();

@@ -14,9 +14,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParallelCopy {
     /** A copy of this many parts or fewer is left to the caller. */
-    private static final int MIN_SHARED_PARTS = 4;
+    private static final int MIN_SHARED_PARTS = 8;
 
-    static final int[] X = {1000, 64 << 10, 12};
+    private static final int PART_BYTES = 32 << 10;
+
+    /** With eight, wide rows reached 70 to 90% of the rate from pinned memory. More than twelve gained nothing. */
+    private static final int HELPERS = Math.min(12, Runtime.getRuntime().availableProcessors() * 3 / 4);
+
+    /** Waking a thread takes longer than a piece's copy, so a helper waits this long for the batch's next one. */
+    private static final long WAIT_NANOS = 1_000_000;
 
     private static final Executor THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().name("gpu-copy-", 0).daemon().factory());
@@ -38,7 +44,7 @@ final class ParallelCopy {
 
     /** Each helper starts two more, so that the caller pays for one start alone. */
     private void recruit() {
-        if (helpers.get() < X[2] && helpers.getAndUpdate(count -> Math.min(count + 1, X[2])) < X[2]) {
+        if (helpers.get() < HELPERS && helpers.getAndUpdate(count -> Math.min(count + 1, HELPERS)) < HELPERS) {
             THREADS.execute(this::help);
         }
     }
@@ -48,7 +54,7 @@ final class ParallelCopy {
         try {
             recruit();
             recruit();
-            for (long idleSince = System.nanoTime(); System.nanoTime() - idleSince < X[0] * 1000L; ) {
+            for (long idleSince = System.nanoTime(); System.nanoTime() - idleSince < WAIT_NANOS; ) {
                 Copy copy = queue.peek();
                 if (copy == null) {
                     Thread.yield();
@@ -76,7 +82,7 @@ final class ParallelCopy {
         private Copy(Matrix source, Matrix target) {
             this.source = source;
             this.target = target;
-            partRows = (int) Math.max(1, X[1] / source.rowBytes());
+            partRows = (int) Math.max(1, PART_BYTES / source.rowBytes());
             parts = Math.ceilDiv(source.rows(), partRows);
         }
 

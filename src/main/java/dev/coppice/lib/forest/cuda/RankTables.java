@@ -48,10 +48,9 @@ final class RankTables {
                         .add(endSlots[index]);
                 thresholds.add(column.thresholds());
             }
-            int most = thresholds.stream().mapToInt(each -> each.length).max().orElseThrow();
-            int levels = Integer.SIZE - Integer.numberOfLeadingZeros(most);
+            int levels = levels(thresholds);
             batches.add(levels).add(start);
-            Arrays.stream(searchTrees(thresholds, levels)).forEach(tables);
+            Arrays.stream(searchTrees(thresholds)).forEach(tables);
             start += BATCH << levels;
         }
         return List.of(
@@ -63,10 +62,18 @@ final class RankTables {
                         .toArray()));
     }
 
-    /** A batch's search trees as one binary heap, in which the root of column c is entry {@code BATCH + c}. */
-    private static double[] searchTrees(List<double[]> thresholds, int levels) {
-        double[] heap = new double[BATCH << levels];
-        for (int step = 1 << levels, at = BATCH; step > 1; step /= 2) {
+    /** The levels of the deepest of some columns' search trees. */
+    static int levels(List<double[]> thresholds) {
+        return Integer.SIZE
+                - Integer.numberOfLeadingZeros(
+                        thresholds.stream().mapToInt(each -> each.length).max().orElseThrow());
+    }
+
+    /** The search trees of n columns as one binary heap: the root of column c is entry n + c, and the children of entry i are 2i and 2i + 1. */
+    static double[] searchTrees(List<double[]> thresholds) {
+        int levels = levels(thresholds);
+        double[] heap = new double[thresholds.size() << levels];
+        for (int step = 1 << levels, at = thresholds.size(); step > 1; step /= 2) {
             for (double[] column : thresholds) {
                 for (int rank = step / 2 - 1; rank < 1 << levels; rank += step) {
                     heap[at++] = rank < column.length ? column[rank] : Double.POSITIVE_INFINITY;

@@ -8,6 +8,7 @@ import dev.coppice.lib.forest.SplitColumns.Column;
 import dev.coppice.lib.forest.Tree;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,10 +62,11 @@ final class RankedLayout implements Layout {
                 TreeGroups.SIZE_SHIFT);
     }
 
-    /** Empty for a forest that is too deep, too lopsided or too wide to gain from it. */
+    /** Empty for a forest that is too deep, too lopsided or too wide to gain from it, and for one with no numeric split. */
     static Optional<Layout> of(Gpu gpu, ForestKernels kernels, Forest forest) {
         List<Column> all = forest.columns().all();
-        if (all.isEmpty()
+        // Padding tests the first column, which must be numeric for every row to go left.
+        if (all.stream().allMatch(column -> column.kind() == Tree.Kind.CATEGORY)
                 || all.size() * COLUMN_BYTES > Character.MAX_VALUE
                 || all.stream().anyMatch(column -> column.thresholds().length + column.codes() > RANK_LIMIT)) {
             return Optional.empty();
@@ -100,17 +102,12 @@ final class RankedLayout implements Layout {
         int start = 0;
         for (Column column : ordered) {
             double[] thresholds = column.thresholds();
-            int levels = Integer.SIZE - Integer.numberOfLeadingZeros(thresholds.length);
+            int levels = RankTables.levels(List.of(thresholds));
             boolean category = column.kind() == Tree.Kind.CATEGORY;
             descriptions.add(column.feature());
             descriptions.add(ForestKernels.code(column));
             descriptions.add(levels).add(category ? column.categories() : start);
-            tables.add(0); // the root is entry 1, and the children of entry i are 2i and 2i + 1
-            for (int step = 1 << levels; step > 1; step /= 2) {
-                for (int rank = step / 2 - 1; rank < 1 << levels; rank += step) {
-                    tables.add(rank < thresholds.length ? thresholds[rank] : Double.POSITIVE_INFINITY);
-                }
-            }
+            Arrays.stream(RankTables.searchTrees(List.of(thresholds))).forEach(tables);
             start += 1 << levels;
         }
         image = new DeviceLayout(

@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * thread at a time.
  */
 final class TransferPipeline {
-    static final int IN_BYTES = Integer.getInteger("x.in", 8 << 20);
+    static final int IN_BYTES = 8 << 20;
     static final int OUT_BYTES = 2 << 20;
 
-    private static final int SLOTS = Integer.getInteger("x.slots", 6);
-    private static final int MIN_PIECE_BYTES = Integer.getInteger("x.min", 1 << 20);
+    private static final int SLOTS = 6;
+    private static final int MIN_PIECE_BYTES = 1 << 20;
 
     private final Gpu gpu;
 

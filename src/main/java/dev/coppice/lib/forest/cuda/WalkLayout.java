@@ -2,17 +2,14 @@ package dev.coppice.lib.forest.cuda;
 
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.GpuModule;
-import dev.coppice.lib.cuda.GpuStream;
 import dev.coppice.lib.forest.CategoryBits;
 import dev.coppice.lib.forest.Forest;
-import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.SplitColumns;
 import dev.coppice.lib.forest.Tree;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * A forest as walk.cu reads it, with no padding. Node i is the root of tree i, and the other nodes follow.
@@ -22,17 +19,6 @@ import java.util.stream.IntStream;
  * this kernel, so where the second word is not needed and the last two fit in one, a node is two words.
  */
 final class WalkLayout implements Layout {
-    private static final int TREES_A_THREAD = 4;
-    private static final int MAX_THREADS = 1024;
-
-    /** The threads of a block when there are several blocks for each multiprocessor. */
-    private static final int SHARING_THREADS = 256;
-
-    /** A block takes at most a warp's width of rows, so a warp's threads share their trees. */
-    private static final int MAX_ROW_BITS = 5;
-
-    /** A block of wide rows has enough threads that each copies about this many numbers. */
-    private static final int COPIES_A_THREAD = 8;
 
     private static final int MISSING_GOES_RIGHT = 1;
     private static final int ZERO_IS_MISSING = 2;
@@ -42,17 +28,13 @@ final class WalkLayout implements Layout {
     private final Forest forest;
     private final GpuModule.Kernel kernel;
     private final DeviceLayout image;
-    private final int multiprocessors;
-    private final int stride;
-    private final int maxRowBits;
+    private final RowBlocks blocks;
 
     /** Where a two-word node keeps its child, or 0 if nodes have four words. */
     private final int childShift;
 
     static Map<String, Integer> constants() {
         return Map.of(
-                "WALK_TREES", TREES_A_THREAD,
-                "WALK_MAX_THREADS", MAX_THREADS,
                 "NODE_FEATURE_SHIFT", FEATURE_SHIFT,
                 "NODE_MISSING_GOES_RIGHT", MISSING_GOES_RIGHT,
                 "NODE_ZERO_IS_MISSING", ZERO_IS_MISSING,
@@ -61,16 +43,10 @@ final class WalkLayout implements Layout {
 
     WalkLayout(Gpu gpu, ForestKernels kernels, Forest forest) {
         this.forest = forest;
-        multiprocessors = gpu.multiprocessors();
+        blocks = new RowBlocks(gpu, forest, 0);
         SplitColumns columns = forest.columns();
         kernel = kernels.find(ForestKernels.Source.WALK, forest.precision(), columns.arePlain());
 
-        // A block's rows may take a sixth of the shared memory, so that several blocks fit and nodes keep some cache.
-        int room = gpu.sharedBytesPerBlock() / 6 / forest.precision().bytes();
-        int margins = forest.width(Output.MARGIN) | 1;
-        int padded = forest.features().size() | 1;
-        stride = padded + margins > room ? 0 : padded;
-        maxRowBits = Math.clamp(31 - Integer.numberOfLeadingZeros(room / (stride + margins)), 0, MAX_ROW_BITS);
         int shift = FEATURE_SHIFT
                 + Integer.SIZE
                 - Integer.numberOfLeadingZeros(forest.features().size() - 1);
@@ -90,14 +66,12 @@ final class WalkLayout implements Layout {
             }
             base += tree.size() - 1;
         }
-        int[] firstTrees = IntStream.rangeClosed(0, forest.width(Output.MARGIN))
-                .map(forest::firstTree)
-                .toArray();
+
         image = new DeviceLayout(
                 gpu,
                 forest,
                 List.of(
-                        MemorySegment.ofArray(firstTrees),
+                        RowBlocks.firstTrees(forest),
                         MemorySegment.ofArray(narrow ? narrowed(nodes) : nodes),
                         MemorySegment.ofArray(bits.words())));
     }
@@ -135,25 +109,8 @@ final class WalkLayout implements Layout {
 
     @Override
     public List<Variant> variants() {
-        return List.of(new Variant("walk", this, this::launch));
-    }
-
-    /** The launch's {@code out} may be in pinned memory, which receives nothing but final values. */
-    void launch(GpuStream stream, Launch launch) {
-        // One block a multiprocessor, if that holds the batch: the rows of a block share their loads of nodes.
-        int forOne = Integer.SIZE - Integer.numberOfLeadingZeros(Math.ceilDiv(launch.rows(), multiprocessors) - 1);
-        boolean alone = forOne <= maxRowBits;
-        int rowBits = Math.min(forOne, maxRowBits);
-        int lanes = Math.clamp(Math.ceilDiv(forest.trees().size(), alone ? 1 : TREES_A_THREAD), 1, MAX_THREADS);
-        int busy = Math.max(lanes << rowBits, (stride << rowBits) / COPIES_A_THREAD);
-        int threads = Math.min(Math.ceilDiv(busy, 32) * 32, alone ? MAX_THREADS : SHARING_THREADS);
-        int numbers = threads * TREES_A_THREAD + ((stride + (forest.width(Output.MARGIN) | 1)) << rowBits);
-        stream.launch(
-                kernel,
-                Math.ceilDiv(launch.rows(), 1 << rowBits),
-                threads,
-                numbers * forest.precision().bytes(),
-                image.arguments(launch, forest.trees().size(), childShift, rowBits, stride));
+        return List.of(new Variant(
+                "walk", this, (stream, launch) -> blocks.launch(stream, kernel, image, launch, childShift)));
     }
 
     @Override

@@ -80,7 +80,7 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
     /**
      * Scores row-major rows in the primary context's device memory, on which other work has finished, into device
      * memory, in the predictor's precision. It returns when that is done. There is no CPU to fall back on, so without a
-     * working GPU that holds the predictor it throws DEVICE_UNAVAILABLE.
+     * working GPU that holds the predictor it throws DEVICE_UNAVAILABLE or DEVICE_FAULT.
      */
     public void predictOnDevice(long rowsAddress, Precision precision, int rows, Output output, long outAddress) {
         requireGpu(resident -> resident.predictOnDevice(rowsAddress, precision, rows, output, outAddress));
@@ -97,7 +97,7 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
 
     private void requireGpu(Consumer<Accelerator.Resident> call) {
         if (!runtime.gpuWorks() || !tryGpu(call)) {
-            throw ForestRuntime.unavailable(
+            throw runtime.unavailable(
                     gpu == null ? "the model is not on it" : runtime.gpuStatus().detail());
         }
     }

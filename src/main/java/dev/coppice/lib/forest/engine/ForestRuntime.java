@@ -28,6 +28,7 @@ public final class ForestRuntime implements AutoCloseable {
     private final Set<Engine> onGpu = ConcurrentHashMap.newKeySet();
     private volatile GpuStatus status = new GpuStatus(State.STARTING, "the kernels are being compiled");
     private volatile @Nullable Accelerator accelerator;
+    private volatile boolean faulted;
 
     public ForestRuntime() {
         this(
@@ -75,7 +76,7 @@ public final class ForestRuntime implements AutoCloseable {
      * Lays a forest out, runs it, and measures which device is faster for which batches. The caller closes the result.
      *
      * <p>Under AUTO a forest that the GPU has no room for stays on the CPU. Under CUDA that is OUT_OF_MEMORY, and a GPU
-     * that is absent or broken is DEVICE_UNAVAILABLE.
+     * that is absent is DEVICE_UNAVAILABLE, and one that is broken DEVICE_FAULT.
      */
     public ForestEngine load(Forest forest, Placement placement) {
         return place(
@@ -144,6 +145,7 @@ public final class ForestRuntime implements AutoCloseable {
     synchronized void degrade(CoppiceException cause) {
         if (status.state() != State.DEGRADED) {
             LOG.log(Level.WARNING, "Predictions are computed on the CPU from now on. {0}", cause.getMessage());
+            faulted = cause.code() == ErrorCode.DEVICE_FAULT;
             status = new GpuStatus(State.DEGRADED, cause.getMessage());
         }
     }
@@ -152,10 +154,12 @@ public final class ForestRuntime implements AutoCloseable {
         onGpu.remove(engine);
     }
 
-    static CoppiceException unavailable(String reason) {
+    /** After a fault it says so by its code, since a worker that reports one is replaced. */
+    CoppiceException unavailable(String reason) {
         String sentence = reason.endsWith(".") ? reason : reason + ".";
         return new CoppiceException(
-                ErrorCode.DEVICE_UNAVAILABLE, "Cannot use a GPU: " + sentence + " Set the device to auto or cpu.");
+                faulted ? ErrorCode.DEVICE_FAULT : ErrorCode.DEVICE_UNAVAILABLE,
+                "Cannot use a GPU: " + sentence + " Set the device to auto or cpu.");
     }
 
     /** Frees the GPU. Engines that are still in use go on answering on the CPU. No load may be in flight. */

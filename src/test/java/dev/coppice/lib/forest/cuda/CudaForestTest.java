@@ -88,6 +88,9 @@ class CudaForestTest extends GpuTestBase {
                 throw new AssertionError(random.toString(), e);
             }
         }
+        assertThat(shapes.get("subtrees"))
+                .contains("tiny", "shallow", "full", "bushy", "deep", "lopsided", "many trees", "sixty features")
+                .doesNotContain("categorical");
         assertThat(shapes.get("ranked"))
                 .contains("shallow", "full", "bushy", "categorical", "many outputs", "many trees")
                 .doesNotContain("lopsided", "deep");
@@ -100,6 +103,7 @@ class CudaForestTest extends GpuTestBase {
                         "lopsided",
                         "categorical",
                         "many categories",
+                        "only categories",
                         "many outputs",
                         "many trees",
                         "sixty features")
@@ -252,6 +256,7 @@ class CudaForestTest extends GpuTestBase {
 
     private List<String> onEachLayout(Forest forest, Consumer<Scorer> check) {
         List<Layout> layouts = new ArrayList<>(List.of(new WalkLayout(device.gpu, device.kernels, forest)));
+        SubtreeLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
         CompactLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
         RankedLayout.of(device.gpu, device.kernels, forest).ifPresent(layouts::add);
         List<Layout.Variant> variants =

@@ -36,6 +36,7 @@ class KernelChoiceTest {
     void eachSizeOfBatchGetsItsFastestKernel() {
         KernelChoice choice = KernelChoice.choose(
                 all,
+                2048,
                 1 << 19,
                 (variant, rows) ->
                         variant.equals(quickARow) ? 100_000 + rows : (variant.equals(slow) ? 9L : 5L) * rows);
@@ -49,7 +50,7 @@ class KernelChoiceTest {
     @Test
     void aHeavyForestIsNotTimedOnLargeBatches() {
         Set<Integer> timed = new TreeSet<>();
-        KernelChoice.choose(all, 1 << 19, (_, rows) -> {
+        KernelChoice.choose(all, 2048, 1 << 19, (_, rows) -> {
             timed.add(rows);
             return 1000L * rows;
         });

@@ -39,6 +39,8 @@ class ForestRuntimeTest {
         assertThat(other.device()).isEqualTo(Placement.CPU);
         assertThat(runtime.load(forest, Placement.AUTO).device()).isEqualTo(Placement.CPU);
         assertThatThrownBy(() -> engine.predictOnDevice(1, Precision.FLOAT32, 1, Output.VALUE, 2))
+                .isInstanceOfSatisfying(
+                        CoppiceException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.DEVICE_FAULT))
                 .hasMessageStartingWith("Cannot use a GPU: The GPU answered with DEVICE_FAULT.");
     }
 
