@@ -17,7 +17,7 @@ import java.util.function.ToLongBiFunction;
 final class KernelChoice {
     private static final int SAMPLE_ROWS = 2048;
 
-    private static final long MAX_BYTES = 64 << 20;
+    private static final long MAX_BYTES = 256 << 20;
 
     /** Once the best kernel takes this long, larger batches are not timed. */
     private static final long PATIENCE_NANOS = 5_000_000;
@@ -33,7 +33,7 @@ final class KernelChoice {
     static KernelChoice measure(Gpu gpu, Forest forest, List<Layout.Variant> candidates, int least, int wanted) {
         long rowBytes = (long) forest.features().size() * forest.precision().bytes();
         long outBytes = (long) forest.width(Output.VALUE) * forest.precision().bytes();
-        int most = (int) Math.min(wanted, MAX_BYTES / (rowBytes + outBytes));
+        int most = (int) Math.min(wanted, Math.min(MAX_BYTES, gpu.freeBytes() / 4) / (rowBytes + outBytes));
         if (candidates.size() == 1 || most < least) {
             return choose(candidates, least, 0, (_, _) -> 0);
         }
