@@ -1,5 +1,6 @@
 package dev.coppice.testing;
 
+import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -171,9 +172,11 @@ public final class TestService implements AutoCloseable {
         ObjectNode request = Json.read(json("{`type`: `train`, `label`: `y`}"), ObjectNode.class)
                 .put("dataset", dataset)
                 .put("model", freshName());
-        return request.setAll(Json.read(json("{" + more + "}"), ObjectNode.class))
-                .toString();
-    }
+        request.setAll(Json.read(json("{" + more + "}"), ObjectNode.class));
+// Most tests are not about the default recipe, which takes longer. An empty 'params' asks for it.
+if (Stream.of("params", "rounds", "earlyStoppingRounds", "algorithm", "continueFrom").noneMatch(request::has)) { request.put("rounds", 100); }
+return request.toString();
+}
 
     /** Queues a job, and gives its path. */
     public String submit(String request) {

@@ -1,5 +1,8 @@
 package dev.coppice.driver.training;
 
+import dev.coppice.lib.model.TrainedRows;
+import java.util.Set;
+import dev.coppice.lib.pipeline.Holdout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.driver.JobContext;
@@ -52,7 +55,7 @@ public record BundleWriter(
                 Manifest.RoundsServed.ALL,
                 provenance(trainPlan, result),
                 TrainedReading.of(trainPlan.snapshot()).layouts(),
-                preparation.trainedOn());
+                trainedOn(result));
         new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8), fitting.vocabularies(pipeline))
                 .withBaseline(
                         outputs.stream().map(WorkerTraining.Output::sketch).toList())
@@ -65,7 +68,17 @@ public record BundleWriter(
                 fitting.save(trainPlan.snapshot().schema(), pipeline));
     }
 
-    private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
+    /** A model that is measured out of fold was trained on every row, whatever the plan held out. */
+private List<TrainedRows> trainedOn(TrainResult result) {
+List<TrainedRows> all = new ArrayList<>(preparation.trainedOn());
+if (result.recipe() != null && result.recipe().outOfFold()) {
+TrainedRows own = all.removeLast();
+all.add(new TrainedRows(own.dataset(), own.replaced(), new Holdout.None(), own.files()));
+}
+return all;
+}
+
+private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
         Snapshot validation = trainPlan.validationSnapshot();
         Snapshot test = trainPlan.testSnapshot();
         return new Provenance(
@@ -82,8 +95,7 @@ public record BundleWriter(
                         result.device(),
                         result.workers(),
                         result.rows(),
-                        result.params(),
-                        result.rounds(),
+                        result.params(), result.rounds(), result.recipe(),
                         result.metrics(),
                         result.classification(),
                         result.importance(),
@@ -99,7 +111,7 @@ public record BundleWriter(
         warnings.addAll(FeatureWarnings.leaks(trained.importance()));
         ParentVersion parent = preparation.trainPlan().parent();
         boolean clusters = preparation.trainPlan().clusters();
-        if (first.rows().validation() == 0 && first.rows().test() == null && !clusters) {
+        if (trained.metrics().keySet().equals(Set.of("train")) && !clusters) {
             warnings.add("No rows were held out, so the metrics are those of the training rows.");
         }
         ReadReport report =
@@ -120,9 +132,8 @@ public record BundleWriter(
                 new TrainResult.Seconds(
                         millis(preparation.seconds() + first.etlSeconds()), millis(first.trainSeconds()), 0),
                 features.stream().map(Feature::name).toList(),
-                first.params(),
-                trained.rounds(),
-                preparation.trainPlan().earlyStoppingRounds() > 0 ? trained.rounds() - 1 : null,
+                first.params(), trained.rounds(), first.recipe(),
+                stoppedEarly(first) ? trained.rounds() - 1 : null,
                 parent == null ? null : parent.reference(),
                 resumedFromRound,
                 trained.externalMemory(),
@@ -131,7 +142,11 @@ public record BundleWriter(
                 warnings);
     }
 
-    public static double millis(double seconds) {
+    private boolean stoppedEarly(WorkerTraining.Output output) {
+return preparation.trainPlan().earlyStoppingRounds() > 0 || (output.recipe() != null && output.recipe().members().getFirst().loss() != null);
+}
+
+public static double millis(double seconds) {
         return Math.round(seconds * 1000) / 1000.0;
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.driver.training;
 
+import dev.coppice.messages.training.RecipeRows;
 import dev.coppice.driver.JobContext;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.WorkerAllocation;
@@ -36,8 +37,7 @@ public final class TrainJob {
                         trainPlan.clusters() ? new KMeansTask() : new TrainTask(),
                         preparation.rows(preparation.setup(), allocation.workers(), request.heldOutFolder()).stream()
                                 .map(rows -> new TrainTask.Input(
-                                        rows,
-                                        address,
+                                        rows, RecipeRows.of(trainPlan.request()), address,
                                         checkpoint,
                                         request.checkpoints(),
                                         stages.times().checkpoint()))

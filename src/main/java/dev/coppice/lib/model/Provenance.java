@@ -48,7 +48,7 @@ public record Provenance(
             int workers,
             Rows rows,
             Map<String, Object> params,
-            int rounds,
+            int rounds, @Nullable ChosenRecipe recipe,
             Map<String, Map<String, Double>> metrics,
             @Nullable Map<String, ClassReport> classification,
             @Nullable List<Importance> importance,

@@ -94,24 +94,15 @@ public final class Trainer {
             Checkpoint.Best reached = boost(booster, growth, resume).best();
             int rounds = rows.parentRounds() + reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
-                return measured(
-                        cut == null ? booster : cut,
-                        outputStage(growth.setup()),
-                        rounds,
-                        reached,
-                        judged,
-                        rows,
-                        watcher);
+                Booster served = cut == null ? booster : cut;
+Measuring measuring = new Measuring(setup, classes, workers, listener, growth.setup().outputStage(classes), reached.metrics(), watcher);
+judged.forEach((part, blocks) -> measuring.add(part, served, blocks));
+return measuring.finish(served, rounds, rows.external());
             }
         }
     }
 
-    /** The stage that the model will have when it is served. {@code given} has the parameters that XGBoost itself gets. */
-    private OutputStage outputStage(TrainingSetup given) {
-        String objective = String.valueOf(given.params().get("objective"));
-        return OutputStage.of(
-                XgboostObjective.named(objective, XgboostCApi.version()).link(), objective, classes);
-    }
+
 
     /** Boosts, and gives the state from which a later call can go on. */
     public Checkpoint advance(BinnedRows rows, @Nullable Checkpoint resume) {
@@ -125,11 +116,7 @@ public final class Trainer {
     private record Reached(int rounds, Checkpoint.Best best) {}
 
     private Reached boost(Booster booster, TreeGrowth growth, @Nullable Checkpoint resume) {
-        if (booster.device() != setup.device()) {
-            throw new CoppiceException(
-                    ErrorCode.DEVICE_UNAVAILABLE,
-                    "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or fix the driver.");
-        }
+        booster.requireDevice();
         EarlyStopping stopping =
                 new EarlyStopping(setup.earlyStoppingRounds(), resume == null ? Checkpoint.Best.NONE : resume.best());
 
@@ -145,54 +132,7 @@ public final class Trainer {
         return new Reached(round, stopping.best());
     }
 
-    /** The rounds' metrics come from binned rows. These come from the values themselves, as a served model's do. */
-    private Trained measured(
-            Booster booster,
-            OutputStage stage,
-            int rounds,
-            Checkpoint.Best reached,
-            Map<String, Blocks> judged,
-            BinnedRows rows,
-            BiConsumer<String, Predicted> watcher) {
-        Measure measure = Measure.of(
-                setup.params(),
-                stage.threshold(),
-                Stream.concat(reached.metrics().keySet().stream(), Metrics.asked(setup.params()).stream())
-                        .toList());
-        Map<String, Map<String, Double>> metrics = new LinkedHashMap<>();
-        Map<String, ClassReport> reports = new LinkedHashMap<>();
-        judged.forEach((part, blocks) -> {
-            Scores scores = new Scores(measure);
-            ConfusionMatrix confusion = classes == null ? null : new ConfusionMatrix(classes);
-            predict(booster, stage, blocks, predicted -> {
-                scores.add(predicted);
-                if (confusion != null) {
-                    confusion.add(predicted);
-                }
-                watcher.accept(part, predicted);
-            });
-            // XGBoost alone measures what cannot be added up, such as cox-nloglik.
-            Map<String, Double> values =
-                    part.equals("validation") ? Metrics.finite(reached.metrics()) : new LinkedHashMap<>();
-            values.putAll(scores.sums().overAll(workers).metrics());
-            metrics.put(part, values);
-            if (confusion != null) {
-                reports.put(part, confusion.overAll(workers));
-            }
-        });
-        List<Importance> importance = booster.importance();
-        return new Trained(booster.save(), setup.device(), rounds, metrics, reports, importance, rows.external());
-    }
 
-    private void predict(Booster booster, OutputStage stage, Blocks blocks, Consumer<Predicted> action) {
-        workers.together(() -> {
-            for (int i = 0; i < blocks.size(); i++) {
-                listener.throwIfCancelled();
-                try (Block block = blocks.open(i)) {
-                    float[] values = stage.values(booster.predict(block), block.rows());
-                    action.accept(Predicted.of(values, block, setup.device()));
-                }
-            }
-        });
-    }
+
+
 }

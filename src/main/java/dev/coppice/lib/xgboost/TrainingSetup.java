@@ -1,5 +1,9 @@
 package dev.coppice.lib.xgboost;
 
+import dev.coppice.lib.forest.format.XgboostObjective;
+import dev.coppice.lib.model.OutputStage;
+import org.jspecify.annotations.Nullable;
+import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.pipeline.Feature;
@@ -31,7 +35,13 @@ public record TrainingSetup(
         return device == Device.CPU && params.get("subsample") instanceof Number share && share.doubleValue() < 1;
     }
 
-    Objectives.Kind kind() {
+    /** The stage that the model will have when it is served, if these are the parameters that XGBoost itself gets. */
+OutputStage outputStage(@Nullable Classes classes) {
+String objective = String.valueOf(params.get("objective"));
+return OutputStage.of(XgboostObjective.named(objective, XgboostCApi.version()).link(), objective, classes);
+}
+
+public Objectives.Kind kind() {
         return Objectives.kind(String.valueOf(params.get("objective")));
     }
 

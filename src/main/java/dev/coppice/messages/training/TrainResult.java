@@ -1,5 +1,6 @@
 package dev.coppice.messages.training;
 
+import dev.coppice.lib.model.ChosenRecipe;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.ClassReport;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterSizes for k-means, the training rows in each cluster
  * @param params the parameters that were used
  * @param rounds the rounds in the model, which early stopping may have cut; for k-means, the iterations
+ * @param recipe what the job chose, if its request left that to it. The parameters and the rounds are then its first member's
  * @param continuedFrom the version whose rounds come first
  * @param resumedFromRound where the last attempt took over from a checkpoint, if it did
  * @param externalMemory whether the rows that training reads were too many for the memory of the device
@@ -41,8 +43,7 @@ public record TrainResult(
         Seconds seconds,
         List<String> features,
         Map<String, Object> params,
-        int rounds,
-        @Nullable Integer bestIteration,
+        int rounds, @Nullable ChosenRecipe recipe, @Nullable Integer bestIteration,
         @Nullable String continuedFrom,
         @Nullable Integer resumedFromRound,
         boolean externalMemory,
@@ -80,8 +81,7 @@ public record TrainResult(
                 new Seconds(seconds.etl(), seconds.train(), totalSeconds),
                 features,
                 params,
-                rounds,
-                bestIteration,
+                rounds, recipe, bestIteration,
                 continuedFrom,
                 resumedFromRound,
                 externalMemory,

@@ -45,8 +45,13 @@ public final class ApiClient implements AutoCloseable {
         return send(method, path, HttpRequest.BodyPublishers.ofString(json));
     }
 
-    public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
-        byte[] answer = call(method, path, body);
+    public JsonNode send(String method, String path, String contentType, String body) {
+return parse(call(method, path, HttpRequest.BodyPublishers.ofString(body), "Content-Type", contentType));
+}
+
+public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) { return parse(call(method, path, body)); }
+
+private static JsonNode parse(byte[] answer) {
         return Json.read(answer.length == 0 ? "{}" : new String(answer, UTF_8), JsonNode.class);
     }
 
@@ -54,9 +59,9 @@ public final class ApiClient implements AutoCloseable {
         return call("GET", path, HttpRequest.BodyPublishers.noBody());
     }
 
-    private byte[] call(String method, String path, HttpRequest.BodyPublisher body) {
-        HttpResponse<byte[]> response = exchange(
-                HttpRequest.newBuilder(base.resolve(path)).method(method, body),
+    private byte[] call(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
+HttpRequest.Builder request = HttpRequest.newBuilder(base.resolve(path)).method(method, body);
+HttpResponse<byte[]> response = exchange(headers.length == 0 ? request : request.headers(headers),
                 HttpResponse.BodyHandlers.ofByteArray());
         // Health says "not ready" by its status too, and is still an answer.
         if (response.statusCode() >= 400 && !path.startsWith("/q/health")) {

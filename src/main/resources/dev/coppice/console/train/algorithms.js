@@ -6,14 +6,14 @@ import { countInput, field, input, numberInput, numberOf, textOf } from "../ui/f
 
 /** @returns {Settings} */
 function boosting() {
-  const rounds = countInput(100);
-  const depth = countInput(6);
-  const rate = numberInput(0.3, { max: "1" });
-  const patience = countInput("Never");
+  const rounds = countInput("Automatic");
+  const depth = countInput("Automatic");
+  const rate = numberInput("Automatic", { max: "1" });
+  const patience = countInput("Automatic");
   const parent = input({ placeholder: "Nothing" });
   return {
     view: [
-      field("Rounds", rounds),
+      field("Rounds", rounds, "Set any of these four, and the rest are 100, 6, 0.3 and never"),
       field("Tree depth", depth),
       field("Learning rate", rate),
       field("Stop early", patience, "After so many rounds with no gain"),

@@ -22,7 +22,12 @@ class GpuTrainingIT extends GpuTestBase {
     }
 
     @Nested
-    class Continuing extends ContinuingIT {
+class DefaultRecipe extends DefaultRecipeIT {
+@Override
+String device() { return "cuda"; }
+}
+
+@Nested class Continuing extends ContinuingIT {
         @Override
         String device() {
             return "cuda";
