@@ -20,6 +20,9 @@ public final class CpuForest implements CpuPredictor {
     /** A kernel whose estimate is more than this many times the best is not worth timing. */
     private static final double ESTIMATE_ERROR = 3;
 
+    /** A tile that takes fewer cycles than this would be timed as noise. */
+    private static final double MIN_TIMED_CYCLES = 100_000;
+
     private static final int MAX_TIMED_FEATURES = 4096;
 
     static {
@@ -66,7 +69,9 @@ public final class CpuForest implements CpuPredictor {
         List<Kernel> close = all.stream()
                 .filter(kernel -> kernel.cycles(TILE_ROWS) <= ESTIMATE_ERROR * least)
                 .toList();
-        boolean timed = close.size() > 1 && forest.features().size() <= MAX_TIMED_FEATURES;
+        boolean timed = close.size() > 1
+                && least >= MIN_TIMED_CYCLES
+                && forest.features().size() <= MAX_TIMED_FEATURES;
         tiled = close.stream()
                 .map(kernel -> new Choice(kernel, timed ? rates.applyAsDouble(kernel, TILE_ROWS) : 1))
                 .min(Comparator.comparingDouble(choice -> choice.cost(TILE_ROWS)))
