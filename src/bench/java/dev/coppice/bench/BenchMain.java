@@ -11,7 +11,8 @@ import picocli.CommandLine.Option;
         description = "Measures Coppice beside baselines. With no suite, it runs them all.",
         subcommands = {
             TrainSuite.class,
-            TuneSuite.class, QualitySuite.class,
+            TuneSuite.class,
+            QualitySuite.class,
             ForestSuite.class,
             KMeansSuite.class,
             ServeSuite.class,

@@ -1,6 +1,5 @@
 package dev.coppice.testing;
 
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** The packaged service with its real driver, and the calls that tests make on it most. */
 public final class TestService implements AutoCloseable {
@@ -173,10 +173,13 @@ public final class TestService implements AutoCloseable {
                 .put("dataset", dataset)
                 .put("model", freshName());
         request.setAll(Json.read(json("{" + more + "}"), ObjectNode.class));
-// Most tests are not about the default recipe, which takes longer. An empty 'params' asks for it.
-if (Stream.of("params", "rounds", "earlyStoppingRounds", "algorithm", "continueFrom").noneMatch(request::has)) { request.put("rounds", 100); }
-return request.toString();
-}
+        // Most tests are not about the default recipe, which takes longer. An empty 'params' asks for it.
+        if (Stream.of("params", "rounds", "earlyStoppingRounds", "algorithm", "continueFrom")
+                .noneMatch(request::has)) {
+            request.put("rounds", 100);
+        }
+        return request.toString();
+    }
 
     /** Queues a job, and gives its path. */
     public String submit(String request) {

@@ -1,8 +1,5 @@
 package dev.coppice.driver.training;
 
-import dev.coppice.lib.model.TrainedRows;
-import java.util.Set;
-import dev.coppice.lib.pipeline.Holdout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.coppice.driver.JobContext;
@@ -21,8 +18,10 @@ import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.model.StoredRequest;
+import dev.coppice.lib.model.TrainedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
+import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.xgboost.Trainer;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
@@ -31,6 +30,7 @@ import dev.coppice.messages.training.TrainPlan;
 import dev.coppice.messages.training.TrainResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the workers trained into a stored bundle and a result. */
@@ -69,16 +69,16 @@ public record BundleWriter(
     }
 
     /** A model that is measured out of fold was trained on every row, whatever the plan held out. */
-private List<TrainedRows> trainedOn(TrainResult result) {
-List<TrainedRows> all = new ArrayList<>(preparation.trainedOn());
-if (result.recipe() != null && result.recipe().outOfFold()) {
-TrainedRows own = all.removeLast();
-all.add(new TrainedRows(own.dataset(), own.replaced(), new Holdout.None(), own.files()));
-}
-return all;
-}
+    private List<TrainedRows> trainedOn(TrainResult result) {
+        List<TrainedRows> all = new ArrayList<>(preparation.trainedOn());
+        if (result.recipe() != null && result.recipe().outOfFold()) {
+            TrainedRows own = all.removeLast();
+            all.add(new TrainedRows(own.dataset(), own.replaced(), new Holdout.None(), own.files()));
+        }
+        return all;
+    }
 
-private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
+    private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
         Snapshot validation = trainPlan.validationSnapshot();
         Snapshot test = trainPlan.testSnapshot();
         return new Provenance(
@@ -95,7 +95,9 @@ private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
                         result.device(),
                         result.workers(),
                         result.rows(),
-                        result.params(), result.rounds(), result.recipe(),
+                        result.params(),
+                        result.rounds(),
+                        result.recipe(),
                         result.metrics(),
                         result.classification(),
                         result.importance(),
@@ -132,7 +134,9 @@ private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
                 new TrainResult.Seconds(
                         millis(preparation.seconds() + first.etlSeconds()), millis(first.trainSeconds()), 0),
                 features.stream().map(Feature::name).toList(),
-                first.params(), trained.rounds(), first.recipe(),
+                first.params(),
+                trained.rounds(),
+                first.recipe(),
                 stoppedEarly(first) ? trained.rounds() - 1 : null,
                 parent == null ? null : parent.reference(),
                 resumedFromRound,
@@ -143,10 +147,12 @@ private Provenance provenance(TrainPlan trainPlan, TrainResult result) {
     }
 
     private boolean stoppedEarly(WorkerTraining.Output output) {
-return preparation.trainPlan().earlyStoppingRounds() > 0 || (output.recipe() != null && output.recipe().members().getFirst().loss() != null);
-}
+        return preparation.trainPlan().earlyStoppingRounds() > 0
+                || (output.recipe() != null
+                        && output.recipe().members().getFirst().loss() != null);
+    }
 
-public static double millis(double seconds) {
+    public static double millis(double seconds) {
         return Math.round(seconds * 1000) / 1000.0;
     }
 }

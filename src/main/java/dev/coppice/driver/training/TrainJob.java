@@ -1,6 +1,5 @@
 package dev.coppice.driver.training;
 
-import dev.coppice.messages.training.RecipeRows;
 import dev.coppice.driver.JobContext;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.WorkerAllocation;
@@ -13,6 +12,7 @@ import dev.coppice.lib.xgboost.Checkpoint;
 import dev.coppice.lib.xgboost.Tracker;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
+import dev.coppice.messages.training.RecipeRows;
 import dev.coppice.messages.training.TrainPlan;
 import java.util.List;
 
@@ -37,7 +37,9 @@ public final class TrainJob {
                         trainPlan.clusters() ? new KMeansTask() : new TrainTask(),
                         preparation.rows(preparation.setup(), allocation.workers(), request.heldOutFolder()).stream()
                                 .map(rows -> new TrainTask.Input(
-                                        rows, RecipeRows.of(trainPlan.request()), address,
+                                        rows,
+                                        RecipeRows.of(trainPlan.request()),
+                                        address,
                                         checkpoint,
                                         request.checkpoints(),
                                         stages.times().checkpoint()))

@@ -106,7 +106,9 @@ public final class WorkerClustering implements AutoCloseable {
         return new WorkerTraining.Output(
                 workers.rank() == 0 ? trained : trained.withoutModel(),
                 fit.sizes(),
-                setup.params(), null, WorkerTraining.hash(trained),
+                setup.params(),
+                null,
+                WorkerTraining.hash(trained),
                 counts,
                 rows.report(),
                 baseline.finish(rows.train(), setup.features().size(), setup.device()),

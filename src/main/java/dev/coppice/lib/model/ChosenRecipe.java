@@ -1,8 +1,9 @@
 package dev.coppice.lib.model;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a job chose when its request left the parameters to it. This is a stored format.
  *
@@ -11,11 +12,15 @@ import java.util.List;
  * @param members the heaviest first. One with no weight was tried, and is not in the model
  */
 public record ChosenRecipe(int folds, boolean outOfFold, List<Member> members) {
-/**
- * One set of parameters.
- *
- * @param weight its share of the model's margins
- * @param loss its least RMSE or log loss on the rows that stopped it; null if nothing did
- */
-public record Member(Map<String, Object> params, int rounds, double weight, @Nullable Double loss) {}
+    /**
+     * One set of parameters.
+     *
+     * @param weight its share of the model's margins
+     * @param loss its least RMSE or log loss on the rows that stopped it; null if nothing did
+     */
+    public record Member(
+            Map<String, Object> params,
+            int rounds,
+            double weight,
+            @Nullable Double loss) {}
 }

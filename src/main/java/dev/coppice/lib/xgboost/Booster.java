@@ -1,12 +1,12 @@
 package dev.coppice.lib.xgboost;
 
-import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.error.CoppiceException;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.cuda.Gpu;
+import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
@@ -133,15 +133,15 @@ public final class Booster implements AutoCloseable {
     }
 
     /** Fails unless XGBoost runs on the device of the setup. */
-void requireDevice() {
-if (device() != setup.device()) {
+    void requireDevice() {
+        if (device() != setup.device()) {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE,
                     "Cannot train on the GPU: XGBoost cannot use it. Set 'device' to 'cpu', or fix the driver.");
         }
-}
+    }
 
-/** The device that XGBoost settled on: without a GPU it falls back to the CPU with only a warning. */
+    /** The device that XGBoost settled on: without a GPU it falls back to the CPU with only a warning. */
     Device device() {
         try (Arena arena = Arena.ofConfined()) {
             String config = XgboostCApi.string(

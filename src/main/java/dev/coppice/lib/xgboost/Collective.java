@@ -10,7 +10,6 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.kmeans.Peers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The calling thread's membership of a job's workers. The same thread closes it. */
@@ -60,16 +59,20 @@ public final class Collective implements Peers, AutoCloseable {
     }
 
     /** The value added up over the workers of a lower rank. */
-    public long sumBefore(long value) { return sumBefore(new long[] {value})[0]; }
+    public long sumBefore(long value) {
+        return sumBefore(new long[] {value})[0];
+    }
 
-long[] sumBefore(long[] values) {
-long[] byRank = new long[((int) max(new long[] {rank})[0] + 1) * values.length];
-System.arraycopy(values, 0, byRank, rank * values.length, values.length);
-long[] all = sum(byRank);
-long[] before = new long[values.length];
-for (int i = 0; i < rank * values.length; i++) { before[i % values.length] += all[i]; }
-return before;
-}
+    long[] sumBefore(long[] values) {
+        long[] byRank = new long[((int) max(new long[] {rank})[0] + 1) * values.length];
+        System.arraycopy(values, 0, byRank, rank * values.length, values.length);
+        long[] all = sum(byRank);
+        long[] before = new long[values.length];
+        for (int i = 0; i < rank * values.length; i++) {
+            before[i % values.length] += all[i];
+        }
+        return before;
+    }
 
     /** The greatest of each value over all workers. */
     double[] max(double... values) {

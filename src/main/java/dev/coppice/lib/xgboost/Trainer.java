@@ -1,9 +1,5 @@
 package dev.coppice.lib.xgboost;
 
-import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.forest.format.XgboostObjective;
-import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.model.ClassReport;
 import dev.coppice.lib.model.Classes;
@@ -12,14 +8,11 @@ import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.OutputStage;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One worker's part in boosting a model. Every worker makes the same collective calls, and gets the same model. */
@@ -95,14 +88,19 @@ public final class Trainer {
             int rounds = rows.parentRounds() + reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
                 Booster served = cut == null ? booster : cut;
-Measuring measuring = new Measuring(setup, classes, workers, listener, growth.setup().outputStage(classes), reached.metrics(), watcher);
-judged.forEach((part, blocks) -> measuring.add(part, served, blocks));
-return measuring.finish(served, rounds, rows.external());
+                Measuring measuring = new Measuring(
+                        setup,
+                        classes,
+                        workers,
+                        listener,
+                        growth.setup().outputStage(classes),
+                        reached.metrics(),
+                        watcher);
+                judged.forEach((part, blocks) -> measuring.add(part, served, blocks));
+                return measuring.finish(served, rounds, rows.external());
             }
         }
     }
-
-
 
     /** Boosts, and gives the state from which a later call can go on. */
     public Checkpoint advance(BinnedRows rows, @Nullable Checkpoint resume) {
@@ -131,8 +129,4 @@ return measuring.finish(served, rounds, rows.external());
         }
         return new Reached(round, stopping.best());
     }
-
-
-
-
 }

@@ -1,14 +1,14 @@
 package dev.coppice.lib.xgboost;
 
 import dev.coppice.lib.forest.format.XgboostObjective;
-import dev.coppice.lib.model.OutputStage;
-import org.jspecify.annotations.Nullable;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Objectives;
+import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.pipeline.Feature;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What every worker of a job trains.
@@ -36,12 +36,13 @@ public record TrainingSetup(
     }
 
     /** The stage that the model will have when it is served, if these are the parameters that XGBoost itself gets. */
-OutputStage outputStage(@Nullable Classes classes) {
-String objective = String.valueOf(params.get("objective"));
-return OutputStage.of(XgboostObjective.named(objective, XgboostCApi.version()).link(), objective, classes);
-}
+    OutputStage outputStage(@Nullable Classes classes) {
+        String objective = String.valueOf(params.get("objective"));
+        return OutputStage.of(
+                XgboostObjective.named(objective, XgboostCApi.version()).link(), objective, classes);
+    }
 
-public Objectives.Kind kind() {
+    public Objectives.Kind kind() {
         return Objectives.kind(String.valueOf(params.get("objective")));
     }
 

@@ -1,8 +1,8 @@
 package dev.coppice.messages.training;
 
-import dev.coppice.lib.model.ChosenRecipe;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
+import dev.coppice.lib.model.ChosenRecipe;
 import dev.coppice.lib.model.ClassReport;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
@@ -43,7 +43,9 @@ public record TrainResult(
         Seconds seconds,
         List<String> features,
         Map<String, Object> params,
-        int rounds, @Nullable ChosenRecipe recipe, @Nullable Integer bestIteration,
+        int rounds,
+        @Nullable ChosenRecipe recipe,
+        @Nullable Integer bestIteration,
         @Nullable String continuedFrom,
         @Nullable Integer resumedFromRound,
         boolean externalMemory,
@@ -81,7 +83,9 @@ public record TrainResult(
                 new Seconds(seconds.etl(), seconds.train(), totalSeconds),
                 features,
                 params,
-                rounds, recipe, bestIteration,
+                rounds,
+                recipe,
+                bestIteration,
                 continuedFrom,
                 resumedFromRound,
                 externalMemory,

@@ -46,12 +46,14 @@ public final class ApiClient implements AutoCloseable {
     }
 
     public JsonNode send(String method, String path, String contentType, String body) {
-return parse(call(method, path, HttpRequest.BodyPublishers.ofString(body), "Content-Type", contentType));
-}
+        return parse(call(method, path, HttpRequest.BodyPublishers.ofString(body), "Content-Type", contentType));
+    }
 
-public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) { return parse(call(method, path, body)); }
+    public JsonNode send(String method, String path, HttpRequest.BodyPublisher body) {
+        return parse(call(method, path, body));
+    }
 
-private static JsonNode parse(byte[] answer) {
+    private static JsonNode parse(byte[] answer) {
         return Json.read(answer.length == 0 ? "{}" : new String(answer, UTF_8), JsonNode.class);
     }
 
@@ -60,9 +62,9 @@ private static JsonNode parse(byte[] answer) {
     }
 
     private byte[] call(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
-HttpRequest.Builder request = HttpRequest.newBuilder(base.resolve(path)).method(method, body);
-HttpResponse<byte[]> response = exchange(headers.length == 0 ? request : request.headers(headers),
-                HttpResponse.BodyHandlers.ofByteArray());
+        HttpRequest.Builder request = HttpRequest.newBuilder(base.resolve(path)).method(method, body);
+        HttpResponse<byte[]> response = exchange(
+                headers.length == 0 ? request : request.headers(headers), HttpResponse.BodyHandlers.ofByteArray());
         // Health says "not ready" by its status too, and is still an answer.
         if (response.statusCode() >= 400 && !path.startsWith("/q/health")) {
             throw Json.read(new String(response.body(), UTF_8), Problem.class).toException();

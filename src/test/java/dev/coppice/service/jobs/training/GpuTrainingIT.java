@@ -22,12 +22,15 @@ class GpuTrainingIT extends GpuTestBase {
     }
 
     @Nested
-class DefaultRecipe extends DefaultRecipeIT {
-@Override
-String device() { return "cuda"; }
-}
+    class DefaultRecipe extends DefaultRecipeIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
 
-@Nested class Continuing extends ContinuingIT {
+    @Nested
+    class Continuing extends ContinuingIT {
         @Override
         String device() {
             return "cuda";
