@@ -116,6 +116,11 @@ final class FoldRows {
         return (int) ((new SplittableRandom(place / folds * 31 + label).nextInt(folds) + place) % folds);
     }
 
+    /** How many features all its rows have together. */
+    long values() {
+        return parts.stream().mapToLong(part -> part.features().length).sum();
+    }
+
     /** The rows whose fold is wanted. */
     Subset subset(IntPredicate wanted, Device device) {
         int rows = parts.stream()

@@ -27,6 +27,9 @@ public final class FoldTrainer {
     /** Weights are multiples of one over this. Finer ones would fit the noise of the folds. */
     private static final int SHARES = 4;
 
+    /** With less to do, XGBoost's threads mostly wait for each other, and on a busy machine they wait for long. */
+    private static final int VALUES_A_THREAD = 100_000;
+
     private final List<TrainingSetup> candidates;
     private final TrainingSetup setup;
     private final @Nullable Classes classes;
@@ -65,7 +68,13 @@ public final class FoldTrainer {
                 workers);
         List<Folds.Fitted> fitted = new ArrayList<>();
         boolean external;
-        try (Folds folds = new Folds(dealt, rows.stopOn(), setup, budget, workers)) {
+        int threads = Math.clamp(dealt.values() / VALUES_A_THREAD, 1, budget.threads());
+        try (Folds folds = new Folds(
+                dealt,
+                rows.stopOn(),
+                setup,
+                new MemoryBudget(threads, budget.matrixBytes(), budget.scratchDir()),
+                workers)) {
             AtomicInteger round = new AtomicInteger();
             for (TrainingSetup candidate : candidates) {
                 fitted.add(folds.fit(

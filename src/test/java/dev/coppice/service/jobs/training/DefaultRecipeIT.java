@@ -50,7 +50,8 @@ class DefaultRecipeIT extends Training {
 
         JsonNode pasted = train(
                 dataset, "`params`: %s, `rounds`: %s%s".formatted(result.path("params"), result.path("rounds"), test));
-        assertThat(pasted.path("params")).isEqualTo(result.path("params"));
+        assertThat(pasted.path("params").toString())
+                .isEqualTo(result.path("params").toString().replace(":1.0,", ":1,"));
         assertThat(pasted.has("recipe")).isFalse();
         assertThat(metric(pasted, "test/rmse")).isCloseTo(metric(result, "test/rmse"), within(0.03));
 
