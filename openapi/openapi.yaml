@@ -108,6 +108,18 @@ components:
       - request
       - job
       - rollback
+    ChosenRecipe:
+      type: object
+      properties:
+        folds:
+          type: integer
+          format: int32
+        outOfFold:
+          type: boolean
+        members:
+          type: array
+          items:
+            $ref: "#/components/schemas/Member"
     ClassReport:
       type: object
       properties:
@@ -673,6 +685,21 @@ components:
           format: double
     Location:
       type: string
+    Member:
+      type: object
+      properties:
+        params:
+          type: object
+          additionalProperties: {}
+        rounds:
+          type: integer
+          format: int32
+        weight:
+          type: number
+          format: double
+        loss:
+          type: number
+          format: double
     ModelMetadata:
       type: object
       properties:
@@ -1631,6 +1658,8 @@ components:
         rounds:
           type: integer
           format: int32
+        recipe:
+          $ref: "#/components/schemas/ChosenRecipe"
         bestIteration:
           type: integer
           format: int32
@@ -1677,6 +1706,8 @@ components:
         rounds:
           type: integer
           format: int32
+        recipe:
+          $ref: "#/components/schemas/ChosenRecipe"
         metrics:
           type: object
           additionalProperties:
