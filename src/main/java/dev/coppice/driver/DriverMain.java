@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.driver.cluster.Cluster;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
+import dev.coppice.driver.evaluate.EvaluateJob;
 import dev.coppice.driver.profile.ProfileJob;
 import dev.coppice.driver.scoring.ScoreJob;
 import dev.coppice.driver.sweep.SweepJob;
@@ -141,6 +142,7 @@ public final class DriverMain {
             }
             case DriverRequest.Train job -> runJob(job, TrainJob::run, envelope, cancellation);
             case DriverRequest.Score job -> runJob(job, ScoreJob::run, envelope, cancellation);
+            case DriverRequest.Evaluate job -> runJob(job, EvaluateJob::run, envelope, cancellation);
             case DriverRequest.Transform job -> runJob(job, TransformJob::run, envelope, cancellation);
             case DriverRequest.Profile job -> runJob(job, ProfileJob::run, envelope, cancellation);
             case DriverRequest.Tune job -> runJob(job, TuneJob::run, envelope, cancellation);

@@ -9,6 +9,8 @@ import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Schema;
+import dev.coppice.messages.evaluate.EvaluatePlan;
+import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScorePlan;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
+    @JsonSubTypes.Type(DriverRequest.Evaluate.class),
     @JsonSubTypes.Type(DriverRequest.Score.class),
     @JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Tune.class),
@@ -69,6 +72,8 @@ public sealed interface DriverRequest<R> {
     record DescribePool() implements DriverRequest<PoolStatus> {}
 
     record Resize(int workers) implements DriverRequest<Boolean> {}
+
+    record Evaluate(EvaluatePlan evaluatePlan) implements DriverRequest<EvaluateResult> {}
 
     /** Scores, and writes the rows under {@code folder}. */
     record Score(ScorePlan scorePlan, Location folder) implements DriverRequest<ScorePlan.Done> {}

@@ -4,6 +4,8 @@ import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
 import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.model.StoredRequest;
+import dev.coppice.messages.evaluate.EvaluateRequest;
+import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScoreRequest;
@@ -25,7 +27,8 @@ public enum JobType {
     TRANSFORM("transform", TransformRequest.class, TransformResult.class),
     PROFILE("profile", ProfileRequest.class, ProfileResult.class),
     TUNE("tune", TuneRequest.class, TuneResult.class),
-    SWEEP("sweep", SweepRequest.class, SweepResult.class);
+    SWEEP("sweep", SweepRequest.class, SweepResult.class),
+    EVALUATE("evaluate", EvaluateRequest.class, EvaluateResult.class);
 
     private final String tag;
     private final Class<? extends JobRequest> requestType;

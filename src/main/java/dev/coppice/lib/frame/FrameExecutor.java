@@ -1,7 +1,9 @@
 package dev.coppice.lib.frame;
 
+import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Label;
+import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.table.Batch;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +29,9 @@ public interface FrameExecutor extends AutoCloseable {
 
     /** Has the scorer score the held-out rows, as {@link Plan#heldOutExample} describes them, and drops its outputs. */
     void scoreHeldOut(Scan scan, Scorer scorer);
+
+    /** Gives the consumer some nodes of the scan's plan on the host, for the rows where the condition is true, in order. */
+    ReadReport compute(Scan scan, List<Expr> results, Expr condition, Consumer<Batch> consumer);
 
     Fitter fitter();
 

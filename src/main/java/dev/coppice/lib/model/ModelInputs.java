@@ -162,6 +162,11 @@ public final class ModelInputs {
 
     /** Finds the model's columns in a dataset, and reads those of text by the model's types. */
     public Binding bind(Snapshot dataset, @Nullable Label label) {
+        return bindAs(REREAD, dataset, label);
+    }
+
+    /** As {@link #bind}. Several models can be bound to one dataset in turn, each with its own {@code prefix} for the columns that it adds. */
+    public Binding bindAs(String prefix, Snapshot dataset, @Nullable Label label) {
         Map<String, TrainedReading.Target> targets = new LinkedHashMap<>();
         for (Column own : dataset.schema().columns()) {
             int position = names.position(own.name());
@@ -173,7 +178,7 @@ public final class ModelInputs {
                         wanted.name(),
                         new TrainedReading.Target(
                                 own.name(),
-                                REREAD + wanted.name(),
+                                prefix + wanted.name(),
                                 input(position) < 0 ? TrainedReading.atLeastAsWide(wanted, own) : wanted,
                                 keepsPadding(wanted.name())));
             }

@@ -39,6 +39,10 @@ public final class Examples {
     public static final String PROFILE = """
             {"type": "profile", "dataset": "trips", "quantiles": [0.5, 0.9], "bins": 5}""";
 
+    public static final String EVALUATE = """
+            {"type": "evaluate", "dataset": "trips", "models": ["fare@1", "fare"], "segments": ["vendor"],
+             "partialDependence": {"features": ["distance", "vendor"]}}""";
+
     public static final String TUNE = """
             {"type": "tune", "trials": 4, "metric": "mae",
              "train": {"dataset": "trips", "model": "tuned-fare", "label": "fare", "rounds": 30,

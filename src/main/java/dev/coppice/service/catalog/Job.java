@@ -4,18 +4,21 @@ import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.JobResult;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job as the catalog holds it.
  *
  * @param model the version that it pinned, as in {@code fare@3}
+ * @param models the versions that it pinned, if its request lists several
  * @param pipeline the version of the saved pipeline that it pinned
  */
 public record Job(
         long id,
         StoredRequest request,
         @Nullable String model,
+        List<String> models,
         @Nullable String pipeline,
         JobState state,
         int attempts,

@@ -44,18 +44,24 @@ public final class JobCatalog {
             @Nullable String idempotencyKey,
             List<Dataset> inputs,
             Optional<ModelVersion> model,
+            List<ModelVersion> models,
             Optional<PipelineVersion> pipeline) {
         return database.write(handle -> {
             model.ifPresent(version -> requireVersion(handle, version));
+            models.forEach(version -> requireVersion(handle, version));
+            List<String> references = models.stream()
+                    .map(version -> version.model() + "@" + version.version())
+                    .toList();
             Job job = handle.createQuery(
-                            "INSERT INTO jobs (idempotency_key, request, state, created_at, model, model_version, pipeline)"
-                                    + " VALUES (?, ?, 'queued', ?, ?, ?, ?) RETURNING *")
+                            "INSERT INTO jobs (idempotency_key, request, state, created_at, model, model_version, pipeline, models)"
+                                    + " VALUES (?, ?, 'queued', ?, ?, ?, ?, ?) RETURNING *")
                     .bind(0, idempotencyKey)
                     .bind(1, Json.write(request))
                     .bind(2, System.currentTimeMillis())
                     .bind(3, model.map(ModelVersion::model).orElse(null))
                     .bindByType(4, model.map(ModelVersion::version).orElse(null), Integer.class)
                     .bind(5, pipeline.map(PipelineVersion::reference).orElse(null))
+                    .bind(6, models.isEmpty() ? null : Json.write(references))
                     .map(JobCatalog::job)
                     .one();
             for (Dataset input : inputs) {
@@ -250,11 +256,13 @@ public final class JobCatalog {
     private static Job job(ResultSet row, StatementContext context) throws SQLException {
         String result = row.getString("result");
         String error = row.getString("error");
+        String models = row.getString("models");
         StoredRequest request = Json.read(row.getString("request"), StoredRequest.class);
         return new Job(
                 row.getLong("id"),
                 request,
                 row.getString("model") == null ? null : row.getString("model") + "@" + row.getInt("model_version"),
+                models == null ? List.of() : List.of(Json.read(models, String[].class)),
                 row.getString("pipeline"),
                 JobState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
                 row.getInt("attempts"),

@@ -80,9 +80,13 @@ public final class ModelCatalog {
             PinnedByJob.refuseDelete(
                     model + "@" + version,
                     handle.select(
-                            "SELECT id FROM jobs WHERE state IN ('queued', 'running') AND model = ? AND model_version = ?",
+                            // The two databases share no function that searches JSON, and LIKE would take a name's _
+                            // for a wildcard.
+                            "SELECT id FROM jobs WHERE state IN ('queued', 'running')"
+                                    + " AND ((model = ? AND model_version = ?) OR replace(models, ?, '') <> models)",
                             model,
-                            version));
+                            version,
+                            Json.write(model + "@" + version)));
             revise(model);
             handle.execute("DELETE FROM aliases WHERE model = ? AND version = ?", model, version);
             handle.execute("DELETE FROM model_versions WHERE model = ? AND version = ?", model, version);

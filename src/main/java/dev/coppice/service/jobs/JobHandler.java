@@ -16,6 +16,11 @@ public interface JobHandler<R extends JobRequest> {
         return Optional.empty();
     }
 
+    /** The references in the request's {@code models}, which it pins in the same way. */
+    default List<String> models(R request) {
+        return List.of();
+    }
+
     /** The datasets that the job pins, which may depend on the version that it uses. */
     default List<String> inputs(R request, Optional<StoredModel> model) {
         return request.inputs();

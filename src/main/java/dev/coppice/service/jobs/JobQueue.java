@@ -77,12 +77,23 @@ public final class JobQueue {
         // A model is read before the catalog is held.
         Optional<StoredModel> model =
                 named(() -> handlers.of(request).model(request).map(models::readAfresh));
+        List<StoredModel> listed = handlers.of(request).models(request).stream()
+                .map(this::readListed)
+                .toList();
         Job job = database.atomically(() -> Optional.ofNullable(idempotencyKey)
                 .flatMap(jobs::findByKey)
                 .map(earlier -> repeated(earlier, request))
-                .orElseGet(() -> add(request, idempotencyKey, model)));
+                .orElseGet(() -> add(request, idempotencyKey, model, listed)));
         wake();
         return job;
+    }
+
+    private StoredModel readListed(String reference) {
+        try {
+            return named(() -> models.readAfresh(reference));
+        } catch (CoppiceException e) {
+            throw new CoppiceException(e.code(), "Cannot use '" + reference + "' in 'models'. " + e.getMessage(), e);
+        }
     }
 
     private void checkWorkers(JobRequest request) {
@@ -92,7 +103,11 @@ public final class JobQueue {
         }
     }
 
-    private Job add(JobRequest request, @Nullable String idempotencyKey, Optional<StoredModel> model) {
+    private Job add(
+            JobRequest request,
+            @Nullable String idempotencyKey,
+            Optional<StoredModel> model,
+            List<StoredModel> listed) {
         if (jobs.count(JobState.QUEUED, JobState.RUNNING) >= Limit.QUEUED_JOBS.value()) {
             throw new CoppiceException(
                     ErrorCode.OVERLOADED,
@@ -103,12 +118,13 @@ public final class JobQueue {
                 .map(name -> named(() -> datasets.get(name)))
                 .toList();
         Map<String, Snapshot> snapshots = inputs.stream().collect(Collectors.toMap(Dataset::name, Dataset::snapshot));
-        handlers.of(request).check(request, new PinnedInputs(snapshots, model));
+        handlers.of(request).check(request, new PinnedInputs(snapshots, model, listed));
         return jobs.add(
                 request,
                 idempotencyKey,
                 inputs,
                 model.map(StoredModel::version),
+                listed.stream().map(StoredModel::version).toList(),
                 Optional.ofNullable(request.appliedPipeline()).map(pipelines::get));
     }
 

@@ -159,7 +159,9 @@ final class JobRunner {
 
     private PinnedInputs pinnedBy(Job job) {
         return new PinnedInputs(
-                jobs.inputs(job.id()), Optional.ofNullable(job.model()).map(models::readAfresh));
+                jobs.inputs(job.id()),
+                Optional.ofNullable(job.model()).map(models::readAfresh),
+                job.models().stream().map(models::readAfresh).toList());
     }
 
     private Outcome failed(Job job, LiveJob live, CoppiceException failure) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.service.serving.StoredModel;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -12,8 +13,9 @@ import java.util.Optional;
  *
  * @param inputs the snapshots of its datasets, by name
  * @param model the version that it uses, if it uses one
+ * @param models the versions that it lists, in order
  */
-public record PinnedInputs(Map<String, Snapshot> inputs, Optional<StoredModel> model) {
+public record PinnedInputs(Map<String, Snapshot> inputs, Optional<StoredModel> model, List<StoredModel> models) {
     public Snapshot dataset(String name) {
         return requireNonNull(inputs.get(name));
     }

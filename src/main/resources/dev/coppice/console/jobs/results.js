@@ -8,6 +8,7 @@ import { datasetLink, versionLink } from "../ui/navigation.js";
 import { card, figures, link, notice, warnings } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 import { columnProfiles } from "./column-profiles.js";
+import { comparison } from "./comparison.js";
 import { leaderboard } from "./leaderboard.js";
 import { sweepResult } from "./sweep.js";
 
@@ -97,6 +98,8 @@ export function resultOf(job, curve) {
       return job.result && sweepResult(job.id, job.result);
     case "profile":
       return job.result && [cautions(job.result), columnProfiles(job.result.columns)];
+    case "evaluate":
+      return job.result && [cautions(job.result), comparison(job.result)];
     case "score":
     case "transform":
       return job.result && newDataset(job.result);

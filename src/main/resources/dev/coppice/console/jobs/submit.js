@@ -20,6 +20,6 @@ export async function submitJob(request) {
  */
 export function editAndSubmit(request) {
   const text = textArea({ value: writeJson(request, 2), rows: 16, required: true });
-  const hint = "The body of POST /api/v1/jobs. The type is train, tune, sweep, score, transform or profile.";
+  const hint = "The body of POST /api/v1/jobs. The type is train, tune, sweep, score, evaluate, transform or profile.";
   return openDialog("Submit a job", field("Request", text, hint), "Submit", () => submitJob(jsonOf(text)));
 }

@@ -6,6 +6,7 @@ declare namespace Api {
     type: string;
     dataset?: string;
     model?: string;
+    models?: string[];
     label?: string;
     algorithm?: string;
     steps?: unknown[];
@@ -33,6 +34,7 @@ declare namespace Api {
     | JobOf<"train", TrainResult>
     | JobOf<"profile", ProfileResult>
     | JobOf<"score" | "transform", OutputResult>
+    | JobOf<"evaluate", EvaluateResult>
     | JobOf<"tune", TuneResult>
     | JobOf<"sweep", SweepResult>;
 
@@ -66,6 +68,20 @@ declare namespace Api {
     rows?: { read: number; written: number };
     files?: number;
     metrics?: Metrics;
+  }
+
+  interface ComparedVersion {
+    model: string;
+    version: number;
+    metrics: Record<string, number>;
+    differences?: Record<string, { difference: number; low?: number; high?: number }>;
+  }
+
+  interface EvaluateResult extends Result {
+    label: string;
+    rows: { read: number; measured: number };
+    versions: ComparedVersion[];
+    segments: { column: string; value: string | null; rows: { measured: number }; versions: ComparedVersion[] }[];
   }
 
   interface Trial {

@@ -129,6 +129,23 @@ class ConsoleTrainingIT {
                 .hasBinaryContent(samples));
     }
 
+    @Test
+    void showsAComparisonOfVersions() {
+        String imported = service.importModel(Tables.stump(10));
+        service.importVersion(imported, Tables.stump(11)).statusCode(201);
+        String dataset = service.upload("a,b,shop,y\n" + "1,0,north,10\n1,0,,10\n".repeat(20));
+        String job = service.submit(TestService.json(
+                "{`type`: `evaluate`, `dataset`: `%s`, `models`: [`%s@1`, `%s@2`], `label`: `y`, `segments`: [`shop`]}"
+                        .formatted(dataset, imported, imported)));
+        service.awaitEnd(job);
+
+        browser.open(service, job.replace("/api/v1", "#"));
+
+        browser.sees("Against y in 40 rows", "+1 (1 to 1)", "north", "missing");
+        assertThat(browser.rows("Versions")).map(List::getFirst).containsExactly(imported + "@1", imported + "@2");
+        browser.audit().usable();
+    }
+
     private void beginBoosting() {
         browser.open(service, "#/train/" + service.upload(Tables.prices(300)));
         browser.choose("Label", "y");

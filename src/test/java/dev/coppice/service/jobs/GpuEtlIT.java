@@ -9,6 +9,7 @@ import dev.coppice.testing.GpuTestBase;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Fitting and transform jobs on the GPU. */
@@ -29,6 +30,17 @@ class GpuEtlIT extends GpuTestBase {
         parity.checkRegression();
         parity.checkClasses();
         parity.checkImportedModels();
+    }
+
+    @Test
+    void anEvaluateJobGivesTheCpusFigures() {
+        Evaluations evaluations = new Evaluations(TestService.shared());
+        for (String request : List.of(evaluations.regressions(), evaluations.classifiers())) {
+            JsonNode onGpu = evaluations.run(request + ", `device`: `cuda`");
+
+            assertThat(onGpu.path("device").asText()).isEqualTo("cuda");
+            Evaluations.assertSameFigures(onGpu, evaluations.run(request + ", `device`: `cpu`"), 1e-4);
+        }
     }
 
     @Test

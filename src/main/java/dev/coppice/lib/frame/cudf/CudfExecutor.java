@@ -2,6 +2,7 @@ package dev.coppice.lib.frame.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import dev.coppice.lib.cuda.Gpu;
+import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.frame.ByteBudget;
@@ -166,6 +167,16 @@ public final class CudfExecutor implements FrameExecutor, CountingExecutor {
         });
     }
 
+    @Override
+    public ReadReport compute(Scan scan, List<Expr> results, Expr condition, Consumer<Batch> consumer) {
+        return deviceTables()
+                .download(scan, results, condition, batch -> {
+                    consumer.accept(batch);
+                    return true;
+                })
+                .report();
+    }
+
     /** Decodes every column and runs the steps, but keeps no row. */
     public WrittenRows check(Scan scan) {
         Plan plan = scan.compile();
@@ -179,6 +190,10 @@ public final class CudfExecutor implements FrameExecutor, CountingExecutor {
 
     @Override
     public TableOperator tables() {
+        return deviceTables();
+    }
+
+    private DeviceTables deviceTables() {
         return new DeviceTables(passes, settings, () -> host().tables());
     }
 

@@ -65,8 +65,13 @@ final class DeviceTables implements TableOperator {
 
     @Override
     public void peek(Scan scan, List<Expr> results, Expr condition, Predicate<Batch> more) {
+        var _ = download(scan, results, condition, more);
+    }
+
+    /** As {@link #peek}, and tells what was read. */
+    WrittenRows download(Scan scan, List<Expr> results, Expr condition, Predicate<Batch> more) {
         Schema schema = Program.schema(results);
-        var _ = passes.select(scan, results, condition, rows -> {
+        return passes.select(scan, results, condition, rows -> {
             for (int from = 0; from < rows.getRowCount(); from += HOST_BATCH_ROWS) {
                 try (Table some = Columns.slice(rows, from, HOST_BATCH_ROWS)) {
                     List<Values> values = IntStream.range(0, results.size())

@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.duckdb;
 
+import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.ByteBudget;
 import dev.coppice.lib.frame.Export;
@@ -19,8 +20,10 @@ import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.table.Batch;
+import dev.coppice.lib.table.Schema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -139,6 +142,24 @@ public final class DuckDbExecutor implements FrameExecutor {
                 var _ = session.functions().unwrapping(() -> session.db().longs(query, 1));
             }
         }
+    }
+
+    @Override
+    public ReadReport compute(Scan scan, List<Expr> results, Expr condition, Consumer<Batch> consumer) {
+        Session session = half();
+        PlanRunner runner = new PlanRunner(session, scan);
+        Schema schema = Program.schema(results);
+        ReadReport report = ReadReport.NONE;
+        for (List<Split> splits : runner.streams()) {
+            try (OpenRun run = runner.open(session.db(), splits, results, condition, SplitSql.Reads.ONCE)) {
+                session.db().batches("FROM " + run.select(results, condition), schema, batch -> {
+                    consumer.accept(batch);
+                    return true;
+                });
+                report = report.plus(run.written(0).report());
+            }
+        }
+        return report;
     }
 
     @Override

@@ -15,6 +15,7 @@ public final class Hashing {
     public static final int SHUFFLE = -1;
     public static final int SORT_SAMPLE = -2;
 
+    public static final int EVALUATION = -4;
     private static final int TAG = -3;
 
     private static final long LOW_BITS = 0xFFFF_FFFFL;

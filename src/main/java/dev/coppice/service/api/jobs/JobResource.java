@@ -3,6 +3,7 @@ package dev.coppice.service.api.jobs;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.scoring.ScoreRequest;
 import dev.coppice.messages.sweep.SweepRequest;
@@ -83,7 +84,8 @@ public class JobResource {
                                                 TransformRequest.class,
                                                 ProfileRequest.class,
                                                 TuneRequest.class,
-                                                SweepRequest.class
+                                                SweepRequest.class,
+                                                EvaluateRequest.class
                                             }),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
@@ -91,7 +93,8 @@ public class JobResource {
                                 @ExampleObject(name = "transform", value = Examples.TRANSFORM),
                                 @ExampleObject(name = "profile", value = Examples.PROFILE),
                                 @ExampleObject(name = "tune", value = Examples.TUNE),
-                                @ExampleObject(name = "sweep", value = Examples.SWEEP)
+                                @ExampleObject(name = "sweep", value = Examples.SWEEP),
+                                @ExampleObject(name = "evaluate", value = Examples.EVALUATE)
                             }))
     @APIResponse(
             responseCode = "202",

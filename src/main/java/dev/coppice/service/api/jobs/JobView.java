@@ -5,6 +5,7 @@ import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobResult;
+import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScoreResult;
 import dev.coppice.messages.sweep.SweepResult;
@@ -14,6 +15,7 @@ import dev.coppice.messages.tuning.TuneResult;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobState;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -41,7 +43,8 @@ public record JobView(
                     TransformResult.class,
                     ProfileResult.class,
                     TuneResult.class,
-                    SweepResult.class
+                    SweepResult.class,
+                    EvaluateResult.class
                 },
                 implementation = Object.class)
         @Nullable
@@ -54,8 +57,11 @@ public record JobView(
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt) {
 
-    /** The versions that the request's model and saved pipeline stood for at its submission. */
-    public record Pinned(@Nullable String model, @Nullable String pipeline) {}
+    /** The versions that the request's model, models and saved pipeline stood for at its submission. */
+    public record Pinned(
+            @Nullable String model,
+            @Nullable String pipeline,
+            @Nullable List<String> models) {}
 
     static JobView of(Job job, Optional<JobEvent> lastEvent) {
         Optional<JobEvent> now = lastEvent.filter(_ -> !job.state().ended());
@@ -70,7 +76,9 @@ public record JobView(
                 job.result(),
                 job.request().tags(),
                 job.request(),
-                job.model() == null && job.pipeline() == null ? null : new Pinned(job.model(), job.pipeline()),
+                job.model() == null && job.pipeline() == null && job.models().isEmpty()
+                        ? null
+                        : new Pinned(job.model(), job.pipeline(), job.models().isEmpty() ? null : job.models()),
                 job.createdAt(),
                 job.startedAt(),
                 job.finishedAt());

@@ -48,6 +48,7 @@ public final class RequestBodyFuzzer {
                 Examples.PROFILE,
                 Examples.TUNE,
                 Examples.SWEEP,
+                Examples.EVALUATE,
                 Examples.REGISTER,
                 Examples.CANARY,
                 "b;a\n1,5;2\n",
