@@ -25,7 +25,9 @@ export const subjectOf = ({ request }) => request.train ?? request;
 /** @param {Api.Job} job */
 function modelOf(job) {
   const made = trainingOf(job);
-  return made ? versionLink(made.model, made.version) : (subjectOf(job).model ?? job.request.models?.join(", ") ?? NONE);
+  return made
+    ? versionLink(made.model, made.version)
+    : (subjectOf(job).model ?? job.request.models?.join(", ") ?? NONE);
 }
 
 /** @param {Api.Job} job */

@@ -246,6 +246,16 @@ class EvaluateIT {
     }
 
     @Test
+    void parquetGivesTheFiguresOfTheSameRowsAsText() {
+        String request = EVALUATIONS.regressions();
+        JsonNode ofText = EVALUATIONS.run(request);
+        String text = ofText.path("dataset").asText();
+        String parquet = SERVICE.train(Transforms.request(text, "`steps`: [{`select`: [`*`]}]")).path("dataset").asText();
+
+        Evaluations.assertSameFigures(EVALUATIONS.run(request.replace(text, parquet)), ofText, 1e-10);
+    }
+
+    @Test
     void versionsArePinnedAndCannotBeDeletedUntilTheJobEnds() {
         String model = SERVICE.importModel(Tables.stump(10));
         SERVICE.importVersion(model, Tables.stump(11)).statusCode(201);
