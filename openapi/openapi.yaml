@@ -81,6 +81,40 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Sample"
+    CalibrationBin:
+      type: object
+      properties:
+        from:
+          type: number
+          format: double
+        to:
+          type: number
+          format: double
+        rows:
+          type: integer
+          format: int64
+        predicted:
+          type: number
+          format: double
+        observed:
+          type: number
+          format: double
+    CalibrationReport:
+      type: object
+      properties:
+        predicted:
+          type: number
+          format: double
+        observed:
+          type: number
+          format: double
+        error:
+          type: number
+          format: double
+        bins:
+          type: array
+          items:
+            $ref: "#/components/schemas/CalibrationBin"
     Canary:
       type: object
       properties:
@@ -321,6 +355,34 @@ components:
             type: string
         updatedAt:
           $ref: "#/components/schemas/Instant"
+    DependenceCurve:
+      type: object
+      properties:
+        feature:
+          type: string
+        rows:
+          type: integer
+          format: int32
+        otherCategories:
+          type: integer
+          format: int32
+        points:
+          type: array
+          items:
+            $ref: "#/components/schemas/DependencePoint"
+    DependencePoint:
+      type: object
+      properties:
+        value:
+          type: number
+          format: double
+        category:
+          type: string
+        mean:
+          type: array
+          items:
+            type: number
+            format: double
     Device:
       type: string
       enum:
@@ -427,6 +489,95 @@ components:
         efficiency:
           type: number
           format: double
+    EvaluateRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        models:
+          type: array
+          items:
+            type: string
+        label:
+          type: string
+        metrics:
+          type: array
+          items:
+            type: string
+        segments:
+          type: array
+          items:
+            type: string
+        partialDependence:
+          $ref: "#/components/schemas/PartialDependenceRequest"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+    EvaluateResult:
+      type: object
+      properties:
+        dataset:
+          type: string
+        label:
+          type: string
+        classes:
+          type: array
+          items:
+            type: string
+        rows:
+          $ref: "#/components/schemas/EvaluatedRows"
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        textRows:
+          $ref: "#/components/schemas/TextRows"
+        confidence:
+          type: number
+          format: double
+        versions:
+          type: array
+          items:
+            $ref: "#/components/schemas/VersionEvaluation"
+        segments:
+          type: array
+          items:
+            $ref: "#/components/schemas/SegmentEvaluation"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds1"
+        warnings:
+          type: array
+          items:
+            type: string
+    EvaluatedRows:
+      type: object
+      properties:
+        read:
+          type: integer
+          format: int64
+        measured:
+          type: integer
+          format: int64
+        missingLabel:
+          type: integer
+          format: int64
+        missingPrediction:
+          type: integer
+          format: int64
     Explain:
       oneOf:
       - type: boolean
@@ -645,6 +796,7 @@ components:
           - $ref: "#/components/schemas/ProfileResult"
           - $ref: "#/components/schemas/TuneResult"
           - $ref: "#/components/schemas/SweepResult"
+          - $ref: "#/components/schemas/EvaluateResult"
         tags:
           type: object
           additionalProperties:
@@ -671,8 +823,44 @@ components:
         p99:
           type: number
           format: double
+    LiftCurve:
+      type: object
+      properties:
+        label:
+          type: string
+        points:
+          type: array
+          items:
+            $ref: "#/components/schemas/LiftPoint"
+    LiftPoint:
+      type: object
+      properties:
+        top:
+          type: number
+          format: double
+        precision:
+          type: number
+          format: double
+        recall:
+          type: number
+          format: double
+        lift:
+          type: number
+          format: double
     Location:
       type: string
+    MetricDifference:
+      type: object
+      properties:
+        difference:
+          type: number
+          format: double
+        low:
+          type: number
+          format: double
+        high:
+          type: number
+          format: double
     ModelMetadata:
       type: object
       properties:
@@ -894,6 +1082,19 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+    PartialDependenceRequest:
+      type: object
+      properties:
+        features:
+          type: array
+          items:
+            type: string
+        points:
+          type: integer
+          format: int32
+        rows:
+          type: integer
+          format: int32
     Phases:
       type: object
       properties:
@@ -916,6 +1117,10 @@ components:
           type: string
         pipeline:
           type: string
+        models:
+          type: array
+          items:
+            type: string
     PipelineVersions:
       type: object
       properties:
@@ -1142,6 +1347,53 @@ components:
         recent:
           type: number
           format: double
+    ResidualBin:
+      type: object
+      properties:
+        rows:
+          type: integer
+          format: int64
+        predicted:
+          type: number
+          format: double
+        residual:
+          type: number
+          format: double
+        rmse:
+          type: number
+          format: double
+    ResidualQuantile:
+      type: object
+      properties:
+        quantile:
+          type: number
+          format: double
+        value:
+          type: number
+          format: double
+    ResidualReport:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+        stddev:
+          type: number
+          format: double
+        min:
+          type: number
+          format: double
+        max:
+          type: number
+          format: double
+        quantiles:
+          type: array
+          items:
+            $ref: "#/components/schemas/ResidualQuantile"
+        byPrediction:
+          type: array
+          items:
+            $ref: "#/components/schemas/ResidualBin"
     Role:
       type: string
       enum:
@@ -1343,6 +1595,36 @@ components:
         total:
           type: number
           format: double
+    SegmentEvaluation:
+      type: object
+      properties:
+        column:
+          type: string
+        value:
+          type: string
+        rows:
+          $ref: "#/components/schemas/EvaluatedRows"
+        versions:
+          type: array
+          items:
+            $ref: "#/components/schemas/SegmentMetrics"
+    SegmentMetrics:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        differences:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/MetricDifference"
     ServerMetadata:
       type: object
       properties:
@@ -1870,6 +2152,35 @@ components:
           type: string
         output:
           $ref: "#/components/schemas/Output"
+    VersionEvaluation:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        differences:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/MetricDifference"
+        calibration:
+          $ref: "#/components/schemas/CalibrationReport"
+        lift:
+          type: array
+          items:
+            $ref: "#/components/schemas/LiftCurve"
+        residuals:
+          $ref: "#/components/schemas/ResidualReport"
+        partialDependence:
+          type: array
+          items:
+            $ref: "#/components/schemas/DependenceCurve"
     VersionSummary:
       type: object
       properties:
@@ -1944,6 +2255,7 @@ components:
       - $ref: "#/components/schemas/ProfileRequest"
       - $ref: "#/components/schemas/TuneRequest"
       - $ref: "#/components/schemas/SweepRequest"
+      - $ref: "#/components/schemas/EvaluateRequest"
   securitySchemes:
     bearer:
       type: http
@@ -2338,6 +2650,19 @@ paths:
                     model: fare
                     label: fare
                     rounds: 20
+              evaluate:
+                value:
+                  type: evaluate
+                  dataset: trips
+                  models:
+                  - fare@1
+                  - fare
+                  segments:
+                  - vendor
+                  partialDependence:
+                    features:
+                    - distance
+                    - vendor
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
@@ -2346,6 +2671,7 @@ paths:
               - $ref: "#/components/schemas/ProfileRequest"
               - $ref: "#/components/schemas/TuneRequest"
               - $ref: "#/components/schemas/SweepRequest"
+              - $ref: "#/components/schemas/EvaluateRequest"
         required: true
       responses:
         "202":

@@ -250,7 +250,9 @@ class EvaluateIT {
         String request = EVALUATIONS.regressions();
         JsonNode ofText = EVALUATIONS.run(request);
         String text = ofText.path("dataset").asText();
-        String parquet = SERVICE.train(Transforms.request(text, "`steps`: [{`select`: [`*`]}]")).path("dataset").asText();
+        String parquet = SERVICE.train(Transforms.request(text, "`steps`: [{`select`: [`*`]}]"))
+                .path("dataset")
+                .asText();
 
         Evaluations.assertSameFigures(EVALUATIONS.run(request.replace(text, parquet)), ofText, 1e-10);
     }
