@@ -1601,7 +1601,9 @@ components:
         column:
           type: string
         value:
-          type: string
+          type:
+          - string
+          - "null"
         rows:
           $ref: "#/components/schemas/EvaluatedRows"
         versions:

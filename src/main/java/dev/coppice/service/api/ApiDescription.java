@@ -39,6 +39,12 @@ public final class ApiDescription implements OASFilter {
                 .addProperty("request", OASFactory.createSchema().ref(SCHEMAS + "JobRequest"));
         requireNonNull(schemas.get("Training"))
                 .addProperty("request", OASFactory.createSchema().ref(SCHEMAS + "TrainRequest"));
+        requireNonNull(schemas.get("SegmentEvaluation"))
+                .addProperty(
+                        "value",
+                        OASFactory.createSchema()
+                                .addType(Schema.SchemaType.STRING)
+                                .addType(Schema.SchemaType.NULL));
         api.getComponents().removeSchema("StoredRequest");
         api.getPaths()
                 .getPathItems()
