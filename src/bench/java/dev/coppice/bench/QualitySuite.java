@@ -1,8 +1,10 @@
 package dev.coppice.bench;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.lib.json.Json;
 import dev.coppice.service.cli.ApiClient;
 import dev.coppice.service.cli.TaxiRecipe;
@@ -47,6 +49,13 @@ final class QualitySuite extends Suite {
     @Option(names = "most", description = "Leaves out the tables of more rows")
     int most = Integer.MAX_VALUE;
 
+    @Option(
+            names = "timed",
+            description =
+                    "Also times the default on so many rows of taxi trips, beside 100 rounds of XGBoost's defaults")
+    @Nullable
+    Integer timedRows;
+
     /** The test loss of the mean of some jobs' predictions, and the seconds that the jobs spent in training. */
     private record Outcome(double loss, double seconds) {}
 
@@ -55,12 +64,15 @@ final class QualitySuite extends Suite {
         String device = requireNonNullElseGet(processor, Processor::fastest).toString();
         report.section("Quality on " + device + ": RMSE or log loss on 30% of the rows, and the time of training");
         List<Double> ratios = new ArrayList<>();
-        try (TripFiles files = new TripFiles(1000);
+        try (TripFiles files = new TripFiles(requireNonNullElse(timedRows, 1000));
                 ServiceProcess service = files.serve(Map.of());
                 ApiClient api = new ApiClient(service.base());
                 Stream<QualityTable> tables = tables()) {
             // It loads the libraries.
             api.run(TaxiRecipe.job().put("device", device).put("rounds", 1).toString(), _ -> {});
+            if (timedRows != null) {
+                time(api, timedRows, device, report);
+            }
             tables.filter(table -> isWanted(table.lines().size()))
                     .forEach(table -> ratios.add(compare(api, table, "table" + ratios.size(), device, report)));
         } catch (IOException e) {
@@ -74,6 +86,25 @@ final class QualitySuite extends Suite {
                 "The same, on the worst table",
                 "%",
                 100 * ratios.stream().mapToDouble(ratio -> ratio).max().orElse(Double.NaN));
+    }
+
+    private static void time(ApiClient api, int rows, String device, Report report) {
+        ObjectNode job = TaxiRecipe.job().put("device", device).without(List.of("params", "rounds"));
+        JsonNode ours = api.run(job.toString(), _ -> {});
+        JsonNode plain = api.run(job.put("rounds", 100).toString(), _ -> {});
+        String line = "Taxi trips, %,d rows: ".formatted(rows);
+        report.time(
+                line + "validation RMSE",
+                "",
+                ours.at("/metrics/validation/rmse").asDouble(),
+                "100 rounds",
+                plain.at("/metrics/validation/rmse").asDouble());
+        report.time(
+                line + "the whole job",
+                "s",
+                ours.at("/seconds/total").asDouble(),
+                "100 rounds",
+                plain.at("/seconds/total").asDouble());
     }
 
     private boolean isWanted(int rows) {

@@ -28,7 +28,7 @@ public final class FoldTrainer {
     private static final int SHARES = 4;
 
     /** With less to do, XGBoost's threads mostly wait for each other, and on a busy machine they wait for long. */
-    private static final int VALUES_A_THREAD = 100_000;
+    private static final int VALUES_A_THREAD = 50_000;
 
     private final List<TrainingSetup> candidates;
     private final TrainingSetup setup;

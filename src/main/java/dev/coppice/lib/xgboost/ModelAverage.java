@@ -10,15 +10,11 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.coppice.lib.forest.Forest;
-import dev.coppice.lib.forest.Output;
-import dev.coppice.lib.forest.format.ForestReader;
-import dev.coppice.lib.forest.format.Rounds;
+import dev.coppice.lib.forest.format.XgboostObjective;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins XGBoost models of one objective into one forest, whose margins are a weighted mean of theirs. */
@@ -37,20 +33,22 @@ final class ModelAverage {
 
     /** Adds a model in XGBoost's JSON form, with one tree a round for each output. The weights must add up to 1. */
     void add(byte[] json, double weight) {
-        Forest forest = ForestReader.readTrees(json, Rounds.ALL);
-        int width = forest.width(Output.MARGIN);
+
         try {
             JsonNode whole = MAPPER.readTree(json);
+            JsonNode learner = whole.path("learner");
+            int width = Math.max(1, learner.at("/learner_model_param/num_class").asInt());
+            double[] own = XgboostObjective.named(learner.at("/objective/name").asText(), XgboostCApi.version())
+                    .intercepts(learner.at("/learner_model_param/base_score").asText(), width);
             if (first == null) {
                 first = whole;
-                intercepts =
-                        IntStream.range(0, width).mapToDouble(forest::intercept).toArray();
+                intercepts = own;
             }
             JsonNode model = whole.at(TREES);
             for (int i = 0; i < model.path("trees").size(); i++) {
                 int output = model.path("tree_info").path(i).asInt();
                 // The forest has the first model's intercepts, so each other's first round makes up its difference.
-                double shift = i < width ? forest.intercept(output) - intercepts[output] : 0;
+                double shift = i < width ? own[output] - intercepts[output] : 0;
                 ObjectNode tree = scaled((ObjectNode) model.path("trees").path(i), shift, weight)
                         .put("id", trees.size());
                 // As text, a tree takes a small part of the memory.

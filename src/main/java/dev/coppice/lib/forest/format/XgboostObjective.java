@@ -36,7 +36,7 @@ public record XgboostObjective(String name, Link link) {
     }
 
     /** The margins of a base score: one number for all outputs or, since XGBoost 3.1, a bracketed list. */
-    double[] intercepts(String baseScore, int outputs) {
+    public double[] intercepts(String baseScore, int outputs) {
         String[] scores = baseScore.replace("[", "").replace("]", "").split(",", outputs + 1);
         if (scores.length != 1 && scores.length != outputs) {
             throw ModelErrors.damaged("'base_score' does not have one number for each of " + outputs + " outputs");
