@@ -59,6 +59,7 @@ class ConsoleKeyIT {
             browser.click("Train a model");
             browser.choose("Label", "y");
             browser.fill("Model", "price");
+            browser.fill("Rounds", "100");
             browser.click("Start");
             browser.sees("price@1 is ready to answer", "round 100");
             browser.click("price@1");

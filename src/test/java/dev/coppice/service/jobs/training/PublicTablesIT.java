@@ -29,11 +29,12 @@ class PublicTablesIT {
     }
 
     @Test
-    void tuningBeatsTheDefaultsOnRowsThatTheSearchNeverSaw() {
-        String train = adult("`test`: {`dataset`: `%s`}".formatted(registerAdult("test")));
+    void tuningBeatsXgboostsDefaultsOnRowsThatTheSearchNeverSaw() {
+        String test = "`test`: {`dataset`: `%s`}".formatted(registerAdult("test"));
 
-        JsonNode defaults = service.train(train);
-        JsonNode tuned = service.train(TuneIT.tune(train, "`trials`: 20")).path("best");
+        JsonNode defaults = service.train(adult("`rounds`: 100, " + test));
+        JsonNode tuned = service.train(TuneIT.tune(adult("`params`: {}, " + test), "`trials`: 20"))
+                .path("best");
 
         assertThat(tuned.at("/rows/test").asInt()).isEqualTo(16_281);
         assertThat(tuned.at("/metrics/test/auc").asDouble())
