@@ -6,10 +6,10 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.SampleRows;
 import dev.coppice.lib.forest.Timing;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** A forest laid out for the CPU. Thread-safe; each call runs on its caller's thread alone. */
@@ -35,48 +35,43 @@ public final class CpuForest implements CpuPredictor {
     /** The fastest kernel for a whole tile. It may be the walk. */
     private final Kernel tiled;
 
-    /** A kernel, and what one of its estimated cycles costs. */
-    private record Choice(Kernel kernel, double rate) {
-        double cost(int rows) {
-            return rate * kernel.cycles(rows);
-        }
-    }
-
     /** Chooses among the kernels by their estimates alone. */
     public CpuForest(Forest forest) {
-        this(forest, (_, _) -> 1);
+        this(forest, CpuForest::estimate);
     }
 
     /** Chooses among the kernels by timing them, which needs the JIT to have compiled them: see {@link CpuWarmUp}. */
     public static CpuForest measured(Forest forest) {
-        return new CpuForest(forest, (kernel, rows) -> {
-            Matrix sample = SampleRows.of(forest, rows, 0);
-            Matrix out = Matrix.allocate(forest.precision(), rows, forest.width(Output.MARGIN));
-            return Timing.fastest(() -> kernel.predict(sample, Output.MARGIN, out)) / kernel.cycles(rows);
+        return new CpuForest(forest, kernel -> {
+            Matrix sample = SampleRows.of(forest, TILE_ROWS, 0);
+            Matrix out = Matrix.allocate(forest.precision(), TILE_ROWS, forest.width(Output.MARGIN));
+            return Timing.fastest(() -> kernel.predict(sample, Output.MARGIN, out));
         });
     }
 
-    private CpuForest(Forest forest, ToDoubleBiFunction<Kernel, Integer> rates) {
+    private static double estimate(Kernel kernel) {
+        return kernel.cycles(TILE_ROWS);
+    }
+
+    /** {@code tileCost} is asked once for each kernel that is worth timing. */
+    private CpuForest(Forest forest, ToDoubleFunction<Kernel> tileCost) {
         this.forest = forest;
         walk = WalkKernel.of(forest).orElseGet(() -> new PlainKernel(forest));
         List<Kernel> all = Stream.of(Optional.of(walk), SliceKernel.of(forest), LevelKernel.of(forest))
                 .flatMap(Optional::stream)
                 .toList();
-        double least = all.stream()
-                .mapToDouble(kernel -> kernel.cycles(TILE_ROWS))
-                .min()
-                .orElseThrow();
+        double least = all.stream().mapToDouble(CpuForest::estimate).min().orElseThrow();
         List<Kernel> close = all.stream()
-                .filter(kernel -> kernel.cycles(TILE_ROWS) <= ESTIMATE_ERROR * least)
+                .filter(kernel -> estimate(kernel) <= ESTIMATE_ERROR * least)
                 .toList();
         boolean timed = close.size() > 1
                 && least >= MIN_TIMED_CYCLES
                 && forest.features().size() <= MAX_TIMED_FEATURES;
         tiled = close.stream()
-                .map(kernel -> new Choice(kernel, timed ? rates.applyAsDouble(kernel, TILE_ROWS) : 1))
-                .min(Comparator.comparingDouble(choice -> choice.cost(TILE_ROWS)))
+                .map(kernel -> Map.entry(kernel, timed ? tileCost.applyAsDouble(kernel) : estimate(kernel)))
+                .min(Map.Entry.comparingByValue())
                 .orElseThrow()
-                .kernel();
+                .getKey();
     }
 
     /** The width of the vectors that this JVM gives the kernels. */
