@@ -4,7 +4,7 @@ import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.driver.cluster.Stages;
-import dev.coppice.executor.evaluate.SegmentCountTask;
+import dev.coppice.executor.training.CountTask;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.frame.ValueCounts;
@@ -31,17 +31,17 @@ final class SegmentValues {
         }
         stages.report(JobEvent.phase("counting", 0.05));
         List<String> names = plan.segments().stream().map(Column::name).toList();
-        List<SegmentCountTask.Output> outputs = stages.run(
-                new SegmentCountTask(),
+        List<CountTask.Output> outputs = stages.run(
+                new CountTask(),
                 shares.stream()
                         .map(splits -> new Scan(plan.snapshot(), splits, List.of(), new Holdout.None()))
-                        .map(scan -> new SegmentCountTask.Input(scan, names, device))
+                        .map(scan -> new CountTask.Input(List.of(scan), names, EvaluateRequest.MAX_SEGMENTS, device))
                         .toList());
         List<List<String>> found = new ArrayList<>();
         int total = 0;
         for (Column column : plan.segments()) {
             List<ValueCounts> counts = outputs.stream()
-                    .map(output -> requireNonNull(output.counts().get(column.name())))
+                    .map(output -> requireNonNull(output.counts().getFirst().get(column.name())))
                     .toList();
             List<String> values = counts.stream()
                     .flatMap(each -> each.train().keySet().stream())
