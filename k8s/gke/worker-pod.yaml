@@ -6,8 +6,11 @@ metadata:
 spec:
   serviceAccountName: coppice-worker
   enableServiceLinks: false
-  # CUDA 13 needs a newer driver than the default.
-  nodeSelector: {cloud.google.com/gke-gpu-driver-version: latest, iam.gke.io/gke-metadata-server-enabled: "true"}
+  nodeSelector:
+    # Autopilot and node auto-provisioning choose the machine by it: nvidia-l4, nvidia-tesla-t4, nvidia-h100-80gb and so on.
+    cloud.google.com/gke-accelerator: GPU_TYPE
+    # CUDA 13 needs driver 580. A node pool of your own has this label if it was made with gpu-driver-version=latest.
+    cloud.google.com/gke-gpu-driver-version: latest
   tolerations:
     - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
   securityContext:
