@@ -94,6 +94,7 @@ final class SparkSetup {
                     .set("spark.executor.resource.gpu.vendor", "nvidia.com")
                     .set("spark.resources.discoveryPlugin", GpuDiscovery.class.getName());
         }
+        Pods.outliveLosses(spark);
         Pods.deleteLeftovers(url, pods);
     }
 
