@@ -59,15 +59,8 @@ public record ExecutorRuntime(
                     .findAny()
                     .orElse(null);
             Environment.export("CUDA_VISIBLE_DEVICES", own == null ? "" : own.uuid());
-            if (Environment.text("NCCL_SOCKET_IFNAME").isEmpty()
-                    || Environment.text("COPPICE_CLUSTER_INTERFACE").isPresent()) {
-                Environment.export(
-                        "NCCL_SOCKET_IFNAME",
-                        "="
-                                + Environment.text("COPPICE_CLUSTER_INTERFACE")
-                                        .orElseGet(() -> Network.interfaceToward(
-                                                context.conf().get("spark.driver.host"))));
-            }
+            Network.nccl(context.conf().get("spark.driver.host"), Environment::text)
+                    .forEach(Environment::export);
             HostSettings host = Environment.host();
             if (Environment.text("SPARK_HOME").isPresent()) {
                 sweepSiblings(Path.of(host.scratchDir()));

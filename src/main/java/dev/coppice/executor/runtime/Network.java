@@ -1,9 +1,11 @@
 package dev.coppice.executor.runtime;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
+import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.error.Suggestions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -14,6 +16,8 @@ import java.net.UnknownHostException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The address on which a member of a pool listens, and the protection that it needs there. */
@@ -39,26 +43,54 @@ public final class Network {
     /** The address of the interface if one is named, and else the one from which this machine reaches {@code master}. */
     public static String ownAddress(@Nullable String interfaceName, URI master) {
         try {
-            if (interfaceName != null) {
-                return addressOf(interfaceName);
-            }
-            // Connecting a datagram socket only consults the routing table.
-            try (DatagramSocket socket = new DatagramSocket()) {
-                socket.connect(new InetSocketAddress(InetAddress.getByName(master.getHost()), 1));
-                return socket.getLocalAddress().getHostAddress();
-            }
+            return interfaceName == null ? addressToward(master.getHost()).getHostAddress() : addressOf(interfaceName);
         } catch (IOException e) {
-            throw invalidRequest("Cannot find a route to " + master + ": " + e + ". Check COPPICE_CLUSTER_MASTER.");
+            throw new UncheckedIOException(e);
         }
     }
 
-    /** The name of the interface through which this machine reaches a host. NCCL would choose one by its own rules. */
-    static String interfaceToward(String host) {
+    /**
+     * The variables that put NCCL on the network of the driver, where XGBoost's tracker is. By its own rules NCCL would take
+     * an InfiniBand interface, or else the first that is not loopback, and listen there without authentication.
+     *
+     * @param environment the worker's own variables
+     */
+    static Map<String, String> nccl(String driverHost, Function<String, Optional<String>> environment) {
+        InetAddress own = addressToward(driverHost);
+        // A driver on loopback has all its workers on this machine.
+        if (!own.isLoopbackAddress()) {
+            Optional<String> named = environment.apply("COPPICE_CLUSTER_INTERFACE");
+            if (named.isPresent()) {
+                return nccl(named.get(), "AF_INET");
+            }
+            if (environment.apply("NCCL_SOCKET_IFNAME").isPresent()) {
+                return Map.of();
+            }
+        }
+        return nccl(interfaceOf(own), own instanceof Inet4Address ? "AF_INET" : "AF_INET6");
+    }
+
+    /** Without the equals sign, {@code eth1} would match {@code eth10} too. */
+    private static Map<String, String> nccl(String interfaceName, String family) {
+        return Map.of("NCCL_SOCKET_IFNAME", "=" + interfaceName, "NCCL_SOCKET_FAMILY", family);
+    }
+
+    private static InetAddress addressToward(String host) {
+        // Connecting a datagram socket only consults the routing table.
         try (DatagramSocket socket = new DatagramSocket()) {
             socket.connect(new InetSocketAddress(InetAddress.getByName(host), 1));
-            return NetworkInterface.getByInetAddress(socket.getLocalAddress()).getName();
+            return socket.getLocalAddress();
+        } catch (IOException | UncheckedIOException e) {
+            throw invalidRequest("Cannot find a route to " + host + ": " + e + ". Check COPPICE_CLUSTER_MASTER.");
+        }
+    }
+
+    private static String interfaceOf(InetAddress address) {
+        try {
+            return requireNonNull(NetworkInterface.getByInetAddress(address), address::getHostAddress)
+                    .getName();
         } catch (IOException e) {
-            throw invalidRequest("Cannot find a route to " + host + ": " + e + ". Set COPPICE_CLUSTER_INTERFACE.");
+            throw new UncheckedIOException(e);
         }
     }
 
