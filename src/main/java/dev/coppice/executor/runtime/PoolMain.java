@@ -2,7 +2,9 @@ package dev.coppice.executor.runtime;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.storage.Folders;
 import dev.coppice.messages.HostSettings;
 import java.net.URI;
@@ -38,6 +40,12 @@ public final class PoolMain {
     }
 
     private static RpcEnv startWorker(URI master) {
+        Gpu.whyUnsupported().ifPresent(reason -> {
+            throw new CoppiceException(
+                    ErrorCode.DEVICE_UNAVAILABLE,
+                    reason
+                            + ". CUDA_VISIBLE_DEVICES chooses the GPUs to offer; if it is empty, the cores are offered.");
+        });
         HostSettings host = Environment.host();
         String address =
                 Network.ownAddress(Environment.text("COPPICE_CLUSTER_INTERFACE").orElse(null), master);

@@ -19,6 +19,7 @@ final class CudaDriver {
     private final NativeFunction errorName = function("cuGetErrorName", 2);
 
     final NativeFunction init = function("cuInit", 1);
+    final NativeFunction version = function("cuDriverGetVersion", 1);
     final NativeFunction deviceCount = function("cuDeviceGetCount", 1);
     final NativeFunction deviceGet = function("cuDeviceGet", 2);
     final NativeFunction deviceName = function("cuDeviceGetName", 3);
@@ -74,7 +75,7 @@ final class CudaDriver {
         }
     }
 
-    private String describe(int status) {
+    String describe(int status) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = arena.allocate(ADDRESS);
             return errorName.call(status, name.address()) == 0

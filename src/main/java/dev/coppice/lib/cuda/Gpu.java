@@ -8,10 +8,8 @@ import dev.coppice.lib.error.ErrorCode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 
 /**
  * One of the process's visible GPUs. Thread-safe. It works in the primary context, which cuDF and XGBoost use too, so
@@ -33,31 +31,7 @@ public final class Gpu {
     private final String name;
     private volatile long context;
 
-    private record Search(List<Gpu> gpus, String problem) {
-        static final Search RESULT = run();
-
-        private static Search run() {
-            try {
-                CudaDriver driver = new CudaDriver();
-                driver.call(driver.init, 0);
-                // With no device, asking for the first gives the driver's own reason.
-                int count = Math.max(1, (int) driver.result(driver.deviceCount));
-                return new Search(
-                        IntStream.range(0, count)
-                                .mapToObj(ordinal -> new Gpu(driver, ordinal))
-                                .toList(),
-                        "");
-            } catch (IllegalArgumentException e) {
-                return new Search(List.of(), "the NVIDIA driver (" + CudaDriver.LIBRARY + ") is not installed");
-            } catch (NoSuchElementException e) {
-                return new Search(List.of(), "the NVIDIA driver is too old (" + e.getMessage() + ")");
-            } catch (CoppiceException e) {
-                return new Search(List.of(), "the NVIDIA driver finds no usable GPU (" + e.getMessage() + ")");
-            }
-        }
-    }
-
-    private Gpu(CudaDriver driver, int ordinal) {
+    Gpu(CudaDriver driver, int ordinal) {
         this.driver = driver;
         device = driver.result(driver.deviceGet, ordinal);
         try (Arena arena = Arena.ofConfined()) {
@@ -69,7 +43,12 @@ public final class Gpu {
 
     /** The reason why there is no usable GPU, or empty if there is one. */
     public static Optional<String> whyUnavailable() {
-        return Search.RESULT.gpus().isEmpty() ? Optional.of(Search.RESULT.problem()) : Optional.empty();
+        return GpuSearch.RESULT.gpus().isEmpty() ? Optional.of(GpuSearch.RESULT.problem()) : Optional.empty();
+    }
+
+    /** Names a driver, or every visible GPU, that is too old for Coppice. It is empty on a machine with no GPU. */
+    public static Optional<String> whyUnsupported() {
+        return Optional.ofNullable(GpuSearch.RESULT.unsupported());
     }
 
     /** The first. A worker sees no other. */
@@ -77,14 +56,14 @@ public final class Gpu {
         return all().getFirst();
     }
 
-    /** At least one, in CUDA's order. */
+    /** At least one, in CUDA's order, without any that is too old. */
     public static List<Gpu> all() {
-        if (Search.RESULT.gpus().isEmpty()) {
+        if (GpuSearch.RESULT.gpus().isEmpty()) {
             throw new CoppiceException(
                     ErrorCode.DEVICE_UNAVAILABLE,
-                    "Cannot use a GPU: " + Search.RESULT.problem() + ". Set the device to auto or cpu.");
+                    "Cannot use a GPU: " + GpuSearch.RESULT.problem() + ". Set the device to auto or cpu.");
         }
-        return Search.RESULT.gpus();
+        return GpuSearch.RESULT.gpus();
     }
 
     public String name() {
