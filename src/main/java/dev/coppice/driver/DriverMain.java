@@ -2,6 +2,7 @@ package dev.coppice.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.driver.allreduce.AllReduceJob;
 import dev.coppice.driver.cluster.Cluster;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
@@ -147,6 +148,7 @@ public final class DriverMain {
             case DriverRequest.Profile job -> runJob(job, ProfileJob::run, envelope, cancellation);
             case DriverRequest.Tune job -> runJob(job, TuneJob::run, envelope, cancellation);
             case DriverRequest.Sweep job -> runJob(job, SweepJob::run, envelope, cancellation);
+            case DriverRequest.AllReduce job -> runJob(job, AllReduceJob::run, envelope, cancellation);
             case DriverRequest.Compare job -> runJob(job, CompareJob::run, envelope, cancellation);
         };
     }

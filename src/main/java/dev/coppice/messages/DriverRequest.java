@@ -9,6 +9,8 @@ import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Schema;
+import dev.coppice.messages.allreduce.AllReduceRequest;
+import dev.coppice.messages.allreduce.AllReduceResult;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileRequest;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Compare.class),
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
+    @JsonSubTypes.Type(DriverRequest.AllReduce.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
     @JsonSubTypes.Type(DriverRequest.Evaluate.class),
     @JsonSubTypes.Type(DriverRequest.Score.class),
@@ -72,6 +75,8 @@ public sealed interface DriverRequest<R> {
     record DescribePool() implements DriverRequest<PoolStatus> {}
 
     record Resize(int workers) implements DriverRequest<Boolean> {}
+
+    record AllReduce(AllReduceRequest request) implements DriverRequest<AllReduceResult> {}
 
     record Evaluate(EvaluatePlan evaluatePlan) implements DriverRequest<EvaluateResult> {}
 

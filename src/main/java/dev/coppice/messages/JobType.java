@@ -4,6 +4,8 @@ import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
 import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.model.StoredRequest;
+import dev.coppice.messages.allreduce.AllReduceRequest;
+import dev.coppice.messages.allreduce.AllReduceResult;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileRequest;
@@ -28,7 +30,8 @@ public enum JobType {
     PROFILE("profile", ProfileRequest.class, ProfileResult.class),
     TUNE("tune", TuneRequest.class, TuneResult.class),
     SWEEP("sweep", SweepRequest.class, SweepResult.class),
-    EVALUATE("evaluate", EvaluateRequest.class, EvaluateResult.class);
+    EVALUATE("evaluate", EvaluateRequest.class, EvaluateResult.class),
+    ALL_REDUCE("allReduce", AllReduceRequest.class, AllReduceResult.class);
 
     private final String tag;
     private final Class<? extends JobRequest> requestType;

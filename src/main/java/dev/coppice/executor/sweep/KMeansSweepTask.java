@@ -11,7 +11,7 @@ import dev.coppice.lib.xgboost.Collective;
 public record KMeansSweepTask() implements Task<SweepTask.Input, SweepClock.Timing> {
     @Override
     public SweepClock.Timing run(SweepTask.Input input, TaskContext context) {
-        try (Collective workers = Collective.join(input.tracker(), context.rank())) {
+        return Collective.run(input.tracker(), context.rank(), context::fail, workers -> {
             SweepClock clock =
                     new SweepClock(context, workers, input.rows().setup().device());
             try (WorkerClustering clustering = new WorkerClustering(input.rows(), context, workers)) {
@@ -21,6 +21,6 @@ public record KMeansSweepTask() implements Task<SweepTask.Input, SweepClock.Timi
                 return clock.predict(
                         new Predictor.Clusters(fit.centres()), clustering.trainingRows(), fit.iterations());
             }
-        }
+        });
     }
 }

@@ -19,7 +19,7 @@ public record SweepTask() implements Task<SweepTask.Input, SweepClock.Timing> {
     @Override
     public SweepClock.Timing run(Input input, TaskContext context) {
         TrainingSetup setup = input.rows().setup();
-        try (Collective workers = Collective.join(input.tracker(), context.rank())) {
+        return Collective.run(input.tracker(), context.rank(), context::fail, workers -> {
             SweepClock clock = new SweepClock(context, workers, setup.device());
             try (WorkerTraining training = new WorkerTraining(input.rows(), context, workers, () -> {})) {
                 clock.loaded();
@@ -30,6 +30,6 @@ public record SweepTask() implements Task<SweepTask.Input, SweepClock.Timing> {
                         training.trainingRows(),
                         model.rounds());
             }
-        }
+        });
     }
 }

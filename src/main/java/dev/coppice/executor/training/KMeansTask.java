@@ -8,9 +8,10 @@ import dev.coppice.lib.xgboost.Collective;
 public record KMeansTask() implements Task<TrainTask.Input, WorkerTraining.Output> {
     @Override
     public WorkerTraining.Output run(TrainTask.Input input, TaskContext context) {
-        try (Collective workers = Collective.join(input.tracker(), context.rank());
-                WorkerClustering clustering = new WorkerClustering(input.rows(), context, workers)) {
-            return clustering.finish(clustering.fit(context::report));
-        }
+        return Collective.run(input.tracker(), context.rank(), context::fail, workers -> {
+            try (WorkerClustering clustering = new WorkerClustering(input.rows(), context, workers)) {
+                return clustering.finish(clustering.fit(context::report));
+            }
+        });
     }
 }

@@ -30,11 +30,15 @@ public record TrainTask() implements Task<TrainTask.Input, WorkerTraining.Output
 
     @Override
     public WorkerTraining.Output run(Input input, TaskContext context) {
-        try (Collective workers = Collective.join(input.tracker(), context.rank());
-                WorkerTraining training = new WorkerTraining(input.rows(), context, workers, counts -> {
-                    context.report(JobEvent.phase("training", TrainingProgress.START));
-                    return setups(input, counts).getFirst();
-                })) {
+        return Collective.run(
+                input.tracker(), context.rank(), context::fail, workers -> train(input, context, workers));
+    }
+
+    private static WorkerTraining.Output train(Input input, TaskContext context, Collective workers) {
+        try (WorkerTraining training = new WorkerTraining(input.rows(), context, workers, counts -> {
+            context.report(JobEvent.phase("training", TrainingProgress.START));
+            return setups(input, counts).getFirst();
+        })) {
             List<TrainingSetup> setups = setups(input, training.counts());
             Trainer.Listener listener = listener(
                     input, setups.stream().mapToInt(TrainingSetup::rounds).sum(), context);

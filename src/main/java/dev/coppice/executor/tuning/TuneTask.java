@@ -64,10 +64,13 @@ public record TuneTask() implements Task<TuneTask.Input, TuneTask.Output> {
 
     @Override
     public Output run(Input input, TaskContext context) {
+        return Collective.run(input.tracker(), input.rank(), context::fail, team -> tune(input, context, team));
+    }
+
+    private static Output tune(Input input, TaskContext context, Collective team) {
         TrialStore store = new TrialStore(context.storage(), input.trials());
         Trainer.Listener listener = context::throwIfStopped;
-        try (Collective team = Collective.join(input.tracker(), input.rank());
-                WorkerTraining training = new WorkerTraining(input.rows(), context, team, () -> {})) {
+        try (WorkerTraining training = new WorkerTraining(input.rows(), context, team, () -> {})) {
             Question question = new Question(input.team(), 0, null);
             while (true) {
                 switch (context.askDriver(question, Order.class)) {

@@ -10,6 +10,8 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.kmeans.Peers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The calling thread's membership of a job's workers. The same thread closes it. */
@@ -44,6 +46,24 @@ public final class Collective implements Peers, AutoCloseable {
         return new Collective(tracker == null, rank);
     }
 
+    /**
+     * Joins, works and leaves. {@code onFailure} hears of a failure before this worker leaves: on a GPU, leaving can wait for
+     * the other workers, and those may be waiting for this one in an all-reduce.
+     */
+    public static <T> T run(
+            @Nullable String tracker, int rank, Consumer<Throwable> onFailure, Function<Collective, T> work) {
+        try (Collective workers = join(tracker, rank)) {
+            try {
+                return work.apply(workers);
+            } catch (RuntimeException | Error e) {
+                if (tracker != null) {
+                    onFailure.accept(e);
+                }
+                throw e;
+            }
+        }
+    }
+
     public int rank() {
         return rank;
     }
@@ -56,6 +76,11 @@ public final class Collective implements Peers, AutoCloseable {
     @Override
     public long[] sum(long[] values) {
         return reduce(values, SUM);
+    }
+
+    /** Adds up 64-bit integers, in native memory, over all workers. */
+    void sumInPlace(MemorySegment values) {
+        XgboostCApi.call("XGCommunicatorAllreduce", values, values.byteSize() / Long.BYTES, INT64, SUM);
     }
 
     /** The value added up over the workers of a lower rank. */

@@ -2,6 +2,8 @@ package dev.coppice.lib.xgboost;
 
 import static dev.coppice.lib.error.CoppiceException.invalidData;
 
+import dev.coppice.lib.cuda.DeviceMemory;
+import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.BlockLayout;
 import dev.coppice.lib.frame.Blocks;
@@ -63,12 +65,14 @@ final class EmptyRankRows {
                 .max(Comparator.comparingDouble(rank -> rows[rank]))
                 .orElseThrow();
         int count = empty.size();
-        if (setup.device() != Device.CPU || rows[lender] <= count) {
+        if (rows[lender] <= count) {
             throw invalidData("Cannot %s: %d of the %d workers would have no rows. Use fewer workers, or more files."
                     .formatted(weighted ? "train with weights" : "subsample", count, rows.length));
         }
-        double[] lent =
-                workers.sum(workers.rank() == lender ? firstRows(own, count, width) : new double[count * (width + 2)]);
+        double[] lent = workers.sum(
+                workers.rank() == lender
+                        ? firstRows(own, count, width, setup.device())
+                        : new double[count * (width + 2)]);
         if (workers.rank() == lender) {
             return new Opened(own.size(), index -> index == 0 ? without(own.open(0), count, width) : own.open(index));
         }
@@ -80,15 +84,24 @@ final class EmptyRankRows {
         for (int i = 0; i < width + 2; i++) {
             row.setAtIndex(ValueLayout.JAVA_FLOAT, i, (float) lent[place * (width + 2) + i]);
         }
-        return new Opened(1, _ -> new BlockLayout(width, weighted ? 2 : 1, 1).at(row.address(), 1, () -> {}));
+        long address = setup.device() == Device.CUDA ? upload(row, arena) : row.address();
+        return new Opened(1, _ -> new BlockLayout(width, weighted ? 2 : 1, 1).at(address, 1, () -> {}));
+    }
+
+    /** The address of a copy on the GPU, which is freed with the arena. */
+    private static long upload(MemorySegment row, Arena arena) {
+        DeviceMemory copy = Gpu.get().upload(row);
+        return MemorySegment.ofAddress(copy.address())
+                .reinterpret(arena, _ -> copy.close())
+                .address();
     }
 
     /** Each row's features, and then its label and its weight. */
-    private static double[] firstRows(Blocks own, int count, int width) {
+    private static double[] firstRows(Blocks own, int count, int width, Device device) {
         try (Block first = own.open(0)) {
-            float[] features = Floats.read(first.features(), count * width, Device.CPU);
-            float[] labels = Floats.read(first.labels(), count, Device.CPU);
-            float[] weights = Floats.weights(first, Device.CPU);
+            float[] features = Floats.read(first.features(), count * width, device);
+            float[] labels = Floats.read(first.labels(), count, device);
+            float[] weights = Floats.weights(first, device);
             return IntStream.range(0, count)
                     .mapToObj(row -> DoubleStream.concat(
                             IntStream.range(0, width).mapToDouble(i -> features[row * width + i]),

@@ -53,6 +53,9 @@ public final class Examples {
             {"type": "sweep", "workerCounts": [1], "samples": 2,
              "train": {"dataset": "trips", "model": "fare", "label": "fare", "rounds": 20}}""";
 
+    public static final String ALL_REDUCE = """
+            {"type": "allReduce", "workers": 2, "bytes": [8, 1048576]}""";
+
     public static final String ROWS = """
             {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
 

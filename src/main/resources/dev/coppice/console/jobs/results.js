@@ -7,6 +7,7 @@ import { device, duration, number, plural } from "../ui/format.js";
 import { datasetLink, versionLink } from "../ui/navigation.js";
 import { card, figures, link, notice, warnings } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
+import { allReduceResult } from "./all-reduce.js";
 import { columnProfiles } from "./column-profiles.js";
 import { comparison } from "./comparison.js";
 import { leaderboard } from "./leaderboard.js";
@@ -96,6 +97,8 @@ export function resultOf(job, curve) {
       );
     case "sweep":
       return job.result && sweepResult(job.id, job.result);
+    case "allReduce":
+      return job.result && allReduceResult(job.result);
     case "profile":
       return job.result && [cautions(job.result), columnProfiles(job.result.columns)];
     case "evaluate":

@@ -35,6 +35,7 @@ declare namespace Api {
     | JobOf<"profile", ProfileResult>
     | JobOf<"score" | "transform", OutputResult>
     | JobOf<"evaluate", EvaluateResult>
+    | JobOf<"allReduce", AllReduceResult>
     | JobOf<"tune", TuneResult>
     | JobOf<"sweep", SweepResult>;
 
@@ -54,6 +55,13 @@ declare namespace Api {
     bestIteration?: number;
     resumedFromRound?: number;
     promotion?: Promotion;
+  }
+
+  interface AllReduceResult {
+    device: Device;
+    workers: number;
+    timings: { bytes: number; seconds: number; busBytesPerSecond: number }[];
+    warnings: string[];
   }
 
   interface ProfileResult extends Result {

@@ -3,6 +3,7 @@ package dev.coppice.service.api.jobs;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.scoring.ScoreRequest;
@@ -85,7 +86,8 @@ public class JobResource {
                                                 ProfileRequest.class,
                                                 TuneRequest.class,
                                                 SweepRequest.class,
-                                                EvaluateRequest.class
+                                                EvaluateRequest.class,
+                                                AllReduceRequest.class
                                             }),
                             examples = {
                                 @ExampleObject(name = "train", value = Examples.TRAIN),
@@ -94,7 +96,8 @@ public class JobResource {
                                 @ExampleObject(name = "profile", value = Examples.PROFILE),
                                 @ExampleObject(name = "tune", value = Examples.TUNE),
                                 @ExampleObject(name = "sweep", value = Examples.SWEEP),
-                                @ExampleObject(name = "evaluate", value = Examples.EVALUATE)
+                                @ExampleObject(name = "evaluate", value = Examples.EVALUATE),
+                                @ExampleObject(name = "allReduce", value = Examples.ALL_REDUCE)
                             }))
     @APIResponse(
             responseCode = "202",

@@ -5,6 +5,7 @@ import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobResult;
+import dev.coppice.messages.allreduce.AllReduceResult;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScoreResult;
@@ -44,7 +45,8 @@ public record JobView(
                     ProfileResult.class,
                     TuneResult.class,
                     SweepResult.class,
-                    EvaluateResult.class
+                    EvaluateResult.class,
+                    AllReduceResult.class
                 },
                 implementation = Object.class)
         @Nullable
