@@ -13,6 +13,9 @@ ALTER TABLE jobs ADD COLUMN waiting_for TEXT;
 ALTER TABLE jobs ADD COLUMN isolated_on TEXT NOT NULL DEFAULT 'NONE';
 ALTER TABLE jobs ADD COLUMN whole_budget INTEGER NOT NULL DEFAULT 0;
 
+-- Every attempt that has begun, also those that 'attempts' does not count.
+ALTER TABLE jobs ADD COLUMN starts INTEGER NOT NULL DEFAULT 0;
+
 -- 1 from a job's start until what it left behind has been deleted.
 ALTER TABLE jobs ADD COLUMN needs_cleanup INTEGER NOT NULL DEFAULT 0;
 

@@ -1,7 +1,9 @@
 package dev.coppice.driver;
 
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.coppice.driver.cluster.WorkerWait;
 import dev.coppice.driver.allreduce.AllReduceJob;
 import dev.coppice.driver.cluster.Cluster;
 import dev.coppice.driver.cluster.Stages;
@@ -141,6 +143,11 @@ public final class DriverMain {
                 cluster.join().workers().resize(resize.workers());
                 yield true;
             }
+            case DriverRequest.HoldWorkers hold -> {
+                cluster.join().workers().hold(hold.workers(), hold.jobsByWorker());
+                yield cluster.join().workers().status();
+            }
+            case DriverRequest.AwaitWorkers wait -> WorkerWait.await(cluster.join(), wait, cancellation);
             case DriverRequest.Train job -> runJob(job, TrainJob::run, envelope, cancellation);
             case DriverRequest.Score job -> runJob(job, ScoreJob::run, envelope, cancellation);
             case DriverRequest.Evaluate job -> runJob(job, EvaluateJob::run, envelope, cancellation);
@@ -156,9 +163,9 @@ public final class DriverMain {
     private <A, R extends DriverRequest<A>> A runJob(
             R request, BiFunction<R, JobContext, A> job, DriverRequest.Envelope envelope, Cancellation cancellation) {
         Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(envelope.id(), event));
-        try (Stages stages = new Stages(cluster.join(), envelope.attempt(), cancellation, progress)) {
-            return job.apply(request, new JobContext(stages, storage, inspector, new SplitPlanner(stages)));
-        }
+        Stages stages =
+                new Stages(cluster.join(), envelope.attempt(), requireNonNull(envelope.placement()), cancellation, progress);
+        return job.apply(request, new JobContext(stages, storage, inspector, new SplitPlanner(stages)));
     }
 
     private boolean unhealthy() {

@@ -46,6 +46,10 @@ public final class TaskContext {
 
     public void enter() {
         ask(new WorkerMessage.Entered(terms.stage(), task, TaskChannel.executorId()));
+        if (!TaskChannel.executorId().equals(terms.placement().of(rank).worker())) {
+            // Spark falls back on any executor, whose memory other jobs may hold.
+            throw new CoppiceException(ErrorCode.WORKER_LOST, "A worker was lost: it has left the pool");
+        }
         Location marker = terms.marker();
         if (marker != null && !MARKERS_SEEN.contains(marker)) {
             if (storage.find(marker).isEmpty()) {
@@ -67,9 +71,12 @@ public final class TaskContext {
         return rank;
     }
 
-    /** A process that is killed for lack of memory looks like any other that is killed, so each retry takes half. */
+    /**
+     * What is reserved for this task. A process that is killed for lack of memory looks like any other that is killed, so
+     * each attempt that counts takes half of the one before.
+     */
     public FrameSettings share() {
-        HostSettings host = ExecutorRuntime.current().host().divided(terms.sharers());
+        HostSettings host = ExecutorRuntime.current().host().parts(terms.placement().of(rank).parts()).divided(terms.sharers());
         long memory = Math.max(
                 Math.min(host.memoryBytes(), 256 << 20), host.memoryBytes() >> Math.min(terms.attempt() - 1, 3));
         return new FrameSettings(memory, host.cores(), host.scratchDir(), host.gpuMemoryShare());

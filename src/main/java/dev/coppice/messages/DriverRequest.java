@@ -1,5 +1,6 @@
 package dev.coppice.messages;
 
+import java.util.Map;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.dataset.DatasetRequest;
@@ -35,6 +36,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Compare.class),
     @JsonSubTypes.Type(DriverRequest.DescribePool.class),
     @JsonSubTypes.Type(DriverRequest.Resize.class),
+    @JsonSubTypes.Type(DriverRequest.HoldWorkers.class),
+    @JsonSubTypes.Type(DriverRequest.AwaitWorkers.class),
     @JsonSubTypes.Type(DriverRequest.AllReduce.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
     @JsonSubTypes.Type(DriverRequest.Evaluate.class),
@@ -53,8 +56,14 @@ public sealed interface DriverRequest<R> {
      * One line on the driver's input. With no request, it cancels the one that had this id.
      *
      * @param attempt of a job, counted from 1
+     * @param placement of a job; null for any other request
      */
-    record Envelope(long id, int attempt, @Nullable DriverRequest<?> request) {}
+    record Envelope(long id, int attempt, @Nullable Placement placement, @Nullable DriverRequest<?> request) {
+        /** For anything but a job. */
+        public static Envelope of(long id, @Nullable DriverRequest<?> request) {
+            return new Envelope(id, 1, null, request);
+        }
+    }
 
     record Inspect(DatasetRequest dataset, List<StoredFile> files) implements DriverRequest<Snapshot> {}
 
@@ -75,6 +84,17 @@ public sealed interface DriverRequest<R> {
     record DescribePool() implements DriverRequest<PoolStatus> {}
 
     record Resize(int workers) implements DriverRequest<Boolean> {}
+
+    /**
+     * Says what jobs need of the pool from now on. A worker that is in the answer stays for as long as it has jobs.
+     *
+     * @param workers how many the running jobs hold and the waiting ones could use; 0 if there is no such job
+     * @param jobsByWorker how many jobs each busy worker has, by its id
+     */
+    record HoldWorkers(int workers, Map<String, Integer> jobsByWorker) implements DriverRequest<PoolStatus> {}
+
+    /** Waits for the pool to have so many workers. A job that has started before may be answered with fewer. */
+    record AwaitWorkers(int workers, boolean startedBefore) implements DriverRequest<Integer> {}
 
     record AllReduce(AllReduceRequest request) implements DriverRequest<AllReduceResult> {}
 

@@ -37,6 +37,15 @@ public record HostSettings(String scratchDir, int cores, long memoryBytes, doubl
                 scratchDir, Math.max(1, cores / workers), Math.ceilDiv(memoryBytes, workers), gpuMemoryShare);
     }
 
+    /** So many of {@link Placement#PARTS} of the memory. The cores are shared, and not divided. */
+    public HostSettings parts(int parts) {
+        return new HostSettings(
+                scratchDir,
+                cores,
+                Math.ceilDiv(memoryBytes * parts, Placement.PARTS),
+                gpuMemoryShare * parts / Placement.PARTS);
+    }
+
     /** The name of this machine's CPU. */
     public static String processor() {
         String architecture = System.getProperty("os.arch");

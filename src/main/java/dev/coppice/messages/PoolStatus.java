@@ -20,7 +20,8 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
     /**
      * A process that runs jobs.
      *
-     * @param memoryBytes the host memory that a job may hold there before it spills
+     * @param memoryBytes the host memory that its jobs may hold together before they spill
+     * @param gpuBudgetBytes the same on its GPU, if they can use one
      * @param gpuProblem why jobs cannot use a GPU there, or null if they can
      */
     public record Worker(
@@ -29,6 +30,7 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
             long pid,
             int cores,
             long memoryBytes,
+            @Nullable Long gpuBudgetBytes,
 
             @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable
             Card gpu,
@@ -37,9 +39,14 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
 
     public record Card(String uuid, String name, long memoryBytes) {}
 
+    /** Whether the one worker is the driver itself, and a job's ranks are its threads. */
+    public boolean embedded() {
+        return master.equals("local");
+    }
+
     /** Refuses a size that this pool cannot be set to. */
     public void checkSize(int wanted) {
-        if (master.equals("local") && wanted != 1) {
+        if (embedded() && wanted != 1) {
             throw new CoppiceException(
                     ErrorCode.CONFLICT,
                     "The embedded cluster is one process. COPPICE_CLUSTER_MASTER names a pool that can be resized.");

@@ -1,5 +1,6 @@
 package dev.coppice.driver.cluster;
 
+import dev.coppice.messages.Placement;
 import dev.coppice.executor.Cancellation;
 import dev.coppice.executor.Task;
 import dev.coppice.executor.TaskContext;
@@ -33,7 +34,8 @@ public final class Cluster {
         if (topology.kind() == Topology.Kind.LOCAL) {
             workers = new LocalWorkers(topology.maxWorkers(), this::markUnhealthy);
             // The first stage loads much of Spark, which no job should wait for.
-            new Stages(this, 1, new Cancellation(), _ -> {}).run(new Idle(), List.of(0));
+            Placement whole = new Placement(List.of(new Placement.Share(LocalWorkers.ID, Placement.PARTS)));
+            new Stages(this, 1, whole, new Cancellation(), _ -> {}).run(new Idle(), List.of(0));
         } else {
             workers = new ExecutorPool(spark.sc(), settings.pool(), topology);
         }

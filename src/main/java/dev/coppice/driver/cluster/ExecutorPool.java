@@ -32,7 +32,8 @@ final class ExecutorPool implements Workers {
 
     private int size;
     private int requested = -1;
-    private int jobs;
+    private int demand;
+    private Map<String, Integer> jobsByWorker = Map.of();
     private long lastUsed = System.nanoTime();
 
     ExecutorPool(SparkContext spark, PoolSettings settings, Topology topology) {
@@ -71,20 +72,18 @@ final class ExecutorPool implements Workers {
     }
 
     @Override
-    public synchronized void hold(int workers) {
-        jobs++;
+    public synchronized void hold(int workers, Map<String, Integer> jobsByWorker) {
+        if (demand > 0) {
+            lastUsed = System.nanoTime();
+        }
+        demand = workers;
         size = Math.max(size, workers);
+        this.jobsByWorker = jobsByWorker;
     }
 
     @Override
-    public synchronized void release() {
-        jobs--;
-        lastUsed = System.nanoTime();
-    }
-
-    @Override
-    public int slots() {
-        return ready().size();
+    public synchronized int jobsOn(String id) {
+        return jobsByWorker.getOrDefault(id, 0);
     }
 
     @Override
@@ -133,13 +132,13 @@ final class ExecutorPool implements Workers {
         int wanted;
         List<String> spare;
         synchronized (this) {
-            if (jobs == 0
+            if (demand == 0
                     && min != null
                     && (System.nanoTime() - lastUsed) / 1e9 > settings.times().idle()) {
                 size = min;
             }
-            wanted = jobs > 0 ? Math.max(size, Math.max(0, requested)) : size;
-            spare = jobs > 0 ? List.of() : executors().stream().skip(wanted).toList();
+            wanted = demand > 0 ? Math.max(size, Math.max(0, requested)) : size;
+            spare = demand > 0 ? List.of() : executors().stream().skip(wanted).toList();
             leaving.addAll(spare);
         }
         if (wanted != requested) {

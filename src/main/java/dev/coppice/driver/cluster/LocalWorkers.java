@@ -1,5 +1,6 @@
 package dev.coppice.driver.cluster;
 
+import java.util.Map;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Network;
 import dev.coppice.messages.PoolStatus;
@@ -8,8 +9,12 @@ import java.util.Set;
 
 /** Local mode: the driver is the one worker, and a job's ranks are its threads. */
 final class LocalWorkers implements Workers {
+    /** Spark's name for the executor within a driver. */
+    static final String ID = "driver";
+
     private final int cores;
     private final Runnable restart;
+    private volatile int jobs;
 
     /** {@code restart} asks for the driver to be replaced once it has answered. */
     LocalWorkers(int cores, Runnable restart) {
@@ -19,12 +24,7 @@ final class LocalWorkers implements Workers {
 
     @Override
     public List<PoolStatus.Worker> ready() {
-        return List.of(ExecutorRuntime.current().describe("driver", Network.LOOPBACK));
-    }
-
-    @Override
-    public int slots() {
-        return cores;
+        return List.of(ExecutorRuntime.current().describe(ID, Network.LOOPBACK));
     }
 
     @Override
@@ -46,10 +46,14 @@ final class LocalWorkers implements Workers {
     public void resize(int workers) {}
 
     @Override
-    public void hold(int workers) {}
+    public void hold(int workers, Map<String, Integer> jobsByWorker) {
+        jobs = jobsByWorker.getOrDefault(ID, 0);
+    }
 
     @Override
-    public void release() {}
+    public int jobsOn(String id) {
+        return jobs;
+    }
 
     @Override
     public void replace(Set<String> ids) {

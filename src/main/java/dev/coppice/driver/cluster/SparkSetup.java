@@ -2,6 +2,7 @@ package dev.coppice.driver.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.messages.Placement;
 import dev.coppice.executor.runtime.GpuDiscovery;
 import dev.coppice.executor.runtime.Network;
 import dev.coppice.executor.runtime.Standalone;
@@ -32,11 +33,16 @@ final class SparkSetup {
                 .set("spark.plugins", TaskChannel.class.getName())
                 .set("spark.driver.maxResultSize", "0")
                 .set("spark.rpc.message.maxSize", "2047")
+                // A task runs on the worker that is reserved for it, or nowhere.
+                .set("spark.locality.wait", "1d")
+                // By default there is one for each slot.
+                .set("spark.rpc.netty.dispatcher.numThreads", "4")
                 // A job starts again as a whole, from its checkpoint.
                 .set("spark.task.maxFailures", "1")
                 .set("spark.scheduler.barrier.maxConcurrentTasksCheck.interval", "1s");
         switch (topology.kind()) {
-            case LOCAL -> listen(spark, Network.LOOPBACK).setMaster("local[" + topology.maxWorkers() + "]");
+            case LOCAL ->
+                listen(spark, Network.LOOPBACK).setMaster("local[" + topology.maxWorkers() * Placement.PARTS + "]");
             case HOST -> {
                 String secret = UUID.randomUUID().toString();
                 String master =
@@ -60,7 +66,7 @@ final class SparkSetup {
         Network.protection(secret, address).forEach(spark::set);
         executors(listen(spark, address), pool)
                 .setMaster(master)
-                .set("spark.cores.max", Integer.toString(pool.maxWorkers()))
+                .set("spark.cores.max", Long.toString((long) pool.maxWorkers() * Placement.PARTS))
                 .setExecutorEnv("SPARK_SCALA_VERSION", "2.13");
         oneGpuEach(spark);
     }
@@ -98,14 +104,13 @@ final class SparkSetup {
         Pods.deleteLeftovers(url, pods);
     }
 
-    /** To Spark an executor has one core, so that it runs one task, which then uses all that the worker has. */
+    /** To Spark an executor has a core for each part of its memory, so that every job that is placed there finds a slot. */
     private static SparkConf executors(SparkConf spark, PoolSettings pool) {
         long silence = (long) (pool.times().silence() * 1000);
-        return spark.set("spark.executor.cores", "1")
+        return spark.set("spark.executor.cores", Integer.toString(Placement.PARTS))
                 .set("spark.executor.memory", (pool.heapBytes() >> 20) + "m")
                 .set("spark.executor.extraJavaOptions", EXECUTOR_FLAGS + " " + String.join(" ", Limit.flags()))
                 .set("spark.scheduler.minRegisteredResourcesRatio", "0")
-                .set("spark.locality.wait", "0")
                 .set("spark.executor.heartbeatInterval", silence / 6 + "ms")
                 .set("spark.network.timeoutInterval", silence / 6 + "ms")
                 .set("spark.storage.blockManagerHeartbeatTimeoutMs", silence + "ms")
@@ -113,7 +118,7 @@ final class SparkSetup {
     }
 
     private static SparkConf oneGpuEach(SparkConf spark) {
-        return spark.set("spark.executor.resource.gpu.amount", "1").set("spark.task.resource.gpu.amount", "1");
+        return spark.set("spark.executor.resource.gpu.amount", "1").set("spark.task.resource.gpu.amount", Double.toString(1.0 / Placement.PARTS));
     }
 
     private static SparkConf listen(SparkConf spark, String address) {

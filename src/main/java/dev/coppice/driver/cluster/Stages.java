@@ -3,6 +3,8 @@ package dev.coppice.driver.cluster;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.messages.PoolStatus;
+import dev.coppice.messages.Placement;
 import dev.coppice.executor.Cancellation;
 import dev.coppice.executor.ShuffleTask;
 import dev.coppice.executor.Task;
@@ -35,8 +37,8 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 import scala.reflect.ClassTag;
 
-/** Runs the stages of one attempt at a job. Closing it lets the job's workers go. */
-public final class Stages implements AutoCloseable {
+/** Runs the stages of one attempt at a job, on the workers that the service has reserved for it. */
+public final class Stages {
     private static final ClassTag<String> TEXT = ClassTag.apply(String.class);
     private static final Duration POLL = Duration.ofMillis(50);
 
@@ -47,17 +49,18 @@ public final class Stages implements AutoCloseable {
 
     private final Cluster cluster;
     private final int attempt;
+    private final Placement placement;
     private final Cancellation cancellation;
     private final Consumer<JobEvent> progress;
-    private boolean holding;
 
     /** Workers that share a process each get one part in so many, even in a stage that uses fewer. */
     private int acquired;
 
     /** {@code attempt} is counted from 1. */
-    public Stages(Cluster cluster, int attempt, Cancellation cancellation, Consumer<JobEvent> progress) {
+    public Stages(Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
         this.cluster = cluster;
         this.attempt = attempt;
+        this.placement = placement;
         this.cancellation = cancellation;
         this.progress = progress;
     }
@@ -70,57 +73,31 @@ public final class Stages implements AutoCloseable {
         LockSupport.parkNanos(POLL.toNanos());
     }
 
-    /** Gets the workers that a job asked for, and settles its device. Call it once, before the first stage. */
+    /** Takes up to so many of the job's workers, and settles its device. Call it once, before the first stage. */
     public WorkerAllocation acquire(Device device, int wanted) {
-        PoolSettings settings = cluster.settings().pool();
-        cluster.topology().check(device, wanted, settings);
-        Workers workers = cluster.workers();
-        workers.hold(wanted);
-        holding = true;
-        long start = System.nanoTime();
-        long falseStarts = workers.falseStarts();
-        int present = workers.slots();
-        if (present < wanted) {
-            report(JobEvent.phase("waiting for workers", 0));
+        cluster.topology().check(device, wanted, cluster.settings().pool());
+        List<PoolStatus.Worker> own = cluster.workers().ready().stream()
+                .filter(worker -> placement.workers().contains(worker.id()))
+                .toList();
+        if (own.size() < readyWorkers()) {
+            throw lost("it has left the pool");
         }
-        while (present < wanted
-                && (System.nanoTime() - start) / 1e9 < settings.times().waitForWorkers()) {
-            cancellation.throwIfCancelled();
-            if (workers.falseStarts() > falseStarts + 2L * wanted) {
-                throw new CoppiceException(
-                        ErrorCode.DEVICE_UNAVAILABLE,
-                        "Workers keep dying as they start. Their logs say why, and 'coppice doctor' checks a machine.");
-            }
-            pause();
-            present = workers.slots();
-        }
-        // The rows do not depend on the workers, so a job that has lost one for good can end on the rest.
-        if (present == 0 || (present < wanted && attempt == 1)) {
-            throw tooFew(wanted, present, settings);
-        }
-        acquired = Math.min(wanted, present);
-        return WorkerAllocation.of(device, wanted, acquired, workers.ready());
+        acquired = local() ? wanted : Math.min(wanted, own.size());
+        return WorkerAllocation.of(device, wanted, acquired, own);
     }
 
-    private CoppiceException tooFew(int wanted, int present, PoolSettings settings) {
-        if (present == 0) {
-            // A master that was restarted no longer knows this driver.
-            cluster.markUnhealthy();
-        }
-        return new CoppiceException(
-                ErrorCode.TIMED_OUT,
-                "The job needs %d worker(s), and after %.0f s the pool has %d. Start more, ask for fewer, or raise COPPICE_CLUSTER_WAIT_TIMEOUT."
-                        .formatted(wanted, settings.times().waitForWorkers(), present));
-    }
-
-    /** How many worker processes could take a task now. */
+    /** How many worker processes are reserved for the job. */
     public int readyWorkers() {
-        return cluster.workers().ready().size();
+        return placement.shares().size();
     }
 
-    /** These stages, on the same workers, with no progress reported. It need not be closed. */
+    private boolean local() {
+        return cluster.topology().kind() == Topology.Kind.LOCAL;
+    }
+
+    /** These stages, on the same workers, with no progress reported. */
     public Stages quiet() {
-        Stages quiet = new Stages(cluster, attempt, cancellation, _ -> {});
+        Stages quiet = new Stages(cluster, attempt, placement, cancellation, _ -> {});
         quiet.acquired = acquired;
         return quiet;
     }
@@ -152,7 +129,7 @@ public final class Stages implements AutoCloseable {
         return collect(
                 task.outputType(),
                 (spark, description) -> new JavaRDD<>(
-                        spark.parallelize(inputs.stream().map(Json::write).toList(), inputs.size())
+                        description.spread(spark, inputs)
                                 .rdd()
                                 .barrier()
                                 .mapPartitions(new TaskBody<>(task, description), false, TEXT),
@@ -217,9 +194,9 @@ public final class Stages implements AutoCloseable {
     }
 
     private TaskDescription describeTasks(long stage, int workers) {
-        int sharers = cluster.topology().kind() == Topology.Kind.LOCAL ? workers : 1;
+        int sharers = local() ? workers : 1;
         return new TaskDescription(Json.write(
-                new TaskDescription.Terms(stage, cluster.settings().storage(), sharers, attempt, cluster.marker())));
+                new TaskDescription.Terms(stage, cluster.settings().storage(), placement, sharers, attempt, cluster.marker())));
     }
 
     /** Waits for the outputs, or for a failure, which the watch then has. */
@@ -228,8 +205,8 @@ public final class Stages implements AutoCloseable {
             try {
                 return outputs.get(POLL.toMillis(), TimeUnit.MILLISECONDS);
             } catch (TimeoutException e) {
-                // Spark would wait for ever to start a barrier stage that has lost a slot.
-                if (cluster.workers().slots() < workers) {
+                // Spark would wait for ever to start a barrier stage that has lost an executor.
+                if (!placement.workers().stream().limit(workers).allMatch(cluster.workers()::has)) {
                     monitor.fail(lost("it has left the pool"));
                 }
             } catch (ExecutionException e) {
@@ -252,28 +229,23 @@ public final class Stages implements AutoCloseable {
                 : new CoppiceException(ErrorCode.WORKER_LOST, "A worker was lost: " + reason);
     }
 
+    /** Waits for the tasks to leave, and ends the processes of those that stay. Other jobs there would have to start again. */
     private void clear(StageMonitor monitor) {
         Workers workers = cluster.workers();
-        long deadline =
-                System.nanoTime() + (cluster.topology().kind() == Topology.Kind.LOCAL ? LOCAL_GRACE : GRACE).toNanos();
+        long start = System.nanoTime();
         while (true) {
             Set<String> busy =
                     monitor.busyWorkers().stream().filter(workers::has).collect(Collectors.toSet());
             if (busy.isEmpty()) {
                 return;
             }
-            if (System.nanoTime() > deadline) {
+            boolean shared = busy.stream().anyMatch(worker -> workers.jobsOn(worker) > 1);
+            Duration grace = shared ? Placement.SHARED_GRACE : local() ? LOCAL_GRACE : GRACE;
+            if (System.nanoTime() - start > grace.toNanos()) {
                 workers.replace(busy);
                 return;
             }
             pause();
-        }
-    }
-
-    @Override
-    public void close() {
-        if (holding) {
-            cluster.workers().release();
         }
     }
 }

@@ -14,16 +14,16 @@ import java.util.List;
  */
 public record WorkerAllocation(Device device, int workers, List<String> warnings) {
 
-    /** Settles a job's device on the workers that are ready. Spark may choose any of them. */
-    static WorkerAllocation of(Device asked, int wanted, int workers, List<PoolStatus.Worker> ready) {
+    /** Settles a job's device on the workers that are reserved for it. */
+    static WorkerAllocation of(Device asked, int wanted, int workers, List<PoolStatus.Worker> reserved) {
         List<String> warnings = new ArrayList<>();
         if (workers < wanted) {
             warnings.add("The job lost a worker that did not come back, and went on with %d of %d."
                     .formatted(workers, wanted));
         }
         List<PoolStatus.Worker> without =
-                ready.stream().filter(worker -> worker.gpuProblem() != null).toList();
-        if (asked == Device.CPU || (without.isEmpty() && workers <= ready.size())) {
+                reserved.stream().filter(worker -> worker.gpuProblem() != null).toList();
+        if (asked == Device.CPU || (without.isEmpty() && workers <= reserved.size())) {
             return new WorkerAllocation(asked == Device.CPU ? Device.CPU : Device.CUDA, workers, warnings);
         }
         String reason = without.isEmpty()
@@ -33,7 +33,7 @@ public record WorkerAllocation(Device device, int workers, List<String> warnings
         if (asked == Device.CUDA) {
             throw Failures.noGpu(reason);
         }
-        if (without.size() < ready.size()) {
+        if (without.size() < reserved.size()) {
             warnings.add("The job ran on the CPU: " + reason);
         }
         return new WorkerAllocation(Device.CPU, workers, warnings);

@@ -1,5 +1,6 @@
 package dev.coppice.driver.cluster;
 
+import java.util.Map;
 import dev.coppice.messages.PoolStatus;
 import java.util.List;
 import java.util.Set;
@@ -8,9 +9,6 @@ import java.util.Set;
 public interface Workers {
     /** The processes that can take a task now. */
     List<PoolStatus.Worker> ready();
-
-    /** How many tasks those can run at once. */
-    int slots();
 
     boolean has(String id);
 
@@ -22,10 +20,15 @@ public interface Workers {
     /** Sets the size that the pool moves toward, which {@link PoolStatus#checkSize} has passed. */
     void resize(int workers);
 
-    /** Grows the pool to at least this, and keeps it from shrinking until {@link #release}. */
-    void hold(int workers);
+    /**
+     * Grows the pool to at least {@code workers}, and keeps it from shrinking until that is 0 again. Each call replaces the last.
+     *
+     * @param jobsByWorker how many jobs each busy worker has. No job starts on one that {@link #ready} leaves out afterwards
+     */
+    void hold(int workers, Map<String, Integer> jobsByWorker);
 
-    void release();
+    /** How many jobs hold this worker. */
+    int jobsOn(String id);
 
     /** Ends processes whose tasks are stuck in native code, which nothing can interrupt, and gets new ones. */
     void replace(Set<String> ids);

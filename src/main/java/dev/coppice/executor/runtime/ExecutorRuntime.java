@@ -2,6 +2,8 @@ package dev.coppice.executor.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.lib.frame.cudf.CudfRuntime;
+import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.executor.TaskContext;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.lib.frame.FrameSettings;
@@ -82,6 +84,9 @@ public record ExecutorRuntime(
         String problem = ExecutorRuntime.class.getResource("/ai/rapids/cudf/Table.class") == null
                 ? "this build has no GPU libraries (COPPICE_FLAVOR=gpu adds them)."
                 : CudfExecutor.whyUnavailable().orElse(null);
+        if (problem == null) {
+            CudfRuntime.limitTo(host.gpuMemoryShare());
+        }
         FrameSettings settings = TaskContext.frameSettings(host);
         Storage unused = new Storage(new StorageSettings(host.scratchDir(), List.of()));
         (problem == null
@@ -114,7 +119,8 @@ public record ExecutorRuntime(
     }
 
     public PoolStatus.Worker describe(String id, String hostName) {
+        Long gpuBudget = gpuProblem == null ? (Long) (long) (Gpu.get().totalBytes() * host.gpuMemoryShare()) : null;
         return new PoolStatus.Worker(
-                id, hostName, ProcessHandle.current().pid(), host.cores(), host.memoryBytes(), gpu, gpuProblem);
+                id, hostName, ProcessHandle.current().pid(), host.cores(), host.memoryBytes(), gpuBudget, gpu, gpuProblem);
     }
 }

@@ -76,14 +76,14 @@ public record Shuffle<I, O>(ShuffleTask<I, O> exchange, int workers) implements 
 
     /** The first half of each worker, with what it sends divided among them. */
     public JavaPairRDD<Integer, Parcel> sending(JavaSparkContext spark, TaskDescription description, List<I> inputs) {
-        return spark.parallelize(inputs.stream().map(Json::write).toList(), workers)
+        return description.spread(spark, inputs)
                 .flatMapToPair(input -> send(input, description.open()))
                 .partitionBy(new HashPartitioner(workers));
     }
 
     /** The second half of each worker, which gives its output as JSON. */
     public JavaRDD<String> receiving(JavaPairRDD<Integer, Parcel> sent, TaskDescription description) {
-        return sent.values().mapPartitions(parcels -> receive(parcels, description.open()));
+        return description.place(sent.values()).mapPartitions(parcels -> receive(parcels, description.open()));
     }
 
     /** A worker that fails says so, and sends nothing. */

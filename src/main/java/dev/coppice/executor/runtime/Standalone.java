@@ -2,6 +2,7 @@ package dev.coppice.executor.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.messages.HostSettings;
@@ -29,7 +30,7 @@ public final class Standalone {
         return Master.startRpcEnvAndEndpoint(host, port, 0, settings)._1();
     }
 
-    /** A worker with a slot for each GPU, or with one slot. It starts its executors from {@code SPARK_HOME}. */
+    /** A worker with an executor for each GPU, or with one. It starts them from {@code SPARK_HOME}. */
     public static RpcEnv worker(String master, String host, @Nullable String secret) {
         int slots = Math.max(1, GpuDiscovery.visible().size());
         SparkConf settings = settings(host, secret)
@@ -44,7 +45,7 @@ public final class Standalone {
                 host,
                 0,
                 0,
-                slots,
+                slots * Placement.PARTS,
                 megabytes,
                 new String[] {master},
                 home.resolve("work").toString(),

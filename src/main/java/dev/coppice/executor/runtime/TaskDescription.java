@@ -1,5 +1,9 @@
 package dev.coppice.executor.runtime;
 
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.JavaRDD;
+import java.util.List;
+import dev.coppice.messages.Placement;
 import dev.coppice.executor.TaskContext;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.storage.Location;
@@ -12,15 +16,26 @@ public record TaskDescription(String json) implements Serializable {
     /**
      * The contents.
      *
-     * @param sharers how many tasks share one process
+     * @param sharers how many of the job's tasks share one process
      * @param marker a file that shows whether the storage root is shared, where that is in doubt
      */
     public record Terms(
             long stage,
             StorageSettings storage,
+            Placement placement,
             int sharers,
             int attempt,
             @Nullable Location marker) {}
+
+    /** A partition for each input, as JSON, on the worker of its rank. */
+    public JavaRDD<String> spread(JavaSparkContext spark, List<?> inputs) {
+        return place(spark.parallelize(inputs.stream().map(Json::write).toList(), inputs.size()));
+    }
+
+    /** Has each partition computed on the worker of its rank. */
+    <T> JavaRDD<T> place(JavaRDD<T> partitions) {
+        return PlacedRdd.on(Json.read(json, Terms.class).placement().workers(), partitions);
+    }
 
     /** Call it once in a task. The driver then hears of the task's end, and of any exception that leaves it. */
     TaskContext open() {

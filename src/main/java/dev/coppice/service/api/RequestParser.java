@@ -3,6 +3,10 @@ package dev.coppice.service.api;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.reflect.RecordComponent;
+import java.util.List;
+import dev.coppice.messages.JobSubmission;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -56,14 +60,30 @@ public final class RequestParser {
             if (!tree.isObject()) {
                 throw invalidRequest("The body must be a JSON object.");
             }
-            Class<?> concrete = type == JobRequest.class
-                    ? JobType.of(tree.path("type").asText()).requestType()
-                    : type;
-            checkFields(tree, concrete, "");
+            if (type == JobSubmission.class) {
+                return type.cast(submission((ObjectNode) tree));
+            }
+            Class<?> concrete = type == JobRequest.class ? requestType(tree) : type;
+            checkFields(tree, concrete, "", List.of());
             return type.cast(MAPPER.treeToValue(tree, concrete));
         } catch (IOException e) {
             throw explain(e);
         }
+    }
+
+    private static JobSubmission submission(ObjectNode body) throws IOException {
+        List<String> shared = Stream.of(JobSubmission.Options.class.getRecordComponents())
+                .map(RecordComponent::getName)
+                .toList();
+        JsonNode options = body.deepCopy().retain(shared);
+        Class<? extends JobRequest> type = requestType(body);
+        checkFields(body.remove(shared), type, "", shared);
+        return new JobSubmission(
+                MAPPER.treeToValue(body, type), MAPPER.treeToValue(options, JobSubmission.Options.class));
+    }
+
+    private static Class<? extends JobRequest> requestType(JsonNode body) {
+        return JobType.of(body.path("type").asText()).requestType();
     }
 
     /** Reads query parameters as the fields of a record. */
@@ -71,7 +91,8 @@ public final class RequestParser {
         return parse(Json.write(fields).getBytes(UTF_8), type);
     }
 
-    private static void checkFields(JsonNode tree, Class<?> type, String prefix) {
+    /** {@code others} are fields that were taken out of the tree, and that a misspelt one may mean too. */
+    private static void checkFields(JsonNode tree, Class<?> type, String prefix, List<String> others) {
         if (!type.isRecord()) {
             return;
         }
@@ -82,15 +103,15 @@ public final class RequestParser {
             JavaType fieldType = known.get(field.getKey());
             if (fieldType == null) {
                 throw invalidRequest("Unknown field '" + prefix + field.getKey() + "'. "
-                        + Suggestions.hint(field.getKey(), known.keySet()));
+                        + Suggestions.hint(field.getKey(), Stream.concat(known.keySet().stream(), others.stream()).toList()));
             }
             String path = prefix + field.getKey() + ".";
             if (fieldType.isMapLikeType()) {
                 field.getValue()
                         .forEachEntry((key, value) ->
-                                checkFields(value, fieldType.getContentType().getRawClass(), path + key + "."));
+                                checkFields(value, fieldType.getContentType().getRawClass(), path + key + ".", List.of()));
             } else {
-                checkFields(field.getValue(), fieldType.getRawClass(), path);
+                checkFields(field.getValue(), fieldType.getRawClass(), path, List.of());
             }
         }
     }

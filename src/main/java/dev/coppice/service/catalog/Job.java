@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param model the version that it pinned, as in {@code fare@3}
  * @param models the versions that it pinned, if its request lists several
  * @param pipeline the version of the saved pipeline that it pinned
+ * @param attempts those that count against its limit
+ * @param starts all its attempts, so that no two have the same number
  */
 public record Job(
         long id,
@@ -21,7 +23,9 @@ public record Job(
         List<String> models,
         @Nullable String pipeline,
         JobState state,
+        JobScheduling scheduling,
         int attempts,
+        int starts,
         boolean cancelAsked,
         double progress,
         @Nullable JobResult result,

@@ -1,5 +1,9 @@
 package dev.coppice.service.catalog;
 
+import static java.util.Objects.requireNonNull;
+import java.util.Objects;
+import java.util.Collection;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -38,41 +42,19 @@ public final class JobCatalog {
         this.database = database;
     }
 
-    /** Queues a job, and pins the version of everything that it reads. */
-    public Job add(
-            JobRequest request,
-            @Nullable String idempotencyKey,
-            List<Dataset> inputs,
-            Optional<ModelVersion> model,
-            List<ModelVersion> models,
-            Optional<PipelineVersion> pipeline) {
-        return database.write(handle -> {
-            model.ifPresent(version -> requireVersion(handle, version));
-            models.forEach(version -> requireVersion(handle, version));
-            List<String> references = models.stream()
-                    .map(version -> version.model() + "@" + version.version())
-                    .toList();
-            Job job = handle.createQuery(
-                            "INSERT INTO jobs (idempotency_key, request, state, created_at, model, model_version, pipeline, models)"
-                                    + " VALUES (?, ?, 'queued', ?, ?, ?, ?, ?) RETURNING *")
-                    .bind(0, idempotencyKey)
-                    .bind(1, Json.write(request))
-                    .bind(2, System.currentTimeMillis())
-                    .bind(3, model.map(ModelVersion::model).orElse(null))
-                    .bindByType(4, model.map(ModelVersion::version).orElse(null), Integer.class)
-                    .bind(5, pipeline.map(PipelineVersion::reference).orElse(null))
-                    .bind(6, models.isEmpty() ? null : Json.write(references))
-                    .map(JobCatalog::job)
-                    .one();
-            for (Dataset input : inputs) {
-                handle.execute(
-                        "INSERT INTO job_inputs (job_id, dataset, snapshot_id) VALUES (?, ?, ?)",
-                        job.id(),
-                        input.name(),
-                        input.snapshotId());
-            }
-            return job;
-        });
+    /** Queues a job, and gives its id. Call it in the transaction that pins what the job reads. */
+    public long add(JobSubmission submission, String caller, @Nullable String idempotencyKey) {
+        return database.write(handle -> handle.createQuery(
+                        "INSERT INTO jobs (idempotency_key, request, state, created_at, caller, priority, after_jobs)"
+                                + " VALUES (?, ?, 'queued', ?, ?, ?, ?) RETURNING id")
+                .bind(0, idempotencyKey)
+                .bind(1, Json.write(submission.request()))
+                .bind(2, System.currentTimeMillis())
+                .bind(3, caller)
+                .bind(4, submission.priority())
+                .bind(5, submission.after().isEmpty() ? null : Json.write(submission.after()))
+                .mapTo(long.class)
+                .one());
     }
 
     public Job get(long id) {
@@ -96,34 +78,56 @@ public final class JobCatalog {
         return Page.of(select("WHERE id < ? ORDER BY id DESC LIMIT ?", before, limit + 1), limit, job -> "" + job.id());
     }
 
-    /** The oldest unfinished job. One that is still marked as running lost its attempt to a crash. */
-    public Optional<Job> next() {
-        return select("WHERE state IN ('queued', 'running') ORDER BY id LIMIT 1").stream()
-                .findFirst();
+    /** The queued and the running jobs, oldest first. */
+    public List<Job> unfinished() {
+        return select("WHERE state IN ('queued', 'running') ORDER BY id");
     }
 
-    /** The job that ended last, of those that had started. */
-    public Optional<Job> lastEnded() {
-        return select("WHERE started_at IS NOT NULL AND finished_at IS NOT NULL ORDER BY finished_at DESC LIMIT 1")
-                .stream()
-                .findFirst();
+    /** The ended jobs that may have left files behind. */
+    public List<Job> needingCleanup() {
+        return select("WHERE needs_cleanup = 1 AND finished_at IS NOT NULL");
+    }
+
+    public void setCleanedUp(long id) {
+        database.change(handle -> handle.execute("UPDATE jobs SET needs_cleanup = 0 WHERE id = ?", id));
     }
 
     /** Begins an attempt, unless the job has ended meanwhile. */
     public Optional<Job> start(long id) {
         return asHolder(handle -> handle.select(
-                        "UPDATE jobs SET state = 'running', attempts = attempts + 1, started_at = coalesce(started_at, ?)"
-                                + " WHERE id = ? AND state IN ('queued', 'running') RETURNING *",
+                        "UPDATE jobs SET state = 'running', attempts = attempts + 1, starts = starts + 1, needs_cleanup = 1,"
+                                + " waiting_for = NULL, started_at = coalesce(started_at, ?)"
+                                + " WHERE id = ? AND state = 'queued' RETURNING *",
                         System.currentTimeMillis(),
                         id)
                 .map(JobCatalog::job)
                 .findOne());
     }
 
-    /** Puts back a job that the service interrupted on purpose, without counting the attempt. */
-    public void requeue(long id) {
+    /** Puts back a job whose attempt has failed. {@code attempts} is how many have counted so far. */
+    public void requeue(long id, int attempts, Isolation isolation, boolean wholeBudget, JobTranscript transcript) {
         asHolder(handle -> handle.execute(
-                "UPDATE jobs SET state = 'queued', attempts = attempts - 1 WHERE id = ? AND state = 'running'", id));
+                                "UPDATE jobs SET state = 'queued', progress = 0, attempts = ?, isolated_on = ?, whole_budget = ?"
+                                        + " WHERE id = ? AND state = 'running'",
+                                attempts,
+                                isolation.name(),
+                                wholeBudget ? 1 : 0,
+                                id)
+                        == 1
+                && save(handle, id, transcript));
+    }
+
+    /** Stores what these jobs wait for, where that has changed. */
+    public void setWaiting(Collection<Job> queued, Map<Long, WaitingFor> reasons) {
+        List<Long> changed = queued.stream()
+                .filter(job -> reasons.containsKey(job.id())
+                        && !Objects.equals(reasons.get(job.id()), job.scheduling().waitingFor()))
+                .map(Job::id)
+                .toList();
+        if (!changed.isEmpty()) {
+            database.change(handle -> changed.forEach(id -> handle.execute(
+                    "UPDATE jobs SET waiting_for = ? WHERE id = ?", Json.write(requireNonNull(reasons.get(id))), id)));
+        }
     }
 
     /** Notes that an unfinished job must not succeed, and gives the job as it then stands. */
@@ -165,21 +169,6 @@ public final class JobCatalog {
                 .one());
     }
 
-    /** A version is found and loaded before the catalog is held, so it may have gone since. */
-    private static void requireVersion(Handle handle, ModelVersion version) {
-        if (handle.select(
-                        "SELECT 1 FROM model_versions WHERE model = ? AND version = ?",
-                        version.model(),
-                        version.version())
-                .mapTo(int.class)
-                .findOne()
-                .isEmpty()) {
-            throw new CoppiceException(
-                    ErrorCode.CONFLICT,
-                    "Cannot use %s@%d: it has just been deleted.".formatted(version.model(), version.version()));
-        }
-    }
-
     private <T> T asHolder(Function<Handle, T> change) {
         return database.write(handle -> {
             lease.check(handle);
@@ -218,17 +207,6 @@ public final class JobCatalog {
         });
     }
 
-    /** The snapshots that an unfinished job pinned, by dataset. */
-    public Map<String, Snapshot> inputs(long id) {
-        return database.read(handle -> handle.select(
-                        "SELECT i.dataset, s.document FROM job_inputs i JOIN snapshots s ON s.id = i.snapshot_id"
-                                + " WHERE i.job_id = ?",
-                        id)
-                .map((row, context) ->
-                        Map.entry(row.getString(1), StoredFormat.SNAPSHOT.read(row.getString(2), Snapshot.class)))
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
-    }
-
     public JobTranscript transcript(long id) {
         return database.read(handle -> handle.select("SELECT events, log FROM job_transcripts WHERE job_id = ?", id)
                 .map((row, context) ->
@@ -239,9 +217,17 @@ public final class JobCatalog {
 
     public void delete(long id) {
         database.change(handle -> {
-            if (!get(id).state().ended()) {
+            JobState state = get(id).state();
+            if (!state.ended()) {
                 throw new CoppiceException(
                         ErrorCode.CONFLICT, "Cannot delete job " + id + ": it has not ended. Cancel it first.");
+            }
+            for (Job later : state == JobState.SUCCEEDED ? List.<Job>of() : unfinished()) {
+                if (later.scheduling().after().contains(id)) {
+                    throw new CoppiceException(
+                            ErrorCode.CONFLICT,
+                            "Cannot delete job %d yet: job %d comes after it, and is about to fail.".formatted(id, later.id()));
+                }
             }
             handle.execute("DELETE FROM jobs WHERE id = ?", id);
         });
@@ -265,7 +251,9 @@ public final class JobCatalog {
                 models == null ? List.of() : List.of(Json.read(models, String[].class)),
                 row.getString("pipeline"),
                 JobState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
+                scheduling(row),
                 row.getInt("attempts"),
+                row.getInt("starts"),
                 row.getInt("cancel_asked") != 0,
                 row.getDouble("progress"),
                 result == null
@@ -275,6 +263,19 @@ public final class JobCatalog {
                 Instant.ofEpochMilli(row.getLong("created_at")),
                 instant(row, "started_at"),
                 instant(row, "finished_at"));
+    }
+
+    private static JobScheduling scheduling(ResultSet row) throws SQLException {
+        String after = row.getString("after_jobs");
+        String waiting = row.getString("waiting_for");
+        return new JobScheduling(
+                row.getString("caller"),
+                row.getInt("priority"),
+                after == null ? List.of() : List.of(Json.read(after, Long[].class)),
+                row.getInt("awaits_inputs") != 0,
+                Isolation.valueOf(row.getString("isolated_on")),
+                row.getInt("whole_budget") != 0,
+                waiting == null ? null : Json.read(waiting, WaitingFor.class));
     }
 
     private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {

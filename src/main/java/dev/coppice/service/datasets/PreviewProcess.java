@@ -68,7 +68,7 @@ final class PreviewProcess {
             long id = ++previews;
             CompletableFuture.delayedExecutor(IDLE_TIME.toSeconds(), TimeUnit.SECONDS)
                     .execute(() -> stopIfLast(id));
-            String answer = Futures.await(running().send(new DriverRequest.Envelope(id, 1, preview), _ -> {}));
+            String answer = Futures.await(running().send(DriverRequest.Envelope.of(id, preview), _ -> {}));
             return render.apply(Json.read(answer, DriverRequest.TextRows.class));
         } finally {
             turn.unlock();

@@ -1,5 +1,7 @@
 package dev.coppice.service.jobs;
 
+import dev.coppice.service.jobs.scheduling.Retry.DriverFate;
+import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.storage.Location;
@@ -22,15 +24,18 @@ public final class JobAttempt implements AutoCloseable {
     private final long start = System.nanoTime();
     private final List<OrphanFiles.Claim> outputs = new ArrayList<>();
     private final Job job;
+    private final Placement placement;
     private final @Nullable Integer timeoutSeconds;
     private final PinnedInputs pinned;
     private final LiveJob live;
     private final JobCatalog jobs;
     private final DriverSupervisor driver;
     private final OrphanFiles orphans;
+    private DriverFate driverFate = DriverFate.ALIVE;
 
     JobAttempt(
             Job job,
+            Placement placement,
             @Nullable Integer timeoutSeconds,
             PinnedInputs pinned,
             LiveJob live,
@@ -38,6 +43,7 @@ public final class JobAttempt implements AutoCloseable {
             DriverSupervisor driver,
             OrphanFiles orphans) {
         this.job = job;
+        this.placement = placement;
         this.timeoutSeconds = timeoutSeconds;
         this.pinned = pinned;
         this.live = live;
@@ -76,7 +82,7 @@ public final class JobAttempt implements AutoCloseable {
 
     /** Has the driver do the work, within the job's time limit and until the job is cancelled. */
     public <R> R ask(DriverRequest<R> work) {
-        DriverSupervisor.Call<R> call = driver.call(work, job.attempts(), live::record);
+        DriverSupervisor.Call<R> call = driver.callForJob(work, job.attempts(), placement, live::record);
         CompletableFuture<Boolean> expired = new CompletableFuture<>();
         if (timeoutSeconds != null) {
             var _ = expired.completeOnTimeout(
@@ -92,10 +98,18 @@ public final class JobAttempt implements AutoCloseable {
                         "The job ran past its " + timeoutSeconds + " seconds. Raise 'timeoutSeconds'.",
                         e);
             }
+            if (call.lostDriver()) {
+                driverFate = call.replacedDriver() ? DriverFate.REPLACED : DriverFate.DIED;
+            }
             throw e;
         } finally {
             expired.cancel(false);
         }
+    }
+
+    /** What became of the driver, if a request has failed. */
+    DriverFate driverFate() {
+        return driverFate;
     }
 
     /** Ends the job. Call it in the transaction that registers what the job made, which a cancellation then undoes. */

@@ -45,11 +45,12 @@ final class JobCleanup {
         } catch (CoppiceException e) {
             LOG.warnf("Job %d may have left files in its output folder. %s", job.id(), e.getMessage());
         }
+        jobs.setCleanedUp(job.id());
     }
 
     /** Does what a crash between a job's end and its cleanup left undone. */
     void recover() {
-        jobs.lastEnded().ifPresent(this::after);
+        jobs.needingCleanup().forEach(this::after);
         try {
             storage.list(Location.stored("checkpoints")).stream()
                     .map(file -> CHECKPOINT.matcher(file.location().path()))

@@ -2,6 +2,9 @@ package dev.coppice.service.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Set;
+import dev.coppice.service.jobs.scheduling.CatalogName;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -40,60 +43,51 @@ import org.jspecify.annotations.Nullable;
 public final class JobQueue {
     private final Database database;
     private final JobCatalog jobs;
-    private final DatasetCatalog datasets;
     private final DriverSupervisor driver;
-    private final JobHandlers handlers;
-    private final ModelDirectory models;
-
+    private final JobNames names;
+    private final JobPinning pinning;
     private final LiveJobs live;
-    private final PipelineCatalog pipelines;
     private final JobCleanup cleanup;
-    private final Semaphore arrivals = new Semaphore(0);
+    private final Semaphore changes = new Semaphore(0);
 
     JobQueue(
             Database database,
             JobCatalog jobs,
-            DatasetCatalog datasets,
             DriverSupervisor driver,
-            JobHandlers handlers,
-            ModelDirectory models,
+            JobNames names,
+            JobPinning pinning,
             LiveJobs live,
-            PipelineCatalog pipelines,
             JobCleanup cleanup) {
-        this.pipelines = pipelines;
-        this.cleanup = cleanup;
-        this.live = live;
-        this.models = models;
-        this.handlers = handlers;
         this.database = database;
         this.jobs = jobs;
-        this.datasets = datasets;
         this.driver = driver;
+        this.names = names;
+        this.pinning = pinning;
+        this.live = live;
+        this.cleanup = cleanup;
     }
 
-    /** Checks a request and queues it. A key that was used before gives the job that it made then. */
-    public Job submit(JobRequest request, @Nullable String idempotencyKey) {
-        checkWorkers(request);
-        // A model is read before the catalog is held.
-        Optional<StoredModel> model =
-                named(() -> handlers.of(request).model(request).map(models::readAfresh));
-        List<StoredModel> listed = handlers.of(request).models(request).stream()
-                .map(this::readListed)
-                .toList();
-        Job job = database.atomically(() -> Optional.ofNullable(idempotencyKey)
-                .flatMap(jobs::findByKey)
-                .map(earlier -> repeated(earlier, request))
-                .orElseGet(() -> add(request, idempotencyKey, model, listed)));
+    /**
+     * Checks a request and queues it. A key that was used before gives the job that it made then.
+     *
+     * @param caller any name; jobs with the same one count against one share of the pool
+     */
+    public Job submit(JobSubmission submission, String caller, @Nullable String idempotencyKey) {
+        Job job = repeated(submission, idempotencyKey).orElseGet(() -> {
+            JobRequest request = submission.request();
+            checkWorkers(request);
+            names.checkPredecessors(submission.after());
+            Set<CatalogName> awaited = names.awaitedFrom(submission.after());
+            JobPinning.Models models = pinning.readModels(request, awaited);
+            return database.atomically(() -> repeated(submission, idempotencyKey).orElseGet(() -> {
+                checkRoom();
+                names.checkPredecessors(submission.after());
+                return jobs.get(pinning.pinAtSubmission(
+                        request, models, awaited, () -> jobs.add(submission, caller, idempotencyKey)));
+            }));
+        });
         wake();
         return job;
-    }
-
-    private StoredModel readListed(String reference) {
-        try {
-            return named(() -> models.readAfresh(reference));
-        } catch (CoppiceException e) {
-            throw new CoppiceException(e.code(), "Cannot use '" + reference + "' in 'models'. " + e.getMessage(), e);
-        }
     }
 
     private void checkWorkers(JobRequest request) {
@@ -103,61 +97,40 @@ public final class JobQueue {
         }
     }
 
-    private Job add(
-            JobRequest request,
-            @Nullable String idempotencyKey,
-            Optional<StoredModel> model,
-            List<StoredModel> listed) {
+    private void checkRoom() {
         if (jobs.count(JobState.QUEUED, JobState.RUNNING) >= Limit.QUEUED_JOBS.value()) {
             throw new CoppiceException(
                     ErrorCode.OVERLOADED,
                     "The queue holds the " + Limit.QUEUED_JOBS.value() + " jobs that " + Limit.QUEUED_JOBS.variable()
                             + " allows.");
         }
-        List<Dataset> inputs = handlers.of(request).inputs(request, model).stream()
-                .map(name -> named(() -> datasets.get(name)))
-                .toList();
-        Map<String, Snapshot> snapshots = inputs.stream().collect(Collectors.toMap(Dataset::name, Dataset::snapshot));
-        handlers.of(request).check(request, new PinnedInputs(snapshots, model, listed));
-        return jobs.add(
-                request,
-                idempotencyKey,
-                inputs,
-                model.map(StoredModel::version),
-                listed.stream().map(StoredModel::version).toList(),
-                Optional.ofNullable(request.appliedPipeline()).map(pipelines::get));
     }
 
-    private static <T> T named(Supplier<T> lookup) {
-        try {
-            return lookup.get();
-        } catch (CoppiceException e) {
-            // The route exists; it is the request that is wrong.
-            throw e.code() == ErrorCode.NOT_FOUND
-                    ? new CoppiceException(ErrorCode.INVALID_REQUEST, e.getMessage(), e)
-                    : e;
-        }
-    }
-
-    private static Job repeated(Job earlier, JobRequest request) {
-        if (!JobType.parse(earlier.request()).equals(request)) {
-            throw new CoppiceException(
-                    ErrorCode.CONFLICT,
-                    "This Idempotency-Key made job " + earlier.id() + " from a different request. Use a new key.");
-        }
-        return earlier;
+    private Optional<Job> repeated(JobSubmission submission, @Nullable String idempotencyKey) {
+        Optional<Job> found = Optional.ofNullable(idempotencyKey).flatMap(jobs::findByKey);
+        found.ifPresent(earlier -> {
+            if (!JobType.parse(earlier.request()).equals(submission.request())
+                    || earlier.scheduling().priority() != submission.priority()
+                    || !earlier.scheduling().after().equals(submission.after())) {
+                throw new CoppiceException(
+                        ErrorCode.CONFLICT,
+                        "This Idempotency-Key made job " + earlier.id() + " from a different request. Use a new key.");
+            }
+        });
+        return found;
     }
 
     /** Ends a queued job at once, and asks a running one to stop. An ended job stays as it is. */
     public void cancel(long id) {
         Job job = database.atomically(() -> {
             if (jobs.askToCancel(id).state() == JobState.QUEUED) {
-                jobs.cancel(id, JobTranscript.EMPTY);
+                jobs.cancel(id, jobs.transcript(id));
             }
             return jobs.get(id);
         });
         if (job.state() == JobState.CANCELLED) {
             live.ended(id);
+            wake();
             cleanup.after(job);
         } else {
             live.watch(id).ifPresent(running -> running.cancelAsked().complete(null));
@@ -208,13 +181,17 @@ public final class JobQueue {
         });
     }
 
-    /** Waits for a submission, or for {@link #wake}. */
-    void awaitSubmission() {
-        arrivals.acquireUninterruptibly();
-        arrivals.drainPermits();
+    /** Waits for a submission or for {@link #wake}, up to {@code limit}. */
+    void awaitChange(Duration limit) {
+        try {
+            var _ = changes.tryAcquire(limit.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw CoppiceException.from(e);
+        }
+        changes.drainPermits();
     }
 
     void wake() {
-        arrivals.release();
+        changes.release();
     }
 }

@@ -1,194 +1,221 @@
 package dev.coppice.service.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.error.Problem;
-import dev.coppice.messages.JobEvent;
-import dev.coppice.messages.JobRequest;
-import dev.coppice.messages.JobType;
+import dev.coppice.messages.DriverRequest;
+import dev.coppice.messages.Placement;
+import dev.coppice.messages.PoolStatus;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
+import dev.coppice.service.catalog.JobState;
 import dev.coppice.service.catalog.Lease;
-import dev.coppice.service.catalog.OrphanFiles;
-import dev.coppice.service.serving.ModelDirectory;
+import dev.coppice.service.catalog.WaitingFor;
+import dev.coppice.service.jobs.scheduling.Candidate;
+import dev.coppice.service.jobs.scheduling.Company;
+import dev.coppice.service.jobs.scheduling.Scheduler;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import dev.coppice.service.supervisor.JobSettings;
 import jakarta.inject.Singleton;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
-/** Runs queued jobs, one at a time and oldest first, and starts again those that a crash cut short. */
+/** Looks over the queue whenever something has changed, and gives a thread to each job that the scheduler starts. */
 @Singleton
 final class JobRunner {
     private static final Logger LOG = Logger.getLogger(JobRunner.class);
     private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
+    private static final Duration STOP_TIME = Duration.ofSeconds(10);
+
+    /** How often the pool is looked at while jobs wait for room, since a worker that joins wakes nobody. */
+    private static final Duration POLL = Duration.ofMillis(500);
 
     private final JobQueue queue;
-    private final LiveJobs liveJobs;
     private final JobCatalog jobs;
-    private final ModelDirectory models;
-    private final DriverSupervisor driver;
-    private final JobHandlers handlers;
-    private final OrphanFiles orphans;
-    private final Lease lease;
-    private final JobMeters meters;
+    private final ReadyJobs readyJobs;
+    private final JobExecution execution;
     private final JobCleanup cleanup;
-    private final JobSettings settings;
+    private final DriverSupervisor driver;
+    private final Lease lease;
+    private final Scheduler scheduler;
+    private final WorkerWaits waits;
+    private final Map<Long, Thread> running = new ConcurrentHashMap<>();
+
+    /** Their room is released between two looks, so that no job is placed by a view of the pool from before their end. */
+    private final Queue<Long> finished = new ConcurrentLinkedQueue<>();
+
+    private final long born = System.nanoTime();
     private final Thread thread =
             Thread.ofPlatform().name("job-runner").daemon().unstarted(this::loop);
-    private volatile boolean stopping;
+    private DriverRequest.HoldWorkers lastHold = new DriverRequest.HoldWorkers(0, Map.of());
 
     JobRunner(
             JobQueue queue,
-            LiveJobs liveJobs,
             JobCatalog jobs,
-            ModelDirectory models,
-            DriverSupervisor driver,
-            JobHandlers handlers,
-            OrphanFiles orphans,
-            Lease lease,
-            JobMeters meters,
+            ReadyJobs readyJobs,
+            JobExecution execution,
             JobCleanup cleanup,
+            LiveJobs liveJobs,
+            DriverSupervisor driver,
+            Lease lease,
             JobSettings settings) {
         this.queue = queue;
-        this.liveJobs = liveJobs;
         this.jobs = jobs;
-        this.models = models;
-        this.driver = driver;
-        this.handlers = handlers;
-        this.orphans = orphans;
-        this.lease = lease;
-        this.meters = meters;
+        this.readyJobs = readyJobs;
+        this.execution = execution;
         this.cleanup = cleanup;
-        this.settings = settings;
+        this.driver = driver;
+        this.lease = lease;
+        scheduler = new Scheduler(settings.jobsPerWorker());
+        waits = new WorkerWaits(driver, queue::wake);
+        driver.sendLogTo(liveJobs::logOfTheDriver);
     }
 
     void start() {
         thread.start();
     }
 
+    /** The running jobs go back into the queue. */
     void stop() throws InterruptedException {
-        stopping = true;
         driver.stop();
         queue.wake();
-        if (thread.isAlive()) {
-            thread.join(Duration.ofSeconds(10));
+        long deadline = System.nanoTime() + STOP_TIME.toNanos();
+        for (Thread each :
+                Stream.concat(Stream.of(thread), running.values().stream()).toList()) {
+            if (each.isAlive()) {
+                each.join(Duration.ofNanos(deadline - System.nanoTime()));
+            }
         }
     }
 
     private void loop() {
         boolean held = false;
-        while (!stopping) {
+        while (!driver.stopped()) {
             try {
                 boolean holds = lease.held();
                 if (holds && !held) {
                     cleanup.recover();
                 }
                 held = holds;
-                Optional<Job> next = holds ? jobs.next() : Optional.empty();
-                next.ifPresentOrElse(this::run, queue::awaitSubmission);
+                queue.awaitChange(holds && look() ? POLL : Duration.ofDays(1));
             } catch (RuntimeException e) {
                 CoppiceException known = CoppiceException.from(e);
-                LOG.warn(
-                        "Cannot run the next job. " + known.getMessage(),
-                        known.code() == ErrorCode.INTERNAL ? e : null);
-                LockSupport.parkNanos(PAUSE_AFTER_FAULT.toNanos());
+                if (!driver.stopped()) {
+                    LOG.warn("Cannot start jobs. " + known.getMessage(), known.code() == ErrorCode.INTERNAL ? e : null);
+                    LockSupport.parkNanos(PAUSE_AFTER_FAULT.toNanos());
+                }
             }
         }
     }
 
-    private void run(Job waiting) {
-        long id = waiting.id();
-        Optional<LiveJob> watched = liveJobs.watch(id);
-        if (watched.isEmpty()) {
-            return;
+    /** Starts what can start, and says whether a job is left that waits for the pool. */
+    private boolean look() {
+        for (Long id; (id = finished.poll()) != null; ) {
+            running.remove(id);
+            scheduler.release(id, seconds());
         }
-        LiveJob live = watched.get();
-        driver.start(true);
-        live.catchUp(jobs.transcript(id));
-        liveJobs.running(id);
-        driver.sendLogTo(live::log);
-        try {
-            if (waiting.cancelAsked()) {
-                jobs.cancel(id, live.transcript());
-            } else if (waiting.attempts() >= settings.maxAttempts()) {
-                String detail = "The service stopped during each of the job's " + waiting.attempts() + " attempts.";
-                jobs.fail(id, Problem.of(ErrorCode.DRIVER_LOST, detail), live.transcript());
-            } else if (jobs.start(id).map(job -> attempt(job, live)).orElse(Outcome.ENDED) == Outcome.AGAIN) {
-                return;
-            }
-            tidyAfter(waiting);
-        } finally {
-            driver.sendLogTo(line -> {});
-            liveJobs.running(0);
-        }
+        List<Job> unfinished = recovered(jobs.unfinished());
+        Map<Long, Job> queued = new HashMap<>();
+        unfinished.stream().filter(job -> !running.containsKey(job.id())).forEach(job -> queued.put(job.id(), job));
+        ReadyJobs.Found found = readyJobs.find(unfinished, running.keySet());
+        List<Candidate> ready = waits.settle(found.ready(), (id, failure) -> {
+            execution.refuse(requireNonNull(queued.remove(id)), failure);
+            queue.wake();
+        });
+        jobs.setWaiting(queued.values(), found.waiting());
+        Map<Long, WaitingFor> waiting = place(ready);
+        queued.keySet().removeAll(running.keySet());
+        waits.update(ready.stream().filter(job -> lacksWorkers(waiting.get(job.job()))).toList(), queued);
+        jobs.setWaiting(queued.values(), waiting);
+        return ready.stream().anyMatch(job -> queued.containsKey(job.job()));
     }
 
-    private void tidyAfter(Job job) {
+    /** Starts the jobs that have room, and gives what the others wait for. */
+    private Map<Long, WaitingFor> place(List<Candidate> ready) {
+        if (ready.isEmpty()) {
+            Map<String, Integer> busy = scheduler.jobsByWorker();
+            if (!lastHold.equals(new DriverRequest.HoldWorkers(busy.size(), busy))) {
+                var _ = hold(busy.size());
+            }
+            return Map.of();
+        }
+        Scheduler.Decision decision = scheduler.schedule(ready, poolFor(ready.getFirst()), seconds());
         try {
-            jobs.find(job.id()).ifPresent(ended -> {
-                meters.ended(ended);
-                cleanup.after(ended);
+            // A pool that is shrinking may have given up a worker since it was described.
+            List<String> kept = hold(decision.workers()).workers().stream()
+                    .map(PoolStatus.Worker::id)
+                    .toList();
+            decision.starts().forEach((id, placement) -> {
+                if (kept.containsAll(placement.workers())) {
+                    launch(id, placement);
+                }
             });
         } finally {
-            liveJobs.ended(job.id());
+            decision.starts().keySet().stream()
+                    .filter(id -> !running.containsKey(id))
+                    .forEach(id -> scheduler.release(id, seconds()));
         }
+        return decision.waiting();
     }
 
-    private enum Outcome {
-        ENDED,
-        AGAIN
+    private static boolean lacksWorkers(@Nullable WaitingFor waiting) {
+        return waiting != null && waiting.reason() == WaitingFor.WaitReason.WORKERS;
     }
 
-    private Outcome attempt(Job job, LiveJob live) {
-        live.record(JobEvent.phase("starting", 0));
-        orphans.sweepJob(job.id());
+    /** A job that is marked as running, and has no thread here, was cut short. */
+    private List<Job> recovered(List<Job> unfinished) {
+        List<Job> cut = unfinished.stream()
+                .filter(job -> job.state() == JobState.RUNNING && !running.containsKey(job.id()))
+                .toList();
+        cut.forEach(job -> execution.recover(job, cut.size() > 1 ? Company.IN_THE_POOL : Company.NONE));
+        return cut.isEmpty() ? unfinished : jobs.unfinished();
+    }
+
+    /** Waits for the driver to be warm. One that cannot start costs the oldest job an attempt. */
+    private PoolStatus poolFor(Candidate oldest) {
+        driver.start(true);
         try {
-            JobRequest request = JobType.parse(job.request());
-            try (JobAttempt attempt =
-                    new JobAttempt(job, request.timeoutSeconds(), pinnedBy(job), live, jobs, driver, orphans)) {
-                handlers.of(request).run(request, attempt);
+            return driver.ask(new DriverRequest.DescribePool());
+        } catch (CoppiceException e) {
+            if (running.isEmpty() && !driver.stopped() && lease.held()) {
+                execution.failToStart(oldest.job(), e);
             }
-            return Outcome.ENDED;
-        } catch (RuntimeException | OutOfMemoryError e) {
-            return failed(job, live, CoppiceException.from(e));
+            throw e;
         }
     }
 
-    private PinnedInputs pinnedBy(Job job) {
-        return new PinnedInputs(
-                jobs.inputs(job.id()),
-                Optional.ofNullable(job.model()).map(models::readAfresh),
-                job.models().stream().map(models::readAfresh).toList());
+    private PoolStatus hold(int workers) {
+        lastHold = new DriverRequest.HoldWorkers(workers, scheduler.jobsByWorker());
+        return driver.ask(lastHold);
     }
 
-    private Outcome failed(Job job, LiveJob live, CoppiceException failure) {
-        live.log(failure.getMessage());
-        Job now = jobs.get(job.id());
-        if (now.state().ended()) {
-            // Tidying up has failed after the commit, or another replica has ended the job.
-            return Outcome.ENDED;
-        }
-        if (now.cancelAsked()) {
-            jobs.cancel(job.id(), live.transcript());
-            return Outcome.ENDED;
-        }
-        if (stopping) {
-            jobs.requeue(job.id());
-            return Outcome.AGAIN;
-        }
-        boolean lost = failure.code() == ErrorCode.DRIVER_LOST
-                || failure.code() == ErrorCode.WORKER_LOST
-                || failure.code() == ErrorCode.UNAVAILABLE;
-        if (lost && job.attempts() < settings.maxAttempts()) {
-            return Outcome.AGAIN;
-        }
-        if (failure.code() == ErrorCode.INTERNAL) {
-            LOG.errorf(failure, "Job %d failed", job.id());
-        }
-        jobs.fail(job.id(), Problem.of(failure), live.transcript());
-        return Outcome.ENDED;
+    private void launch(long id, Placement placement) {
+        Thread job = Thread.ofPlatform().name("job-" + id).daemon().unstarted(() -> {
+            try {
+                execution.run(id, placement, () -> scheduler.company(id));
+            } catch (RuntimeException e) {
+                LOG.warnf("Cannot settle job %d. %s", id, CoppiceException.from(e).getMessage());
+                LockSupport.parkNanos(PAUSE_AFTER_FAULT.toNanos());
+            } finally {
+                finished.add(id);
+                queue.wake();
+            }
+        });
+        running.put(id, job);
+        job.start();
+    }
+
+    private double seconds() {
+        return (System.nanoTime() - born) / 1e9;
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.service.jobs;
 
+import java.util.Set;
 import dev.coppice.service.catalog.JobCatalog;
 import jakarta.inject.Singleton;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.function.BiConsumer;
 final class LiveJobs {
     private final JobCatalog jobs;
     private final Map<Long, LiveJob> live = new ConcurrentHashMap<>();
-    private volatile long runningHere;
+    private final Set<Long> runningHere = ConcurrentHashMap.newKeySet();
 
     LiveJobs(JobCatalog jobs) {
         this.jobs = jobs;
@@ -34,13 +35,23 @@ final class LiveJobs {
         live.forEach(action);
     }
 
-    /** The runner names the job whose events it records, or 0. */
-    void running(long id) {
-        runningHere = id;
+    /** From now on this replica records the job's events. */
+    void started(long id) {
+        runningHere.add(id);
+    }
+
+    void stopped(long id) {
+        runningHere.remove(id);
     }
 
     boolean runsHere(long id) {
-        return id == runningHere;
+        return runningHere.contains(id);
+    }
+
+    /** Native libraries and Spark do not say which job a line is about, so each running job gets it. */
+    void logOfTheDriver(String line) {
+        String marked = runningHere.size() > 1 ? "(of this job or another) " + line : line;
+        runningHere.forEach(id -> ifWatched(id).ifPresent(job -> job.log(marked)));
     }
 
     void ended(long id) {

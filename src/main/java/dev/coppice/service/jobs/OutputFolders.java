@@ -60,7 +60,7 @@ public final class OutputFolders {
             try {
                 Job now = jobs.get(attempt.job().id());
                 // Once another replica has taken the job over, the folder is that attempt's.
-                if (now.attempts() == attempt.job().attempts()) {
+                if (now.starts() == attempt.job().starts()) {
                     release(location, now);
                 }
             } catch (CoppiceException e) {

@@ -51,7 +51,7 @@ public final class DriverProcess {
             "sun.nio.cs",
             "sun.util.calendar");
 
-    private record Pending(CompletableFuture<String> answer, Consumer<JobEvent> progress) {}
+    private record Pending(CompletableFuture<String> answer, Consumer<JobEvent> progress, boolean job) {}
 
     private final Process process;
     private final Writer input;
@@ -112,7 +112,7 @@ public final class DriverProcess {
     /** The answer's JSON, or a {@link CoppiceException}. */
     public CompletableFuture<String> send(DriverRequest.Envelope request, Consumer<JobEvent> progress) {
         CompletableFuture<String> answer = new CompletableFuture<>();
-        pending.put(request.id(), new Pending(answer, progress));
+        pending.put(request.id(), new Pending(answer, progress, request.placement() != null));
         write(Json.write(request));
         if (death.isDone()) {
             answer.completeExceptionally(death.resultNow());
@@ -121,7 +121,7 @@ public final class DriverProcess {
     }
 
     void cancel(long id) {
-        write(Json.write(new DriverRequest.Envelope(id, 1, null)));
+        write(Json.write(DriverRequest.Envelope.of(id, null)));
     }
 
     /** Ends it at the service's own wish, whatever it has in hand. */
@@ -132,6 +132,11 @@ public final class DriverProcess {
 
     boolean terminated() {
         return terminated;
+    }
+
+    /** Whether a job was unanswered at its death, and so may have been the cause. */
+    boolean diedWithJobs() {
+        return pending.values().stream().anyMatch(Pending::job);
     }
 
     private void kill() {

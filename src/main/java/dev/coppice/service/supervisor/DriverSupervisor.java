@@ -1,5 +1,8 @@
 package dev.coppice.service.supervisor;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Futures;
@@ -33,25 +36,65 @@ public final class DriverSupervisor {
         private final long id;
         private final CompletableFuture<R> answer;
 
-        private Call(
-                DriverProcess process, long id, int attempt, DriverRequest<R> request, Consumer<JobEvent> progress) {
-            this.process = process;
-            this.id = id;
-            this.answer = process.send(new DriverRequest.Envelope(id, attempt, request), progress)
-                    .thenApply(json -> Json.read(json, request.answerType()));
+        private Call(DriverRequest.Envelope envelope, Class<R> answerType, Consumer<JobEvent> progress) {
+            process = running();
+            id = envelope.id();
+            answer = process.send(envelope, progress).thenApply(json -> Json.read(json, answerType));
         }
 
         public R join() {
             return Futures.await(answer);
         }
 
-        /** Native code cannot be interrupted, so a request that outlasts its grace ends with its process. */
+        public boolean done() {
+            return answer.isDone();
+        }
+
+        public boolean failed() {
+            return answer.isCompletedExceptionally();
+        }
+
+        public void whenDone(Runnable action) {
+            var _ = answer.whenComplete((_, _) -> action.run());
+        }
+
+        /** Whether the driver that had the request is gone. */
+        public boolean lostDriver() {
+            return process.death().isDone();
+        }
+
+        /** Whether the request failed only because the service ended that driver. */
+        public boolean replacedDriver() {
+            return process.terminated()
+                    && failed()
+                    && CoppiceException.from(answer.exceptionNow()).code() == ErrorCode.DRIVER_LOST;
+        }
+
+        /** Tells the driver that nobody wants the answer. */
+        public void abandon() {
+            if (!done()) {
+                process.cancel(id);
+            }
+        }
+
+        /** Native code cannot be interrupted, so a job that outlasts its grace ends with its process. */
         public void cancel() {
-            process.cancel(id);
+            wantedJobs.remove(this);
+            abandon();
+            // A pool gets the time to replace the job's own workers first.
+            terminateAfterGrace(System.nanoTime() + Placement.SHARED_GRACE.plus(settings.cancelGrace()).toNanos());
+        }
+
+        private void terminateAfterGrace(long deadline) {
             CompletableFuture.delayedExecutor(settings.cancelGrace().toMillis(), TimeUnit.MILLISECONDS)
                     .execute(() -> {
-                        if (!answer.isDone()) {
+                        if (done()) {
+                            return;
+                        }
+                        if (wantedJobs.isEmpty() || System.nanoTime() > deadline) {
                             process.terminate();
+                        } else {
+                            terminateAfterGrace(deadline);
                         }
                     });
         }
@@ -66,10 +109,14 @@ public final class DriverSupervisor {
     private final JobSettings settings;
     private final DriverSettings first;
     private final AtomicLong ids = new AtomicLong();
+
+    /** The jobs under way that have not been cancelled. */
+    private final Set<Call<?>> wantedJobs = ConcurrentHashMap.newKeySet();
+
     private volatile Consumer<String> logListener = line -> {};
     private @Nullable DriverProcess process;
     private final boolean serveOnly;
-    private boolean stopped;
+    private volatile boolean stopped;
     private boolean runsJobs;
 
     DriverSupervisor(JobSettings settings, DriverSettings first, DataSettings data) {
@@ -86,22 +133,38 @@ public final class DriverSupervisor {
 
     /**
      * Sends a request that is safe to repeat, and waits for its answer. If the service replaces the driver meanwhile,
-     * as for a cancelled job or a change of the lease, the new one gets the request.
+     * as for a cancelled job or a change of the lease, or if a job may have crashed it, the new one gets the request.
      */
     public <R> R ask(DriverRequest<R> request) {
-        Call<R> call = call(request, 1, event -> {});
+        Call<R> call = call(request);
         try {
             return call.join();
         } catch (CoppiceException e) {
-            if (e.code() != ErrorCode.DRIVER_LOST || !call.process.terminated()) {
+            if (!call.replacedDriver() && !(call.lostDriver() && call.process.diedWithJobs())) {
                 throw e;
             }
-            return call(request, 1, event -> {}).join();
+            return call(request).join();
         }
     }
 
-    public <R> Call<R> call(DriverRequest<R> request, int attempt, Consumer<JobEvent> progress) {
-        return new Call<>(running(), ids.incrementAndGet(), attempt, request, progress);
+    public <R> Call<R> call(DriverRequest<R> request) {
+        return new Call<>(DriverRequest.Envelope.of(ids.incrementAndGet(), request), request.answerType(), _ -> {});
+    }
+
+    /** {@code attempt} is counted from 1. */
+    public <R> Call<R> callForJob(
+            DriverRequest<R> request, int attempt, Placement placement, Consumer<JobEvent> progress) {
+        Call<R> call = new Call<>(
+                new DriverRequest.Envelope(ids.incrementAndGet(), attempt, placement, request),
+                request.answerType(),
+                progress);
+        wantedJobs.add(call);
+        call.whenDone(() -> wantedJobs.remove(call));
+        return call;
+    }
+
+    public boolean stopped() {
+        return stopped;
     }
 
     /** The one listener that gets the driver's log from now on. */

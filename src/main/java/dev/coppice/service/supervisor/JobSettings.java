@@ -19,7 +19,14 @@ public interface JobSettings {
     @WithDefault("3")
     int maxAttempts();
 
-    /** How long a cancelled job may go on before its driver is restarted. */
+    /** How many jobs may share one worker, if its memory has room for them. With 1, each has its workers to itself. */
+    @WithDefault("8")
+    int jobsPerWorker();
+
+    /**
+     * How long a cancelled job may go on before its driver is restarted. While other jobs are running it gets a minute,
+     * since they would have to start again.
+     */
     @WithDefault("5s")
     Duration cancelGrace();
 }

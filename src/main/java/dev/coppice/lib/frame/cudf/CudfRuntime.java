@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.cudf;
 
+import static java.util.Objects.requireNonNullElse;
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.CudaException;
 import ai.rapids.cudf.NativeDepsLoader;
@@ -13,11 +14,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** cuDF's state for the whole process: its libraries and its memory pools, which outlive executors to stay warm. */
-final class CudfRuntime {
+public final class CudfRuntime {
     private static final long ALIGNMENT = 256;
     private static final long INITIAL_POOL_BYTES = 16 << 20;
 
     private static @Nullable DeviceBudget installed;
+    private static @Nullable DeviceBudget ofTheProcess;
     private static int users;
 
     private CudfRuntime() {}
@@ -37,8 +39,17 @@ final class CudfRuntime {
         });
     }
 
-    /** Executors that are open at the same time share the limit of the first. */
-    static synchronized void acquire(DeviceBudget budget) {
+    /**
+     * Sets the part of the GPU that all executors of this process may hold together. cuDF has one allocator for a process,
+     * so each executor keeps within its own share by the sizes of its {@link DeviceBudget}.
+     */
+    public static synchronized void limitTo(double gpuMemoryShare) {
+        ofTheProcess = new DeviceBudget((long) (Gpu.get().totalBytes() * gpuMemoryShare));
+    }
+
+    /** Without {@link #limitTo}, the limit is that of an executor which opens while no other is open. */
+    static synchronized void acquire(DeviceBudget own) {
+        DeviceBudget budget = requireNonNullElse(ofTheProcess, own);
         if (users == 0 && !budget.equals(installed)) {
             if (installed != null) {
                 installed = null;

@@ -44,6 +44,16 @@ final class ApiKeys {
         return found;
     }
 
+    /** Which entry has this key, counted from 1; 0 if none has. */
+    int positionOf(String token) {
+        byte[] given = digest(token);
+        int found = 0;
+        for (int i = 0; i < keys.size(); i++) {
+            found = MessageDigest.isEqual(keys.get(i).digest(), given) ? i + 1 : found;
+        }
+        return found;
+    }
+
     private static byte[] digest(String key) {
         try {
             return MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));

@@ -1,8 +1,9 @@
 package dev.coppice.service.api.jobs;
 
+import dev.coppice.service.api.access.Callers;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
-import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.profile.ProfileRequest;
@@ -64,8 +65,10 @@ public class JobResource {
     private final JobQueue queue;
     private final JobCatalog catalog;
     private final JsonBodies json;
+    private final Callers callers;
 
-    JobResource(JobQueue queue, JobCatalog catalog, JsonBodies json) {
+    JobResource(JobQueue queue, JobCatalog catalog, JsonBodies json, Callers callers) {
+        this.callers = callers;
         this.json = json;
         this.queue = queue;
         this.catalog = catalog;
@@ -113,7 +116,7 @@ public class JobResource {
                     String wait,
             @Context HttpServerRequest http) {
         Duration timeout = timeout(wait);
-        long id = queue.submit(json.read(http, JobRequest.class), key).id();
+        long id = queue.submit(json.read(http, JobSubmission.class), callers.of(http), key).id();
         return after(id, timeout)
                 .map(job -> RestResponse.ResponseBuilder.create(Response.Status.ACCEPTED, job)
                         .header(HttpHeaders.LOCATION, "/api/v1/jobs/" + id)

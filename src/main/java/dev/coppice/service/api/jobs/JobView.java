@@ -1,5 +1,8 @@
 package dev.coppice.service.api.jobs;
 
+import static java.util.Objects.requireNonNullElse;
+import dev.coppice.service.catalog.JobScheduling;
+import dev.coppice.service.catalog.WaitingFor;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.model.StoredRequest;
@@ -26,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * A job as clients see it.
  *
  * @param phase what a running job is doing
+ * @param waitingFor why a queued job has not started
+ * @param after the ids of the jobs that it comes after
  */
 public record JobView(
         String id,
@@ -33,6 +38,9 @@ public record JobView(
         JobState state,
         double progress,
         @Nullable String phase,
+        @Nullable WaitingFor waitingFor,
+        int priority,
+        @Nullable List<String> after,
         int attempts,
         @JsonInclude(JsonInclude.Include.ALWAYS) @Nullable Problem error,
 
@@ -66,13 +74,19 @@ public record JobView(
             @Nullable List<String> models) {}
 
     static JobView of(Job job, Optional<JobEvent> lastEvent) {
-        Optional<JobEvent> now = lastEvent.filter(_ -> !job.state().ended());
+        Optional<JobEvent> now = lastEvent.filter(_ -> job.state() == JobState.RUNNING);
+        JobScheduling scheduling = job.scheduling();
+        WaitingFor waiting = job.state() == JobState.QUEUED ? requireNonNullElse(scheduling.waitingFor(), WaitingFor.SCHEDULER) : null;
+        boolean lacksWorkers = waiting != null && waiting.reason() == WaitingFor.WaitReason.WORKERS;
         return new JobView(
                 Long.toString(job.id()),
                 job.request().type(),
                 job.state(),
                 now.map(JobEvent::progress).orElse(job.progress()),
-                now.map(JobEvent::phase).orElse(null),
+                now.map(JobEvent::phase).orElse(lacksWorkers ? "waiting for workers" : null),
+                waiting,
+                scheduling.priority(),
+                scheduling.after().isEmpty() ? null : scheduling.after().stream().map(String::valueOf).toList(),
                 job.attempts(),
                 job.error(),
                 job.result(),

@@ -1,0 +1,41 @@
+package dev.coppice.service.api.access;
+
+import com.nimbusds.jwt.JWTParser;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import jakarta.inject.Singleton;
+import java.text.ParseException;
+import java.util.List;
+
+/** Tells callers apart, for their shares of the pool. */
+@Singleton
+public final class Callers {
+    private static final String ANYONE = "";
+
+    private final ApiKeys keys;
+    private final boolean takesTokens;
+
+    Callers(AccessSettings settings) {
+        keys = new ApiKeys(settings.apiKeys().orElse(List.of()));
+        takesTokens = settings.oidc().issuer().isPresent();
+    }
+
+    /** Who sent a request that {@link AccessFilter} has let in. The name is stored, so it tells nothing of a key. */
+    public String of(HttpServerRequest request) {
+        String[] header = String.valueOf(request.getHeader(HttpHeaders.AUTHORIZATION)).split(" ", 2);
+        if (header.length < 2) {
+            return ANYONE;
+        }
+        String token = header[1].strip();
+        int key = keys.positionOf(token);
+        return key > 0 ? "key " + key : takesTokens ? subject(token) : ANYONE;
+    }
+
+    private static String subject(String token) {
+        try {
+            return "subject " + JWTParser.parse(token).getJWTClaimsSet().getSubject();
+        } catch (ParseException e) {
+            throw new IllegalStateException("A token that cannot be parsed was let in", e);
+        }
+    }
+}
