@@ -1,8 +1,10 @@
 package dev.coppice.testing;
 
+import static org.awaitility.Awaitility.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.bench.ServiceProcess;
@@ -184,6 +186,16 @@ public final class TestService implements AutoCloseable {
     /** Queues a job, and gives its path. */
     public String submit(String request) {
         return send("POST", "/api/v1/jobs", request).statusCode(202).extract().header("Location");
+    }
+
+    /** Starts a job beside which no other runs, and that ends only when it is cancelled. Gives its path. */
+    public String occupy() {
+        String endless = request(upload(Tables.prices(100)), "`rounds`: 10000000");
+        String job = submit(json("{`type`: `sweep`, `workerCounts`: [1], `train`: " + endless + "}"));
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> body(get(job), 200).path("state").asText().equals("running"));
+        return job;
     }
 
     public JsonNode awaitEnd(String job) {

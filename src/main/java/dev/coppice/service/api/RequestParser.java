@@ -63,9 +63,8 @@ public final class RequestParser {
             if (type == JobSubmission.class) {
                 return type.cast(submission((ObjectNode) tree));
             }
-            Class<?> concrete = type == JobRequest.class ? requestType(tree) : type;
-            checkFields(tree, concrete, "", List.of());
-            return type.cast(MAPPER.treeToValue(tree, concrete));
+            checkFields(tree, type, "", List.of());
+            return MAPPER.treeToValue(tree, type);
         } catch (IOException e) {
             throw explain(e);
         }
@@ -76,14 +75,10 @@ public final class RequestParser {
                 .map(RecordComponent::getName)
                 .toList();
         JsonNode options = body.deepCopy().retain(shared);
-        Class<? extends JobRequest> type = requestType(body);
+        Class<? extends JobRequest> type = JobType.of(body.path("type").asText()).requestType();
         checkFields(body.remove(shared), type, "", shared);
         return new JobSubmission(
                 MAPPER.treeToValue(body, type), MAPPER.treeToValue(options, JobSubmission.Options.class));
-    }
-
-    private static Class<? extends JobRequest> requestType(JsonNode body) {
-        return JobType.of(body.path("type").asText()).requestType();
     }
 
     /** Reads query parameters as the fields of a record. */

@@ -29,7 +29,7 @@ export const wholePercent = (progress) => `${Math.floor(100 * progress)}%`;
  * @param {(job: Api.Job) => void} onEnd
  * @param {(events: Api.JobEvent[]) => void} [onEvents] after a break it hears them all again
  */
-export function untilEnd({ id, phase, progress }, signal, onEnd, onEvents) {
+export function untilEnd({ id, phase, waitingFor, progress }, signal, onEnd, onEvents) {
   const bar = h("progress", { ariaLabel: "Progress" });
   const doing = h("strong", { role: "status" });
   const share = div("num");
@@ -65,7 +65,7 @@ export function untilEnd({ id, phase, progress }, signal, onEnd, onEvents) {
     }
   }
 
-  show({ phase: phase ?? "waiting in the queue", progress });
+  show({ phase: phase ?? `queued. ${waitingFor?.detail ?? ""}`, progress });
   follow();
   return div("card progress", div("readout", doing, share), bar, trouble);
 }

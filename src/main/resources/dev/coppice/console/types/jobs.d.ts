@@ -20,6 +20,7 @@ declare namespace Api {
     state: "queued" | "running" | "succeeded" | "failed" | "cancelled";
     progress: number;
     phase?: string;
+    waitingFor?: { detail: string };
     attempts: number;
     error: Problem | null;
     result: Result | null;

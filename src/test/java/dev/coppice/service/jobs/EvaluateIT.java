@@ -262,7 +262,7 @@ class EvaluateIT {
         String model = SERVICE.importModel(Tables.stump(10));
         SERVICE.importVersion(model, Tables.stump(11)).statusCode(201);
         String dataset = SERVICE.upload("a,b,truth\n5,0,10\n5.0000000001,0,11\n");
-        String ahead = SERVICE.submit(request(PRICES, "`rounds`: 10000000"));
+        String ahead = SERVICE.occupy();
         String job;
         try {
             job = SERVICE.submit(

@@ -45,13 +45,15 @@ class InterruptionIT {
     }
 
     @Test
-    void aKilledDriverCostsNoPredictionAndTheNextJobRuns() {
+    void aJobThatKeepsKillingTheDriverCostsNoPredictionAndNoOtherJobAnything() {
         String model =
                 service.train(request(dataset, "`rounds`: 5")).path("model").asText();
         String row = "{`x`: 4, `colour`: `blue`, `shop`: 1}";
         JsonNode expected = service.predict(model, row);
+        String options = "`rounds`: 300, `params`: {`max_depth`: 2}";
+        JsonNode undisturbed = service.train(request(dataset, options));
         String victim = service.submit(request(dataset, ENDLESS + ", `model`: `never`"));
-        String next = service.submit(request(dataset, "`rounds`: 2"));
+        awaitTraining(victim, 1);
 
         AtomicBoolean done = new AtomicBoolean();
         CompletableFuture<Integer> predictions = CompletableFuture.supplyAsync(() -> {
@@ -62,12 +64,23 @@ class InterruptionIT {
             return count;
         });
         try {
+            String beside = service.submit(request(dataset, options));
+            awaitTraining(beside, 1);
+            driver().destroyForcibly();
+            // Either may have been the cause, so neither is charged, and they run apart.
+            await().atMost(TIMEOUT)
+                    .until(() -> body(service.get(beside), 200)
+                            .at("/waitingFor/detail")
+                            .asText()
+                            .contains("its workers to itself"));
             for (int attempt = 1; attempt <= 2; attempt++) {
                 awaitTraining(victim, attempt);
                 driver().destroyForcibly();
             }
             assertThat(service.awaitEnd(victim).at("/error/code").asText()).isEqualTo("driver_lost");
-            assertThat(service.awaitEnd(next).path("state").asText()).isEqualTo("succeeded");
+            JsonNode survived = service.awaitEnd(beside);
+            assertThat(survived.at("/result/metrics")).as(survived.toString()).isEqualTo(undisturbed.path("metrics"));
+            assertThat(survived.path("attempts").asInt()).isEqualTo(1);
         } finally {
             done.set(true);
         }
@@ -77,9 +90,10 @@ class InterruptionIT {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
-    void cancellingStopsAJobAndKeepsTheDriver(int workers) {
-        String running = service.submit(request(dataset, ENDLESS + ", `workers`: " + workers));
-        String queued = service.submit(request(dataset, ENDLESS));
+    void cancellingStopsOneJobAndKeepsTheDriver(int workers) {
+        String running = service.submit(request(dataset, ENDLESS + ", `model`: `both`, `workers`: " + workers));
+        String queued = service.submit(request(dataset, ENDLESS + ", `model`: `both`"));
+        String beside = service.submit(request(dataset, ENDLESS));
         awaitTraining(running, 1);
         ProcessHandle driver = driver();
         assertThat(body(service.get(running + "?wait=1"), 200).path("state").asText())
@@ -90,6 +104,8 @@ class InterruptionIT {
 
         assertThat(cancel(queued).path("attempts").asInt()).isZero();
         cancel(running);
+        awaitTraining(beside, 1);
+        cancel(beside);
         service.train(request(dataset, "`rounds`: 1, `workers`: " + workers));
         assertThat(driver()).isEqualTo(driver);
     }
@@ -130,9 +146,9 @@ class InterruptionIT {
 
     @Test
     void queuedJobsAndTheirSnapshotsOutliveTheService() {
-        String interrupted = service.submit(request(dataset, ENDLESS));
+        String interrupted = service.submit(request(dataset, ENDLESS + ", `model`: `later`"));
         String replaced = service.upload(Tables.prices(300));
-        String queued = service.submit(request(replaced, "`rounds`: 2"));
+        String queued = service.submit(request(replaced, "`rounds`: 2, `model`: `later`"));
         service.send("PUT", "/api/v1/datasets/" + replaced + "/content", Tables.prices(50))
                 .statusCode(200);
         awaitTraining(interrupted, 1);
@@ -160,7 +176,7 @@ class InterruptionIT {
     }
 
     private static void awaitTraining(String job, int attempt) {
-        await().atMost(TIMEOUT).until(() -> {
+        await().atMost(TIMEOUT).pollInterval(Duration.ofMillis(20)).until(() -> {
             JsonNode now = body(service.get(job), 200);
             return now.path("attempts").asInt() == attempt
                     && now.path("phase").asText().equals("training")

@@ -113,7 +113,7 @@ public class ScoreIT {
         String model = service.importModel(Tables.stump(10));
         String dataset = service.upload("a,b,truth\n5,0,10\n5.0000000001,0,13\n");
         String output = TestService.freshName();
-        String ahead = service.submit(request(service.upload(Tables.prices(100)), "`rounds`: 10000000"));
+        String ahead = service.occupy();
         String job = service.submit(score(dataset, model, output, ", `label`: `truth`"));
         try {
             service.importVersion(model, Tables.stump(20)).statusCode(201);

@@ -55,6 +55,13 @@ class SubmissionIT {
             `categorical`: [`x`]                          | invalid_request    | its type is double
             `device`: `gpu`                               | invalid_request    | 'device' must be one of
             `workers`: 3                                  | invalid_request    | has 2 cores
+            `priority`: 101                               | invalid_request    | 'priority' must be from -100 to 100
+            `priority`: `high`                            | invalid_request    | 'priority' must be a whole number
+            `prority`: 1                                  | invalid_request    | Did you mean 'priority'?
+            `after`: 1                                    | invalid_request    | 'after' must be a list
+            `after`: [`first`]                            | invalid_request    | 'after' lists the ids of jobs
+            `after`: [null]                               | invalid_request    | cannot be null
+            `after`: [999999]                             | invalid_request    | the job 999999, which does not exist
             `promote`: {`alias`: `9`}                     | invalid_request    | must start with a letter
             `earlyStoppingRounds`: 3, `validation`: {`fraction`: 0} | invalid_request | needs validation rows
             `label`: `colour`, `params`: {`objective`: `reg:gamma`} | invalid_request | is a string

@@ -139,9 +139,41 @@ class PoolIT {
                         folder -> assertThat(folder).isEmptyDirectory());
     }
 
-    /** One job meets each fault in turn. It has a single file, so its second worker has no rows. */
     @Test
     @Order(4)
+    void aWorkerThatDiesCostsTheJobsOnItNoAttemptAndLeavesTheOthersAlone() {
+        // Each takes the emptiest worker, so the first and the third share one.
+        List<String> jobs = new ArrayList<>();
+        for (int i = 0; i < 3; i++) {
+            jobs.add(service.submit(request(dataset, "`rounds`: 10000000, `params`: {`max_depth`: 1}")));
+            awaitRound(jobs.getLast(), 1);
+        }
+
+        executor(0).destroyForcibly();
+
+        await().atMost(TIMEOUT).until(() -> starts(jobs.getFirst()) == 2);
+        assertThat(starts(jobs.get(1))).isEqualTo(1);
+        assertThat(body(service.get(jobs.getLast()), 200).at("/waitingFor/reason").asText())
+                .isEqualTo("capacity");
+        assertThat(jobs.reversed().stream()
+                        .map(job -> body(service.send("POST", job + "/cancel", ""), 200)
+                                .path("attempts")
+                                .asInt()))
+                .containsExactly(0, 1, 1);
+    }
+
+    private static long starts(String job) {
+        return service.get(job + "/logs")
+                .extract()
+                .asString()
+                .lines()
+                .filter(line -> line.endsWith("Z starting"))
+                .count();
+    }
+
+    /** One job meets each fault in turn. It has a single file, so its second worker has no rows. */
+    @Test
+    @Order(5)
     void resumesAfterEachFaultAndEndsAsIfThereHadBeenNone() throws Exception {
         String options = "`rounds`: 600, `params`: {`max_depth`: 3, `eta`: 0.01}";
         JsonNode undisturbed = service.train(request(dataset, options));
@@ -178,7 +210,7 @@ class PoolIT {
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void goesOnWithoutAMachineThatIsGoneButStartsNoJobShort() {
         service.restartWith("coppice.cluster.wait-timeout", "2s");
         assertThat(resize(2).path("workers")).hasSize(2);
@@ -198,7 +230,7 @@ class PoolIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void runningOutOfMemoryNamesTheFixAndIsNotRetried(@TempDir Path folder) throws IOException {
         members.get(1).vanish();
         Map<String, String> starved = new HashMap<>(MEMBER);

@@ -1,5 +1,6 @@
 package dev.coppice.service.api.access;
 
+import org.jspecify.annotations.Nullable;
 import com.nimbusds.jwt.JWTParser;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -22,7 +23,11 @@ public final class Callers {
 
     /** Who sent a request that {@link AccessFilter} has let in. The name is stored, so it tells nothing of a key. */
     public String of(HttpServerRequest request) {
-        String[] header = String.valueOf(request.getHeader(HttpHeaders.AUTHORIZATION)).split(" ", 2);
+        return name(request.getHeader(HttpHeaders.AUTHORIZATION), keys, takesTokens);
+    }
+
+    static String name(@Nullable String authorization, ApiKeys keys, boolean takesTokens) {
+        String[] header = String.valueOf(authorization).split(" ", 2);
         if (header.length < 2) {
             return ANYONE;
         }

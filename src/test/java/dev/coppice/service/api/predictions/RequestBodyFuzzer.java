@@ -2,6 +2,7 @@ package dev.coppice.service.api.predictions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.model.Manifest;
@@ -35,7 +36,7 @@ public final class RequestBodyFuzzer {
         Fuzzing.accepts(() -> RequestParser.parse(body, DatasetRequest.class));
         Fuzzing.accepts(() -> RequestParser.parse(body, AliasResource.AliasRequest.class));
         Fuzzing.accepts(() -> {
-            JobRequest job = RequestParser.parse(body, JobRequest.class);
+            JobRequest job = RequestParser.parse(body, JobSubmission.class).request();
             assertThat(JobType.parse(StoredRequest.of(job)).inputs()).isEqualTo(job.inputs());
         });
     }
@@ -51,6 +52,7 @@ public final class RequestBodyFuzzer {
                 Examples.EVALUATE,
                 Examples.REGISTER,
                 Examples.CANARY,
+                "{`type`: `profile`, `dataset`: `d`, `priority`: -1, `after`: [`1`, 2]}",
                 "b;a\n1,5;2\n",
                 "{`uris`: [], `types`: {`a`: `string`}, `csv`: {`delimiter`: `;`, `encoding`: `utf-8`, `nullValues`: [`-`]}}",
                 "{`type`: `transform`, `dataset`: `d`, `savePipeline`: `p`, `steps`: [{`join`: {`dataset`: `e`, `on`: `a`}}, {`clip`: {`min`: 1}}, {`groupBy`: {`keys`: [`a`], `aggregates`: {`n`: `count(*)`}}}, {`fillMissing`: {`value`: 0}}]}",
