@@ -48,7 +48,10 @@ final class JobsSuite extends Suite {
     void run(Report report) {
         Processor device = requireNonNullElseGet(processor, Processor::fastest);
         int rows = requireNonNullElse(
-                longRows, device == Processor.CUDA ? 54_000_000 : 500_000 * Runtime.getRuntime().availableProcessors());
+                longRows,
+                device == Processor.CUDA
+                        ? 54_000_000
+                        : 500_000 * Runtime.getRuntime().availableProcessors());
         try (TripFiles trips = new TripFiles(Math.max(rows, smallRows));
                 ServiceProcess service = trips.serve(Map.of());
                 ApiClient api = new ApiClient(service.base())) {
@@ -58,7 +61,8 @@ final class JobsSuite extends Suite {
             for (int i = 0; i < 3; i++) {
                 jobs.together(SMALL_JOBS, SMALL_ROUNDS);
             }
-            report.section("Jobs on %s: small ones of %,d rows, and a long one of %,d".formatted(device, smallRows, rows));
+            report.section(
+                    "Jobs on %s: small ones of %,d rows, and a long one of %,d".formatted(device, smallRows, rows));
             report.time(
                     "Eight jobs of " + SMALL_ROUNDS + " rounds, submitted at once",
                     "s",
@@ -124,7 +128,10 @@ final class JobsSuite extends Suite {
             for (String path : paths) {
                 JsonNode job = api.get(path + "?wait=86400");
                 JsonNode metrics = job.at("/result/metrics");
-                if (metrics.isEmpty() || !metricsByRounds.computeIfAbsent(rounds, _ -> metrics).equals(metrics)) {
+                if (metrics.isEmpty()
+                        || !metricsByRounds
+                                .computeIfAbsent(rounds, _ -> metrics)
+                                .equals(metrics)) {
                     throw new CoppiceException(ErrorCode.INTERNAL, "A job failed, or differs from its twin: " + job);
                 }
             }
@@ -159,7 +166,10 @@ final class JobsSuite extends Suite {
                     .put("model", model)
                     .put("rounds", rounds)
                     .put("device", device.toString());
-            return "/api/v1/jobs/" + api.send("POST", "/api/v1/jobs", job.toString()).path("id").asText();
+            return "/api/v1/jobs/"
+                    + api.send("POST", "/api/v1/jobs", job.toString())
+                            .path("id")
+                            .asText();
         }
     }
 }

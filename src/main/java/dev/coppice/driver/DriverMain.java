@@ -1,13 +1,13 @@
 package dev.coppice.driver;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.coppice.driver.cluster.WorkerWait;
 import dev.coppice.driver.allreduce.AllReduceJob;
 import dev.coppice.driver.cluster.Cluster;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
+import dev.coppice.driver.cluster.WorkerWait;
 import dev.coppice.driver.evaluate.EvaluateJob;
 import dev.coppice.driver.profile.ProfileJob;
 import dev.coppice.driver.scoring.ScoreJob;
@@ -163,8 +163,8 @@ public final class DriverMain {
     private <A, R extends DriverRequest<A>> A runJob(
             R request, BiFunction<R, JobContext, A> job, DriverRequest.Envelope envelope, Cancellation cancellation) {
         Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(envelope.id(), event));
-        Stages stages =
-                new Stages(cluster.join(), envelope.attempt(), requireNonNull(envelope.placement()), cancellation, progress);
+        Stages stages = new Stages(
+                cluster.join(), envelope.attempt(), requireNonNull(envelope.placement()), cancellation, progress);
         return job.apply(request, new JobContext(stages, storage, inspector, new SplitPlanner(stages)));
     }
 

@@ -76,7 +76,10 @@ public final class TaskContext {
      * each attempt that counts takes half of the one before.
      */
     public FrameSettings share() {
-        HostSettings host = ExecutorRuntime.current().host().parts(terms.placement().of(rank).parts()).divided(terms.sharers());
+        HostSettings host = ExecutorRuntime.current()
+                .host()
+                .parts(terms.placement().of(rank).parts())
+                .divided(terms.sharers());
         long memory = Math.max(
                 Math.min(host.memoryBytes(), 256 << 20), host.memoryBytes() >> Math.min(terms.attempt() - 1, 3));
         return new FrameSettings(memory, host.cores(), host.scratchDir(), host.gpuMemoryShare());

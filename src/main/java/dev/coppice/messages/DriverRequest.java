@@ -1,6 +1,5 @@
 package dev.coppice.messages;
 
-import java.util.Map;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.dataset.DatasetRequest;
@@ -24,6 +23,7 @@ import dev.coppice.messages.training.TrainResult;
 import dev.coppice.messages.transform.TransformPlan;
 import dev.coppice.messages.tuning.TunePlan;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the service asks of the driver. {@code R} is the answer. */
@@ -58,7 +58,11 @@ public sealed interface DriverRequest<R> {
      * @param attempt of a job, counted from 1
      * @param placement of a job; null for any other request
      */
-    record Envelope(long id, int attempt, @Nullable Placement placement, @Nullable DriverRequest<?> request) {
+    record Envelope(
+            long id,
+            int attempt,
+            @Nullable Placement placement,
+            @Nullable DriverRequest<?> request) {
         /** For anything but a job. */
         public static Envelope of(long id, @Nullable DriverRequest<?> request) {
             return new Envelope(id, 1, null, request);

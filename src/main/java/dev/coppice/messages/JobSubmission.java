@@ -17,7 +17,8 @@ public record JobSubmission(JobRequest request, Options options) {
      * @param priority a job with a higher one starts first
      * @param after the ids of jobs that must succeed first
      */
-    public record Options(@Nullable Integer priority, @Nullable List<String> after) {
+    public record Options(
+            @Nullable Integer priority, @Nullable List<String> after) {
         public Options {
             Checks.that(
                     priority == null || (priority >= -MAX_PRIORITY && priority <= MAX_PRIORITY),
@@ -25,7 +26,8 @@ public record JobSubmission(JobRequest request, Options options) {
             if (after != null) {
                 Checks.that(after.size() <= MAX_AFTER, "'after' may list at most " + MAX_AFTER + " jobs.");
                 after.forEach(id -> Checks.that(
-                        id.matches("\\d{1,18}"), "'after' lists the ids of jobs, such as \"12\", and not '" + id + "'."));
+                        id.matches("\\d{1,18}"),
+                        "'after' lists the ids of jobs, such as \"12\", and not '" + id + "'."));
             }
         }
     }

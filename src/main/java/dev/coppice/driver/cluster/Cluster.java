@@ -1,6 +1,5 @@
 package dev.coppice.driver.cluster;
 
-import dev.coppice.messages.Placement;
 import dev.coppice.executor.Cancellation;
 import dev.coppice.executor.Task;
 import dev.coppice.executor.TaskContext;
@@ -8,6 +7,7 @@ import dev.coppice.executor.runtime.TaskChannel;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.messages.DriverSettings;
+import dev.coppice.messages.Placement;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.UUID;

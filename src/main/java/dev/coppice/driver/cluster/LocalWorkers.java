@@ -1,10 +1,10 @@
 package dev.coppice.driver.cluster;
 
-import java.util.Map;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Network;
 import dev.coppice.messages.PoolStatus;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Local mode: the driver is the one worker, and a job's ranks are its threads. */

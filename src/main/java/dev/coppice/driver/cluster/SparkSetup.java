@@ -2,13 +2,13 @@ package dev.coppice.driver.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.messages.Placement;
 import dev.coppice.executor.runtime.GpuDiscovery;
 import dev.coppice.executor.runtime.Network;
 import dev.coppice.executor.runtime.Standalone;
 import dev.coppice.executor.runtime.TaskChannel;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.messages.DriverSettings;
+import dev.coppice.messages.Placement;
 import dev.coppice.messages.PoolSettings;
 import java.net.URI;
 import java.util.Optional;
@@ -118,7 +118,8 @@ final class SparkSetup {
     }
 
     private static SparkConf oneGpuEach(SparkConf spark) {
-        return spark.set("spark.executor.resource.gpu.amount", "1").set("spark.task.resource.gpu.amount", Double.toString(1.0 / Placement.PARTS));
+        return spark.set("spark.executor.resource.gpu.amount", "1")
+                .set("spark.task.resource.gpu.amount", Double.toString(1.0 / Placement.PARTS));
     }
 
     private static SparkConf listen(SparkConf spark, String address) {

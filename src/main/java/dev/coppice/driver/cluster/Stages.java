@@ -3,8 +3,6 @@ package dev.coppice.driver.cluster;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.messages.PoolStatus;
-import dev.coppice.messages.Placement;
 import dev.coppice.executor.Cancellation;
 import dev.coppice.executor.ShuffleTask;
 import dev.coppice.executor.Task;
@@ -17,7 +15,9 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.xgboost.Tracker;
 import dev.coppice.messages.JobEvent;
+import dev.coppice.messages.Placement;
 import dev.coppice.messages.PoolSettings;
+import dev.coppice.messages.PoolStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,8 @@ public final class Stages {
     private int acquired;
 
     /** {@code attempt} is counted from 1. */
-    public Stages(Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
+    public Stages(
+            Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
         this.cluster = cluster;
         this.attempt = attempt;
         this.placement = placement;
@@ -129,7 +130,8 @@ public final class Stages {
         return collect(
                 task.outputType(),
                 (spark, description) -> new JavaRDD<>(
-                        description.spread(spark, inputs)
+                        description
+                                .spread(spark, inputs)
                                 .rdd()
                                 .barrier()
                                 .mapPartitions(new TaskBody<>(task, description), false, TEXT),
@@ -195,8 +197,8 @@ public final class Stages {
 
     private TaskDescription describeTasks(long stage, int workers) {
         int sharers = local() ? workers : 1;
-        return new TaskDescription(Json.write(
-                new TaskDescription.Terms(stage, cluster.settings().storage(), placement, sharers, attempt, cluster.marker())));
+        return new TaskDescription(Json.write(new TaskDescription.Terms(
+                stage, cluster.settings().storage(), placement, sharers, attempt, cluster.marker())));
     }
 
     /** Waits for the outputs, or for a failure, which the watch then has. */

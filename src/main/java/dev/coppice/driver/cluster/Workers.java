@@ -1,8 +1,8 @@
 package dev.coppice.driver.cluster;
 
-import java.util.Map;
 import dev.coppice.messages.PoolStatus;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** What a driver's tasks run on. */

@@ -2,12 +2,12 @@ package dev.coppice.executor.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.lib.frame.cudf.CudfRuntime;
-import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.executor.TaskContext;
+import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.frame.cudf.CudfExecutor;
+import dev.coppice.lib.frame.cudf.CudfRuntime;
 import dev.coppice.lib.frame.duckdb.DuckDbExecutor;
 import dev.coppice.lib.storage.Folders;
 import dev.coppice.lib.storage.Storage;
@@ -121,6 +121,13 @@ public record ExecutorRuntime(
     public PoolStatus.Worker describe(String id, String hostName) {
         Long gpuBudget = gpuProblem == null ? (Long) (long) (Gpu.get().totalBytes() * host.gpuMemoryShare()) : null;
         return new PoolStatus.Worker(
-                id, hostName, ProcessHandle.current().pid(), host.cores(), host.memoryBytes(), gpuBudget, gpu, gpuProblem);
+                id,
+                hostName,
+                ProcessHandle.current().pid(),
+                host.cores(),
+                host.memoryBytes(),
+                gpuBudget,
+                gpu,
+                gpuProblem);
     }
 }

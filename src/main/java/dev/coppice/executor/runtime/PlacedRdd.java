@@ -39,7 +39,8 @@ final class PlacedRdd<T> extends RDD<T> {
     /** The host matches none, so that Spark does not take another executor of the same machine for second best. */
     @Override
     public Seq<String> getPreferredLocations(Partition partition) {
-        String location = new ExecutorCacheTaskLocation("none", executors[partition.index() % executors.length]).toString();
+        String location =
+                new ExecutorCacheTaskLocation("none", executors[partition.index() % executors.length]).toString();
         return CollectionConverters.asScala(List.of(location)).toList();
     }
 }

@@ -76,7 +76,8 @@ public record Shuffle<I, O>(ShuffleTask<I, O> exchange, int workers) implements 
 
     /** The first half of each worker, with what it sends divided among them. */
     public JavaPairRDD<Integer, Parcel> sending(JavaSparkContext spark, TaskDescription description, List<I> inputs) {
-        return description.spread(spark, inputs)
+        return description
+                .spread(spark, inputs)
                 .flatMapToPair(input -> send(input, description.open()))
                 .partitionBy(new HashPartitioner(workers));
     }

@@ -2,10 +2,10 @@ package dev.coppice.executor.runtime;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.messages.HostSettings;
+import dev.coppice.messages.Placement;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,14 +1,14 @@
 package dev.coppice.executor.runtime;
 
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.api.java.JavaRDD;
-import java.util.List;
-import dev.coppice.messages.Placement;
 import dev.coppice.executor.TaskContext;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.StorageSettings;
+import dev.coppice.messages.Placement;
 import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
 /** What every task of a stage is told, from which it opens its {@link TaskContext}. It travels as JSON. */

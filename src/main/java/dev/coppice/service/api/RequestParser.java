@@ -3,10 +3,6 @@ package dev.coppice.service.api;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.lang.reflect.RecordComponent;
-import java.util.List;
-import dev.coppice.messages.JobSubmission;
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
@@ -23,16 +19,20 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.exc.InvalidNullException;
 import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.JobType;
 import java.io.IOException;
+import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -75,7 +75,8 @@ public final class RequestParser {
                 .map(RecordComponent::getName)
                 .toList();
         JsonNode options = body.deepCopy().retain(shared);
-        Class<? extends JobRequest> type = JobType.of(body.path("type").asText()).requestType();
+        Class<? extends JobRequest> type =
+                JobType.of(body.path("type").asText()).requestType();
         checkFields(body.remove(shared), type, "", shared);
         return new JobSubmission(
                 MAPPER.treeToValue(body, type), MAPPER.treeToValue(options, JobSubmission.Options.class));
@@ -98,13 +99,16 @@ public final class RequestParser {
             JavaType fieldType = known.get(field.getKey());
             if (fieldType == null) {
                 throw invalidRequest("Unknown field '" + prefix + field.getKey() + "'. "
-                        + Suggestions.hint(field.getKey(), Stream.concat(known.keySet().stream(), others.stream()).toList()));
+                        + Suggestions.hint(
+                                field.getKey(),
+                                Stream.concat(known.keySet().stream(), others.stream())
+                                        .toList()));
             }
             String path = prefix + field.getKey() + ".";
             if (fieldType.isMapLikeType()) {
                 field.getValue()
-                        .forEachEntry((key, value) ->
-                                checkFields(value, fieldType.getContentType().getRawClass(), path + key + ".", List.of()));
+                        .forEachEntry((key, value) -> checkFields(
+                                value, fieldType.getContentType().getRawClass(), path + key + ".", List.of()));
             } else {
                 checkFields(field.getValue(), fieldType.getRawClass(), path, List.of());
             }

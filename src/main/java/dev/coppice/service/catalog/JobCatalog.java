@@ -1,30 +1,27 @@
 package dev.coppice.service.catalog;
 
 import static java.util.Objects.requireNonNull;
-import java.util.Objects;
-import java.util.Collection;
-import dev.coppice.messages.JobSubmission;
-import dev.coppice.lib.dataset.Snapshot;
+
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.json.Json;
-import dev.coppice.lib.json.StoredFormat;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.JobEvent;
-import dev.coppice.messages.JobRequest;
 import dev.coppice.messages.JobResult;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.JobType;
 import jakarta.inject.Singleton;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
@@ -121,7 +118,8 @@ public final class JobCatalog {
     public void setWaiting(Collection<Job> queued, Map<Long, WaitingFor> reasons) {
         List<Long> changed = queued.stream()
                 .filter(job -> reasons.containsKey(job.id())
-                        && !Objects.equals(reasons.get(job.id()), job.scheduling().waitingFor()))
+                        && !Objects.equals(
+                                reasons.get(job.id()), job.scheduling().waitingFor()))
                 .map(Job::id)
                 .toList();
         if (!changed.isEmpty()) {
@@ -226,7 +224,8 @@ public final class JobCatalog {
                 if (later.scheduling().after().contains(id)) {
                     throw new CoppiceException(
                             ErrorCode.CONFLICT,
-                            "Cannot delete job %d yet: job %d comes after it, and is about to fail.".formatted(id, later.id()));
+                            "Cannot delete job %d yet: job %d comes after it, and is about to fail."
+                                    .formatted(id, later.id()));
                 }
             }
             handle.execute("DELETE FROM jobs WHERE id = ?", id);

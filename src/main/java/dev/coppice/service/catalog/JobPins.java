@@ -32,7 +32,10 @@ public final class JobPins {
         database.change(handle -> {
             requireVersion(handle, version);
             handle.execute(
-                    "UPDATE jobs SET model = ?, model_version = ? WHERE id = ?", version.model(), version.version(), job);
+                    "UPDATE jobs SET model = ?, model_version = ? WHERE id = ?",
+                    version.model(),
+                    version.version(),
+                    job);
         });
     }
 
@@ -47,12 +50,14 @@ public final class JobPins {
     }
 
     public void pinPipeline(long job, PipelineVersion version) {
-        database.change(handle -> handle.execute("UPDATE jobs SET pipeline = ? WHERE id = ?", version.reference(), job));
+        database.change(
+                handle -> handle.execute("UPDATE jobs SET pipeline = ? WHERE id = ?", version.reference(), job));
     }
 
     /** Notes whether the job has more to pin once the jobs before it have ended. */
     public void setAwaitsInputs(long job, boolean awaits) {
-        database.change(handle -> handle.execute("UPDATE jobs SET awaits_inputs = ? WHERE id = ?", awaits ? 1 : 0, job));
+        database.change(
+                handle -> handle.execute("UPDATE jobs SET awaits_inputs = ? WHERE id = ?", awaits ? 1 : 0, job));
     }
 
     /** The snapshots that an unfinished job has pinned, by dataset. */

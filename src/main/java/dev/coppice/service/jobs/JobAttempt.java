@@ -1,16 +1,16 @@
 package dev.coppice.service.jobs;
 
-import dev.coppice.service.jobs.scheduling.Retry.DriverFate;
-import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobResult;
+import dev.coppice.messages.Placement;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.OrphanFiles;
+import dev.coppice.service.jobs.scheduling.Retry.DriverFate;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import java.time.Duration;
 import java.util.ArrayList;

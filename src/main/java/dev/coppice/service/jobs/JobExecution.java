@@ -149,7 +149,8 @@ final class JobExecution {
                 live.log("This attempt is not counted. The next gets all of its workers' memory.");
             }
             JobTranscript transcript = live.transcript();
-            jobs.requeue(id, job.attempts() - (retry.counts() ? 0 : 1), retry.isolation(), retry.wholeBudget(), transcript);
+            jobs.requeue(
+                    id, job.attempts() - (retry.counts() ? 0 : 1), retry.isolation(), retry.wholeBudget(), transcript);
             return;
         }
         if (failure.code() == ErrorCode.INTERNAL) {

@@ -1,6 +1,5 @@
 package dev.coppice.service.jobs;
 
-import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -9,6 +8,7 @@ import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.Dataset;
 import dev.coppice.service.catalog.DatasetCatalog;
 import dev.coppice.service.catalog.Job;
+import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.JobPins;
 import dev.coppice.service.catalog.PipelineCatalog;
 import dev.coppice.service.catalog.PipelineVersion;

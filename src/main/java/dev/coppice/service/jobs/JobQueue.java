@@ -2,10 +2,6 @@ package dev.coppice.service.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.Set;
-import dev.coppice.service.jobs.scheduling.CatalogName;
-import dev.coppice.messages.JobSubmission;
-import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
@@ -13,29 +9,24 @@ import dev.coppice.lib.model.Device;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.JobType;
 import dev.coppice.service.catalog.Database;
-import dev.coppice.service.catalog.Dataset;
-import dev.coppice.service.catalog.DatasetCatalog;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.JobState;
-import dev.coppice.service.catalog.JobTranscript;
-import dev.coppice.service.catalog.PipelineCatalog;
-import dev.coppice.service.serving.ModelDirectory;
-import dev.coppice.service.serving.StoredModel;
+import dev.coppice.service.jobs.scheduling.CatalogName;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Takes jobs in, and tells how they stand. {@link JobRunner} takes them out. */
@@ -79,12 +70,13 @@ public final class JobQueue {
             names.checkPredecessors(submission.after());
             Set<CatalogName> awaited = names.awaitedFrom(submission.after());
             JobPinning.Models models = pinning.readModels(request, awaited);
-            return database.atomically(() -> repeated(submission, idempotencyKey).orElseGet(() -> {
-                checkRoom();
-                names.checkPredecessors(submission.after());
-                return jobs.get(pinning.pinAtSubmission(
-                        request, models, awaited, () -> jobs.add(submission, caller, idempotencyKey)));
-            }));
+            return database.atomically(() -> repeated(submission, idempotencyKey)
+                    .orElseGet(() -> {
+                        checkRoom();
+                        names.checkPredecessors(submission.after());
+                        return jobs.get(pinning.pinAtSubmission(
+                                request, models, awaited, () -> jobs.add(submission, caller, idempotencyKey)));
+                    }));
         });
         wake();
         return job;

@@ -120,7 +120,7 @@ final class JobRunner {
 
     /** Starts what can start, and says whether a job is left that waits for the pool. */
     private boolean look() {
-        for (Long id; (id = finished.poll()) != null; ) {
+        for (Long id = finished.poll(); id != null; id = finished.poll()) {
             running.remove(id);
             scheduler.release(id, seconds());
         }
@@ -135,7 +135,11 @@ final class JobRunner {
         jobs.setWaiting(queued.values(), found.waiting());
         Map<Long, WaitingFor> waiting = place(ready);
         queued.keySet().removeAll(running.keySet());
-        waits.update(ready.stream().filter(job -> lacksWorkers(waiting.get(job.job()))).toList(), queued);
+        waits.update(
+                ready.stream()
+                        .filter(job -> lacksWorkers(waiting.get(job.job())))
+                        .toList(),
+                queued);
         jobs.setWaiting(queued.values(), waiting);
         return ready.stream().anyMatch(job -> queued.containsKey(job.job()));
     }
@@ -204,7 +208,8 @@ final class JobRunner {
             try {
                 execution.run(id, placement, () -> scheduler.company(id));
             } catch (RuntimeException e) {
-                LOG.warnf("Cannot settle job %d. %s", id, CoppiceException.from(e).getMessage());
+                LOG.warnf(
+                        "Cannot settle job %d. %s", id, CoppiceException.from(e).getMessage());
                 LockSupport.parkNanos(PAUSE_AFTER_FAULT.toNanos());
             } finally {
                 finished.add(id);

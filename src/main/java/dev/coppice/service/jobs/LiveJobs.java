@@ -1,10 +1,10 @@
 package dev.coppice.service.jobs;
 
-import java.util.Set;
 import dev.coppice.service.catalog.JobCatalog;
 import jakarta.inject.Singleton;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 

@@ -93,7 +93,8 @@ final class ReadyJobs {
             return;
         }
         JobDemand demand = demands.computeIfAbsent(
-                        job.id(), id -> JobDemand.of(known.request(), pins.snapshots(id).values()))
+                        job.id(),
+                        id -> JobDemand.of(known.request(), pins.snapshots(id).values()))
                 .atLeast(scheduling.isolation(), scheduling.wholeBudget());
         found.ready().add(new Candidate(job.id(), scheduling.caller(), scheduling.priority(), demand));
     }

@@ -62,7 +62,8 @@ final class WorkerWaits {
                 wanted.add(job.id());
                 DriverSupervisor.Call<Integer> wait = waits.get(job.id());
                 if (wait == null || (wait.done() && !wait.failed())) {
-                    wait = driver.call(new DriverRequest.AwaitWorkers(candidate.demand().workers(), job.starts() > 0));
+                    wait = driver.call(
+                            new DriverRequest.AwaitWorkers(candidate.demand().workers(), job.starts() > 0));
                     wait.whenDone(wake);
                     waits.put(job.id(), wait);
                 }

@@ -1,8 +1,5 @@
 package dev.coppice.service.supervisor;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
-import dev.coppice.messages.Placement;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Futures;
@@ -11,13 +8,16 @@ import dev.coppice.lib.storage.Folders;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.DriverSettings;
 import dev.coppice.messages.JobEvent;
+import dev.coppice.messages.Placement;
 import dev.coppice.service.catalog.DataSettings;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -82,7 +82,8 @@ public final class DriverSupervisor {
             wantedJobs.remove(this);
             abandon();
             // A pool gets the time to replace the job's own workers first.
-            terminateAfterGrace(System.nanoTime() + Placement.SHARED_GRACE.plus(settings.cancelGrace()).toNanos());
+            terminateAfterGrace(System.nanoTime()
+                    + Placement.SHARED_GRACE.plus(settings.cancelGrace()).toNanos());
         }
 
         private void terminateAfterGrace(long deadline) {

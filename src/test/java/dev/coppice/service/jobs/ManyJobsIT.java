@@ -44,10 +44,12 @@ class ManyJobsIT {
         List<String> beside = IntStream.range(0, 3)
                 .mapToObj(_ -> submit(request(PRICES, options)))
                 .toList();
-        SERVICE.get("/api/v1/datasets/" + SERVICE.upload(Tables.prices(10)) + "/rows").statusCode(200);
+        SERVICE.get("/api/v1/datasets/" + SERVICE.upload(Tables.prices(10)) + "/rows")
+                .statusCode(200);
 
         assertThat(beside)
-                .allSatisfy(job -> assertThat(succeeded(job).at("/result/metrics")).isEqualTo(alone.path("metrics")));
+                .allSatisfy(
+                        job -> assertThat(succeeded(job).at("/result/metrics")).isEqualTo(alone.path("metrics")));
         assertThat(body(SERVICE.get(endless), 200).path("state").asText()).isEqualTo("running");
     }
 
@@ -80,7 +82,8 @@ class ManyJobsIT {
 
         assertThat(succeeded(urgent).path("priority").asInt()).isEqualTo(1);
         assertThat(Instant.parse(succeeded(usual).path("startedAt").asText()))
-                .isAfterOrEqualTo(Instant.parse(succeeded(urgent).path("finishedAt").asText()));
+                .isAfterOrEqualTo(
+                        Instant.parse(succeeded(urgent).path("finishedAt").asText()));
     }
 
     /** The whole script is queued before any of it runs, and its second half replaces all that the first half wrote. */
@@ -93,7 +96,8 @@ class ManyJobsIT {
         List<String> scores = Stream.of(5, 8)
                 .map(limit -> {
                     String filtered = submit(Transforms.request(
-                            PRICES, "`steps`: [{`filter`: `x < %d`}], `output`: {`dataset`: `%s`}".formatted(limit, rows)));
+                            PRICES,
+                            "`steps`: [{`filter`: `x < %d`}], `output`: {`dataset`: `%s`}".formatted(limit, rows)));
                     String trained =
                             submit(request(rows, "`model`: `%s`, `rounds`: 2, %s".formatted(model, after(filtered))));
                     return submit(ScoreIT.score(rows, model + "@latest", freshName(), ", " + after(trained)));
@@ -124,7 +128,8 @@ class ManyJobsIT {
         cancel(first);
 
         JsonNode ended = SERVICE.awaitEnd(third);
-        assertThat(ended.at("/error/detail").asText()).isEqualTo("Job %s, which 'after' names, has failed.", id(second));
+        assertThat(ended.at("/error/detail").asText())
+                .isEqualTo("Job %s, which 'after' names, has failed.", id(second));
         assertThat(ended.path("attempts").asInt()).isZero();
         assertThat(texts(ended.path("after"))).containsExactly(id(second));
         assertThat(Transforms.refusal(SERVICE, request(PRICES, after(first)), 409, "conflict"))
@@ -154,7 +159,8 @@ class ManyJobsIT {
         String key = freshName();
         String profile = json("{`type`: `profile`, `dataset`: `" + PRICES + "`, `priority`: %d}");
         List<JsonNode> answers = Stream.of(1, 1)
-                .map(priority -> body(post(key, profile.formatted(priority)), 202).path("id"))
+                .map(priority ->
+                        body(post(key, profile.formatted(priority)), 202).path("id"))
                 .toList();
 
         assertThat(answers.getLast()).isEqualTo(answers.getFirst());
@@ -162,7 +168,11 @@ class ManyJobsIT {
     }
 
     private static ValidatableResponse post(String key, String request) {
-        return SERVICE.http().header("Idempotency-Key", key).body(request).post("/api/v1/jobs?wait=60").then();
+        return SERVICE.http()
+                .header("Idempotency-Key", key)
+                .body(request)
+                .post("/api/v1/jobs?wait=60")
+                .then();
     }
 
     private String submit(String request) {

@@ -153,7 +153,9 @@ class PoolIT {
 
         await().atMost(TIMEOUT).until(() -> starts(jobs.getFirst()) == 2);
         assertThat(starts(jobs.get(1))).isEqualTo(1);
-        assertThat(body(service.get(jobs.getLast()), 200).at("/waitingFor/reason").asText())
+        assertThat(body(service.get(jobs.getLast()), 200)
+                        .at("/waitingFor/reason")
+                        .asText())
                 .isEqualTo("capacity");
         assertThat(jobs.reversed().stream()
                         .map(job -> body(service.send("POST", job + "/cancel", ""), 200)

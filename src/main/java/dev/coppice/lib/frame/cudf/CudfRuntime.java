@@ -1,6 +1,7 @@
 package dev.coppice.lib.frame.cudf;
 
 import static java.util.Objects.requireNonNullElse;
+
 import ai.rapids.cudf.Cuda;
 import ai.rapids.cudf.CudaException;
 import ai.rapids.cudf.NativeDepsLoader;

@@ -1,12 +1,12 @@
 package dev.coppice.service.api.access;
 
-import org.jspecify.annotations.Nullable;
 import com.nimbusds.jwt.JWTParser;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.text.ParseException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Tells callers apart, for their shares of the pool. */
 @Singleton

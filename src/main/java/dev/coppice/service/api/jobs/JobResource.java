@@ -1,6 +1,5 @@
 package dev.coppice.service.api.jobs;
 
-import dev.coppice.service.api.access.Callers;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobSubmission;
@@ -16,6 +15,7 @@ import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.Callers;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.Page;
@@ -116,7 +116,8 @@ public class JobResource {
                     String wait,
             @Context HttpServerRequest http) {
         Duration timeout = timeout(wait);
-        long id = queue.submit(json.read(http, JobSubmission.class), callers.of(http), key).id();
+        long id = queue.submit(json.read(http, JobSubmission.class), callers.of(http), key)
+                .id();
         return after(id, timeout)
                 .map(job -> RestResponse.ResponseBuilder.create(Response.Status.ACCEPTED, job)
                         .header(HttpHeaders.LOCATION, "/api/v1/jobs/" + id)

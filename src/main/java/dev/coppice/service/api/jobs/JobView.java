@@ -1,8 +1,7 @@
 package dev.coppice.service.api.jobs;
 
 import static java.util.Objects.requireNonNullElse;
-import dev.coppice.service.catalog.JobScheduling;
-import dev.coppice.service.catalog.WaitingFor;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.model.StoredRequest;
@@ -17,7 +16,9 @@ import dev.coppice.messages.training.TrainResult;
 import dev.coppice.messages.transform.TransformResult;
 import dev.coppice.messages.tuning.TuneResult;
 import dev.coppice.service.catalog.Job;
+import dev.coppice.service.catalog.JobScheduling;
 import dev.coppice.service.catalog.JobState;
+import dev.coppice.service.catalog.WaitingFor;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,9 @@ public record JobView(
     static JobView of(Job job, Optional<JobEvent> lastEvent) {
         Optional<JobEvent> now = lastEvent.filter(_ -> job.state() == JobState.RUNNING);
         JobScheduling scheduling = job.scheduling();
-        WaitingFor waiting = job.state() == JobState.QUEUED ? requireNonNullElse(scheduling.waitingFor(), WaitingFor.SCHEDULER) : null;
+        WaitingFor waiting = job.state() == JobState.QUEUED
+                ? requireNonNullElse(scheduling.waitingFor(), WaitingFor.SCHEDULER)
+                : null;
         boolean lacksWorkers = waiting != null && waiting.reason() == WaitingFor.WaitReason.WORKERS;
         return new JobView(
                 Long.toString(job.id()),
@@ -86,7 +89,9 @@ public record JobView(
                 now.map(JobEvent::phase).orElse(lacksWorkers ? "waiting for workers" : null),
                 waiting,
                 scheduling.priority(),
-                scheduling.after().isEmpty() ? null : scheduling.after().stream().map(String::valueOf).toList(),
+                scheduling.after().isEmpty()
+                        ? null
+                        : scheduling.after().stream().map(String::valueOf).toList(),
                 job.attempts(),
                 job.error(),
                 job.result(),

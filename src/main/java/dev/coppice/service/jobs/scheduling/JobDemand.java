@@ -2,10 +2,10 @@ package dev.coppice.service.jobs.scheduling;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.model.Device;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.sweep.SweepRequest;
 import dev.coppice.messages.tuning.TuneRequest;
 import dev.coppice.service.catalog.Isolation;
@@ -42,7 +42,8 @@ public record JobDemand(
                         : new JobDemand(device, asked, asked, team, bytes, Isolation.NONE, false);
             }
             // Their results are timings.
-            case SweepRequest _, AllReduceRequest _ -> new JobDemand(device, workers, workers, workers, bytes, Isolation.WORKERS, true);
+            case SweepRequest _, AllReduceRequest _ ->
+                new JobDemand(device, workers, workers, workers, bytes, Isolation.WORKERS, true);
             default -> new JobDemand(device, workers, workers, workers, bytes, Isolation.NONE, false);
         };
     }

@@ -46,7 +46,8 @@ public final class JobOrder {
         for (CatalogName name : writes) {
             Long writer = lastWriter.get(name);
             if (writer != null) {
-                return jobs(List.of(writer), "Job %d was submitted earlier, and writes %s too.".formatted(writer, name));
+                return jobs(
+                        List.of(writer), "Job %d was submitted earlier, and writes %s too.".formatted(writer, name));
             }
             Set<Long> readers = unpinnedReaders.get(name);
             if (readers != null) {

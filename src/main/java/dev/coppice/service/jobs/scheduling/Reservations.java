@@ -2,7 +2,6 @@ package dev.coppice.service.jobs.scheduling;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.stream.Collectors;
 import dev.coppice.messages.PoolStatus;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +49,8 @@ final class Reservations {
 
     /** Starts a later job, if it fits without delaying the one that room is kept for. */
     Optional<Reservation> backfill(Candidate job, PoolStatus pool) {
-        List<Reservation> future = Stream.concat(Stream.ofNullable(kept), backfilled.stream().map(held::get))
+        List<Reservation> future = Stream.concat(
+                        Stream.ofNullable(kept), backfilled.stream().map(held::get))
                 .toList();
         Optional<Reservation> found = find(job, pool, future).map(this::hold);
         found.ifPresent(_ -> backfilled.add(job.job()));
@@ -60,7 +61,8 @@ final class Reservations {
     List<Reservation> keepRoom(Candidate job, PoolStatus pool) {
         List<PoolStatus.Worker> suitable = emptiestFirst(job.suitable(pool));
         // A job that moved on to whichever workers were emptiest might never see any of them drain.
-        List<String> before = kept != null && kept.job() == job.job() ? kept.placement().workers() : List.of();
+        List<String> before =
+                kept != null && kept.job() == job.job() ? kept.placement().workers() : List.of();
         List<PoolStatus.Worker> chosen =
                 suitable.stream().filter(worker -> before.contains(worker.id())).toList();
         if (chosen.size() != job.workersNeeded(pool)) {
@@ -88,7 +90,8 @@ final class Reservations {
         List<PoolStatus.Worker> chosen = new ArrayList<>();
         for (PoolStatus.Worker worker : emptiestFirst(job.suitable(pool))) {
             Reservation there = job.on(List.of(worker), pool);
-            boolean wanted = chosen.size() < needed || (chosen.size() < job.demand().mostWorkers() && load(worker) == 0);
+            boolean wanted =
+                    chosen.size() < needed || (chosen.size() < job.demand().mostWorkers() && load(worker) == 0);
             if (wanted
                     && there.obstacles(held(), jobsPerWorker).isEmpty()
                     && there.obstacles(future, jobsPerWorker).isEmpty()) {
@@ -98,7 +101,8 @@ final class Reservations {
         if (chosen.size() < needed) {
             return Optional.empty();
         }
-        int wholeTeams = Math.max(needed, chosen.size() - chosen.size() % job.demand().team());
+        int wholeTeams =
+                Math.max(needed, chosen.size() - chosen.size() % job.demand().team());
         return Optional.of(job.on(chosen.subList(0, wholeTeams), pool));
     }
 

@@ -51,11 +51,13 @@ public final class Scheduler {
             }
         }
         // Each start changes its caller's share, and so the order of the rest.
-        for (Optional<Reservation> next; (next = startNext(queue, pool, waiting)).isPresent(); ) {
+        Optional<Reservation> next = startNext(queue, pool, waiting);
+        while (next.isPresent()) {
             long job = next.get().job();
             starts.put(job, next.get().placement());
             waiting.remove(job);
             queue.removeIf(each -> each.job() == job);
+            next = startNext(queue, pool, waiting);
         }
         int backlog = queue.stream()
                 .mapToInt(job -> job.workersNeeded(pool)
@@ -69,7 +71,8 @@ public final class Scheduler {
         List<Candidate> sorted = order.sort(queue, reservations.held());
         for (int place = 0; place < sorted.size(); place++) {
             Candidate job = sorted.get(place);
-            Optional<Reservation> room = place == 0 ? reservations.reserve(job, pool) : reservations.backfill(job, pool);
+            Optional<Reservation> room =
+                    place == 0 ? reservations.reserve(job, pool) : reservations.backfill(job, pool);
             if (room.isPresent()) {
                 order.started(sorted, place);
                 return room;

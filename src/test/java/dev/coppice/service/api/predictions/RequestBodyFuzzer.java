@@ -2,7 +2,6 @@ package dev.coppice.service.api.predictions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.model.Manifest;
@@ -11,6 +10,7 @@ import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.lib.text.Bytes;
 import dev.coppice.messages.JobRequest;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.JobType;
 import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.RequestParser;

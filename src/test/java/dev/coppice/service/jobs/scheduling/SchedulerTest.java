@@ -217,9 +217,12 @@ class SchedulerTest {
                 List<Long> there = running.keySet().stream()
                         .filter(job -> running.get(job).workers().contains(worker.id()))
                         .toList();
-                assertThat(there.stream().mapToInt(job -> running.get(job).of(0).parts()).sum())
+                assertThat(there.stream()
+                                .mapToInt(job -> running.get(job).of(0).parts())
+                                .sum())
                         .isLessThanOrEqualTo(Placement.PARTS);
-                boolean isolated = there.stream().anyMatch(job -> demands.get(job).isolation() != Isolation.NONE);
+                boolean isolated =
+                        there.stream().anyMatch(job -> demands.get(job).isolation() != Isolation.NONE);
                 assertThat(there).hasSizeLessThanOrEqualTo(isolated ? 1 : 8);
             }
             now += random.nextInt(60);
@@ -237,7 +240,8 @@ class SchedulerTest {
         running.putAll(last.starts());
         queue.removeIf(job -> running.containsKey(job.job()));
         assertThat(last.waiting().keySet())
-                .containsExactlyInAnyOrderElementsOf(queue.stream().map(Candidate::job).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        queue.stream().map(Candidate::job).toList());
         return last.starts().keySet();
     }
 
@@ -256,7 +260,11 @@ class SchedulerTest {
 
     private static PoolStatus pool(int workers) {
         return new PoolStatus(
-                "host", workers, null, 8, IntStream.range(0, workers).mapToObj(id -> gpu("" + id)).toList());
+                "host",
+                workers,
+                null,
+                8,
+                IntStream.range(0, workers).mapToObj(id -> gpu("" + id)).toList());
     }
 
     private static PoolStatus.Worker gpu(String id) {
