@@ -125,6 +125,37 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+    </dependency>
+    <!-- For scale sets, which only the service manages. Its generated client needs no SDK of networks, storage or roles. -->
+    <dependency>
+      <groupId>com.azure.resourcemanager</groupId>
+      <artifactId>azure-resourcemanager-compute</artifactId>
+      <version>2.55.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.azure.resourcemanager</groupId>
+      <artifactId>azure-resourcemanager-resources</artifactId>
+      <version>2.53.5</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>azure-core</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.azure</groupId>
+          <artifactId>azure-core-http-netty</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
     </dependency>
@@ -617,7 +648,7 @@
             <configuration>
               <argLine>${client.flags}</argLine>
               <includes>
-                <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,CrashIT</include>
+                <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,SchedulesIT,CrashIT</include>
               </includes>
               <!-- CrashIT then starts first and keeps one fork busy, so that only the other starts a shared service. -->
               <runOrder>alphabetical</runOrder>

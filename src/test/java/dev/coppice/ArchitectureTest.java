@@ -90,7 +90,8 @@ class ArchitectureTest {
         "ai.rapids, lib.frame.cudf",
         "org.duckdb, lib.frame.duckdb",
         "io.delta, lib.frame.delta",
-        "com.azure, lib.storage.azure",
+        "com.azure, lib.storage.azure service.machines.azure",
+        "com.cronutils, service.schedules",
         "com.google.cloud, lib.storage.gcs",
         "jdk.incubator.vector, lib.forest lib.kmeans",
         "net.sf.jsqlparser, lib.pipeline"

@@ -98,7 +98,7 @@ public sealed interface DriverRequest<R> {
     record HoldWorkers(int workers, Map<String, Integer> jobsByWorker) implements DriverRequest<PoolStatus> {}
 
     /** Waits for the pool to have so many workers. A job that has started before may be answered with fewer. */
-    record AwaitWorkers(int workers, boolean startedBefore) implements DriverRequest<Integer> {}
+    record AwaitWorkers(int workers, boolean startedBefore, List<String> leaving) implements DriverRequest<Integer> {}
 
     record AllReduce(AllReduceRequest request) implements DriverRequest<AllReduceResult> {}
 

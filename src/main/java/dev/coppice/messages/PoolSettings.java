@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
  * Where a driver's workers come from, and how long it bears with them. Times are in seconds.
  *
  * @param master {@code auto}, {@code local}, {@code host}, or a {@code spark://} or {@code k8s://} URL
+ * @param startsMaster whether the driver runs a {@code spark://} master itself, if its address is free on this machine
  * @param minWorkers null for a pool that keeps its size when idle
  * @param workerEnvironment the settings that the driver gives the workers that it starts itself
  * @param spark more of Spark's own settings, by their full names
  */
 public record PoolSettings(
         String master,
+        boolean startsMaster,
         @Nullable String secret,
         @Nullable String networkInterface,
         @Nullable Integer minWorkers,
@@ -39,8 +41,9 @@ public record PoolSettings(
     public PoolSettings {
         Checks.that(
                 master.matches("auto|local|host|spark://[^/,]+:\\d{1,5}|k8s://.+"),
-                "COPPICE_CLUSTER_MASTER must be auto, local, host, spark://HOST:PORT or k8s://URL, not '" + master
-                        + "'.");
+                "COPPICE_CLUSTER_MASTER must be auto, local, host, spark://HOST:PORT, k8s://URL,"
+                        + " azure://SUBSCRIPTION/RESOURCE-GROUP/SCALE-SET, slurm:///SCRIPT or sge:///SCRIPT, not '"
+                        + master + "'.");
         Checks.that(
                 maxWorkers >= 1 && (minWorkers == null || (minWorkers >= 0 && minWorkers <= maxWorkers)),
                 "COPPICE_CLUSTER_MAX_WORKERS must be at least 1, and COPPICE_CLUSTER_MIN_WORKERS from 0 to that.");

@@ -14,12 +14,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size how many workers it has asked for; {@code workers} lists those that are ready
  * @param minWorkers what it shrinks to when idle, or null if it keeps its size
+ * @param machines those of a pool that starts its own
+ * @param problem the last thing that went wrong with them, until the pool has what it needs
  */
-public record PoolStatus(String master, int size, @Nullable Integer minWorkers, int maxWorkers, List<Worker> workers) {
+public record PoolStatus(
+        String master,
+        int size,
+        @Nullable Integer minWorkers,
+        int maxWorkers,
+        List<Worker> workers,
+        @Nullable List<MachineStatus> machines,
+        @Nullable String problem) {
+
+    public PoolStatus(String master, int size, @Nullable Integer minWorkers, int maxWorkers, List<Worker> workers) {
+        this(master, size, minWorkers, maxWorkers, workers, null, null);
+    }
 
     /**
      * A process that runs jobs.
      *
+     * @param machine its batch job's id, or else its host's name
      * @param memoryBytes the host memory that its jobs may hold together before they spill
      * @param gpuBudgetBytes the same on its GPU, if they can use one
      * @param gpuProblem why jobs cannot use a GPU there, or null if they can
@@ -27,6 +41,7 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
     public record Worker(
             String id,
             String host,
+            String machine,
             long pid,
             int cores,
             long memoryBytes,
@@ -38,6 +53,10 @@ public record PoolStatus(String master, int size, @Nullable Integer minWorkers, 
             @Nullable String gpuProblem) {}
 
     public record Card(String uuid, String name, long memoryBytes) {}
+
+    public PoolStatus withWorkers(List<Worker> some) {
+        return new PoolStatus(master, size, minWorkers, maxWorkers, some, machines, problem);
+    }
 
     /** Whether the one worker is the driver itself, and a job's ranks are its threads. */
     public boolean embedded() {

@@ -10,6 +10,7 @@ import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.service.api.access.AccessSettings;
 import dev.coppice.service.api.transport.ClientSettings;
 import dev.coppice.service.catalog.DataSettings;
+import dev.coppice.service.machines.OnDemandSettings;
 import dev.coppice.service.serving.ServingSettings;
 import dev.coppice.service.supervisor.ClusterSettings;
 import dev.coppice.service.supervisor.JobSettings;
@@ -62,6 +63,7 @@ class ReferenceTest {
                         section("Serving", ServingSettings.class),
                         section("Jobs", WorkerSettings.class, JobSettings.class),
                         section("The pool", ClusterSettings.class),
+                        section("Machines on demand", OnDemandSettings.class),
                         "## Limits\n\n" + SETTINGS_HEADER + limits));
     }
 

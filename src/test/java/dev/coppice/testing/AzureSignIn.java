@@ -26,7 +26,7 @@ public final class AzureSignIn extends AzureFront {
     public static final String SECRET = "the-principal-secret";
 
     private static final String TOKEN = "issued-token";
-    private static final String PASSWORD = "password";
+    static final String PASSWORD = "password";
 
     private final SSLContext usual = SSLContext.getDefault();
 
@@ -38,7 +38,7 @@ public final class AzureSignIn extends AzureFront {
         SSLContext.setDefault(tls);
     }
 
-    private static SSLContext selfSigned(Path file) throws IOException, GeneralSecurityException {
+    static SSLContext selfSigned(Path file) throws IOException, GeneralSecurityException {
         new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "keytool")
                                 .toString(),

@@ -86,6 +86,13 @@ public final class TestService implements AutoCloseable {
         start();
     }
 
+    /** Changes the catalog behind the service's back, as the passing of time would. */
+    public void sql(String statement) {
+        String url = settings.getOrDefault(
+                "coppice.database.url", "jdbc:sqlite:" + dataDir().resolve("catalog.db") + "?busy_timeout=30000");
+        Postgres.execute(url, statement);
+    }
+
     public ServiceProcess process() {
         return process;
     }

@@ -10,6 +10,9 @@ import dev.coppice.lib.error.Limit;
 import dev.coppice.messages.DriverSettings;
 import dev.coppice.messages.Placement;
 import dev.coppice.messages.PoolSettings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.util.Optional;
 import java.util.UUID;
@@ -52,13 +55,26 @@ final class SparkSetup {
                 pool.workerEnvironment().forEach(spark::setExecutorEnv);
             }
             case STANDALONE -> {
-                String address = Network.ownAddress(pool.networkInterface(), URI.create(pool.master()));
+                URI master = URI.create(pool.master());
+                String address = Network.ownAddress(pool.networkInterface(), master);
+                if (pool.startsMaster() && isFreeHere(master)) {
+                    var _ = Standalone.master(master.getHost(), master.getPort(), pool.secret());
+                }
                 standalone(spark, pool, pool.master(), address, pool.secret());
             }
             case KUBERNETES -> kubernetes(spark, pool);
         }
         pool.spark().forEach(spark::set);
         return spark;
+    }
+
+    /** False for another machine's address, and for one on which a master listens already. */
+    private static boolean isFreeHere(URI master) {
+        try (ServerSocket _ = new ServerSocket(master.getPort(), 1, InetAddress.getByName(master.getHost()))) {
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static void standalone(

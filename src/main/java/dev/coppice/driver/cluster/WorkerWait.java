@@ -20,7 +20,7 @@ public final class WorkerWait {
         double patience = cluster.settings().pool().times().waitForWorkers();
         long start = System.nanoTime();
         long falseStarts = workers.falseStarts();
-        int present = workers.ready().size();
+        int present = staying(workers, request);
         while (present < wanted && (System.nanoTime() - start) / 1e9 < patience) {
             cancellation.throwIfCancelled();
             if (workers.falseStarts() > falseStarts + 2L * wanted) {
@@ -29,7 +29,7 @@ public final class WorkerWait {
                         "Workers keep dying as they start. Their logs say why, and 'coppice doctor' checks a machine.");
             }
             LockSupport.parkNanos(POLL.toNanos());
-            present = workers.ready().size();
+            present = staying(workers, request);
         }
         // The rows do not depend on the workers, so a job that has lost one for good can end on the rest.
         if (present >= wanted || (present > 0 && request.startedBefore())) {
@@ -43,5 +43,12 @@ public final class WorkerWait {
                 ErrorCode.TIMED_OUT,
                 "The job needs %d worker(s), and after %.0f s the pool has %d. Start more, ask for fewer, or raise COPPICE_CLUSTER_WAIT_TIMEOUT."
                         .formatted(wanted, patience, present));
+    }
+
+    /** The workers of a machine that is being removed are ready until it has gone, but get no job. */
+    private static int staying(Workers workers, DriverRequest.AwaitWorkers request) {
+        return (int) workers.ready().stream()
+                .filter(worker -> !request.leaving().contains(worker.id()))
+                .count();
     }
 }

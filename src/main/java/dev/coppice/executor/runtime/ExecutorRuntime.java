@@ -123,6 +123,7 @@ public record ExecutorRuntime(
         return new PoolStatus.Worker(
                 id,
                 hostName,
+                MachineName.find(hostName),
                 ProcessHandle.current().pid(),
                 host.cores(),
                 host.memoryBytes(),

@@ -1,5 +1,6 @@
 package dev.coppice.service.catalog;
 
+import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -52,6 +53,21 @@ public final class DatasetCatalog {
             return handle.execute("UPDATE datasets SET snapshot_id = ? WHERE name = ?", id, name) == 0
                     && handle.execute("INSERT INTO datasets (name, snapshot_id) VALUES (?, ?)", name, id) == 1;
         });
+    }
+
+    /** Keeps the request that the dataset's present snapshot was taken by. */
+    public void keepSource(String name, DatasetRequest request) {
+        database.change(handle -> handle.execute(
+                "UPDATE snapshots SET source = ? WHERE id = (SELECT snapshot_id FROM datasets WHERE name = ?)",
+                Json.write(request),
+                name));
+    }
+
+    public Optional<DatasetRequest> source(Dataset dataset) {
+        return database.read(handle -> handle.select(
+                        "SELECT source FROM snapshots WHERE id = ? AND source IS NOT NULL", dataset.snapshotId())
+                .map((row, _) -> Json.read(row.getString(1), DatasetRequest.class))
+                .findOne());
     }
 
     public Optional<Origin> origin(String name) {

@@ -33,8 +33,10 @@ public final class JobCatalog {
     private final Database database;
 
     private final Lease lease;
+    private final WebhookOutbox outbox;
 
-    JobCatalog(Database database, Lease lease) {
+    JobCatalog(Database database, Lease lease, WebhookOutbox outbox) {
+        this.outbox = outbox;
         this.lease = lease;
         this.database = database;
     }
@@ -200,6 +202,7 @@ public final class JobCatalog {
             if (changed == 1) {
                 handle.execute("DELETE FROM job_inputs WHERE job_id = ?", id);
                 save(handle, id, transcript);
+                outbox.record(EventData.JobEnded.of(get(id)));
             }
             return changed == 1;
         });

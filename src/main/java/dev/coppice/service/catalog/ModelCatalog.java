@@ -17,8 +17,10 @@ public final class ModelCatalog {
     private final Database database;
 
     private final AliasHistory history;
+    private final WebhookOutbox outbox;
 
-    ModelCatalog(Database database, AliasHistory history) {
+    ModelCatalog(Database database, AliasHistory history, WebhookOutbox outbox) {
+        this.outbox = outbox;
         this.database = database;
         this.history = history;
     }
@@ -60,8 +62,11 @@ public final class ModelCatalog {
                             model,
                             alias,
                             route.version());
+                    Optional<AliasMove> before = lastMove(model, alias);
                     history.append(model, alias, route, reason);
-                    return lastMove(model, alias).orElseThrow();
+                    AliasMove move = lastMove(model, alias).orElseThrow();
+                    outbox.record(EventData.AliasMoved.of(model, alias, before, move));
+                    return move;
                 }));
     }
 

@@ -22,6 +22,7 @@ import dev.coppice.service.supervisor.DriverSupervisor;
 import jakarta.inject.Singleton;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -62,11 +63,60 @@ public final class Datasets {
     public Registered register(String name, DatasetRequest request) {
         Names.checked(name, "dataset");
         checkKeepsUpload(name, request);
-        Snapshot snapshot = driver.ask(new DriverRequest.Inspect(request, files.resolve(request)));
+        Snapshot snapshot = inspect(request);
         return commit(() -> {
             checkKeepsUpload(name, request);
-            return put(name, snapshot, Origin.URIS, null);
+            return putFiles(name, snapshot, request);
         });
+    }
+
+    /** Registers a dataset's URIs again, as they were last given. An upload or a job's output stays as it is. */
+    public void refresh(String name) {
+        for (boolean done = false; !done; ) {
+            Dataset before = catalog.get(name);
+            Optional<DatasetRequest> request = source(name);
+            if (request.isEmpty()) {
+                return;
+            }
+            Snapshot snapshot = inspect(request.get());
+            // Whoever has replaced the dataset meanwhile may have given it other URIs.
+            done = database.atomically(() -> {
+                boolean unchanged = catalog.get(name).snapshotId() == before.snapshotId();
+                if (unchanged) {
+                    var _ = putFiles(name, snapshot, request.get());
+                }
+                return unchanged;
+            });
+        }
+        catalog.dropUnusedSnapshots();
+    }
+
+    public void checkRefreshable(String name) {
+        var _ = source(name);
+    }
+
+    private Optional<DatasetRequest> source(String name) {
+        return database.atomically(() -> {
+            Dataset now = catalog.get(name);
+            Optional<DatasetRequest> request = catalog.source(now);
+            if (request.isEmpty() && now.origin() == Origin.URIS) {
+                throw new CoppiceException(
+                        ErrorCode.CONFLICT,
+                        "Cannot take a new snapshot of '%s': an earlier release registered it, and did not keep its URIs. Register it again."
+                                .formatted(name));
+            }
+            return request;
+        });
+    }
+
+    private Snapshot inspect(DatasetRequest request) {
+        return driver.ask(new DriverRequest.Inspect(request, files.resolve(request)));
+    }
+
+    private Registered putFiles(String name, Snapshot snapshot, DatasetRequest request) {
+        Registered registered = put(name, snapshot, Origin.URIS, null);
+        catalog.keepSource(name, request);
+        return registered;
     }
 
     private void checkKeepsUpload(String name, DatasetRequest request) {

@@ -76,6 +76,16 @@ final class JobPinning {
                 listed.size() == handler.models(request).size() ? listed : List.of());
     }
 
+    /** Throws what a submission would get now, and pins nothing. */
+    void check(JobRequest request) {
+        Models found = readModels(request, Set.of());
+        Map<String, Snapshot> snapshots = new HashMap<>();
+        for (String name : handlers.of(request).inputs(request, found.used())) {
+            snapshots.put(name, named(() -> datasets.get(name)).snapshot());
+        }
+        handlers.of(request).check(request, new PinnedInputs(snapshots, found.used(), found.listed()));
+    }
+
     /** Call it in the transaction of a submission. {@code add} adds the job, once its request has passed. */
     long pinAtSubmission(JobRequest request, Models found, Set<CatalogName> awaited, LongSupplier add) {
         return pin(request, found, Map.of(), Optional.ofNullable(request.appliedPipeline()), awaited, add);

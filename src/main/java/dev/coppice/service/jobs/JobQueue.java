@@ -82,6 +82,12 @@ public final class JobQueue {
         return job;
     }
 
+    /** Throws what a submission of this request would get now, and queues nothing. */
+    public void check(JobRequest request) {
+        checkWorkers(request);
+        pinning.check(request);
+    }
+
     private void checkWorkers(JobRequest request) {
         int workers = requireNonNullElse(request.workers(), 1);
         if (workers > 1 || request.device() == Device.CUDA) {

@@ -15,6 +15,7 @@ import dev.coppice.service.catalog.WaitingFor;
 import dev.coppice.service.jobs.scheduling.Candidate;
 import dev.coppice.service.jobs.scheduling.Company;
 import dev.coppice.service.jobs.scheduling.Scheduler;
+import dev.coppice.service.machines.OnDemandPool;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import dev.coppice.service.supervisor.JobSettings;
 import jakarta.inject.Singleton;
@@ -47,6 +48,7 @@ final class JobRunner {
     private final JobCleanup cleanup;
     private final DriverSupervisor driver;
     private final Lease lease;
+    private final OnDemandPool machines;
     private final Scheduler scheduler;
     private final WorkerWaits waits;
     private final Map<Long, Thread> running = new ConcurrentHashMap<>();
@@ -68,6 +70,7 @@ final class JobRunner {
             LiveJobs liveJobs,
             DriverSupervisor driver,
             Lease lease,
+            OnDemandPool machines,
             JobSettings settings) {
         this.queue = queue;
         this.jobs = jobs;
@@ -76,6 +79,7 @@ final class JobRunner {
         this.cleanup = cleanup;
         this.driver = driver;
         this.lease = lease;
+        this.machines = machines;
         scheduler = new Scheduler(settings.jobsPerWorker());
         waits = new WorkerWaits(driver, queue::wake);
         driver.sendLogTo(liveJobs::logOfTheDriver);
@@ -122,14 +126,14 @@ final class JobRunner {
     private boolean look() {
         for (Long id = finished.poll(); id != null; id = finished.poll()) {
             running.remove(id);
-            scheduler.release(id, seconds());
+            release(id);
         }
         List<Job> unfinished = recovered(jobs.unfinished());
         Map<Long, Job> queued = new HashMap<>();
         unfinished.stream().filter(job -> !running.containsKey(job.id())).forEach(job -> queued.put(job.id(), job));
         ReadyJobs.Found found = readyJobs.find(unfinished, running.keySet());
         List<Candidate> ready = waits.settle(found.ready(), (id, failure) -> {
-            execution.refuse(requireNonNull(queued.remove(id)), failure);
+            execution.refuse(requireNonNull(queued.remove(id)), machines.explain(failure));
             queue.wake();
         });
         jobs.setWaiting(queued.values(), found.waiting());
@@ -139,7 +143,8 @@ final class JobRunner {
                 ready.stream()
                         .filter(job -> lacksWorkers(waiting.get(job.job())))
                         .toList(),
-                queued);
+                queued,
+                machines.leavingWorkers());
         jobs.setWaiting(queued.values(), waiting);
         return ready.stream().anyMatch(job -> queued.containsKey(job.job()));
     }
@@ -147,13 +152,15 @@ final class JobRunner {
     /** Starts the jobs that have room, and gives what the others wait for. */
     private Map<Long, WaitingFor> place(List<Candidate> ready) {
         if (ready.isEmpty()) {
+            machines.noneWaits();
             Map<String, Integer> busy = scheduler.jobsByWorker();
             if (!lastHold.equals(new DriverRequest.HoldWorkers(busy.size(), busy))) {
                 var _ = hold(busy.size());
             }
             return Map.of();
         }
-        Scheduler.Decision decision = scheduler.schedule(ready, poolFor(ready.getFirst()), seconds());
+        Scheduler.Decision decision =
+                machines.place(poolFor(ready.getFirst()), pool -> scheduler.schedule(ready, pool, seconds()));
         try {
             // A pool that is shrinking may have given up a worker since it was described.
             List<String> kept = hold(decision.workers()).workers().stream()
@@ -167,9 +174,14 @@ final class JobRunner {
         } finally {
             decision.starts().keySet().stream()
                     .filter(id -> !running.containsKey(id))
-                    .forEach(id -> scheduler.release(id, seconds()));
+                    .forEach(this::release);
         }
         return decision.waiting();
+    }
+
+    private void release(long job) {
+        scheduler.release(job, seconds());
+        machines.release(job);
     }
 
     private static boolean lacksWorkers(@Nullable WaitingFor waiting) {

@@ -5,11 +5,14 @@ import dev.coppice.service.catalog.DataSettings;
 import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.Lease;
 import dev.coppice.service.catalog.OrphanFiles;
+import dev.coppice.service.machines.OnDemandPool;
+import dev.coppice.service.schedules.ScheduleRunner;
 import dev.coppice.service.serving.DriftMonitor;
 import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.Traffic;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import dev.coppice.service.supervisor.PoolControl;
+import dev.coppice.service.webhooks.Webhooks;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
 import jakarta.enterprise.event.Observes;
@@ -37,6 +40,9 @@ final class Replica {
     private final ModelDirectory models;
     private final Traffic traffic;
     private final DriftMonitor drift;
+    private final OnDemandPool machines;
+    private final Webhooks webhooks;
+    private final ScheduleRunner schedules;
     private final DataSettings settings;
     private volatile boolean stopping;
 
@@ -51,6 +57,9 @@ final class Replica {
             ModelDirectory models,
             Traffic traffic,
             DriftMonitor drift,
+            OnDemandPool machines,
+            Webhooks webhooks,
+            ScheduleRunner schedules,
             DataSettings settings) {
         this.database = database;
         this.lease = lease;
@@ -62,6 +71,9 @@ final class Replica {
         this.models = models;
         this.traffic = traffic;
         this.drift = drift;
+        this.machines = machines;
+        this.webhooks = webhooks;
+        this.schedules = schedules;
         this.settings = settings;
     }
 
@@ -73,6 +85,14 @@ final class Replica {
             lease.renewOrTake();
             driver.start(lease.held());
             runner.start();
+            if (machines.enabled()) {
+                repeat("grow and shrink the pool", TICK, machines::tick);
+            }
+            repeat("run schedules", TICK, schedules::startDue);
+            repeat("sweep the events of webhooks", SWEEP_INTERVAL, webhooks::sweep);
+            webhooks.targets()
+                    .forEach(target ->
+                            repeat("call the webhook '" + target.name() + "'", TICK, () -> webhooks.deliver(target)));
         }
         repeat("save the counts of traffic", SAVE_INTERVAL, this::saveCounts);
         if (!database.shared()) {

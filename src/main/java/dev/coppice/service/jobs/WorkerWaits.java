@@ -52,8 +52,9 @@ final class WorkerWaits {
      * Starts the waits of the jobs that are {@code lacking} workers, and ends all others.
      *
      * @param queued by id, the jobs that are still queued. Only these keep the outcome of a wait
+     * @param leaving the ids of the workers that do not count
      */
-    void update(List<Candidate> lacking, Map<Long, Job> queued) {
+    void update(List<Candidate> lacking, Map<Long, Job> queued, List<String> leaving) {
         Set<Integer> sizes = new HashSet<>();
         Set<Long> wanted = new HashSet<>();
         for (Candidate candidate : lacking) {
@@ -63,7 +64,7 @@ final class WorkerWaits {
                 DriverSupervisor.Call<Integer> wait = waits.get(job.id());
                 if (wait == null || (wait.done() && !wait.failed())) {
                     wait = driver.call(
-                            new DriverRequest.AwaitWorkers(candidate.demand().workers(), job.starts() > 0));
+                            new DriverRequest.AwaitWorkers(candidate.demand().workers(), job.starts() > 0, leaving));
                     wait.whenDone(wake);
                     waits.put(job.id(), wait);
                 }

@@ -7,11 +7,13 @@ import dev.coppice.lib.drift.TrafficCounter;
 import dev.coppice.lib.drift.Window;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
+import dev.coppice.service.catalog.DriftAlerts;
 import dev.coppice.service.catalog.DriftCounts;
 import dev.coppice.service.catalog.ModelVersion;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.inject.Singleton;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -41,13 +43,20 @@ public final class DriftMonitor {
 
     private final ModelDirectory directory;
     private final DriftCounts saved;
+    private final DriftAlerts alerts;
     private final MeterRegistry registry;
     private final Window metricsWindow;
     private final Map<ModelVersion, Watched> versions = new ConcurrentHashMap<>();
 
-    DriftMonitor(ModelDirectory directory, DriftCounts saved, MeterRegistry registry, ServingSettings settings) {
+    DriftMonitor(
+            ModelDirectory directory,
+            DriftCounts saved,
+            DriftAlerts alerts,
+            MeterRegistry registry,
+            ServingSettings settings) {
         this.directory = directory;
         this.saved = saved;
+        this.alerts = alerts;
         this.registry = registry;
         this.metricsWindow = settings.driftWindow();
     }
@@ -76,7 +85,7 @@ public final class DriftMonitor {
         return saved.recent(version, window, now).plus(watched == null ? Counts.NONE : watched.collect());
     }
 
-    /** Adds this replica's counts to the catalog's, and brings the metrics up to date. */
+    /** Adds this replica's counts to the catalog's, brings the metrics up to date, and reports any drift. */
     public void save() {
         versions.forEach(this::save);
     }
@@ -89,7 +98,9 @@ public final class DriftMonitor {
         }
         Counts recent = saved.recent(version, metricsWindow, now);
         if (recent.rows() > 0 && directory.has(version)) {
-            watched.gauges.show(ColumnDrift.all(watched.baseline, recent), recent.sampledRows());
+            List<ColumnDrift> columns = ColumnDrift.all(watched.baseline, recent);
+            watched.gauges.show(columns, recent.sampledRows());
+            alerts.note(version, metricsWindow, recent.sampledRows(), columns, now);
         } else {
             versions.remove(version);
             watched.gauges.remove();

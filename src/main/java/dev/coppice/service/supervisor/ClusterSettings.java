@@ -12,8 +12,9 @@ import java.util.OptionalInt;
 @ConfigMapping(prefix = "coppice.cluster")
 public interface ClusterSettings {
     /**
-     * Where workers come from: {@code auto}, {@code local}, {@code host}, {@code spark://HOST:PORT} or
-     * {@code k8s://https://API-SERVER}.
+     * Where workers come from: {@code auto}, {@code local}, {@code host}, {@code spark://HOST:PORT},
+     * {@code k8s://https://API-SERVER}, {@code azure://SUBSCRIPTION/RESOURCE-GROUP/SCALE-SET}, {@code slurm:///SCRIPT}
+     * or {@code sge:///SCRIPT}.
      */
     @WithDefault("auto")
     String master();
@@ -29,7 +30,7 @@ public interface ClusterSettings {
     Optional<String> networkInterface();
 
     /**
-     * The size that an idle pool shrinks to. By default 0 on Kubernetes. With no minimum, a standalone pool takes
+     * The size that an idle pool shrinks to. By default 0 on Kubernetes and with machines on demand. With no minimum, a standalone pool takes
      * every member and keeps it.
      */
     OptionalInt minWorkers();

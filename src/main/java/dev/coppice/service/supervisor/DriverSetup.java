@@ -5,6 +5,8 @@ import dev.coppice.messages.HostSettings;
 import dev.coppice.messages.PoolSettings;
 import dev.coppice.service.catalog.DataFolder;
 import dev.coppice.service.catalog.DataSettings;
+import dev.coppice.service.machines.MachineSettings;
+import dev.coppice.service.machines.OnDemandSettings;
 import io.quarkus.runtime.configuration.MemorySize;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the service's configuration into what its driver is told. */
 @Singleton
@@ -21,13 +24,19 @@ final class DriverSetup {
     @Produces
     @Singleton
     DriverSettings settings(
-            DataSettings data, DataFolder folder, JobSettings driver, WorkerSettings worker, ClusterSettings cluster) {
+            DataSettings data,
+            DataFolder folder,
+            JobSettings driver,
+            WorkerSettings worker,
+            ClusterSettings cluster,
+            OnDemandSettings onDemand) {
         HostSettings host = new HostSettings(
                 folder.scratch().toString(),
                 worker.cores().orElseGet(Runtime.getRuntime()::availableProcessors),
                 worker.memory().map(MemorySize::asLongValue).orElseGet(HostSettings::defaultMemoryBytes),
                 worker.gpuMemoryShare().orElse(HostSettings.DEFAULT_GPU_MEMORY_SHARE));
-        DriverSettings settings = new DriverSettings(data.storage(), host, pool(cluster, driver, worker), false);
+        DriverSettings settings = new DriverSettings(
+                data.storage(), host, pool(cluster, onDemand.forPool(cluster.master()), driver, worker), false);
         if (settings.pool().remote() && settings.storage().rootUri().matches("file:.*|[^:]*")) {
             LOG.warnf(
                     "Every worker of %s must see %s under that same path. If they do not, set COPPICE_STORAGE_URI to"
@@ -37,15 +46,22 @@ final class DriverSetup {
         return settings;
     }
 
-    private static PoolSettings pool(ClusterSettings cluster, JobSettings driver, WorkerSettings worker) {
+    /** To the driver, machines on demand are a standalone pool whose every member it takes and keeps. */
+    private static PoolSettings pool(
+            ClusterSettings cluster, @Nullable MachineSettings machines, JobSettings driver, WorkerSettings worker) {
         ClusterSettings.Pod pod = cluster.pod();
         Map<String, String> spark = new HashMap<>();
         cluster.spark().forEach((name, value) -> spark.put("spark." + name, value));
         return new PoolSettings(
-                cluster.master(),
+                machines == null ? cluster.master() : machines.master(),
+                machines != null,
                 cluster.secret().orElse(null),
                 cluster.networkInterface().orElse(null),
-                cluster.minWorkers().stream().boxed().findAny().orElse(null),
+                cluster.minWorkers().stream()
+                        .boxed()
+                        .filter(_ -> machines == null)
+                        .findAny()
+                        .orElse(null),
                 cluster.maxWorkers(),
                 driver.heap().asLongValue(),
                 new PoolSettings.Times(

@@ -5,6 +5,7 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.PoolStatus;
 import dev.coppice.service.catalog.Lease;
+import dev.coppice.service.machines.OnDemandPool;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -14,15 +15,17 @@ import java.util.concurrent.locks.LockSupport;
 public final class PoolControl {
     private final DriverSupervisor driver;
     private final Lease lease;
+    private final OnDemandPool machines;
 
-    PoolControl(DriverSupervisor driver, Lease lease) {
+    PoolControl(DriverSupervisor driver, Lease lease, OnDemandPool machines) {
+        this.machines = machines;
         this.driver = driver;
         this.lease = lease;
     }
 
     public PoolStatus describe() {
         return lease.held()
-                ? driver.ask(new DriverRequest.DescribePool())
+                ? machines.describe(driver.ask(new DriverRequest.DescribePool()))
                 : lease.pool()
                         .orElseThrow(
                                 () -> new CoppiceException(ErrorCode.UNAVAILABLE, "No replica is running jobs yet."));
@@ -33,23 +36,31 @@ public final class PoolControl {
         long deadline = System.nanoTime() + timeout.toNanos();
         describe().checkSize(workers);
         if (lease.held()) {
-            driver.ask(new DriverRequest.Resize(workers));
+            resizeHere(workers);
         } else {
             lease.askForSize(workers);
         }
         PoolStatus now = describe();
-        while (now.workers().size() != workers && System.nanoTime() < deadline) {
+        while (now.workers().size() != machines.inWholeMachines(workers) && System.nanoTime() < deadline) {
             LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
             now = describe();
         }
         return now;
     }
 
+    private void resizeHere(int workers) {
+        if (machines.enabled()) {
+            machines.resize(workers);
+        } else {
+            driver.ask(new DriverRequest.Resize(workers));
+        }
+    }
+
     /** The holder of the lease calls it over and over. */
     public void share() {
         if (lease.held()
                 && driver.status().filter(DriverSupervisor.Status::warm).isPresent()) {
-            lease.exchange(describe()).ifPresent(workers -> driver.ask(new DriverRequest.Resize(workers)));
+            lease.exchange(describe()).ifPresent(this::resizeHere);
         }
     }
 }

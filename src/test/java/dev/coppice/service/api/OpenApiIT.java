@@ -26,10 +26,10 @@ class OpenApiIT {
 
     /** The calls that make what the others need come first, and those that delete it last. */
     private static final List<String> FIRST =
-            List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias");
+            List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias", "putSchedule");
 
     private static final List<String> LAST =
-            List.of("deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
+            List.of("deleteSchedule", "deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
 
     private record Route(String method, String path, JsonNode operation) {
         int order() {

@@ -11,6 +11,7 @@ import dev.coppice.service.api.models.Alias;
 import dev.coppice.testing.Postgres;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
+import dev.coppice.testing.WebhookReceiver;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -39,9 +40,11 @@ class ReplicasIT {
     @Test
     void aJobRunsOnceAndIsTakenOverFromAnOwnerThatFreezes() throws Exception {
         Map<String, String> catalog = Postgres.shared().newCatalog();
-        try (TestService first = replica("first", catalog);
-                TestService second = replica("second", catalog)) {
+        try (WebhookReceiver receiver = new WebhookReceiver();
+                TestService first = replica("first", withWebhook(catalog, receiver));
+                TestService second = replica("second", withWebhook(catalog, receiver))) {
             String dataset = second.upload(Tables.prices(20_000));
+            aScheduleRunsOnce(second, dataset, receiver);
             String quick = second.submit(request(dataset, "`rounds`: 3"));
             assertThat(second.get(quick + "/events").extract().asString())
                     .contains("\"round\":2", "\"state\":\"succeeded\"", "\"attempts\":1");
@@ -95,7 +98,31 @@ class ReplicasIT {
             assertThat(body(first.get("/api/v1/models/once/versions"), 200).path("items"))
                     .hasSize(1);
             assertThat(first.awaitEnd(job).path("result")).isEqualTo(ended.path("result"));
+
+            receiver.awaitEvent("/", "job.ended", "job", ended.path("id").asText());
+            assertThat(body(first.get("/api/v1/jobs"), 200).path("items"))
+                    .filteredOn(found -> found.path("tags").has("schedule"))
+                    .hasSize(1);
         }
+    }
+
+    private static Map<String, String> withWebhook(Map<String, String> catalog, WebhookReceiver receiver) {
+        Map<String, String> settings = new HashMap<>(catalog);
+        settings.put("coppice.webhooks.ci.url", receiver.url("/"));
+        settings.put("coppice.webhooks.ci.secret", WebhookReceiver.SECRET);
+        return settings;
+    }
+
+    private static void aScheduleRunsOnce(TestService replica, String dataset, WebhookReceiver receiver) {
+        String schedule = "{`cron`: `0 0 29 2 *`, `job`: {`type`: `profile`, `dataset`: `" + dataset + "`}}";
+        replica.send("PUT", "/api/v1/schedules/once", TestService.json(schedule))
+                .statusCode(201);
+        replica.sql("UPDATE schedules SET next_run_at = 0");
+        assertThat(receiver.awaitEvent("/", "job.ended", "job", "1")
+                        .at("/tags/schedule")
+                        .asText())
+                .isEqualTo("once");
+        assertThat(receiver.received).hasSize(1);
     }
 
     @Test

@@ -7,8 +7,6 @@ import com.azure.core.credential.AzureNamedKeyCredential;
 import com.azure.core.credential.AzureSasCredential;
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
-import com.azure.identity.ClientSecretCredentialBuilder;
-import com.azure.identity.DefaultAzureCredentialBuilder;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobServiceClientBuilder;
 import com.azure.storage.common.policy.RequestRetryOptions;
@@ -60,24 +58,9 @@ final class AzureClients {
             case Credential.AccountKey(Secret key) ->
                 builder.credential(new AzureNamedKeyCredential(connection.account(), key.value()));
             case Credential.Sas(Secret token) -> builder.credential(new AzureSasCredential(token.value()));
-            case Credential.ServicePrincipal principal ->
-                builder.credential(principal(principal).build());
-            case Credential.PlatformIdentity _ ->
-                builder.credential(
-                        new DefaultAzureCredentialBuilder().httpClient(http).build());
+            case Credential.ServicePrincipal _, Credential.PlatformIdentity _ ->
+                builder.credential(AzureTokens.of(connection.credential(), http));
             case Credential.ServiceAccount _ -> throw new IllegalArgumentException("Not an Azure credential");
         };
-    }
-
-    private ClientSecretCredentialBuilder principal(Credential.ServicePrincipal principal) {
-        ClientSecretCredentialBuilder builder = new ClientSecretCredentialBuilder()
-                .httpClient(http)
-                .tenantId(principal.tenant())
-                .clientId(principal.client())
-                .clientSecret(principal.secret().value());
-        // Discovery would ask the public cloud about the authority, which a network that needs another may not reach.
-        return principal.authority() == null
-                ? builder
-                : builder.authorityHost(principal.authority()).disableInstanceDiscovery();
     }
 }

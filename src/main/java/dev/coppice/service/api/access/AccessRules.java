@@ -25,17 +25,24 @@ public final class AccessRules {
                             "GET",
                             "/q/metrics",
                             "/api/v1/cluster",
+                            "/api/v1/webhooks",
+                            "/api/v1/schedules(?:/*)?",
                             "/api/v1/datasets(?:/*(?:/rows)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
                             "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
-                    rules(Role.WRITE, "PUT", "/api/v1/datasets/*(?:/content)?", "/api/v1/models/*/aliases/*"),
+                    rules(
+                            Role.WRITE,
+                            "PUT",
+                            "/api/v1/datasets/*(?:/content)?",
+                            "/api/v1/schedules/*",
+                            "/api/v1/models/*/aliases/*"),
                     rules(
                             Role.WRITE,
                             "POST",
                             "/api/v1/jobs(?:/*/cancel)?",
                             "/api/v1/models/*/(?:versions|export|aliases/*/rollback)"),
-                    rules(Role.WRITE, "DELETE", "/api/v1/(?:datasets|jobs|pipelines)/*"),
+                    rules(Role.WRITE, "DELETE", "/api/v1/(?:datasets|jobs|pipelines|schedules)/*"),
                     rules(Role.ADMIN, "DELETE", "/api/v1/models/*(?:/aliases/*)?"),
                     rules(Role.ADMIN, "PUT", "/api/v1/cluster/size"))
             .flatMap(rules -> rules)

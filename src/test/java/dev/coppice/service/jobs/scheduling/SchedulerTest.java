@@ -272,6 +272,7 @@ class SchedulerTest {
     }
 
     private static PoolStatus.Worker worker(String id, int cores, long memory, Long gpuBudget) {
-        return new PoolStatus.Worker(id, "host", 1, cores, memory, gpuBudget, null, gpuBudget == null ? "none" : null);
+        return new PoolStatus.Worker(
+                id, "host", "host", 1, cores, memory, gpuBudget, null, gpuBudget == null ? "none" : null);
     }
 }

@@ -1,0 +1,5 @@
+/** Submits jobs at the times of a cron expression. */
+@NullMarked
+package dev.coppice.service.schedules;
+
+import org.jspecify.annotations.NullMarked;
