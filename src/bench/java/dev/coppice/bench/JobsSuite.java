@@ -30,6 +30,9 @@ final class JobsSuite extends Suite {
     private static final int SMALL_JOBS = 8;
     private static final int SMALL_ROUNDS = 100;
 
+    /** For how long the long job has the worker to itself before a short one comes. */
+    private static final Duration REST = Duration.ofMillis(2500);
+
     @Option(names = "device", description = "cpu or cuda; by default the GPU if there is one")
     @Nullable
     Processor processor;
@@ -83,15 +86,20 @@ final class JobsSuite extends Suite {
         int aSecond = rounds;
         double alone = median(() -> jobs.together(1, aSecond));
         String longJob = jobs.startLong();
+        jobs.awaitRounds(longJob, 3);
         double beside = median(() -> {
-            // The long job is at full speed again when the next one comes.
-            jobs.awaitRounds(longJob, 3);
-            LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+            LockSupport.parkNanos(REST.toNanos());
             return jobs.together(1, aSecond);
         });
+        // These use up the time for which a long job pauses.
+        for (int i = 0; i < 2; i++) {
+            jobs.together(1, aSecond);
+        }
+        double backToBack = median(() -> jobs.together(1, aSecond));
         jobs.awaitRounds(longJob, 1);
         jobs.api.send("POST", longJob + "/cancel", "");
         report.time("A job of " + rounds + " rounds, beside the long one", "s", beside, "alone", alone);
+        report.time("The same, in an unbroken stream of such jobs", "s", backToBack, "alone", alone);
     }
 
     private Path firstRows(TripFiles trips) {
@@ -166,6 +174,8 @@ final class JobsSuite extends Suite {
                     .put("model", model)
                     .put("rounds", rounds)
                     .put("device", device.toString());
+            // With it, the trees of later rounds would be stumps.
+            job.withObjectProperty("params").remove("gamma");
             return "/api/v1/jobs/"
                     + api.send("POST", "/api/v1/jobs", job.toString())
                             .path("id")

@@ -1,5 +1,6 @@
 package dev.coppice.executor;
 
+import java.util.concurrent.locks.LockSupport;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Failures;
 import dev.coppice.executor.runtime.TaskChannel;
@@ -24,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What a task has at hand: its rank, its share of the machine, and its line to the driver. */
 public final class TaskContext {
     private static final long POLL_NANOS = Duration.ofMillis(50).toNanos();
+    private static final long PAUSE_NANOS = Duration.ofMillis(10).toNanos();
     private static final Set<Location> MARKERS_SEEN = ConcurrentHashMap.newKeySet();
 
     private final TaskDescription.Terms terms;
@@ -32,6 +34,7 @@ public final class TaskContext {
     private final Storage storage;
     private volatile long lastAsked = System.nanoTime();
     private volatile boolean stopped;
+    private volatile boolean paused;
 
     public TaskContext(TaskDescription.Terms terms, int rank, long task) {
         this.terms = terms;
@@ -121,11 +124,20 @@ public final class TaskContext {
         ask(new WorkerMessage.Report(terms.stage(), null, Failures.describe(cause)));
     }
 
-    /** Throws once the job is cancelled or another worker has failed. It is cheap enough to call for every batch. */
+    /**
+     * Throws once the job is cancelled or another worker has failed. It is cheap enough to call for every batch. A long
+     * job also waits here, for up to a few seconds, while a new one shares its worker.
+     */
     public void throwIfStopped() {
-        if (!stopped && System.nanoTime() - lastAsked > POLL_NANOS) {
-            ask(new WorkerMessage.Report(terms.stage(), null, null));
-        }
+        do {
+            if (paused) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+            }
+            if (!stopped && System.nanoTime() - lastAsked > (paused ? 2 * PAUSE_NANOS : POLL_NANOS)) {
+                lastAsked = System.nanoTime();
+                ask(new WorkerMessage.Report(terms.stage(), null, null));
+            }
+        } while (paused && !stopped);
         if (stopped) {
             throw Cancellation.error();
         }
@@ -140,9 +152,11 @@ public final class TaskContext {
     }
 
     private void ask(WorkerMessage message) {
-        if (TaskChannel.ask(message).equals(false)) {
+        Object order = TaskChannel.ask(message);
+        if (order == WorkerMessage.Order.STOP) {
             stopped = true;
         }
+        paused = order == WorkerMessage.Order.PAUSE;
         lastAsked = System.nanoTime();
     }
 }

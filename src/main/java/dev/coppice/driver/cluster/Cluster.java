@@ -23,6 +23,7 @@ public final class Cluster {
     private final JavaSparkContext spark;
     private final Workers workers;
     private final @Nullable Location marker;
+    private final Yielding yielding = new Yielding(id -> workers().jobsOn(id), () -> System.nanoTime() / 1e9);
     private volatile boolean unhealthy;
 
     public Cluster(DriverSettings settings, Topology topology, Storage storage) {
@@ -63,6 +64,10 @@ public final class Cluster {
 
     public Workers workers() {
         return workers;
+    }
+
+    Yielding yielding() {
+        return yielding;
     }
 
     @Nullable

@@ -1,5 +1,7 @@
 package dev.coppice.driver.cluster;
 
+import dev.coppice.executor.runtime.WorkerMessage.Order;
+import java.util.function.BooleanSupplier;
 import dev.coppice.executor.runtime.WorkerMessage;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -14,7 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's end of a running stage: it hears from the tasks, and tells them when to stop. */
+/** The driver's end of a running stage: it hears from the tasks, and tells them when to pause or stop. */
 final class StageMonitor implements AutoCloseable {
     private static final Map<Long, StageMonitor> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong IDS = new AtomicLong();
@@ -22,23 +24,25 @@ final class StageMonitor implements AutoCloseable {
     private final long id = IDS.incrementAndGet();
     private final Consumer<JobEvent> progress;
     private final Function<String, Object> answerer;
+    private final BooleanSupplier pauses;
     private final Map<Long, String> workerByTask = new ConcurrentHashMap<>();
     private final Set<String> everyWorker = ConcurrentHashMap.newKeySet();
     private @Nullable CoppiceException failure;
 
     /** {@code answerer} answers the tasks' questions, which are JSON. */
-    StageMonitor(Consumer<JobEvent> progress, Function<String, Object> answerer) {
+    StageMonitor(Consumer<JobEvent> progress, Function<String, Object> answerer, BooleanSupplier pauses) {
+        this.pauses = pauses;
         this.answerer = answerer;
         this.progress = progress;
         OPEN.put(id, this);
     }
 
-    /** Takes a message, and says whether its task should go on. A task that has outlived its stage should not. */
+    /** Takes a message, and says what its task should do. A task that has outlived its stage should stop. */
     static Object receive(WorkerMessage message) {
         return switch (message) {
             case WorkerMessage.Warm(PoolStatus.Worker worker) -> {
                 ExecutorPool.arrived(worker);
-                yield true;
+                yield Order.GO;
             }
             case WorkerMessage.Entered(long stage, long task, String worker) ->
                 tell(stage, monitor -> {
@@ -48,19 +52,19 @@ final class StageMonitor implements AutoCloseable {
             case WorkerMessage.Left(long stage, long task) -> tell(stage, monitor -> monitor.workerByTask.remove(task));
             case WorkerMessage.Question(long stage, String json) -> {
                 StageMonitor monitor = OPEN.get(stage);
-                yield monitor == null || monitor.failure() != null ? false : Json.write(monitor.answerer.apply(json));
+                yield monitor == null || monitor.failure() != null ? Order.STOP : Json.write(monitor.answerer.apply(json));
             }
             case WorkerMessage.Report report -> tell(report.stage(), monitor -> monitor.hear(report));
         };
     }
 
-    private static boolean tell(long stage, Consumer<StageMonitor> news) {
+    private static Order tell(long stage, Consumer<StageMonitor> news) {
         StageMonitor monitor = OPEN.get(stage);
         if (monitor == null) {
-            return false;
+            return Order.STOP;
         }
         news.accept(monitor);
-        return monitor.failure() == null;
+        return monitor.failure() != null ? Order.STOP : monitor.pauses.getAsBoolean() ? Order.PAUSE : Order.GO;
     }
 
     private void hear(WorkerMessage.Report report) {

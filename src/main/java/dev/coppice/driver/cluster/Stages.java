@@ -52,6 +52,7 @@ public final class Stages {
     private final Placement placement;
     private final Cancellation cancellation;
     private final Consumer<JobEvent> progress;
+    private final Yielding.Job yielding;
 
     /** Workers that share a process each get one part in so many, even in a stage that uses fewer. */
     private int acquired;
@@ -59,6 +60,11 @@ public final class Stages {
     /** {@code attempt} is counted from 1. */
     public Stages(
             Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
+        this(cluster, attempt, placement, cancellation, progress, cluster.yielding().start(placement.workers()));
+    }
+
+    private Stages(Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress, Yielding.Job yielding) {
+        this.yielding = yielding;
         this.cluster = cluster;
         this.attempt = attempt;
         this.placement = placement;
@@ -98,7 +104,7 @@ public final class Stages {
 
     /** These stages, on the same workers, with no progress reported. */
     public Stages quiet() {
-        Stages quiet = new Stages(cluster, attempt, placement, cancellation, _ -> {});
+        Stages quiet = new Stages(cluster, attempt, placement, cancellation, _ -> {}, yielding);
         quiet.acquired = acquired;
         return quiet;
     }
@@ -172,7 +178,7 @@ public final class Stages {
             int workers,
             Function<String, Object> answerer) {
         cancellation.throwIfCancelled();
-        try (StageMonitor monitor = new StageMonitor(progress, answerer)) {
+        try (StageMonitor monitor = new StageMonitor(progress, answerer, yielding::pauses)) {
             TaskDescription description = describeTasks(monitor.id(), Math.max(workers, acquired));
             JavaFutureAction<List<String>> outputs =
                     job.apply(cluster.spark(), description).collectAsync();

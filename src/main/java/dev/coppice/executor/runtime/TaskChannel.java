@@ -15,7 +15,7 @@ import org.apache.spark.api.plugin.SparkPlugin;
 public final class TaskChannel implements SparkPlugin {
     private static final CompletableFuture<PluginContext> EXECUTOR = new CompletableFuture<>();
 
-    private static volatile Function<WorkerMessage, Object> receiver = _ -> false;
+    private static volatile Function<WorkerMessage, Object> receiver = _ -> WorkerMessage.Order.STOP;
 
     /** On the driver, before Spark starts: names what answers the executors' messages. */
     public static void receiveWith(Function<WorkerMessage, Object> answering) {
@@ -31,7 +31,7 @@ public final class TaskChannel implements SparkPlugin {
         return org.apache.spark.SparkEnv.get().blockManager().blockManagerId().host();
     }
 
-    /** Sends a message. The answer is {@code false} if its task should stop. */
+    /** Sends a message. The answer is an order for its task, or the JSON that answers its question. */
     public static Object ask(WorkerMessage message) {
         try {
             return EXECUTOR.join().ask(Json.write(message));

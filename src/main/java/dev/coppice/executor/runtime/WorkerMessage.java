@@ -7,7 +7,7 @@ import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.PoolStatus;
 import org.jspecify.annotations.Nullable;
 
-/** What an executor tells the driver. To a message from a task, the answer is whether the task should go on. */
+/** What an executor tells the driver. To a message from a task, the answer is an {@link Order}. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
 @JsonSubTypes({
     @JsonSubTypes.Type(WorkerMessage.Warm.class),
@@ -17,11 +17,18 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(WorkerMessage.Left.class)
 })
 public sealed interface WorkerMessage {
+    enum Order {
+        GO,
+        /** Wait a moment, and ask again. */
+        PAUSE,
+        STOP
+    }
+
     record Warm(PoolStatus.Worker worker) implements WorkerMessage {}
 
     record Entered(long stage, long task, String worker) implements WorkerMessage {}
 
-    /** Progress or a failure. With neither, it only asks whether the task should go on. */
+    /** Progress or a failure. With neither, it only asks for an order. */
     record Report(
             long stage, @Nullable JobEvent event, @Nullable Problem failure) implements WorkerMessage {}
 
