@@ -45,6 +45,10 @@ public interface DataSettings {
     @WithDefault("false")
     boolean serveOnly();
 
+    /** Whether the configured webhooks are called. Turn it off for a copy of a service that must tell nobody. */
+    @WithDefault("true")
+    boolean sendWebhooks();
+
     /** PostgreSQL, in place of SQLite in the data folder. */
     interface Catalog {
         /**

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * and only after the pool has retired it. One thread calls {@link #tick}.
  */
 public final class Autoscaler {
+    private static final Logger LOG = Logger.getLogger(Autoscaler.class);
     private static final int NO_RESIZE = -1;
 
     /** An empty group that nobody needs is listed once in so many poll intervals. */
@@ -47,7 +48,6 @@ public final class Autoscaler {
     private final MachineSettings settings;
     private final Limits limits;
     private final DoubleSupplier clock;
-    private final Consumer<String> log;
     private final Growth growth;
     private final Map<String, TrackedMachine> machines = new LinkedHashMap<>();
     private final List<Pending> pending = new ArrayList<>();
@@ -66,18 +66,12 @@ public final class Autoscaler {
 
     /** {@code clock} gives seconds, and never goes back. */
     public Autoscaler(
-            MachineGroup group,
-            ScaledPool pool,
-            MachineSettings settings,
-            Limits limits,
-            DoubleSupplier clock,
-            Consumer<String> log) {
+            MachineGroup group, ScaledPool pool, MachineSettings settings, Limits limits, DoubleSupplier clock) {
         this.group = group;
         this.pool = pool;
         this.settings = settings;
         this.limits = limits;
         this.clock = clock;
-        this.log = log;
         this.growth = new Growth(settings.pollInterval());
         this.status = new Status(limits.minWorkers(), List.of(), null);
     }
@@ -138,7 +132,7 @@ public final class Autoscaler {
         List<ScaledPool.Member> members = pool.members();
         for (TrackedMachine machine : machines.values()) {
             if (machine.observe(members, clock.getAsDouble())) {
-                log.accept("Machine " + machine.machine().name() + " has joined");
+                LOG.info("Machine " + machine.machine().name() + " has joined");
                 growth.reset();
             }
         }
@@ -248,7 +242,7 @@ public final class Autoscaler {
             return;
         }
         List<Machine> doomed = retired.stream().map(TrackedMachine::machine).toList();
-        log.accept("Removing the machines " + doomed.stream().map(Machine::name).toList());
+        LOG.info("Removing the machines " + doomed.stream().map(Machine::name).toList());
         MachineGroup.Operation removal = group.remove(doomed);
         retired.forEach(machine -> machine.removing(true));
         pending.add(new Pending(removal, () -> {}, () -> retired.forEach(machine -> machine.removing(false))));
@@ -263,7 +257,7 @@ public final class Autoscaler {
         if (count == 0) {
             return;
         }
-        log.accept("Asking for " + count + " more machine(s)");
+        LOG.info("Asking for " + count + " more machine(s)");
         if (lastRequestLeftNothing && pending.isEmpty() && problem == null) {
             report("A new machine ended before it could be listed. Its log says why.");
         }
@@ -289,7 +283,7 @@ public final class Autoscaler {
 
     private void report(String message) {
         if (!message.equals(problem)) {
-            log.accept(message);
+            LOG.warn(message);
         }
         problem = message;
     }

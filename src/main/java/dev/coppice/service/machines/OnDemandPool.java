@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Singleton
 public final class OnDemandPool {
-    private static final Logger LOG = Logger.getLogger(OnDemandPool.class);
-
     private final ClusterSettings cluster;
     private final @Nullable MachineSettings settings;
     private final DriverSupervisor driver;
@@ -72,8 +69,7 @@ public final class OnDemandPool {
                             cluster.minWorkers().orElse(0),
                             cluster.maxWorkers(),
                             cluster.idleTimeout().toMillis() / 1000.0),
-                    () -> System.nanoTime() / 1e9,
-                    LOG::info);
+                    () -> System.nanoTime() / 1e9);
             scaler = current;
         }
         return current;

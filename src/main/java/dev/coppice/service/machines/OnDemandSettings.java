@@ -25,7 +25,7 @@ public interface OnDemandSettings {
     @WithDefault("1")
     int workers();
 
-    /** How long a machine may run with no worker in the pool before it is replaced. Time in a batch queue is free. */
+    /** How long a machine may run with no worker in the pool before it is replaced. Time in a batch queue does not count. */
     @WithDefault("8m")
     Duration joinTimeout();
 
@@ -44,16 +44,16 @@ public interface OnDemandSettings {
         /** {@code default}, to manage the scale set with the platform's own identity. */
         Optional<String> identity();
 
-        /** The tenant of a service principal that manages the scale set. */
+        /** The service principal's tenant. */
         Optional<String> tenant();
 
-        /** That principal's client id. */
+        /** The client id of a service principal that manages the scale set. */
         Optional<String> client();
 
-        /** That principal's secret. */
+        /** The service principal's secret. */
         Optional<String> secret();
 
-        /** Where that principal signs in, if not in Azure's public cloud. */
+        /** Where the service principal signs in, if not in Azure's public cloud. */
         Optional<String> authority();
     }
 

@@ -1,6 +1,7 @@
 package dev.coppice.service.webhooks;
 
 import com.google.common.base.Suppliers;
+import dev.coppice.service.catalog.DataSettings;
 import dev.coppice.service.catalog.Lease;
 import dev.coppice.service.catalog.WebhookOutbox;
 import dev.coppice.service.catalog.WebhookOutbox.Delivery;
@@ -28,10 +29,11 @@ public final class Webhooks {
     private final MeterRegistry registry;
     private final Supplier<WebhookClient> client = Suppliers.memoize(() -> new WebhookClient(TIMEOUT));
 
-    Webhooks(WebhookSettings settings, WebhookOutbox outbox, Lease lease, MeterRegistry registry) {
+    Webhooks(WebhookSettings settings, DataSettings data, WebhookOutbox outbox, Lease lease, MeterRegistry registry) {
         System.getenv().keySet().forEach(Webhook::checkVariable);
         this.targets = new TreeMap<>(settings.targets())
                 .entrySet().stream()
+                        .filter(_ -> data.sendWebhooks())
                         .map(target -> new Webhook(
                                 target.getKey(),
                                 target.getValue().url().orElse(""),

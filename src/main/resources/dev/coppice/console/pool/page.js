@@ -4,7 +4,8 @@ import { div } from "../ui/dom.js";
 import { field, input } from "../ui/fields.js";
 import { bytes, number } from "../ui/format.js";
 import { poll } from "../ui/live.js";
-import { badge, button, card, empty, facts, figures, pageHeader } from "../ui/parts.js";
+import { badge, button, card, empty, facts, figures, notice, pageHeader } from "../ui/parts.js";
+import { table } from "../ui/table.js";
 
 /**
  * @param {Api.Pool} pool
@@ -40,12 +41,20 @@ const workerCard = ({ id, host, cores, memoryBytes, gpu, gpuProblem }) =>
     { actions: gpu && !gpuProblem ? badge("GPU", "good") : badge("CPU") },
   );
 
+/** @param {Api.Machine[]} machines */
+const machineTable = (machines) =>
+  table("Machines", machines, [
+    ["Machine", ({ name }) => name],
+    ["State", ({ state }) => state],
+    ["Reported as", ({ detail }) => detail],
+  ]);
+
 /** @param {AbortSignal} signal */
 export async function poolPage(signal) {
   /** @type {() => Promise<Api.Pool>} */
   const read = () => get("cluster", signal);
   return poll(signal, 3, read, (pool, refresh) => {
-    const { master, workers } = pool;
+    const { master, workers, machines = [], problem } = pool;
     const cards = workers.flatMap(({ gpu, gpuProblem }) => (gpu && !gpuProblem ? [gpu.memoryBytes] : []));
     return [
       master === "local"
@@ -61,6 +70,8 @@ export async function poolPage(signal) {
         ["GPUs", number(cards.length)],
         ["GPU memory", cards.length > 0 && bytes(cards.reduce((sum, size) => sum + size))],
       ]),
+      problem && notice("warn", problem),
+      machines.length > 0 && card("Machines", machineTable(machines)),
       workers.length
         ? div("tiles", workers.map(workerCard))
         : empty("No worker is ready", "A job asks for the workers that it needs, and waits for them."),

@@ -43,5 +43,15 @@ declare namespace Api {
     gpuProblem?: string;
   }
 
-  type Pool = { master: string; size: number; minWorkers?: number; maxWorkers: number; workers: Worker[] };
+  type Machine = { name: string; state: string; detail?: string };
+
+  interface Pool {
+    master: string;
+    size: number;
+    minWorkers?: number;
+    maxWorkers: number;
+    workers: Worker[];
+    machines?: Machine[];
+    problem?: string;
+  }
 }

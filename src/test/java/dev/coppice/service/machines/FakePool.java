@@ -30,8 +30,7 @@ public final class FakePool implements ScaledPool {
                 this,
                 new MachineSettings("spark://head:7077", workersSaid, JOIN_TIMEOUT, POLL, null),
                 new Autoscaler.Limits(minWorkers, maxWorkers, IDLE_TIMEOUT),
-                () -> now,
-                _ -> {});
+                () -> now);
         return scaler;
     }
 
