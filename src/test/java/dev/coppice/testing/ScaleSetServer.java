@@ -34,6 +34,10 @@ public final class ScaleSetServer implements AutoCloseable {
             + "/providers/Microsoft.Compute/virtualMachineScaleSets/gpus";
     private static final int PAGE = 2;
 
+    static {
+        System.setProperty("sun.net.httpserver.nodelay", "true");
+    }
+
     private static final class Instance {
         String provisioning = "Creating";
         String power;
@@ -167,7 +171,6 @@ public final class ScaleSetServer implements AutoCloseable {
                 answer.body() == null ? new byte[0] : Json.write(answer.body()).getBytes(UTF_8);
         answer.headers().forEach(exchange.getResponseHeaders()::set);
         exchange.getResponseHeaders().set("Content-Type", "application/json");
-        exchange.getResponseHeaders().set("Connection", "close");
         CloudServer.answer(exchange, answer.status(), body);
     }
 
