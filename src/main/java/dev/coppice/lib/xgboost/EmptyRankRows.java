@@ -18,9 +18,9 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Moves one row to each worker that has none, where XGBoost would go wrong on it. Its CPU's row sampler draws no random number
- * there, so that worker samples other columns than the rest do, and grows other trees. And a worker with no weights takes part
- * in the intercept by another exchange than those with some, which gives a wrong one.
+ * Moves one row to each worker that has none, since XGBoost goes wrong there in several ways. Its CPU's row sampler draws no random
+ * number, so that worker samples other columns than the rest do, and grows other trees. A worker with no weights takes part in the
+ * intercept by another exchange than those with some, which gives a wrong one. And the objectives that fit a quantile fail.
  */
 final class EmptyRankRows {
     /** A block less its first rows. */
@@ -57,7 +57,7 @@ final class EmptyRankRows {
                 .filter(rank -> rows[rank] == 0)
                 .boxed()
                 .toList();
-        if (empty.isEmpty() || !(weighted || setup.samplesRowsOnCpu())) {
+        if (empty.isEmpty()) {
             return own;
         }
         int lender = IntStream.range(0, rows.length)
@@ -66,8 +66,13 @@ final class EmptyRankRows {
                 .orElseThrow();
         int count = empty.size();
         if (rows[lender] <= count) {
-            throw invalidData("Cannot %s: %d of the %d workers would have no rows. Use fewer workers, or more files."
-                    .formatted(weighted ? "train with weights" : "subsample", count, rows.length));
+            boolean fitsQuantile =
+                    String.valueOf(setup.params().get("objective")).matches("reg:(absolute|quantile)error");
+            if (weighted || setup.samplesRowsOnCpu() || fitsQuantile) {
+                throw invalidData("Cannot train: %d of the %d workers would have no rows. Use fewer workers."
+                        .formatted(count, rows.length));
+            }
+            return own;
         }
         double[] lent = workers.sum(
                 workers.rank() == lender
