@@ -1,11 +1,14 @@
 package dev.coppice.service.cli;
 
+import static dev.coppice.service.cli.Checklist.require;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.cuda.DeviceMemory;
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.cuda.PinnedMemory;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
+import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Folders;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
@@ -19,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Checks that a machine can do its part, by doing a little of each thing with a service of its own. */
@@ -32,10 +34,11 @@ public final class Doctor implements QuarkusApplication {
     /** The synthetic fares are this close to a function of the trip. */
     private static final double GOOD_ERROR = 2;
 
-    private int failures;
+    private final Checklist checks = new Checklist();
 
     /** Starts the service apart from any other, and from any pool, catalog or cloud that the environment names. */
     static void launch() throws IOException {
+        Gpu.whyUnsupported().ifPresent(Doctor::refuse);
         Path data = Files.createTempDirectory("coppice-doctor");
         Map.of(
                         "coppice.data-dir",
@@ -45,7 +48,7 @@ public final class Doctor implements QuarkusApplication {
                         "coppice.storage-connection",
                         "",
                         "coppice.cluster.master",
-                        "local",
+                        Gpu.whyUnavailable().isEmpty() && Gpu.all().size() > 1 ? "host" : "local",
                         "coppice.database.url",
                         "",
                         "coppice.api-keys",
@@ -65,54 +68,52 @@ public final class Doctor implements QuarkusApplication {
         });
     }
 
+    private static void refuse(String reason) {
+        Checklist checks = new Checklist();
+        checks.fail("GPU", reason + ". CUDA_VISIBLE_DEVICES chooses the GPUs to use; if it is empty, the CPU is used.");
+        System.exit(checks.finish("This machine"));
+    }
+
     @Override
     public int run(String... arguments) {
-        check("Java", () -> Runtime.version() + ", " + Runtime.getRuntime().availableProcessors() + " cores");
+        checks.check(
+                "Java", () -> Runtime.version() + ", " + Runtime.getRuntime().availableProcessors() + " cores");
         boolean hasGpu = Gpu.whyUnavailable().isEmpty();
         if (hasGpu) {
-            check(
-                    "GPU",
-                    () -> "%s, %d MiB free of %d"
-                            .formatted(
-                                    Gpu.get().name(),
-                                    Gpu.get().freeBytes() >> 20,
-                                    Gpu.get().totalBytes() >> 20));
-            check("Copies", Doctor::bandwidth);
+            for (Gpu gpu : Gpu.all()) {
+                checks.check("GPU", () -> describe(gpu));
+                checks.check("Copies", () -> bandwidth(gpu));
+            }
         } else {
-            print("none", "GPU", Gpu.whyUnavailable().orElseThrow() + ". Everything runs on the CPU.");
+            checks.skip("GPU", Gpu.whyUnavailable().orElseThrow() + ". Everything runs on the CPU.");
         }
         String port = ConfigProvider.getConfig().getValue("quarkus.http.port", String.class);
         try (ApiClient api = new ApiClient(URI.create("http://127.0.0.1:" + port))) {
-            check("Libraries", () -> libraries(api, hasGpu));
-            check(
+            if (hasGpu && Gpu.all().size() > 1) {
+                checks.check(
+                        "All-reduce",
+                        () -> new PoolCheck(api)
+                                .allReduce(Device.CUDA, Gpu.all().size()));
+            }
+            checks.check("Libraries", () -> libraries(api, hasGpu));
+            checks.check(
                     "Reading",
                     () -> api.send("PUT", "/api/v1/datasets/taxi/content", SyntheticTrips.csv(ROWS, 1))
                                     .path("rows") + " rows of CSV");
-            check("Training", () -> train(api, hasGpu));
-            check("Prediction", () -> predict(api, hasGpu));
+            checks.check("Training", () -> train(api, hasGpu));
+            checks.check("Prediction", () -> predict(api, hasGpu));
         }
         Optional.ofNullable(System.getenv("COPPICE_CLUSTER_MASTER"))
                 .filter(master -> master.startsWith("spark://"))
-                .ifPresent(master -> check("Pool", () -> reach(URI.create(master))));
-        System.out.println(failures == 0 ? "This machine is ready." : failures + " check(s) failed.");
-        return failures == 0 ? 0 : 1;
+                .ifPresent(master -> checks.check("Pool", () -> reach(URI.create(master))));
+        return checks.finish("This machine");
     }
 
-    private void check(String name, Callable<String> test) {
-        try {
-            print("ok", name, test.call());
-        } catch (Exception e) {
-            failures++;
-            print("FAILED", name, CoppiceException.from(e).getMessage());
-        }
+    private static String describe(Gpu gpu) {
+        return "%s, %d MiB free of %d".formatted(gpu.name(), gpu.freeBytes() >> 20, gpu.totalBytes() >> 20);
     }
 
-    private static void print(String verdict, String name, String detail) {
-        System.out.printf("%-7s%-12s%s%n", verdict, name, detail);
-    }
-
-    private static String bandwidth() {
-        Gpu gpu = Gpu.get();
+    private static String bandwidth(Gpu gpu) {
         try (PinnedMemory host = gpu.allocatePinned(COPY_BYTES);
                 DeviceMemory device = gpu.allocate(COPY_BYTES)) {
             return "%.1f GB/s to the GPU, %.1f GB/s back"
@@ -164,15 +165,9 @@ public final class Doctor implements QuarkusApplication {
     private static String reach(URI master) {
         try (Socket socket = new Socket()) {
             socket.connect(new InetSocketAddress(master.getHost(), master.getPort()), 5000);
-            return master + " answers";
+            return master + " answers. 'coppice doctor URL' times the all-reduce of that service's pool";
         } catch (IOException e) {
             throw new CoppiceException(ErrorCode.TIMED_OUT, "Cannot reach " + master + ": " + e.getMessage(), e);
-        }
-    }
-
-    private static void require(boolean holds, String otherwise) {
-        if (!holds) {
-            throw new CoppiceException(ErrorCode.DEVICE_UNAVAILABLE, otherwise);
         }
     }
 }

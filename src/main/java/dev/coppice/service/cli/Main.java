@@ -13,6 +13,8 @@ public final class Main {
     public static void main(String[] arguments) throws IOException {
         if (arguments.length > 0 && arguments[0].equals("demo")) {
             Demo.launch(List.of(arguments).subList(1, arguments.length));
+        } else if (arguments.length > 1 && arguments[0].equals("doctor")) {
+            System.exit(PoolDoctor.run(List.of(arguments).subList(1, arguments.length)));
         } else if (arguments.length > 0 && arguments[0].equals("doctor")) {
             Doctor.launch();
         } else {
