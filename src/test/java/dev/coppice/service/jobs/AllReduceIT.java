@@ -16,8 +16,9 @@ public class AllReduceIT {
     private final TestService service = TestService.shared();
 
     public static void checkTimings(TestService service, String device, int workers) {
-        JsonNode result = service.train(json("{`type`: `allReduce`, `device`: `%s`, `workers`: %d, `bytes`: [8, 800008]}"
-                .formatted(device, workers)));
+        JsonNode result =
+                service.train(json("{`type`: `allReduce`, `device`: `%s`, `workers`: %d, `bytes`: [8, 800008]}"
+                        .formatted(device, workers)));
 
         assertThat(result.path("device").asText()).isEqualTo(device);
         assertThat(result.path("hosts")).hasSize(workers);
