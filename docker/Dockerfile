@@ -22,6 +22,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends cuda-nvrtc-13-0
 COPY --from=java /opt/java/openjdk /opt/java/openjdk
 COPY --from=build-gpu /out /opt/coppice
 ENV JAVA_HOME=/opt/java/openjdk LC_ALL=C.UTF-8 COPPICE_DATA_DIR=/data QUARKUS_HTTP_HOST=0.0.0.0
+# GKE mounts the driver and nvidia-smi there, and not every base image looks.
+ENV PATH=/usr/local/nvidia/bin:$PATH LD_LIBRARY_PATH=/usr/local/nvidia/lib64:/usr/local/cuda/lib64
 USER 10001
 WORKDIR /data
 EXPOSE 8080
