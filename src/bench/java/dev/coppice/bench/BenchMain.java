@@ -8,7 +8,8 @@ import picocli.CommandLine.Option;
 /** What the launcher's {@code bench} runs. */
 @Command(
         name = "coppice bench",
-        description = "Measures Coppice beside baselines. With no suite, it runs them all.",
+        description =
+                "Measures Coppice beside baselines. With no suite, it runs all but arrays, which needs more libraries.",
         subcommands = {
             TrainSuite.class,
             TuneSuite.class,
@@ -18,7 +19,9 @@ import picocli.CommandLine.Option;
             ServeSuite.class,
             SoakSuite.class,
             IngestSuite.class,
-            EtlSuite.class
+            EtlSuite.class,
+            ScalingSuite.class,
+            ArraysSuite.class
         })
 public final class BenchMain implements Runnable {
     @Option(
@@ -51,9 +54,9 @@ public final class BenchMain implements Runnable {
     public void run() {
         Report report = new Report(System.out);
         report.hardware();
-        commandLine()
-                .getSubcommands()
-                .values()
-                .forEach(suite -> suite.<Suite>getCommand().run(report));
+        commandLine().getSubcommands().values().stream()
+                .map(CommandLine::<Suite>getCommand)
+                .filter(suite -> !(suite instanceof ArraysSuite))
+                .forEach(suite -> suite.run(report));
     }
 }
