@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final List<String> PARTS = List.of("service", "driver", "executor", "messages", "lib");
 
     private static final List<String> LIBRARIES = Stream.of(
-                    "xgboost frame model drift csv dataset json kmeans forest pipeline storage cuda text table error"
+                    "xgboost frame model drift csv dataset json search kmeans forest pipeline storage cuda text table error"
                             .split(" "))
             .map(name -> "lib." + name)
             .toList();

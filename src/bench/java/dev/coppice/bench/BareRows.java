@@ -2,6 +2,7 @@ package dev.coppice.bench;
 
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
+import dev.coppice.lib.pipeline.SideColumn;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,7 +18,7 @@ abstract class BareRows implements AutoCloseable {
         private final List<Block> blocks = new ArrayList<>();
 
         void add(int rows, long features, long labels) {
-            blocks.add(new Resident(rows, features, labels));
+            blocks.add(Block.borrowed(rows, features, List.of(SideColumn.LABEL), labels));
         }
 
         @Override
@@ -29,11 +30,6 @@ abstract class BareRows implements AutoCloseable {
         public Block open(int index) {
             return blocks.get(index);
         }
-    }
-
-    private record Resident(int rows, long features, long labels) implements Block {
-        @Override
-        public void close() {}
     }
 
     @Override

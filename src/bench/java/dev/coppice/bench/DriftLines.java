@@ -11,7 +11,6 @@ import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.cpu.CpuForest;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
-import dev.coppice.lib.frame.BorrowedBlock;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.pipeline.CategoryCodes;
 import dev.coppice.lib.pipeline.Feature;
@@ -113,7 +112,7 @@ final class DriftLines {
 
         @Override
         public Block open(int index) {
-            return new BorrowedBlock(rows, address, 0, 0);
+            return Block.borrowed(rows, address, List.of());
         }
     }
 }

@@ -90,8 +90,8 @@ final class QualitySuite extends Suite {
 
     private static void time(ApiClient api, int rows, String device, Report report) {
         ObjectNode job = TaxiRecipe.job().put("device", device).without(List.of("params", "rounds"));
-        JsonNode ours = api.run(job.toString(), _ -> {});
-        JsonNode plain = api.run(job.put("rounds", 100).toString(), _ -> {});
+        JsonNode ours = warmed(api, job);
+        JsonNode plain = warmed(api, job.put("rounds", 100));
         String line = "Taxi trips, %,d rows: ".formatted(rows);
         report.time(
                 line + "validation RMSE",
@@ -100,11 +100,23 @@ final class QualitySuite extends Suite {
                 "100 rounds",
                 plain.at("/metrics/validation/rmse").asDouble());
         report.time(
+                line + "training",
+                "s",
+                ours.at("/seconds/train").asDouble(),
+                "100 rounds",
+                plain.at("/seconds/train").asDouble());
+        report.time(
                 line + "the whole job",
                 "s",
                 ours.at("/seconds/total").asDouble(),
                 "100 rounds",
                 plain.at("/seconds/total").asDouble());
+    }
+
+    /** The second of two runs, since the first to serve a shape of model also compiles its kernels. */
+    private static JsonNode warmed(ApiClient api, ObjectNode job) {
+        api.run(job.toString(), _ -> {});
+        return api.run(job.toString(), _ -> {});
     }
 
     private boolean isWanted(int rows) {

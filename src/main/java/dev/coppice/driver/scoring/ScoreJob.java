@@ -71,7 +71,7 @@ public final class ScoreJob {
                         measured == 0
                                 ? "There are no metrics, since no row could be measured"
                                 : "%d of the %d rows were not measured".formatted(rows - measured, rows),
-                        label.column(),
+                        String.join("' or '", label.columns()),
                         classes == null
                                 ? ""
                                 : ", or is none of the model's classes ("

@@ -99,7 +99,14 @@ public final class SweepJob {
             String address = tracker == null ? null : tracker.address();
             List<SweepClock.Timing> timings = stages.run(
                     trainPlan.clusters() ? new KMeansSweepTask() : new SweepTask(),
-                    preparation.rows(preparation.setup(), allocation.workers(), null).stream()
+                    preparation
+                            .rows(
+                                    preparation.setup(),
+                                    preparation.outputs(),
+                                    allocation.workers(),
+                                    null,
+                                    train.checkpoints())
+                            .stream()
                             .map(rows -> new SweepTask.Input(rows, address))
                             .toList());
             return sample(index, preparation.seconds(), timings);

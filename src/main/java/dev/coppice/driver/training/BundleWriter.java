@@ -1,6 +1,7 @@
 package dev.coppice.driver.training;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.coppice.driver.JobContext;
 import dev.coppice.driver.WrittenDatasets;
@@ -14,14 +15,19 @@ import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.json.StoredFormat;
+import dev.coppice.lib.model.CrossValidation;
 import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.ModelBundle;
+import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.lib.model.TrainedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
+import dev.coppice.lib.pipeline.SideColumn;
+import dev.coppice.lib.storage.Location;
+import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.xgboost.Trainer;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
@@ -31,6 +37,7 @@ import dev.coppice.messages.training.TrainResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what the workers trained into a stored bundle and a result. */
@@ -38,34 +45,63 @@ public record BundleWriter(
         DriverRequest.Train request, JobContext context, PipelineFitting fitting, TrainingPreparation preparation) {
     /** {@code outputs} come from the workers that trained the model together, by rank. */
     public DriverRequest.Trained save(List<WorkerTraining.Output> outputs, @Nullable Integer resumedFromRound) {
+        context.stages().report(JobEvent.phase("saving", TrainingProgress.END));
+        return store(
+                outputs,
+                result(outputs, List.of(), resumedFromRound),
+                preparation.trainPlan().heldOutDataset() == null
+                        ? null
+                        : WrittenDatasets.ofFiles(context, context.storage().list(request.heldOutFolder())));
+    }
+
+    /** The same after a cross-validation. {@code folds} has each one's first output. */
+    DriverRequest.Trained save(
+            List<WorkerTraining.Output> outputs, List<WorkerTraining.Output> folds, @Nullable Snapshot predictions) {
+        context.stages().report(JobEvent.phase("saving", TrainingProgress.END));
+        return store(outputs, result(outputs, folds, null), predictions);
+    }
+
+    private DriverRequest.Trained store(
+            List<WorkerTraining.Output> outputs, TrainResult result, @Nullable Snapshot heldOut) {
+        write(outputs, result, request.bundle());
+        return new DriverRequest.Trained(
+                result, heldOut, fitting.save(preparation.trainPlan().snapshot().schema(), preparation.pipeline()));
+    }
+
+    /** Writes a model that is not to become a version. */
+    void write(List<WorkerTraining.Output> outputs, Location bundle) {
+        write(outputs, result(outputs, List.of(), null), bundle);
+    }
+
+    private void write(List<WorkerTraining.Output> outputs, TrainResult result, Location bundle) {
         if (outputs.stream().map(WorkerTraining.Output::modelHash).distinct().count() > 1) {
             throw new CoppiceException(ErrorCode.TRAINING_FAILED, "The workers ended with different models.");
         }
-        context.stages().report(JobEvent.phase("saving", TrainingProgress.END));
         TrainPlan trainPlan = preparation.trainPlan();
         FittedPipeline pipeline = preparation.pipeline();
-        TrainResult result = result(outputs, resumedFromRound);
+        Trainer.Outputs answers = outputs.getFirst().trained().outputs();
+        String offset = trainPlan.sides().get(SideColumn.OFFSET);
+        List<Feature> features = Stream.concat(
+                        preparation.features().stream(),
+                        Stream.ofNullable(offset).map(name -> new Feature(name, ColumnType.DOUBLE, null)))
+                .toList();
         Manifest manifest = new Manifest(
                 StoredFormat.MANIFEST.version(),
                 trainPlan.snapshot().schema(),
                 trainPlan.snapshot().rename(),
                 pipeline.steps(),
-                preparation.features(),
-                preparation.target().classes(),
+                features,
+                answers.classes(),
                 Manifest.RoundsServed.ALL,
                 provenance(trainPlan, result),
                 TrainedReading.of(trainPlan.snapshot()).layouts(),
-                trainedOn(result));
+                trainedOn(result),
+                offset != null,
+                answers.intervals());
         new ModelBundle(manifest, outputs.getFirst().trained().model().getBytes(UTF_8), fitting.vocabularies(pipeline))
                 .withBaseline(
                         outputs.stream().map(WorkerTraining.Output::sketch).toList())
-                .write(context.storage(), request.bundle());
-        return new DriverRequest.Trained(
-                result,
-                trainPlan.heldOutDataset() == null
-                        ? null
-                        : WrittenDatasets.ofFiles(context, context.storage().list(request.heldOutFolder())),
-                fitting.save(trainPlan.snapshot().schema(), pipeline));
+                .write(context.storage(), bundle);
     }
 
     /** A model that is measured out of fold was trained on every row, whatever the plan held out. */
@@ -98,13 +134,18 @@ public record BundleWriter(
                         result.params(),
                         result.rounds(),
                         result.recipe(),
+                        result.crossValidation(),
+                        result.calibration(),
                         result.metrics(),
                         result.classification(),
                         result.importance(),
                         result.clusterSizes()));
     }
 
-    private TrainResult result(List<WorkerTraining.Output> outputs, @Nullable Integer resumedFromRound) {
+    private TrainResult result(
+            List<WorkerTraining.Output> outputs,
+            List<WorkerTraining.Output> folds,
+            @Nullable Integer resumedFromRound) {
         WorkerTraining.Output first = outputs.getFirst();
         Trainer.Trained trained = first.trained();
         List<Feature> features = preparation.features();
@@ -132,11 +173,25 @@ public record BundleWriter(
                 clusters ? null : trained.importance(),
                 first.clusterSizes(),
                 new TrainResult.Seconds(
-                        millis(preparation.seconds() + first.etlSeconds()), millis(first.trainSeconds()), 0),
+                        millis(preparation.seconds()
+                                + first.etlSeconds()
+                                + folds.stream()
+                                        .mapToDouble(WorkerTraining.Output::etlSeconds)
+                                        .sum()),
+                        millis(first.trainSeconds()
+                                + folds.stream()
+                                        .mapToDouble(WorkerTraining.Output::trainSeconds)
+                                        .sum()),
+                        0),
                 features.stream().map(Feature::name).toList(),
                 first.params(),
                 trained.rounds(),
                 first.recipe(),
+                folds.isEmpty() ? null : crossValidation(folds),
+                trained.outputs().calibration(),
+                preparation.outputs().goal() == null
+                        ? null
+                        : OutputStage.threshold(trained.outputs().classes()),
                 stoppedEarly(first) ? trained.rounds() - 1 : null,
                 parent == null ? null : parent.reference(),
                 resumedFromRound,
@@ -144,6 +199,16 @@ public record BundleWriter(
                 null,
                 null,
                 warnings);
+    }
+
+    private static CrossValidation crossValidation(List<WorkerTraining.Output> folds) {
+        return CrossValidation.of(folds.stream()
+                .map(fold -> new CrossValidation.Fold(
+                        fold.rows().train(),
+                        fold.rows().validation(),
+                        fold.trained().rounds(),
+                        requireNonNull(fold.trained().metrics().get("validation"))))
+                .toList());
     }
 
     private boolean stoppedEarly(WorkerTraining.Output output) {

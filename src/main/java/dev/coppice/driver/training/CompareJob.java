@@ -37,8 +37,9 @@ public final class CompareJob {
     }
 
     private static UnseenRows unseenRows(DriverRequest.Compare request, Storage storage) {
-        UnseenRows unseen = new UnseenRows(request.trainPlan(), storage);
         Manifest fresh = ModelBundle.readManifest(storage, request.fresh());
+        UnseenRows unseen =
+                new UnseenRows(request.trainPlan(), fresh.trainedOn().getLast().holdout(), storage);
         Manifest present = ModelBundle.readManifest(storage, request.present());
         // The last of the new version's own is this job, whose validation rows these are.
         fresh.trainedOn()

@@ -1,17 +1,21 @@
 package dev.coppice.driver.training;
 
 import static dev.coppice.lib.error.CoppiceException.invalidData;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.Suggestions;
+import dev.coppice.lib.forest.format.XgboostObjective;
 import dev.coppice.lib.frame.ValueCounts;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.pipeline.Label;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.xgboost.RandomForest;
+import dev.coppice.messages.training.ClassWeights;
 import dev.coppice.messages.training.ParentVersion;
 import dev.coppice.messages.training.TrainPlan;
 import java.util.LinkedHashMap;
@@ -25,14 +29,19 @@ import org.jspecify.annotations.Nullable;
  * What a model predicts: its objective, and for a classifier its classes.
  *
  * @param params the task's parameters, with the objective and the number of classes settled
+ * @param classWeights by the classes' codes, or none
  */
 record Target(
-        Map<String, Object> params, Label label, @Nullable Classes classes) {
+        Map<String, Object> params, Label label, @Nullable Classes classes, List<Double> classWeights) {
     static final int MAX_CLASSES = 1000;
+    private static final Set<String> FLAGS = Set.of("0", "1", "false", "true");
 
     /** How many distinct labels must be counted to settle the target: 0 for none. */
     static int labelsToCount(TrainPlan trainPlan) {
         Object objective = trainPlan.params().get("objective");
+        if (trainPlan.labels().size() > 1) {
+            return objective == null ? 2 : 0;
+        }
         if (objective != null) {
             return Objectives.classifies(objective.toString()) ? MAX_CLASSES : 0;
         }
@@ -40,10 +49,18 @@ record Target(
         return isNumber(trainPlan.requireLabel()) && !trainPlan.params().containsKey("num_class") ? 2 : MAX_CLASSES;
     }
 
-    /** {@code counts} are the label's, over training and validation rows, if {@link #labelsToCount} asked for any. */
-    static Target of(TrainPlan trainPlan, @Nullable ValueCounts counts) {
+    /** {@code byLabel} are over training and validation rows, if {@link #labelsToCount} asked for any. */
+    static Target of(TrainPlan trainPlan, Map<String, ValueCounts> byLabel) {
         Map<String, Object> params = new LinkedHashMap<>(trainPlan.params());
+        if (trainPlan.labels().size() > 1) {
+            boolean flags = byLabel.values().stream()
+                    .allMatch(counts -> !counts.overflowed() && values(counts).allMatch(FLAGS::contains));
+            params.putIfAbsent("objective", flags ? Objectives.BINARY : Objectives.REGRESSION);
+            trainPlan.request().checkOptions(params);
+            return new Target(params, trainPlan.label(null), null, List.of());
+        }
         Column column = trainPlan.requireLabel();
+        ValueCounts counts = byLabel.get(column.name());
         List<String> names = counts == null ? List.of() : classNames(trainPlan, counts);
         params.putIfAbsent(
                 "objective",
@@ -63,10 +80,47 @@ record Target(
         if (params.containsKey("trees")) {
             RandomForest.addDefaults(params, trainPlan.features().size());
         }
-        return new Target(
-                params,
-                new Label(column.name(), classes == null ? null : classes.byCode(), trainPlan.weight()),
-                classes);
+        if (trainPlan.sides().containsKey(SideColumn.OFFSET) && trainPlan.parent() == null) {
+            // XGBoost ignores the base score of rows that have an offset. With this one, an exported model takes a
+            // missing offset for 0.
+            params.putIfAbsent(
+                    "base_score",
+                    XgboostObjective.named(String.valueOf(params.get("objective")), new int[3])
+                            .neutralBaseScore());
+        }
+        return classes == null
+                ? new Target(params, trainPlan.label(null), null, List.of())
+                : new Target(
+                        params,
+                        trainPlan.label(classes.byCode()),
+                        classes,
+                        classWeights(trainPlan.request().classWeights(), classes, requireNonNull(counts)));
+    }
+
+    private static List<Double> classWeights(@Nullable ClassWeights asked, Classes classes, ValueCounts counts) {
+        return switch (asked) {
+            case null -> List.of();
+            case ClassWeights.Balanced _ -> {
+                double even = counts.train().values().stream()
+                        .mapToLong(Long::longValue)
+                        .average()
+                        .orElse(1);
+                yield classes.byCode().stream()
+                        .map(name -> even / Math.max(1, counts.train().getOrDefault(name, 0L)))
+                        .toList();
+            }
+            case ClassWeights.ByName(Map<String, Double> weights) -> {
+                for (String name : weights.keySet()) {
+                    if (!classes.names().contains(name)) {
+                        throw invalid("'classWeights' names '" + name + "', which no row has. "
+                                + Suggestions.hint(name, classes.names()));
+                    }
+                }
+                yield classes.byCode().stream()
+                        .map(name -> weights.getOrDefault(name, 1.0))
+                        .toList();
+            }
+        };
     }
 
     /** The classes, sorted; none if the label is a quantity. */

@@ -5,11 +5,9 @@ import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.WorkerAllocation;
 import dev.coppice.driver.transform.PipelineFitting;
 import dev.coppice.executor.training.Checkpoints;
-import dev.coppice.executor.training.KMeansTask;
 import dev.coppice.executor.training.TrainTask;
 import dev.coppice.executor.training.WorkerTraining;
 import dev.coppice.lib.xgboost.Checkpoint;
-import dev.coppice.lib.xgboost.Tracker;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.training.RecipeRows;
@@ -25,26 +23,28 @@ public final class TrainJob {
         TrainPlan trainPlan = request.trainPlan();
         Stages stages = context.stages();
         WorkerAllocation allocation = stages.acquire(trainPlan.device(), trainPlan.workers());
+        TimeBudget budget = new TimeBudget(trainPlan.request().budgetSeconds());
         Checkpoint checkpoint = Checkpoints.latest(context.storage(), request.checkpoints());
         try (PipelineFitting fitting = new PipelineFitting(context, allocation, request.pipeline())) {
             TrainingPreparation preparation =
                     TrainingPreparation.of(trainPlan, request.pipeline().start(), fitting, allocation, context);
-            stages.report(JobEvent.phase("etl", 0.05));
-            List<WorkerTraining.Output> outputs;
-            try (Tracker tracker = stages.tracker(allocation.workers())) {
-                String address = tracker == null ? null : tracker.address();
-                outputs = stages.run(
-                        trainPlan.clusters() ? new KMeansTask() : new TrainTask(),
-                        preparation.rows(preparation.setup(), allocation.workers(), request.heldOutFolder()).stream()
-                                .map(rows -> new TrainTask.Input(
-                                        rows,
-                                        RecipeRows.of(trainPlan.request()),
-                                        address,
-                                        checkpoint,
-                                        request.checkpoints(),
-                                        stages.times().checkpoint()))
-                                .toList());
+            if (trainPlan.request().folds() > 0) {
+                return new CrossValidator(request, context, allocation, preparation).run(fitting);
             }
+            stages.report(JobEvent.phase("etl", 0.05));
+            RecipeRows recipe = RecipeRows.of(trainPlan.request());
+            List<WorkerTraining.Output> outputs = new TrainingStage(request, stages, allocation)
+                    .run(
+                            preparation.rows(
+                                    preparation.setup(),
+                                    preparation.outputs(),
+                                    allocation.workers(),
+                                    request.heldOutFolder(),
+                                    request.checkpoints()),
+                            recipe == null ? null : new TrainTask.RecipeUse(recipe, budget.secondsLeft(), null),
+                            checkpoint,
+                            request.checkpoints(),
+                            TrainTask.OutOfFold.NONE);
             return new BundleWriter(request, context, fitting, preparation)
                     .save(outputs, checkpoint == null ? null : checkpoint.rounds());
         }

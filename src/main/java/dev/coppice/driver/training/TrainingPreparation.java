@@ -22,10 +22,9 @@ import dev.coppice.lib.model.TrainedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
-import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
-import dev.coppice.lib.table.Column;
+import dev.coppice.lib.xgboost.OutputSpec;
 import dev.coppice.lib.xgboost.TrainingSetup;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.training.TrainPlan;
@@ -33,6 +32,7 @@ import dev.coppice.messages.training.TrainRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the driver settles before any worker prepares a row: the fitted steps, the categories and the classes.
  *
+ * @param classCounts null unless the model classifies
  * @param seconds that it took
  */
 public record TrainingPreparation(
@@ -47,6 +48,7 @@ public record TrainingPreparation(
         FittedPipeline pipeline,
         List<Feature> features,
         Target target,
+        @Nullable ValueCounts classCounts,
         List<TrainedRows> trainedOn,
         Device device,
         List<String> warnings,
@@ -58,53 +60,111 @@ public record TrainingPreparation(
             PipelineFitting fitting,
             WorkerAllocation allocation,
             JobContext context) {
-        Stages stages = context.stages();
         long begun = System.nanoTime();
         TrainPlan trainPlan = IdColumns.leaveOut(planned, start.steps(), context.inspector());
-        List<TrainedRows> trainedOn = lineage(trainPlan, context.storage());
-        Column label = trainPlan.label();
-        FittedPipeline pipeline = fitting.fit(
-                trainPlan.snapshot(), start, trainPlan.holdout(), label == null ? null : label.name(), 0.01);
-        List<TrainingScans> shares = shares(trainPlan, pipeline, context.splits(), allocation.workers());
-        stages.report(JobEvent.phase("reading", 0.02));
-        Target target = label == null
-                ? new Target(trainPlan.params(), new Label(null, null, trainPlan.weight()), null)
-                : target(trainPlan, label.name(), shares, allocation, stages);
+        FittedPipeline pipeline = fit(trainPlan, start, fitting);
+        context.stages().report(JobEvent.phase("reading", 0.02));
+        Map<String, ValueCounts> counts = countLabels(trainPlan, pipeline, allocation, context);
+        Target target = trainPlan.clusters()
+                ? new Target(trainPlan.params(), trainPlan.label(null), null, List.of())
+                : Target.of(trainPlan, counts);
+        ValueCounts classCounts = target.classes() == null
+                ? null
+                : counts.get(trainPlan.requireLabel().name());
+        if (classCounts != null) {
+            checkTestClasses(
+                    trainPlan,
+                    target,
+                    shares(trainPlan, pipeline, context.splits(), allocation.workers()),
+                    allocation,
+                    context.stages());
+            Optional<Holdout> mixed =
+                    new HoldoutPlanner(trainPlan, pipeline, allocation, context).withEveryClass(classCounts);
+            if (mixed.isPresent()) {
+                trainPlan = trainPlan.withHoldout(mixed.get());
+                pipeline = fit(trainPlan, start, fitting);
+                target = Target.of(trainPlan, countLabels(trainPlan, pipeline, allocation, context));
+            }
+        }
+        return withCategories(trainPlan, pipeline, target, classCounts, fitting, allocation, context, begun);
+    }
+
+    /** The same classes with other rows held out. The steps are fitted and the categories are found anew, without those rows. */
+    TrainingPreparation fold(
+            Holdout holdout,
+            FittedPipeline start,
+            PipelineFitting fitting,
+            WorkerAllocation allocation,
+            JobContext context) {
+        long begun = System.nanoTime();
+        TrainPlan fold = trainPlan.withHoldout(holdout).withoutTest();
+        return withCategories(
+                fold, fit(fold, start, fitting), target, classCounts, fitting, allocation, context, begun);
+    }
+
+    private static FittedPipeline fit(TrainPlan trainPlan, FittedPipeline start, PipelineFitting fitting) {
+        return fitting.fit(
+                trainPlan.snapshot(),
+                start,
+                trainPlan.holdout(),
+                trainPlan.clusters() ? null : trainPlan.requireLabel().name(),
+                0.01);
+    }
+
+    private static Map<String, ValueCounts> countLabels(
+            TrainPlan trainPlan, FittedPipeline pipeline, WorkerAllocation allocation, JobContext context) {
+        return count(
+                context.stages(),
+                allocation,
+                shares(trainPlan, pipeline, context.splits(), allocation.workers()).stream()
+                        .map(TrainingScans::scans),
+                trainPlan.label(null).columns(),
+                trainPlan.clusters() ? 0 : Target.labelsToCount(trainPlan));
+    }
+
+    private static TrainingPreparation withCategories(
+            TrainPlan trainPlan,
+            FittedPipeline pipeline,
+            Target target,
+            @Nullable ValueCounts classCounts,
+            PipelineFitting fitting,
+            WorkerAllocation allocation,
+            JobContext context,
+            long begun) {
         FeatureCategories vocabularies = FeatureCategories.of(
                 trainPlan,
                 count(
-                        stages,
+                        context.stages(),
                         allocation,
-                        shares.stream().map(share -> List.of(share.train())),
+                        shares(trainPlan, pipeline, context.splits(), allocation.workers()).stream()
+                                .map(share -> List.of(share.train())),
                         trainPlan.categorical(),
                         FeatureCategories.MAX_CATEGORIES));
         List<String> warnings = Stream.of(
                         trainPlan.warnings(), allocation.warnings(), fitting.warnings(), vocabularies.warnings())
                 .flatMap(List::stream)
+                .distinct()
                 .toList();
         return new TrainingPreparation(
                 trainPlan,
                 pipeline,
                 vocabularies.features(),
                 target,
-                trainedOn,
+                classCounts,
+                lineage(trainPlan, context.storage()),
                 allocation.device(),
                 warnings,
                 (System.nanoTime() - begun) / 1e9,
                 context.splits());
     }
 
-    private static Target target(
-            TrainPlan trainPlan, String label, List<TrainingScans> shares, WorkerAllocation allocation, Stages stages) {
-        Target target = Target.of(
-                trainPlan,
-                count(
-                                stages,
-                                allocation,
-                                shares.stream().map(TrainingScans::scans),
-                                List.of(label),
-                                Target.labelsToCount(trainPlan))
-                        .get(label));
+    private static void checkTestClasses(
+            TrainPlan trainPlan,
+            Target target,
+            List<TrainingScans> shares,
+            WorkerAllocation allocation,
+            Stages stages) {
+        String label = trainPlan.requireLabel().name();
         Classes classes = target.classes();
         if (classes != null && trainPlan.testSnapshot() != null) {
             Stream<List<Scan>> tests = shares.stream().map(share -> List.of(requireNonNull(share.test())));
@@ -112,7 +172,6 @@ public record TrainingPreparation(
                     .get(label);
             Target.checkKnown(requireNonNull(found), classes.names(), "the test dataset", "the training dataset");
         }
-        return target;
     }
 
     private static Map<String, ValueCounts> count(
@@ -127,7 +186,25 @@ public record TrainingPreparation(
 
     public TrainingSetup setup() {
         return new TrainingSetup(
-                features, target.params(), trainPlan.rounds(), trainPlan.earlyStoppingRounds(), device);
+                features,
+                target.params(),
+                trainPlan.rounds(),
+                trainPlan.earlyStoppingRounds(),
+                device,
+                target.label().lanes(),
+                target.classWeights());
+    }
+
+    /** What the request asks of the finished model. */
+    public OutputSpec outputs() {
+        TrainRequest request = trainPlan.request();
+        return new OutputSpec(
+                target.label().columns(),
+                target.classes(),
+                request.calibrates(),
+                request.thresholdGoal(),
+                request.intervals() == null ? null : request.intervals().coverage(),
+                List.of());
     }
 
     /**
@@ -135,16 +212,22 @@ public record TrainingPreparation(
      *
      * @param heldOutFolder where the held-out rows go if the job saves them, or null to write none
      */
-    public List<WorkerRows.Input> rows(TrainingSetup setup, int workers, @Nullable Location heldOutFolder) {
+    public List<WorkerRows.Input> rows(
+            TrainingSetup setup,
+            OutputSpec outputs,
+            int workers,
+            @Nullable Location heldOutFolder,
+            Location workFolder) {
         return shares(trainPlan, pipeline, planner, workers).stream()
                 .map(share -> new WorkerRows.Input(
                         share,
                         setup,
                         target.label(),
-                        target.classes(),
+                        outputs,
                         trainPlan.parent(),
                         requireNonNullElse(trainPlan.request().onMissingLabel(), TrainRequest.OnMissingLabel.FAIL),
-                        trainPlan.heldOutDataset() == null ? null : heldOutFolder))
+                        trainPlan.heldOutDataset() == null ? null : heldOutFolder,
+                        workFolder))
                 .toList();
     }
 

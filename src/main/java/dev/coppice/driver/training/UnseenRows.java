@@ -28,12 +28,13 @@ final class UnseenRows {
     /** By file: the rows that are left, or {@link Holdout.None}. */
     private final List<Holdout> left;
 
-    UnseenRows(TrainPlan trainPlan, Storage storage) {
+    /** {@code heldOut} is the holdout that the job settled on. */
+    UnseenRows(TrainPlan trainPlan, Holdout heldOut, Storage storage) {
         this.storage = storage;
         Validation validation = requireNonNullElse(trainPlan.request().validation(), Validation.DEFAULT);
         snapshot = requireNonNullElse(trainPlan.validationSnapshot(), trainPlan.snapshot());
         dataset = requireNonNullElse(validation.dataset(), trainPlan.request().dataset());
-        own = trainPlan.validationSnapshot() == null ? trainPlan.holdout() : new Holdout.All();
+        own = trainPlan.validationSnapshot() == null ? heldOut : new Holdout.All();
         left = new ArrayList<>(Collections.nCopies(snapshot.files().size(), own));
     }
 
@@ -82,6 +83,13 @@ final class UnseenRows {
                         trained.holdout().equals(own) && same == place,
                         trained.holdout(),
                         List.of(),
+                        same - place);
+            } else if (same != null && trained.holdout() instanceof Holdout.Hashed) {
+                narrow(
+                        place,
+                        trained.holdout().equals(own) && same == place && steps.equals(ownSteps),
+                        trained.holdout(),
+                        steps,
                         same - place);
             } else {
                 left.set(place, new Holdout.None());

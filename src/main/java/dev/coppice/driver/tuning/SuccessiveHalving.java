@@ -1,7 +1,10 @@
 package dev.coppice.driver.tuning;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.executor.tuning.TrialScore;
 import dev.coppice.executor.tuning.TrialSegment;
+import dev.coppice.lib.search.TrialSampler;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +28,7 @@ final class SuccessiveHalving {
     private final List<Integer> widths = new ArrayList<>();
     private final Map<TrialSegment, TrialScore> scores = new HashMap<>();
     private final Set<TrialSegment> begun = new HashSet<>();
+    private boolean stopped;
 
     SuccessiveHalving(int trials, int rounds, int reduction) {
         rungs.add(rounds);
@@ -47,9 +51,15 @@ final class SuccessiveHalving {
 
     /** Hands out a segment, unless all that can begin now have begun. */
     Optional<TrialSegment> begin() {
+        if (stopped) {
+            return Optional.empty();
+        }
         List<Integer> trials = IntStream.range(0, widths.getFirst()).boxed().toList();
         for (int rung = 0; rung < rungs.size(); rung++) {
             for (int trial : trials) {
+                if (rung == 0 && !begun.contains(new TrialSegment(trial, 0)) && !canBeDrawn(trial)) {
+                    return Optional.empty();
+                }
                 if (begun.add(new TrialSegment(trial, rung))) {
                     return Optional.of(new TrialSegment(trial, rung));
                 }
@@ -66,8 +76,25 @@ final class SuccessiveHalving {
         return Optional.empty();
     }
 
+    private boolean canBeDrawn(int trial) {
+        return IntStream.range(0, TrialSampler.learnsFrom(trial))
+                .allMatch(earlier -> scores.containsKey(new TrialSegment(earlier, 0)));
+    }
+
+    /** A trial's loss at the first rung, which it must have reached. */
+    double firstLoss(int trial) {
+        return requireNonNull(scores.get(new TrialSegment(trial, 0))).loss();
+    }
+
+    /** Hands out nothing more, unless nothing has begun. */
+    void stop() {
+        stopped = !begun.isEmpty();
+    }
+
     boolean ended() {
-        return ranked(rungs.size() - 1).size() == widths.getLast();
+        return stopped
+                ? scores.size() == begun.size()
+                : ranked(rungs.size() - 1).size() == widths.getLast();
     }
 
     /** The share of all rounds that have been trained. */

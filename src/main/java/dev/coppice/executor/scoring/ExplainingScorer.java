@@ -5,7 +5,6 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.frame.Block;
-import dev.coppice.lib.frame.BorrowedBlock;
 import dev.coppice.lib.frame.Scorer;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Model;
@@ -84,7 +83,8 @@ final class ExplainingScorer implements Scorer {
         for (int from = 0; from < rows.rows(); from += sliceRows) {
             throwIfCancelled.run();
             int count = Math.min(sliceRows, rows.rows() - from);
-            Block slice = slice(rows, from, count);
+            Block slice =
+                    rows.slice(from, count, (long) features.size() * precision().bytes());
             Matrix inputs = scorer.at(slice.features(), count, features.size());
             Matrix out = all.slice(from, count);
             if (device == Device.CUDA) {
@@ -95,15 +95,6 @@ final class ExplainingScorer implements Scorer {
                 fill(out, inputs, slice);
             }
         }
-    }
-
-    private Block slice(Block rows, int from, int count) {
-        long targets = (long) from * Float.BYTES;
-        return new BorrowedBlock(
-                count,
-                rows.features() + (long) from * features.size() * precision().bytes(),
-                rows.labels() == 0 ? 0 : rows.labels() + targets,
-                rows.weights() == 0 ? 0 : rows.weights() + targets);
     }
 
     /** {@code out} and {@code inputs}, which are the features of {@code rows}, lie on the host. */

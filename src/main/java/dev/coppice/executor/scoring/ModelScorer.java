@@ -13,6 +13,7 @@ import dev.coppice.lib.frame.Scorer;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.OutputStage;
+import dev.coppice.lib.model.PredictionIntervals;
 import dev.coppice.lib.pipeline.Recipe;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.xgboost.Measure;
@@ -68,6 +69,15 @@ public final class ModelScorer implements Scorer, AutoCloseable {
     public void score(Block rows, long outputs) {
         Matrix values = at(outputs, rows.rows(), outputs().size());
         Matrix features = at(rows.features(), rows.rows(), recipe().features().size());
+        if (!stage.runsOnDevice()) {
+            Matrix answers = predictFromHost(device == Device.CUDA ? onHost(features) : features, rows);
+            if (device == Device.CUDA) {
+                Gpu.get().copyToDevice(answers.data(), outputs);
+            } else {
+                answers.copyTo(values);
+            }
+            return;
+        }
         if (device == Device.CUDA) {
             stage.predictOnDevice(engine, features, values);
         } else {
@@ -80,17 +90,28 @@ public final class ModelScorer implements Scorer, AutoCloseable {
 
     /** Predicts and measures a block whose {@code features} the caller has on the host, wherever the block lies. */
     Matrix predictFromHost(Matrix features, Block rows) {
-        Matrix values = Matrix.allocate(precision, rows.rows(), columns.size());
+        PredictionIntervals intervals = stage.intervals();
+        Matrix values = Matrix.allocate(precision, rows.rows(), intervals == null ? columns.size() : 1);
         stage.predict(engine, features, Output.VALUE, values);
         if (recipe().label() != null) {
             measure(values, rows);
         }
-        return values;
+        if (intervals == null) {
+            return values;
+        }
+        Matrix all = Matrix.allocate(precision, rows.rows(), columns.size());
+        for (int row = 0; row < all.rows(); row++) {
+            double value = values.get(row, 0);
+            all.set(row, 0, value);
+            all.set(row, 1, intervals.lower(value));
+            all.set(row, 2, intervals.upper(value));
+        }
+        return all;
     }
 
     /** As {@link ForestEngine#explain}. The model must be a forest. */
     double[] explain(Matrix features) {
-        return ((ForestEngine) engine).explain(features);
+        return stage.explain((ForestEngine) engine, features);
     }
 
     private void measure(Matrix values, Block rows) {

@@ -32,8 +32,7 @@ public record ScoreTask() implements Task<ScoreTask.Input, ScoreTask.Output> {
                 new Holdout.None(),
                 List.of(scorePlan.bundle()));
         Model model = new Model(ModelBundle.read(context.storage(), scorePlan.bundle()));
-        Measure measure =
-                Measure.usual(model.outputStage().kind(), model.outputStage().threshold());
+        Measure measure = Measure.usual(model);
         try (FrameExecutor executor = context.executor(input.device());
                 ModelScorer scorer = new ModelScorer(model, scorePlan.recipe(), measure, input.device())) {
             Scorer written = scorePlan.explain() instanceof Explain.None

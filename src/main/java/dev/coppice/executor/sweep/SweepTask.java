@@ -21,7 +21,8 @@ public record SweepTask() implements Task<SweepTask.Input, SweepClock.Timing> {
         TrainingSetup setup = input.rows().setup();
         return Collective.run(input.tracker(), context.rank(), context::fail, workers -> {
             SweepClock clock = new SweepClock(context, workers, setup.device());
-            try (WorkerTraining training = new WorkerTraining(input.rows(), context, workers, () -> {})) {
+            try (WorkerTraining training = new WorkerTraining(input.rows(), context, workers)) {
+                training.bin(setup);
                 clock.loaded();
                 Checkpoint model = training.advance(setup, null, context::throwIfStopped);
                 clock.fitted();

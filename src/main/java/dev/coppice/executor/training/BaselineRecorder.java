@@ -6,12 +6,14 @@ import dev.coppice.lib.drift.Sketch;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.Floats;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One worker's part in a version's baseline for drift. It reads a bounded sample of the worker's rows, on either device,
@@ -56,6 +58,23 @@ public final class BaselineRecorder {
 
     /** Samples the training rows, of {@code width} features, in the memory of {@code device}. */
     public Sketch finish(Blocks train, int width, Device device) {
+        return new Sketch(sketches(train, width, device), kind, ColumnSketch.merge(predictions));
+    }
+
+    /** The same, with the rows' offsets as one more feature. */
+    Sketch finishWithOffsets(Blocks train, int width, Device device) {
+        Blocks offsets = Blocks.of(train.size(), index -> {
+            Block block = train.open(index);
+            return new Block(block.rows(), block.address(SideColumn.OFFSET), List.of(), new long[0], block::close);
+        });
+        return new Sketch(
+                Stream.concat(sketches(train, width, device).stream(), sketches(offsets, 1, device).stream())
+                        .toList(),
+                kind,
+                ColumnSketch.merge(predictions));
+    }
+
+    private List<ColumnSketch> sketches(Blocks train, int width, Device device) {
         int rowsABlock = Math.clamp(VALUES / width, MIN_ROWS, MAX_ROWS) / Math.max(1, train.size());
         List<ColumnSketch.Sample> blocks = new ArrayList<>();
         for (int i = 0; i < train.size(); i++) {
@@ -63,12 +82,11 @@ public final class BaselineRecorder {
                 blocks.add(sample(block, Math.max(1, rowsABlock / RUN_ROWS), width, device));
             }
         }
-        List<ColumnSketch> features = IntStream.range(0, width)
+        return IntStream.range(0, width)
                 .mapToObj(feature -> ColumnSketch.of(blocks.stream()
                         .map(block -> column(block, feature, width))
                         .toList()))
                 .toList();
-        return new Sketch(features, kind, ColumnSketch.merge(predictions));
     }
 
     /** Whole rows, one after another. */

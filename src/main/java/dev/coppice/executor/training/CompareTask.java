@@ -18,6 +18,7 @@ import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.ModelInputs;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Label;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.Measure;
 import dev.coppice.lib.xgboost.Scores;
 import dev.coppice.messages.DriverRequest;
@@ -48,8 +49,7 @@ public record CompareTask() implements Task<CompareTask.Input, CompareTask.Outpu
         Manifest manifest = fresh.manifest();
 
         Classes classes = manifest.classes();
-        Label label = new Label(
-                trainPlan.requireLabel().name(), classes == null ? null : classes.byCode(), trainPlan.weight());
+        Label label = trainPlan.label(classes == null ? null : classes.byCode()).without(SideColumn.OFFSET);
         Map<String, Object> params =
                 requireNonNull(manifest.provenance().training()).params();
         try (FrameExecutor executor = context.executor(input.device())) {

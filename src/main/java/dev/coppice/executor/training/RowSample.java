@@ -4,6 +4,7 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.Floats;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -34,7 +35,8 @@ final class RowSample {
                     long offset = (wanted[taken] - start) * Float.BYTES;
                     float[] row = Floats.read(block.features() + offset * width, width, device);
                     System.arraycopy(row, 0, values, taken * width, width);
-                    weights[taken] = block.weights() == 0 ? 1 : Floats.read(block.weights() + offset, 1, device)[0];
+                    long lane = block.address(SideColumn.WEIGHT);
+                    weights[taken] = lane == 0 ? 1 : Floats.read(lane + offset, 1, device)[0];
                 }
                 start += block.rows();
             }

@@ -11,6 +11,7 @@ import dev.coppice.lib.model.CentresFile;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.Collective;
 import dev.coppice.lib.xgboost.Trainer;
 import dev.coppice.lib.xgboost.TrainingSetup;
@@ -42,7 +43,7 @@ public final class WorkerClustering implements AutoCloseable {
         try {
             workers.together(rows::prepare);
             counts = rows.count(workers);
-            warnings.addAll(WeightChecks.check(input.label(), rows.parts(counts), setup, workers));
+            warnings.addAll(SideColumnChecks.check(input.label(), rows.parts(counts), setup, workers));
         } catch (RuntimeException | Error e) {
             rows.close();
             throw e;
@@ -102,7 +103,8 @@ public final class WorkerClustering implements AutoCloseable {
                 metrics,
                 Map.of(),
                 List.of(),
-                spilled);
+                spilled,
+                Trainer.Outputs.PLAIN);
         return new WorkerTraining.Output(
                 workers.rank() == 0 ? trained : trained.withoutModel(),
                 fit.sizes(),
@@ -132,7 +134,11 @@ public final class WorkerClustering implements AutoCloseable {
         Points points = visitor -> {
             for (int i = 0; i < blocks.size(); i++) {
                 try (Block block = blocks.open(i)) {
-                    visitor.accept(new Points.Chunk(block.rows(), block.features(), block.labels(), block.weights()));
+                    visitor.accept(new Points.Chunk(
+                            block.rows(),
+                            block.features(),
+                            block.address(SideColumn.LABEL),
+                            block.address(SideColumn.WEIGHT)));
                 }
             }
         };

@@ -11,12 +11,12 @@ import dev.coppice.lib.frame.FrameExecutor;
 import dev.coppice.lib.frame.PreparedRows;
 import dev.coppice.lib.frame.RowCounts;
 import dev.coppice.lib.frame.Scan;
-import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.xgboost.Collective;
+import dev.coppice.lib.xgboost.OutputSpec;
 import dev.coppice.lib.xgboost.TrainingSetup;
 import dev.coppice.messages.training.ParentVersion;
 import dev.coppice.messages.training.TrainRequest;
@@ -26,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,16 +37,17 @@ import org.jspecify.annotations.Nullable;
 public final class WorkerRows implements AutoCloseable {
     /**
      * {@code parent} is the version that is continued, and {@code heldOutFolder} is where held-out rows are written if
-     * they are wanted.
+     * they are wanted. {@code workFolder} is shared by the workers, and deleted when the job ends.
      */
     public record Input(
             TrainingScans share,
             TrainingSetup setup,
             Label label,
-            @Nullable Classes classes,
+            OutputSpec outputs,
             @Nullable ParentVersion parent,
             TrainRequest.OnMissingLabel onMissingLabel,
-            @Nullable Location heldOutFolder) {}
+            @Nullable Location heldOutFolder,
+            Location workFolder) {}
 
     private final Input input;
     private final TaskContext context;
@@ -53,6 +55,10 @@ public final class WorkerRows implements AutoCloseable {
     /** The rows of the training dataset, then of any validation dataset, and last of any test dataset. */
     private final List<PreparedRows> prepared = new ArrayList<>();
 
+    /** A ranker's parts once their groups are together, which then stand for the prepared ones. */
+    private final Map<String, GroupExchange.Grouped> grouped = new HashMap<>();
+
+    private @Nullable GroupExchange exchange;
     private @Nullable FrameExecutor executor;
 
     WorkerRows(Input input, TaskContext context) {
@@ -121,7 +127,7 @@ public final class WorkerRows implements AutoCloseable {
         if (rows.missingLabel() > 0 && input.onMissingLabel() == TrainRequest.OnMissingLabel.FAIL) {
             throw invalid("the label '%s' is missing in %d rows%s. Set 'onMissingLabel' to 'drop' to leave them out."
                     .formatted(
-                            input.label().column(),
+                            String.join("' or '", input.label().columns()),
                             rows.missingLabel(),
                             rows.test() == null ? "" : ", counting the test dataset's"));
         }
@@ -132,29 +138,47 @@ public final class WorkerRows implements AutoCloseable {
         if (rows.test() != null && rows.test() == 0) {
             throw invalid("no row of the test dataset passes the steps, which apply to it too.");
         }
-        boolean chosen =
-                input.share().validation() != null || input.share().train().holdout() instanceof Holdout.Where;
+        Holdout holdout = input.share().train().holdout();
+        boolean chosen = input.share().validation() != null
+                || !(holdout instanceof Holdout.None || holdout instanceof Holdout.Fraction);
         boolean needed = input.setup().earlyStoppingRounds() > 0 || input.heldOutFolder() != null;
         if (rows.validation() == 0 && (chosen || needed)) {
             throw invalid("'validation' gives no rows. Widen it, or set its 'fraction' to 0 to train without any.");
         }
     }
 
+    /** Brings each group's rows together. Every worker calls it. */
+    void regroup(Provenance.Rows all, Collective workers) {
+        GroupExchange opened = new GroupExchange(input, context, workers);
+        exchange = opened;
+        parts(all).forEach((part, blocks) -> grouped.put(part, opened.regroup(blocks)));
+    }
+
     /** This worker's training and validation rows. */
     long ownRows() {
-        return ownTrainingRows() + heldOut().counts().validation();
+        return ownTrainingRows() + rows("validation", heldOut().counts().validation());
     }
 
     long ownTrainingRows() {
-        return prepared.getFirst().counts().train();
+        return rows("train", prepared.getFirst().counts().train());
     }
 
     Blocks train() {
-        return prepared.getFirst().train();
+        return blocks("train", prepared.getFirst().train());
     }
 
     Blocks validation() {
-        return heldOut().validation();
+        return blocks("validation", heldOut().validation());
+    }
+
+    private long rows(String part, long read) {
+        GroupExchange.Grouped moved = grouped.get(part);
+        return moved == null ? read : moved.rows();
+    }
+
+    private Blocks blocks(String part, Blocks read) {
+        GroupExchange.Grouped moved = grouped.get(part);
+        return moved == null ? read : moved.blocks();
     }
 
     private PreparedRows heldOut() {
@@ -169,7 +193,7 @@ public final class WorkerRows implements AutoCloseable {
             parts.put("validation", validation());
         }
         if (all.test() != null) {
-            parts.put("test", prepared.getLast().validation());
+            parts.put("test", blocks("test", prepared.getLast().validation()));
         }
         return parts;
     }
@@ -184,6 +208,9 @@ public final class WorkerRows implements AutoCloseable {
 
     @Override
     public void close() {
+        if (exchange != null) {
+            exchange.close();
+        }
         prepared.forEach(PreparedRows::close);
         if (executor != null) {
             executor.close();

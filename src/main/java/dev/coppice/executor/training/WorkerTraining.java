@@ -12,18 +12,22 @@ import dev.coppice.lib.forest.format.Rounds;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.model.ChosenRecipe;
-import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.ModelBundle;
+import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.BinnedRows;
+import dev.coppice.lib.xgboost.Blend;
 import dev.coppice.lib.xgboost.Checkpoint;
 import dev.coppice.lib.xgboost.Collective;
-import dev.coppice.lib.xgboost.FoldTrainer;
+import dev.coppice.lib.xgboost.Folds;
 import dev.coppice.lib.xgboost.MemoryBudget;
+import dev.coppice.lib.xgboost.ModelFinishing;
+import dev.coppice.lib.xgboost.OutputSpec;
 import dev.coppice.lib.xgboost.Predicted;
 import dev.coppice.lib.xgboost.Trainer;
 import dev.coppice.lib.xgboost.TrainingSetup;
@@ -33,8 +37,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * make the same calls. Closing it frees the rows.
  */
 public final class WorkerTraining implements AutoCloseable {
-    /** The counts and the metrics are those of the whole job; the bad rows and the sketch are this worker's. Only the first sends its model. */
+    /** The counts and the metrics are those of the whole job; the bad rows and the sketch are this worker's. */
     public record Output(
             Trainer.Trained trained,
             @Nullable List<Long> clusterSizes,
@@ -54,184 +56,215 @@ public final class WorkerTraining implements AutoCloseable {
             Sketch sketch,
             List<String> warnings,
             double etlSeconds,
-            double trainSeconds) {}
+            double trainSeconds) {
+        /** Only the first worker sends its model. */
+        public Output forDriver(int rank) {
+            return rank == 0
+                    ? this
+                    : new Output(
+                            trained.withoutModel(),
+                            clusterSizes,
+                            params,
+                            recipe,
+                            modelHash,
+                            rows,
+                            report,
+                            sketch,
+                            warnings,
+                            etlSeconds,
+                            trainSeconds);
+        }
+
+        Output withRecipe(ChosenRecipe chosen) {
+            return new Output(
+                    trained,
+                    clusterSizes,
+                    params,
+                    chosen,
+                    modelHash,
+                    rows,
+                    report,
+                    sketch,
+                    warnings,
+                    etlSeconds,
+                    trainSeconds);
+        }
+    }
 
     private final long start = System.nanoTime();
     private final WorkerRows.Input input;
+    private final TaskContext context;
     private final Collective workers;
     private final int threads;
     private final WorkerRows rows;
     private final Provenance.Rows counts;
     private final long prepared;
-    private final BinnedRows binned;
-    private final MemoryBudget budget;
-    private final List<String> weightWarnings;
+    private final List<String> sideWarnings;
+    private OutputSpec outputs;
+    private @Nullable BinnedRows binned;
 
-    /** What the rows were binned for. */
-    private final TrainingSetup binnedFor;
+    /** From the models of a cross-validation's folds, for a model that is then trained on every row. */
+    private @Nullable List<Predicted> outOfFold;
 
-    /** {@code whenPrepared} runs after the ETL, and before the rows are binned. */
-    public WorkerTraining(WorkerRows.Input input, TaskContext context, Collective workers, Runnable whenPrepared) {
-        this(input, context, workers, _ -> {
-            whenPrepared.run();
-            return input.setup();
-        });
-    }
-
-    /** {@code settle} runs after the ETL. From the job's counts, it gives the setup that the rows are binned for. */
-    WorkerTraining(
-            WorkerRows.Input input,
-            TaskContext context,
-            Collective workers,
-            Function<Provenance.Rows, TrainingSetup> settle) {
+    /** Runs the ETL. */
+    public WorkerTraining(WorkerRows.Input input, TaskContext context, Collective workers) {
         this.input = input;
+        this.context = context;
         this.workers = workers;
+        outputs = input.outputs();
         threads = context.share().threads();
         rows = new WorkerRows(input, context);
         try {
             workers.together(rows::prepare);
             counts = rows.count(workers);
-            weightWarnings = WeightChecks.check(input.label(), rows.parts(counts), input.setup(), workers);
-            prepared = System.nanoTime();
-            binnedFor = settle.apply(counts);
-            budget = budget(input.setup().device(), context);
-            binned = new BinnedRows(
-                    rows.train(),
-                    counts.validation() == 0 ? null : rows.validation(),
-                    rows.ownRows(),
-                    binnedFor,
-                    budget,
-                    workers);
+            sideWarnings = SideColumnChecks.check(input.label(), rows.parts(counts), input.setup(), workers);
+            if (input.setup().kind() == Objectives.Kind.RANKING) {
+                rows.regroup(counts, workers);
+            }
         } catch (RuntimeException | Error e) {
             rows.close();
             throw e;
         }
-        ParentVersion parent = input.parent();
-        if (parent != null) {
-            try {
+        prepared = System.nanoTime();
+    }
+
+    /** Bins the rows for a setup, unless they are binned. They then serve any other that has its {@code max_bin}. */
+    public BinnedRows bin(TrainingSetup setup) {
+        if (binned == null) {
+            binned = new BinnedRows(
+                    rows.train(),
+                    counts.validation() == 0 ? null : rows.validation(),
+                    rows.ownRows(),
+                    setup,
+                    budget(),
+                    workers);
+            ParentVersion parent = input.parent();
+            if (parent != null) {
                 binned.continueFrom(
-                        ModelBundle.read(context.storage(), parent.bundle()).predictor(),
-                        parent.rounds(),
-                        input.setup());
-            } catch (RuntimeException | Error e) {
-                close();
-                throw e;
+                        ModelBundle.read(context.storage(), parent.bundle()).predictor(), parent.rounds(), setup);
             }
         }
+        return binned;
     }
 
     /** On either device the prepared rows may hold the other half of the budget. */
-    private static MemoryBudget budget(Device device, TaskContext context) {
+    private MemoryBudget budget() {
         FrameSettings share = context.share();
-        long budget =
-                device == Device.CUDA ? (long) (Gpu.get().totalBytes() * share.gpuMemoryShare()) : share.memoryBytes();
+        long budget = input.setup().device() == Device.CUDA
+                ? (long) (Gpu.get().totalBytes() * share.gpuMemoryShare())
+                : share.memoryBytes();
         return new MemoryBudget(share.threads(), budget / 2, share.scratchDir());
+    }
+
+    /** The training rows dealt into so many folds, or for 1 as they are. The caller closes them. */
+    public Folds folds(TrainingSetup setup, int count, long seed, RecipeRows use) {
+        Blocks validation = counts.validation() > 0 ? rows.validation() : Blocks.of(0, rows.train()::open);
+        if (count == 1) {
+            return new Folds(bin(setup), validation, setup.device(), workers);
+        }
+        List<Blocks> dealt = use == RecipeRows.FREE ? List.of(rows.train(), validation) : List.of(rows.train());
+        boolean stopsOnValidation = use == RecipeRows.STRUCTURED && counts.validation() > 0;
+        return new Folds(
+                new Folds.Deal(dealt, count, seed, stopsOnValidation ? validation : null), setup, budget(), workers);
     }
 
     /** Boosts up to the setup's rounds and measures nothing more, so that a later call can go on from there. */
     public Checkpoint advance(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
-        return new Trainer(setup, input.classes(), workers, listener).advance(binned, resume);
+        return new Trainer(setup, outputs, workers, listener).advance(bin(setup), resume);
     }
 
     /** Boosts whatever rounds are left, and measures the model. */
     public Output finish(TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener) {
         BaselineRecorder baseline = baseline();
-        return output(boost(setup, resume, listener, baseline), null, counts, baseline, setup.params(), listener);
+        Trainer.Trained trained = new Trainer(setup, outputs, workers, listener)
+                .train(bin(setup), judged(counts, outOfFold, baseline), resume);
+        return output(trained, counts, baseline, setup.params(), listener);
     }
 
-    /** Trains the default recipe's single model, which is the one that the rows were binned for. */
-    Output finishSingle(@Nullable Checkpoint resume, Trainer.Listener listener) {
+    /** Merges and measures a blend that was trained on {@link #folds}. */
+    public Output finish(Blend blend, Folds folds, RecipeRows use, Trainer.Listener listener) {
+        boolean folded = folds.count() > 1;
+        Provenance.Rows used = folded && use == RecipeRows.FREE
+                ? new Provenance.Rows(
+                        counts.read(),
+                        counts.kept(),
+                        counts.train() + counts.validation(),
+                        0,
+                        counts.test(),
+                        counts.missingLabel())
+                : counts;
+        List<Predicted> unseen = outOfFold == null && folded && used.validation() == 0 ? blend.checked() : outOfFold;
         BaselineRecorder baseline = baseline();
-        Trainer.Trained trained = boost(binnedFor, resume, listener, baseline);
-        Double loss = binnedFor.earlyStoppingRounds() == 0
-                ? null
-                : trained.metrics()
-                        .getOrDefault("validation", Map.of())
-                        .get(Metrics.usual(binnedFor.kind()).getFirst());
-        ChosenRecipe recipe = new ChosenRecipe(
-                1, false, List.of(new ChosenRecipe.Member(binnedFor.params(), trained.rounds(), 1, loss)));
-        return output(trained, recipe, counts, baseline, binnedFor.params(), listener);
+        TrainingSetup setup = blend.heaviest().setup();
+        Trainer.Trained trained = new ModelFinishing(setup, outputs, judged(used, unseen, baseline), workers, listener)
+                .finish(blend, threads, folds.external());
+        return output(trained, used, baseline, setup.params(), listener).withRecipe(blend.recipe(unseen != null));
     }
 
-    /** Trains the default recipe's mean over folds. */
-    Output finishFolds(List<TrainingSetup> candidates, RecipeRows use, Trainer.Listener listener) {
-        Map<String, Blocks> judged = rows.parts(counts);
-        List<Blocks> dealt = new ArrayList<>(List.of(judged.remove("train")));
-        Provenance.Rows used = counts;
-        if (use == RecipeRows.FREE && counts.validation() > 0) {
-            dealt.add(judged.remove("validation"));
-            used = new Provenance.Rows(
-                    counts.read(),
-                    counts.kept(),
-                    counts.train() + counts.validation(),
-                    0,
-                    counts.test(),
-                    counts.missingLabel());
+    /** Has every later model finished and measured on these margins, in place of validation rows. */
+    void measureOn(List<Predicted> margins) {
+        outOfFold = margins;
+    }
+
+    /** Has every later model measured by this metric too. */
+    public void alsoMeasure(String metric) {
+        outputs = outputs.measuring(List.of(metric));
+    }
+
+    List<Predicted> validationMargins(Output output) {
+        return ModelFinishing.margins(output.trained(), input.setup(), threads, rows.validation());
+    }
+
+    /** The rows that the default recipe may learn from. */
+    long rowsFor(RecipeRows use) {
+        return counts.train() + (use == RecipeRows.FREE ? counts.validation() : 0);
+    }
+
+    boolean isValidated() {
+        return counts.validation() > 0;
+    }
+
+    private ModelFinishing.Rows judged(
+            Provenance.Rows used, @Nullable List<Predicted> unseen, BaselineRecorder baseline) {
+        Map<String, Blocks> parts = rows.parts(used);
+        if (used.validation() > 0 || unseen != null) {
+            parts.remove("train");
         }
-        BaselineRecorder baseline = baseline();
-        FoldTrainer.Result result = new FoldTrainer(candidates, input.classes(), workers, listener)
-                .train(
-                        new FoldTrainer.Rows(
-                                dealt, use == RecipeRows.STRUCTURED ? judged.get("validation") : null, judged),
-                        budget,
-                        watcher(baseline));
-        return output(
-                result.trained(),
-                result.recipe(),
-                used,
-                baseline,
-                result.recipe().members().getFirst().params(),
-                listener);
-    }
-
-    Provenance.Rows counts() {
-        return counts;
-    }
-
-    private Trainer.Trained boost(
-            TrainingSetup setup, @Nullable Checkpoint resume, Trainer.Listener listener, BaselineRecorder baseline) {
-        Map<String, Blocks> judged = rows.parts(counts);
-        if (counts.validation() > 0) {
-            judged.remove("train");
-        }
-        return new Trainer(setup, input.classes(), workers, listener).train(binned, judged, resume, watcher(baseline));
+        return new ModelFinishing.Rows(parts, unseen, (part, predicted) -> {
+            if (!part.equals("test")) {
+                baseline.predicted(predicted.values(), predicted.rows());
+            }
+        });
     }
 
     private BaselineRecorder baseline() {
-        Classes classes = input.classes();
         return new BaselineRecorder(
-                classes != null && classes.outputs() > 1 ? PredictionKind.CLASS : PredictionKind.NUMBER);
-    }
-
-    private static BiConsumer<String, Predicted> watcher(BaselineRecorder baseline) {
-        return (part, predicted) -> {
-            if (!part.equals("test")) {
-                baseline.predicted(predicted.values(), predicted.labels().length);
-            }
-        };
+                input.setup().kind() == Objectives.Kind.MULTICLASS ? PredictionKind.CLASS : PredictionKind.NUMBER);
     }
 
     private Output output(
             Trainer.Trained boosted,
-            @Nullable ChosenRecipe recipe,
             Provenance.Rows used,
             BaselineRecorder baseline,
             Map<String, Object> params,
             Trainer.Listener listener) {
         TrainingSetup setup = input.setup();
         Trainer.Trained trained = boosted.withImportance(importanceWithShap(boosted, setup, listener));
-        List<String> warnings = new ArrayList<>(weightWarnings);
+        List<String> warnings = new ArrayList<>(sideWarnings);
         warnings.addAll(Metrics.lacking(params, trained.metrics()));
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
+        int width = setup.features().size();
         return new Output(
-                workers.rank() == 0 ? trained : trained.withoutModel(),
+                trained,
                 null,
                 params,
-                recipe,
+                null,
                 hash(trained),
                 used,
                 rows.report(),
-                baseline.finish(rows.train(), setup.features().size(), setup.device()),
+                setup.lanes().contains(SideColumn.OFFSET)
+                        ? baseline.finishWithOffsets(rows.train(), width, setup.device())
+                        : baseline.finish(rows.train(), width, setup.device()),
                 warnings,
                 (prepared - start) / 1e9,
                 (System.nanoTime() - prepared) / 1e9);
@@ -263,7 +296,9 @@ public final class WorkerTraining implements AutoCloseable {
     @Override
     public void close() {
         try (rows) {
-            binned.close();
+            if (binned != null) {
+                binned.close();
+            }
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.coppice.executor.tuning;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.coppice.lib.xgboost.EarlyStopping;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -8,12 +7,11 @@ import java.util.Map;
 /**
  * How a segment of a trial ended.
  *
- * @param segment under the name that the checkpoints of unfinished jobs have for it
+ *
  * @param rounds in the model that was scored
  * @param metrics of which the last one counts
  */
-public record TrialScore(
-        @JsonProperty("leg") TrialSegment segment, int rounds, Map<String, Double> metrics, double seconds) {
+public record TrialScore(TrialSegment segment, int rounds, Map<String, Double> metrics, double seconds) {
     public Map.Entry<String, Double> last() {
         return new LinkedHashMap<>(metrics).lastEntry();
     }

@@ -5,11 +5,14 @@ import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.xgboost.Checkpoint;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** What a {@code tune} job's attempts share in storage: each finished segment's model, and after it its score. */
+/** What a {@code tune} job's attempts share in storage: each finished segment's model, unless it was trained on folds, and after it its score. */
 public record TrialStore(Storage storage, Location folder) {
-    void save(TrialScore score, Checkpoint model) {
-        JsonFiles.write(storage, file("models", score.segment()), model);
+    void save(TrialScore score, @Nullable Checkpoint model) {
+        if (model != null) {
+            JsonFiles.write(storage, file("models", score.segment()), model);
+        }
         JsonFiles.write(storage, file("scores", score.segment()), score);
     }
 

@@ -6,17 +6,14 @@ import dev.coppice.executor.Task;
 import dev.coppice.executor.TaskContext;
 import dev.coppice.executor.training.WorkerRows;
 import dev.coppice.executor.training.WorkerTraining;
-import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.json.Json;
 import dev.coppice.lib.storage.Location;
-import dev.coppice.lib.xgboost.Checkpoint;
 import dev.coppice.lib.xgboost.Collective;
-import dev.coppice.lib.xgboost.Trainer;
+import dev.coppice.lib.xgboost.EarlyStopping;
 import dev.coppice.lib.xgboost.TrainingSetup;
+import dev.coppice.messages.training.RecipeRows;
+import dev.coppice.messages.tuning.TuneResult;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +24,30 @@ import org.jspecify.annotations.Nullable;
 public record TuneTask() implements Task<TuneTask.Input, TuneTask.Output> {
     private static final Duration POLL = Duration.ofMillis(10);
 
-    /** {@code tracker} is where the team meets, or null if it has only one worker. */
+    /**
+     * What a worker is given at the start.
+     *
+     * @param tracker where the team meets, or null if it has only one worker
+     * @param folds into how many the rows are dealt, or 1 to compare the trials on the validation rows
+     * @param untuned for the first team, what the training request does by itself
+     */
     public record Input(
             WorkerRows.Input rows,
             int team,
             int rank,
             @Nullable String tracker,
-            Location trials) {}
+            Location trials,
+            int folds,
+            long seed,
+            RecipeRows use,
+            @Nullable Untuned untuned) {}
 
-    public record Output(WorkerTraining.@Nullable Output winner) {}
+    /** {@code recipe} is whether the setup is only the default recipe's base. {@code metric} is the search's, unless that is the objective's own. */
+    public record Untuned(
+            TrainingSetup setup, boolean recipe, @Nullable String metric) {}
+
+    /** From the first team: the model to publish, and how the untuned one did. */
+    public record Output(WorkerTraining.@Nullable Output winner, TuneResult.@Nullable Untuned untuned) {}
 
     /**
      * A worker asks for its team's next order.
@@ -56,76 +68,63 @@ public record TuneTask() implements Task<TuneTask.Input, TuneTask.Output> {
 
     public record Wait() implements Order {}
 
-    public record Advance(TrialSegment segment, TrainingSetup setup) implements Order {}
+    /** {@code seconds} are the most that it may take. */
+    public record Advance(
+            TrialSegment segment,
+            TrainingSetup setup,
+            @Nullable Double seconds) implements Order {}
 
-    public record Finish(TrialSegment winner, TrainingSetup setup) implements Order {}
+    public record Finish(TrialScore winner, TrainingSetup setup) implements Order {}
 
     public record Leave() implements Order {}
 
     @Override
     public Output run(Input input, TaskContext context) {
-        return Collective.run(input.tracker(), input.rank(), context::fail, team -> tune(input, context, team));
+        return Collective.run(input.tracker(), input.rank(), context::fail, team -> {
+            try (TrialTraining trials = new TrialTraining(input, context, team)) {
+                return follow(input, trials, context);
+            }
+        });
     }
 
-    private static Output tune(Input input, TaskContext context, Collective team) {
-        TrialStore store = new TrialStore(context.storage(), input.trials());
-        Trainer.Listener listener = context::throwIfStopped;
-        try (WorkerTraining training = new WorkerTraining(input.rows(), context, team, () -> {})) {
-            Question question = new Question(input.team(), 0, null);
-            while (true) {
-                switch (context.askDriver(question, Order.class)) {
-                    case Wait _ -> {
-                        question = new Question(input.team(), question.turn(), null);
-                        LockSupport.parkNanos(POLL.toNanos());
-                    }
-                    case Advance order ->
-                        question = new Question(
-                                input.team(), question.turn() + 1, advance(order, training, team, store, listener));
-                    case Finish(TrialSegment winner, TrainingSetup setup) -> {
-                        return new Output(training.finish(setup, load(store, winner, team), listener));
-                    }
-                    case Leave _ -> {
-                        return new Output(null);
-                    }
+    private static Output follow(Input input, TrialTraining trials, TaskContext context) {
+        WorkerTraining.Output untuned = input.untuned() == null ? null : trials.untuned(input.untuned());
+        Question question = new Question(input.team(), 0, null);
+        while (true) {
+            switch (context.askDriver(question, Order.class)) {
+                case Wait _ -> {
+                    question = new Question(input.team(), question.turn(), null);
+                    LockSupport.parkNanos(POLL.toNanos());
+                }
+                case Advance order -> question = new Question(input.team(), question.turn() + 1, trials.advance(order));
+                case Finish order -> {
+                    return better(
+                            trials.finish(order), untuned, order.winner().last().getKey(), input.rank());
+                }
+                case Leave _ -> {
+                    return new Output(null, null);
                 }
             }
         }
     }
 
-    /** The team's first worker stores the segment, and alone gives its score. */
-    private static @Nullable TrialScore advance(
-            Advance order, WorkerTraining training, Collective team, TrialStore store, Trainer.Listener listener) {
-        long start = System.nanoTime();
-        TrialSegment segment = order.segment();
-        Checkpoint resume =
-                segment.rung() == 0 ? null : load(store, new TrialSegment(segment.trial(), segment.rung() - 1), team);
-        Checkpoint reached;
-        try {
-            reached = training.advance(order.setup(), resume, listener);
-        } catch (CoppiceException e) {
-            throw e.code() == ErrorCode.CANCELLED
-                    ? e
-                    : new CoppiceException(
-                            e.code(),
-                            "Trial %d, with %s, failed. %s"
-                                    .formatted(
-                                            segment.trial(),
-                                            Json.write(order.setup().params()),
-                                            e.getMessage()),
-                            e);
+    /** Both are finished models, measured alike on the same rows. A tie goes to the trial. */
+    private static Output better(
+            WorkerTraining.Output trial, WorkerTraining.@Nullable Output untuned, String metric, int rank) {
+        if (untuned == null) {
+            return new Output(trial.forDriver(rank), null);
         }
-        if (team.rank() > 0) {
-            return null;
-        }
-        TrialScore score = new TrialScore(
-                segment, reached.best().round() + 1, reached.best().metrics(), (System.nanoTime() - start) / 1e9);
-        store.save(score, reached);
-        return score;
+        Map<String, Double> metrics = validation(untuned);
+        boolean wins = loss(metrics, metric) < loss(validation(trial), metric);
+        return new Output(
+                (wins ? untuned : trial).forDriver(rank), new TuneResult.Untuned(metrics.get(metric), metrics, wins));
     }
 
-    private static Checkpoint load(TrialStore store, TrialSegment segment, Collective team) {
-        List<Checkpoint> loaded = new ArrayList<>();
-        team.together(() -> loaded.add(store.model(segment)));
-        return loaded.getFirst();
+    private static Map<String, Double> validation(WorkerTraining.Output output) {
+        return output.trained().metrics().getOrDefault("validation", Map.of());
+    }
+
+    private static double loss(Map<String, Double> metrics, String metric) {
+        return EarlyStopping.loss(Map.of(metric, metrics.getOrDefault(metric, Double.NaN)));
     }
 }

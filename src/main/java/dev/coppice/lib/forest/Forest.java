@@ -2,6 +2,7 @@ package dev.coppice.lib.forest;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * An immutable tree ensemble. The constructor checks every index and size, so kernels need not.
@@ -137,5 +138,12 @@ public final class Forest {
             margins[tree.output()] = precision().round(margins[tree.output()] + tree.value(node));
         }
         return margins;
+    }
+
+    /** These trees with one more feature, last, that no tree reads: a margin that takes the intercepts' place. */
+    public Forest withOffset(String name) {
+        List<ForestFeature> all = Stream.concat(features.stream(), Stream.of(new ForestFeature(name, false, null)))
+                .toList();
+        return new Forest(library, objective, link, all, new double[intercepts.length], trees, rounds);
     }
 }

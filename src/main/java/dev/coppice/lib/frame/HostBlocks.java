@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
+import dev.coppice.lib.pipeline.SideColumn;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -41,18 +42,18 @@ public final class HostBlocks implements Blocks, AutoCloseable {
     private long taken;
 
     /**
-     * {@code targets} is as in {@link Label#width}. {@code expectedRows} is a guess that keeps small data from taking
+     *  {@code expectedRows} is a guess that keeps small data from taking
      * a large block. {@code budget} is shared with other blocks, and one block more is held while writing.
      */
-    public HostBlocks(int width, int targets, long expectedRows, ByteBudget budget, Path scratch) {
+    public HostBlocks(int width, List<SideColumn> lanes, long expectedRows, ByteBudget budget, Path scratch) {
         this.budget = budget;
         this.scratch = scratch;
-        long most = Math.min(MAX_BLOCK_BYTES, budget.total() / 8) / new BlockLayout(width, targets, 1).bytes();
-        layout = new BlockLayout(width, targets, (int)
+        long most = Math.min(MAX_BLOCK_BYTES, budget.total() / 8) / new BlockLayout(width, lanes, 1).bytes();
+        layout = new BlockLayout(width, lanes, (int)
                 Math.max(1, Math.min(most, Math.max(MIN_BLOCK_ROWS, expectedRows))));
     }
 
-    /** Copies the first {@code rows} rows of the features, and of the labels and any weights. */
+    /** Copies the first {@code rows} rows of the features, and of each lane. */
     public void append(MemorySegment features, List<MemorySegment> targets, int rows) {
         long rowBytes = (long) layout.width() * Float.BYTES;
         for (int done = 0; done < rows; ) {
@@ -61,7 +62,7 @@ public final class HostBlocks implements Blocks, AutoCloseable {
             }
             int count = Math.min(rows - done, layout.capacity() - filled);
             MemorySegment.copy(features, done * rowBytes, filling, filled * rowBytes, count * rowBytes);
-            for (int i = 0; i < layout.targets(); i++) {
+            for (int i = 0; i < layout.lanes().size(); i++) {
                 long at = layout.offset(i) + (long) filled * Float.BYTES;
                 MemorySegment.copy(targets.get(i), (long) done * Float.BYTES, filling, at, (long) count * Float.BYTES);
             }

@@ -35,6 +35,10 @@ public record Classes(
         return names.getFirst().equals(positive) ? names.reversed() : names;
     }
 
+    public Classes withThreshold(double probability) {
+        return new Classes(type, names, positive, probability);
+    }
+
     /** The number of values that the model gives for a row. */
     public int outputs() {
         return positive == null ? names.size() : 1;

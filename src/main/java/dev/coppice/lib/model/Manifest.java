@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param rename the dataset's old column names to its new ones; a caller may use either
  * @param textLayouts how its training files were read; none for Parquet, for an import and in version 1
  * @param trainedOn the rows of the versions that it continues, and then its own; none for an import and in version 1
+ * @param offset whether the last feature is no input of the trees, but the margin that they start from
  */
 public record Manifest(
         int version,
@@ -33,7 +34,9 @@ public record Manifest(
         RoundsServed rounds,
         Provenance provenance,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Layout> textLayouts,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TrainedRows> trainedOn) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<TrainedRows> trainedOn,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean offset,
+        @Nullable PredictionIntervals intervals) {
 
     /** How much of an early-stopped predictor answers. */
     public enum RoundsServed {
@@ -54,7 +57,22 @@ public record Manifest(
         rename = Map.copyOf(rename);
         steps = List.copyOf(steps);
         features = List.copyOf(features);
+        if (offset && features.size() < 2) {
+            throw new IllegalArgumentException("An offset without a feature");
+        }
         trainedOn = List.copyOf(requireNonNullElse(trainedOn, List.of()));
         textLayouts = List.copyOf(requireNonNullElse(textLayouts, List.of()));
+    }
+
+    /** The features that the predictor's own file has. */
+    public List<Feature> predictorFeatures() {
+        return offset ? features.subList(0, features.size() - 1) : features;
+    }
+
+    /** The columns that it was trained to predict, in the request's spelling. An import has none. */
+    public List<String> labels() {
+        return provenance.training() == null
+                ? List.of()
+                : provenance.training().request().labels();
     }
 }

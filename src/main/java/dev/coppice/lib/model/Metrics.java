@@ -15,11 +15,16 @@ public final class Metrics {
     /** The values of {@code eval_metric} that take no number. */
     public static final List<String> XGBOOST =
             List.of(("rmse rmsle mae mape mphe logloss error merror mlogloss auc aucpr"
-                            + " poisson-nloglik gamma-nloglik gamma-deviance cox-nloglik quantile")
+                            + " poisson-nloglik gamma-nloglik gamma-deviance cox-nloglik quantile ndcg map aft-nloglik"
+                            + " interval-regression-accuracy")
                     .split(" "));
 
-    private static final Pattern WITH_NUMBER = Pattern.compile("(error|tweedie-nloglik)@\\d*\\.?\\d+");
-    private static final Set<String> HIGHER_IS_BETTER = Set.of("accuracy", "auc", "aucpr");
+    private static final Pattern WITH_NUMBER =
+            Pattern.compile("(error|tweedie-nloglik)@\\d*\\.?\\d+|(ndcg|map|pre)@[1-9]\\d{0,8}");
+    private static final Set<String> HIGHER_IS_BETTER =
+            Set.of("accuracy", "auc", "aucpr", "interval-regression-accuracy");
+    private static final Set<String> OF_RANKING = Set.of("ndcg", "map", "pre");
+    private static final Set<String> OF_SURVIVAL = Set.of("aft-nloglik", "interval-regression-accuracy");
 
     private Metrics() {}
 
@@ -28,7 +33,17 @@ public final class Metrics {
     }
 
     public static boolean higherIsBetter(String name) {
-        return HIGHER_IS_BETTER.contains(name);
+        return HIGHER_IS_BETTER.contains(name) || ranks(name);
+    }
+
+    private static boolean ranks(String name) {
+        return OF_RANKING.contains(name.split("@", 2)[0]);
+    }
+
+    /** Whether a metric and a model agree on needing groups, and on needing censored times. */
+    public static boolean suits(String name, Objectives.Kind kind) {
+        return ranks(name) == (kind == Objectives.Kind.RANKING)
+                && OF_SURVIVAL.contains(name) == (kind == Objectives.Kind.SURVIVAL);
     }
 
     /** The metrics of {@code params.eval_metric}, in order. */
@@ -42,12 +57,13 @@ public final class Metrics {
 
     /** Whether the metric can be added up from a model's predictions, a part of the rows at a time. */
     public static boolean measures(String name, Objectives.Kind kind) {
-        return switch (name) {
-            case "accuracy", "auc", "aucpr" -> kind != Objectives.Kind.REGRESSION;
-            case "mlogloss", "merror" -> kind == Objectives.Kind.MULTICLASS;
-            case "cox-nloglik" -> false;
-            default -> kind != Objectives.Kind.MULTICLASS && isXgboosts(name);
-        };
+        return suits(name, kind)
+                && switch (name) {
+                    case "accuracy", "auc", "aucpr" -> kind != Objectives.Kind.REGRESSION;
+                    case "mlogloss", "merror" -> kind == Objectives.Kind.MULTICLASS;
+                    case "cox-nloglik" -> false;
+                    default -> kind != Objectives.Kind.MULTICLASS && isXgboosts(name);
+                };
     }
 
     public static void checkKnown(String name, String field) {
@@ -61,7 +77,7 @@ public final class Metrics {
     /** Refuses a metric that says nothing about a model with these parameters, which name its objective. */
     public static void checkMeasures(String name, String field, Map<String, Object> params) {
         String objective = String.valueOf(params.get("objective"));
-        Objectives.Kind kind = Objectives.kind(objective);
+        Objectives.Kind kind = Objectives.kind(params);
         Checks.that(
                 measures(name, kind) && (!name.equals("quantile") || params.containsKey("quantile_alpha")),
                 "Cannot use %s for %s: it does not measure a model whose objective is %s. Use one such as %s."
@@ -70,7 +86,7 @@ public final class Metrics {
 
     /** A warning for each part of the rows that lacks a metric which a model with these parameters should report. */
     public static List<String> lacking(Map<String, Object> params, Map<String, Map<String, Double>> byPart) {
-        Objectives.Kind kind = Objectives.kind(String.valueOf(params.get("objective")));
+        Objectives.Kind kind = Objectives.kind(params);
         List<String> warnings = new ArrayList<>();
         byPart.forEach((part, found) -> {
             List<String> absent = Stream.concat(asked(params).stream(), usual(kind).stream())
@@ -90,7 +106,9 @@ public final class Metrics {
     public static List<String> usual(Objectives.Kind kind) {
         return switch (kind) {
             case REGRESSION -> List.of("rmse", "mae");
-            case BINARY -> List.of("logloss", "accuracy", "auc", "aucpr");
+            case RANKING -> List.of("ndcg", "ndcg@10", "map");
+            case SURVIVAL -> List.of("aft-nloglik");
+            case BINARY, MULTILABEL -> List.of("logloss", "accuracy", "auc", "aucpr");
             case MULTICLASS -> List.of("mlogloss", "accuracy", "auc", "aucpr");
         };
     }

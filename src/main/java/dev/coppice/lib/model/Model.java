@@ -35,17 +35,28 @@ public final class Model {
         manifest = bundle.manifest();
         vocabularies = bundle.vocabularies();
         baseline = bundle.baseline();
-        predictor = Predictor.read(bundle.predictor(), manifest.rounds());
+        Predictor stored = Predictor.read(bundle.predictor(), manifest.rounds());
+        predictor = manifest.offset() && stored instanceof Predictor.Trees(Forest trees)
+                ? new Predictor.Trees(
+                        trees.withOffset(manifest.features().getLast().name()))
+                : stored;
         inputs = new ModelInputs(
                 manifest,
                 forest().filter(trees -> trees.library() == Library.LIGHTGBM).isPresent(),
                 vocabularies);
         evaluator = new FeatureEvaluator(inputs.recipe(), vocabularies);
         Classes classes = manifest.classes();
-        outputStage = OutputStage.of(
-                forest().map(trees -> trees.link(Output.VALUE)).orElse(Link.IDENTITY), predictor.objective(), classes);
         int outputs = predictor.width(Output.MARGIN);
+        Link link = forest().map(trees -> trees.link(Output.VALUE)).orElse(Link.IDENTITY);
+        outputStage = new OutputStage(
+                link,
+                OutputStage.kind(link, predictor.objective(), outputs, classes),
+                classes,
+                manifest.offset(),
+                manifest.intervals());
         if (predictor.features() != manifest.features().size()
+                || (manifest.labels().size() > 1 && manifest.labels().size() != outputs)
+                || (outputs > 1 && (manifest.offset() || manifest.intervals() != null))
                 || (classes != null && (classes.outputs() != outputs || outputs != predictor.width(Output.VALUE)))) {
             throw new CoppiceException(
                     ErrorCode.INVALID_MODEL, "Cannot read the bundle: its manifest is not that of its predictor.");
@@ -141,14 +152,28 @@ public final class Model {
         if (missing == null) {
             return features;
         }
+        int predictorFeatures = manifest.predictorFeatures().size();
         Matrix masked = Matrix.allocate(features.precision(), features.rows(), features.columns());
         for (int row = 0; row < features.rows(); row++) {
             for (int column = 0; column < features.columns(); column++) {
                 double value = features.get(row, column);
-                masked.set(row, column, (float) value == missing.floatValue() ? Double.NaN : value);
+                masked.set(
+                        row,
+                        column,
+                        column < predictorFeatures && (float) value == missing.floatValue() ? Double.NaN : value);
             }
         }
         return masked;
+    }
+
+    /** Refuses rows without an offset: unlike a feature, it has no branch for being missing. */
+    public void checkOffsets(Matrix features) {
+        for (int row = 0; manifest.offset() && row < features.rows(); row++) {
+            if (Double.isNaN(features.get(row, features.columns() - 1))) {
+                throw CoppiceException.invalidData("Cannot predict row %d: its offset '%s' is missing."
+                        .formatted(row + 1, manifest.features().getLast().name()));
+            }
+        }
     }
 
     /** The features of some rows of the {@link ModelInputs#accepted} inputs, rounded once, to the predictor's precision. */

@@ -2,11 +2,13 @@ package dev.coppice.lib.model;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Library;
+import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.format.ForestReader;
 import dev.coppice.lib.json.StoredFormat;
 import dev.coppice.lib.pipeline.Feature;
@@ -18,6 +20,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,21 +29,34 @@ public final class ModelImport {
     private ModelImport() {}
 
     /**
-     * The bundle of a file in any format that can be imported.
+     * What a library's file does not record.
      *
-     * @param rounds how much of an early-stopped predictor to serve; a bundle has already settled that */
+     * @param rounds how much of an early-stopped predictor to serve; a bundle has already settled that
+     * @param missing the number that stood for a missing value when an XGBoost model was trained
+     * @param offset the name of an input that holds the margin which the trees were trained to start from
+     */
+    public record Options(
+            Manifest.RoundsServed rounds,
+            @Nullable Double missing,
+            @Nullable String offset) {}
+
     public static ModelBundle bundle(byte[] file, Manifest.RoundsServed rounds) {
-        return bundle(file, rounds, null);
+        return bundle(file, new Options(rounds, null, null));
     }
 
-    /** The bundle of an XGBoost model that was trained with {@code missing}, which its file does not record. */
-    public static ModelBundle bundle(byte[] file, Manifest.RoundsServed rounds, @Nullable Double missing) {
+    /** The bundle of a file in any format that can be imported. */
+    public static ModelBundle bundle(byte[] file, Options options) {
+        Manifest.RoundsServed rounds = options.rounds();
+        Double missing = options.missing();
         if (missing != null
                 && (ModelBundle.isZip(file) || ForestReader.format(file).library() != Library.XGBOOST)) {
             throw invalidRequest(
                     "'missing' is for XGBoost's files. A bundle and a LightGBM file say themselves what is missing.");
         }
         if (ModelBundle.isZip(file)) {
+            Checks.that(
+                    options.offset() == null,
+                    "'offset' is for a library's file. A bundle says itself whether it has one.");
             checkUnpackedSize(file);
             return ModelBundle.read(new ByteArrayInputStream(file));
         }
@@ -55,18 +71,36 @@ public final class ModelImport {
             case XGBOOST -> "XGBoost";
             case LIGHTGBM -> "LightGBM";
         };
+        List<Feature> all = options.offset() == null ? features : withOffset(features, options.offset(), forest);
         Manifest manifest = new Manifest(
                 StoredFormat.MANIFEST.version(),
-                columns(features),
+                columns(all),
                 Map.of(),
                 missing == null ? List.of() : masking(features, missing),
-                features,
+                all,
                 null,
                 rounds,
                 Provenance.imported(library, file, missing),
                 List.of(),
-                List.of());
+                List.of(),
+                options.offset() != null,
+                null);
         return new ModelBundle(manifest, file);
+    }
+
+    private static List<Feature> withOffset(List<Feature> features, String name, Forest forest) {
+        Checks.that(!name.isBlank(), "'offset' must name the input that holds it.");
+        Checks.that(
+                forest.width(Output.MARGIN) == 1,
+                "Cannot use 'offset': the model has %d margins a row, and an offset is one."
+                        .formatted(forest.width(Output.MARGIN)));
+        Checks.that(
+                features.stream()
+                        .noneMatch(feature -> Schema.key(feature.name()).equals(Schema.key(name))),
+                "Cannot use '%s' as the 'offset': the model has a feature of that name. Choose another, and send the value under both."
+                        .formatted(name));
+        return Stream.concat(features.stream(), Stream.of(new Feature(name, ColumnType.DOUBLE, null)))
+                .toList();
     }
 
     /** XGBoost compares in single precision, so the marker may also come as the double of its float. */

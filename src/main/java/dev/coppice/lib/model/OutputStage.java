@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.lib.forest.Link;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
+import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.engine.Engine;
+import dev.coppice.lib.forest.engine.ForestEngine;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,23 +19,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind what the values stand for
  * @param classes null for a regression, and for an imported classifier, which knows only their numbers
+ * @param offset whether the last feature is added to the one margin
  */
 public record OutputStage(
-        Link link, Objectives.Kind kind, @Nullable Classes classes) {
+        Link link,
+        Objectives.Kind kind,
+        @Nullable Classes classes,
+        boolean offset,
+        @Nullable PredictionIntervals intervals) {
     private static final double DEFAULT_THRESHOLD = 0.5;
 
-    /** {@code objective} is in the words of the library that trained the model. */
-    public static OutputStage of(Link link, String objective, @Nullable Classes classes) {
-        return new OutputStage(link, kind(link, objective, classes), classes);
+    /** The stage of a model that is being trained, whose margins already hold any offset. */
+    public static OutputStage of(Link link, @Nullable Classes classes) {
+        return new OutputStage(link, kind(link, "", 1, classes), classes, false, null);
     }
 
-    private static Objectives.Kind kind(Link link, String objective, @Nullable Classes classes) {
+    /** {@code objective} is in the words of the library that trained the model. */
+    static Objectives.Kind kind(Link link, String objective, int outputs, @Nullable Classes classes) {
         if (classes != null) {
             return classes.positive() == null ? Objectives.Kind.MULTICLASS : Objectives.Kind.BINARY;
         }
         return switch (link.kind()) {
             case SOFTMAX -> Objectives.Kind.MULTICLASS;
-            case SIGMOID -> objective.startsWith("binary") ? Objectives.Kind.BINARY : Objectives.Kind.REGRESSION;
+            case SIGMOID ->
+                objective.startsWith("binary") && outputs == 1 ? Objectives.Kind.BINARY : Objectives.Kind.REGRESSION;
             default -> Objectives.Kind.REGRESSION;
         };
     }
@@ -49,7 +58,34 @@ public record OutputStage(
 
     /** Fills {@code out} from features in host memory. The kernels apply the link as they write, which saves a pass. */
     public void predict(Engine engine, Matrix features, Output output, Matrix out) {
-        engine.predict(features, output, out);
+        engine.predict(features, offset ? Output.MARGIN : output, out);
+        for (int row = 0; offset && row < out.rows(); row++) {
+            double[] margin = {out.precision().round(out.get(row, 0) + offset(features, row, out.precision()))};
+            if (output == Output.VALUE && !Double.isNaN(margin[0])) {
+                toValues(margin);
+            }
+            out.set(row, 0, margin[0]);
+        }
+    }
+
+    /** As {@link ForestEngine#explain}. An offset is its own contribution. */
+    public double[] explain(ForestEngine engine, Matrix features) {
+        double[] contributions = engine.explain(features);
+        int width = features.columns() + 1;
+        for (int row = 0; offset && row < features.rows(); row++) {
+            contributions[(row + 1) * width - 2] =
+                    offset(features, row, engine.forest().precision());
+        }
+        return contributions;
+    }
+
+    private static double offset(Matrix features, int row, Precision precision) {
+        return precision.round(features.get(row, features.columns() - 1));
+    }
+
+    /** Whether the kernels alone give the answers, so that {@link #predictOnDevice} may be called. */
+    public boolean runsOnDevice() {
+        return !offset && intervals == null;
     }
 
     /** Fills {@code values} from features, both of which are in device memory. */

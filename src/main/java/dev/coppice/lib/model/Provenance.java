@@ -50,6 +50,8 @@ public record Provenance(
             Map<String, Object> params,
             int rounds,
             @Nullable ChosenRecipe recipe,
+            @Nullable CrossValidation crossValidation,
+            @Nullable Calibration calibration,
             Map<String, Map<String, Double>> metrics,
             @Nullable Map<String, ClassReport> classification,
             @Nullable List<Importance> importance,

@@ -8,7 +8,9 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.json.Json;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +64,14 @@ public final class StoredRequest {
 
     public @Nullable String label() {
         return document.path("label").textValue();
+    }
+
+    /** The one label, or the several. */
+    public List<String> labels() {
+        return Stream.concat(
+                        Stream.ofNullable(label()),
+                        document.path("labels").valueStream().map(JsonNode::asText))
+                .toList();
     }
 
     public @Nullable String weight() {

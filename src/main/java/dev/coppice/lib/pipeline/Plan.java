@@ -1,29 +1,21 @@
 package dev.coppice.lib.pipeline;
 
-import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static dev.coppice.lib.table.ColumnType.DOUBLE;
 import static dev.coppice.lib.table.ColumnType.STRING;
 
 import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.pipeline.expression.Binder;
-import dev.coppice.lib.pipeline.expression.Conversions;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Graph;
-import dev.coppice.lib.pipeline.expression.Hashing;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.expression.Scope;
 import dev.coppice.lib.pipeline.steps.FittedSteps;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepCompiler;
-import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
-import dev.coppice.lib.table.Values;
-import dev.coppice.lib.text.BatchBuilder;
-import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -38,11 +30,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Plan {
     private final Graph g = new Graph();
-    private final Set<String> holdoutColumns = new LinkedHashSet<>();
+    private final Set<String> holdoutColumns;
     private final Schema input;
     private final Scope scope;
     private final Schema output;
     private final Expr kept;
+    private final Expr usable;
     private final Expr heldOut;
     private final FittedSteps fitted;
 
@@ -63,8 +56,11 @@ public final class Plan {
         fitted = compiler.fitted();
         scope = compiler.scope();
         output = scope.schema();
-        kept = compiler.kept();
-        heldOut = compile(holdout, scope, 0);
+        HoldoutCompiler holdouts = new HoldoutCompiler(g, input);
+        usable = holdouts.usable(holdout, scope);
+        kept = g.and(compiler.kept(), usable);
+        heldOut = holdouts.heldOut(holdout, scope, 0);
+        holdoutColumns = holdouts.columns();
     }
 
     /** Throws a {@link CoppiceException} that says where in the request a fault stands. */
@@ -86,7 +82,7 @@ public final class Plan {
      */
     public List<Fit> fits(@Nullable String label) {
         Expr labelled = label == null ? g.of(true) : g.not(g.isMissing(scope.use(label, "label")));
-        return fitted.ready(g.and(g.not(heldOut), labelled));
+        return fitted.ready(g.and(g.and(usable, g.not(heldOut)), labelled));
     }
 
     /** Whether a fitted step has a part in an output column. */
@@ -184,23 +180,23 @@ public final class Plan {
     }
 
     private Expr feature(Scope columns, Feature feature) {
-        Expr code = encoded(columns, feature.name(), feature.categories(), "features");
+        Expr code = Encoding.encoded(g, columns, feature.name(), feature.categories(), "features");
         return feature.retired().isEmpty()
                 ? code
                 : g.choose(
-                        g.isMissing(encoded(columns, feature.name(), feature.retired(), "features")),
+                        g.isMissing(Encoding.encoded(g, columns, feature.name(), feature.retired(), "features")),
                         code,
                         g.missing(DOUBLE));
     }
 
-    /** What training needs of a row: the features, the label and any weight as doubles, and then {@link #heldOut}. */
+    /** What training needs of a row: the features and the side columns as doubles, and then {@link #heldOut}. */
     public List<Expr> example(List<Feature> features, Label label) {
         if (features.isEmpty()) {
             throw invalidRequest("Cannot train without features. Name at least one.");
         }
         List<Expr> results =
                 new ArrayList<>(features.stream().map(this::feature).toList());
-        targets(scope, label).forEach(target -> results.add(g.defined(target)));
+        Encoding.sides(g, scope, label).forEach(target -> results.add(g.defined(target)));
         results.add(heldOut);
         return results;
     }
@@ -234,112 +230,8 @@ public final class Plan {
         List<Expr> results = new ArrayList<>();
         recipe.features().forEach(feature -> results.add(feature(features, feature)));
         if (recipe.label() != null) {
-            results.addAll(targets(labels, recipe.label()));
+            results.addAll(Encoding.sides(g, labels, recipe.label()));
         }
         return results;
-    }
-
-    private List<Expr> targets(Scope columns, Label label) {
-        Expr value =
-                label.column() == null ? Hashing.tag(g) : encoded(columns, label.column(), label.classes(), "label");
-        return label.weight() == null
-                ? List.of(value)
-                : List.of(value, encoded(columns, label.weight(), null, "weight"));
-    }
-
-    private Expr encoded(Scope columns, String name, @Nullable List<String> categories, String place) {
-        Expr value = columns.use(name, place);
-        if (categories == null) {
-            if (value.type() == STRING) {
-                throw invalidRequest(
-                        "Cannot use the string column '%s' in %s as a number. Cast it first.".formatted(name, place));
-            }
-            return Conversions.cast(g, value, DOUBLE);
-        }
-        Expr code = g.lookUp(value, keys(categories, value.type(), name));
-        List<Object> others = value.type() == STRING ? otherForms(categories) : List.of();
-        return Conversions.cast(g, g.coalesce(code, g.lookUp(value, others)), DOUBLE);
-    }
-
-    /** Each category with its accents composed if they were not, and the reverse, since macOS decomposes them; or none. */
-    private static List<Object> otherForms(List<String> categories) {
-        List<String> others = categories.stream()
-                .map(name -> Normalizer.normalize(
-                        name,
-                        Normalizer.isNormalized(name, Normalizer.Form.NFC) ? Normalizer.Form.NFD : Normalizer.Form.NFC))
-                .toList();
-        return others.equals(categories) || Set.copyOf(others).size() < others.size() ? List.of() : List.copyOf(others);
-    }
-
-    /** The categories as values of the column's type, in the form of literals. */
-    private static List<Object> keys(List<String> categories, ColumnType type, String column) {
-        BatchBuilder builder = new BatchBuilder(new Schema(List.of(new Column(column, type))));
-        Set<Object> keys = new LinkedHashSet<>();
-        for (String category : categories) {
-            int row = builder.rows();
-            try {
-                builder.setText(0, category);
-            } catch (CoppiceException e) {
-                throw uncodable(column, type, category);
-            }
-            builder.endRow();
-            Values values = builder.build().columns().getFirst();
-            Object key = switch (values) {
-                case Values.Strings _ -> category;
-                case Values.Longs longs -> longs.values()[row];
-                case Values.Doubles doubles -> doubles.values()[row] + 0.0;
-            };
-            if (values.isMissing(row) || !keys.add(key)) {
-                throw uncodable(column, type, category);
-            }
-        }
-        return List.copyOf(keys);
-    }
-
-    private static CoppiceException uncodable(String column, ColumnType type, String category) {
-        return invalidData(
-                "Cannot code the column '%s': it is %s here, which has no value of its own for '%s'. Give it the type that it had in training."
-                        .formatted(column, Conversions.named(type), category));
-    }
-
-    private Expr compile(Holdout holdout, Scope columns, int fileShift) {
-        return switch (holdout) {
-            case Holdout.None _ -> g.of(false);
-            case Holdout.All _ -> g.of(true);
-            case Holdout.Both both ->
-                g.and(
-                        compile(both.own(), columns, fileShift),
-                        compile(
-                                both.other(),
-                                new StepCompiler(g, Scope.of(g, input), both.otherSteps(), 0).scope(),
-                                both.fileShift()));
-            case Holdout.Where where ->
-                g.coalesce(
-                        Binder.condition(
-                                g,
-                                where.expression(),
-                                name -> holdoutColumn(columns, name, "validation.where"),
-                                "validation.where"),
-                        g.of(false));
-            case Holdout.Fraction(double fraction, long seed, String groupBy) -> {
-                if (!(fraction >= 0 && fraction <= 1)) {
-                    throw invalidRequest("Cannot hold out %s of the rows. Give a validation.fraction from 0 to 1."
-                            .formatted(Cells.text(fraction)));
-                }
-                yield groupBy == null
-                        ? Hashing.heldOutRows(g, fraction, seed, fileShift)
-                        : Hashing.groups(g, holdoutColumn(columns, groupBy, "validation.groupBy"), fraction, seed);
-            }
-        };
-    }
-
-    private Expr holdoutColumn(Scope columns, String name, String place) {
-        if (FittedSteps.awaitsFitting(columns.use(name, place))) {
-            throw invalidRequest(
-                    "Cannot use '%s' in %s: it comes from a fitted step, which must know the training rows first. Derive a copy of it before that step."
-                            .formatted(name, place));
-        }
-        holdoutColumns.add(columns.entry(name, place).name());
-        return columns.use(name, place);
     }
 }

@@ -22,6 +22,11 @@ public record Recipe(
         @Nullable Label label,
         Map<String, InputRule> rules) {
 
+    /** The lanes that follow the features. */
+    public List<SideColumn> lanes() {
+        return label == null ? List.of() : label.lanes();
+    }
+
     public Recipe withLabel(@Nullable Label other) {
         return new Recipe(columns, rename, steps, features, other, rules);
     }

@@ -3,19 +3,18 @@ package dev.coppice.lib.xgboost;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.frame.Blocks;
-import dev.coppice.lib.json.Json;
-import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's rows as XGBoost's matrices, on which any number of models can be trained. Whoever builds it closes it. */
 public final class BinnedRows implements AutoCloseable {
-    private final Arena lent = Arena.ofShared();
+
     private final MemoryBudget budget;
     private final boolean external;
     private final QuantileMatrix train;
     private final @Nullable QuantileMatrix validation;
+    private final @Nullable RoundMetrics roundMetrics;
     private final Blocks trainBlocks;
     private final @Nullable Blocks validationBlocks;
     private byte @Nullable [] parent;
@@ -35,21 +34,22 @@ public final class BinnedRows implements AutoCloseable {
             MemoryBudget budget,
             Collective workers) {
         this.budget = budget;
-        // Spark gives its executors OMP_NUM_THREADS=1, which would cap XGBoost's own setting.
-        XgboostCApi.call("XGBSetGlobalConfig", Json.write(Map.of("nthread", budget.threads())));
+        XgboostCApi.useThreads(budget.threads());
         external = workers.sum(budget.holds(ownRows, setup) ? 0 : 1)[0] > 0;
         QuantileMatrix first = null;
         try {
-            trainBlocks = EmptyRankRows.share(rows, setup, workers, lent);
+            trainBlocks = EmptyRankRows.share(rows, setup, workers);
             validationBlocks = heldOut;
             first = matrix(trainBlocks, null, setup);
             train = first;
             validation = heldOut == null ? null : matrix(heldOut, first, setup);
+            roundMetrics =
+                    validation == null ? null : new RoundMetrics(validation, requireNonNull(heldOut), setup, workers);
         } catch (RuntimeException | Error e) {
             if (first != null) {
                 first.close();
             }
-            lent.close();
+
             throw e;
         }
     }
@@ -89,6 +89,15 @@ public final class BinnedRows implements AutoCloseable {
         return validation;
     }
 
+    /** The metrics of any validation rows, after a round. Every worker calls it. */
+    Map<String, Double> evaluate(Booster booster, int round) {
+        return roundMetrics == null ? Map.of() : roundMetrics.of(booster, round);
+    }
+
+    int threads() {
+        return budget.threads();
+    }
+
     /** Whether they were too many for the memory of the device. */
     boolean external() {
         return external;
@@ -109,6 +118,5 @@ public final class BinnedRows implements AutoCloseable {
             validation.close();
         }
         train.close();
-        lent.close();
     }
 }

@@ -8,6 +8,7 @@ import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.frame.Block;
+import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
@@ -16,10 +17,12 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An XGBoost model in native memory. Whoever makes it closes it. */
@@ -158,9 +161,30 @@ public final class Booster implements AutoCloseable {
         return new Booster(XgboostCApi.pointerFrom("XGBoosterSlice", handle, 0, rounds, 1), setup);
     }
 
-    /** Row-major margins from the block's own values, which have not been binned. */
+    TrainingSetup setup() {
+        return setup;
+    }
+
+    /** Gives each block's margins, as {@link #predict(Block)} does, beside its side columns. */
+    void predict(Blocks blocks, Consumer<Predicted> action) {
+        for (int i = 0; i < blocks.size(); i++) {
+            try (Block block = blocks.open(i)) {
+                action.accept(Predicted.of(predict(block), block, setup.device()));
+            }
+        }
+    }
+
+    List<Predicted> margins(Blocks blocks) {
+        List<Predicted> all = new ArrayList<>();
+        predict(blocks, all::add);
+        return all;
+    }
+
+    /** Row-major margins from the block's own values, which have not been binned, and from any offsets. */
     float[] predict(Block block) {
+        MemorySegment proxy = XgboostCApi.pointerFrom("XGProxyDMatrixCreate");
         try (Arena arena = Arena.ofConfined()) {
+            SideInfo.setOffsets(proxy, block);
             MemorySegment shape = arena.allocate(ADDRESS);
             MemorySegment values = XgboostCApi.pointerFrom(
                     setup.device() == Device.CUDA ? "XGBoosterPredictFromCudaArray" : "XGBoosterPredictFromDense",
@@ -168,7 +192,7 @@ public final class Booster implements AutoCloseable {
                     XgboostCApi.floats(
                             block.features(), block.rows(), setup.features().size()),
                     PREDICT_MARGINS,
-                    MemorySegment.NULL,
+                    proxy,
                     shape,
                     arena.allocate(JAVA_LONG));
             if (setup.device() == Device.CUDA) {
@@ -176,6 +200,8 @@ public final class Booster implements AutoCloseable {
                 Gpu.get().synchronize();
             }
             return Floats.read(values.address(), Math.toIntExact(size(shape)), setup.device());
+        } finally {
+            XgboostCApi.call("XGDMatrixFree", proxy);
         }
     }
 

@@ -2,19 +2,13 @@ package dev.coppice.lib.xgboost;
 
 import static dev.coppice.lib.error.CoppiceException.invalidData;
 
-import dev.coppice.lib.cuda.DeviceMemory;
-import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.BlockLayout;
 import dev.coppice.lib.frame.Blocks;
-import dev.coppice.lib.model.Device;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import dev.coppice.lib.model.Objectives;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.IntFunction;
-import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -23,106 +17,63 @@ import java.util.stream.IntStream;
  * intercept by another exchange than those with some, which gives a wrong one. And the objectives that fit a quantile fail.
  */
 final class EmptyRankRows {
-    /** A block less its first rows. */
-    private record Rest(int rows, long features, long labels, long weights, Block source) implements Block {
-        @Override
-        public void close() {
-            source.close();
-        }
-    }
-
-    private record Opened(int size, IntFunction<Block> opener) implements Blocks {
-        @Override
-        public Block open(int index) {
-            return opener.apply(index);
-        }
-    }
-
     private EmptyRankRows() {}
 
-    /** This worker's rows after the move. Every worker calls it. A row that it borrows lives in {@code arena}. */
-    static Blocks share(Blocks own, TrainingSetup setup, Collective workers, Arena arena) {
-        int width = setup.features().size();
-        double[] firstBlocks = new double[(int) workers.sum(1)[0]];
-        boolean ownWeights = false;
+    /** This worker's rows after the move. Every worker calls it. */
+    static Blocks share(Blocks own, TrainingSetup setup, Collective workers) {
+        int size = (int) workers.sum(1)[0];
+        if (workers.sum(own.size() == 0 ? 1 : 0)[0] == 0) {
+            return own;
+        }
+        double[] firstBlocks = new double[size];
         if (own.size() > 0) {
             try (Block first = own.open(0)) {
                 firstBlocks[workers.rank()] = first.rows();
-                ownWeights = first.weights() != 0;
             }
         }
-        boolean weighted = workers.sum(ownWeights ? 1 : 0)[0] > 0;
         double[] rows = workers.sum(firstBlocks);
-        List<Integer> empty = IntStream.range(0, rows.length)
-                .filter(rank -> rows[rank] == 0)
-                .boxed()
-                .toList();
-        if (empty.isEmpty()) {
-            return own;
-        }
-        int lender = IntStream.range(0, rows.length)
+        List<Integer> empty =
+                IntStream.range(0, size).filter(rank -> rows[rank] == 0).boxed().toList();
+        int lender = IntStream.range(0, size)
                 .boxed()
                 .max(Comparator.comparingDouble(rank -> rows[rank]))
                 .orElseThrow();
         int count = empty.size();
         if (rows[lender] <= count) {
-            boolean fitsQuantile =
-                    String.valueOf(setup.params().get("objective")).matches("reg:(absolute|quantile)error");
-            if (weighted || setup.samplesRowsOnCpu() || fitsQuantile) {
-                throw invalidData("Cannot train: %d of the %d workers would have no rows. Use fewer workers."
-                        .formatted(count, rows.length));
+            if (setup.lanes().size() == 1
+                    && setup.classWeights().isEmpty()
+                    && !setup.params().containsKey("subsample")
+                    && !String.valueOf(setup.params().get("objective")).matches("reg:(absolute|quantile)error")) {
+                return own;
             }
-            return own;
+            throw invalidData(
+                    "Cannot train: %d of the %d workers would have no rows. Use fewer workers.".formatted(count, size));
         }
-        double[] lent = workers.sum(
-                workers.rank() == lender
-                        ? firstRows(own, count, width, setup.device())
-                        : new double[count * (width + 2)]);
+        int width = setup.features().size();
+        long rowBytes = (long) width * Float.BYTES;
+        int recordSize = width + setup.lanes().size();
+        double[] offered = new double[count * recordSize];
         if (workers.rank() == lender) {
-            return new Opened(own.size(), index -> index == 0 ? without(own.open(0), count, width) : own.open(index));
+            try (Block first = own.open(0).slice(0, count, rowBytes)) {
+                float[] records = Floats.records(first, width, setup.device());
+                Arrays.setAll(offered, i -> records[i]);
+            }
+        }
+        double[] lent = workers.sum(offered);
+        // A ranker's row stays in its group. Its copy is a group of one, from which nothing is learnt.
+        if (workers.rank() == lender && setup.kind() != Objectives.Kind.RANKING) {
+            return Blocks.of(
+                    own.size(),
+                    index -> index > 0
+                            ? own.open(index)
+                            : own.open(0).slice(count, (int) rows[lender] - count, rowBytes));
         }
         int place = empty.indexOf(workers.rank());
         if (place < 0) {
             return own;
         }
-        MemorySegment row = arena.allocate(ValueLayout.JAVA_FLOAT, width + 2L);
-        for (int i = 0; i < width + 2; i++) {
-            row.setAtIndex(ValueLayout.JAVA_FLOAT, i, (float) lent[place * (width + 2) + i]);
-        }
-        long address = setup.device() == Device.CUDA ? upload(row, arena) : row.address();
-        return new Opened(1, _ -> new BlockLayout(width, weighted ? 2 : 1, 1).at(address, 1, () -> {}));
-    }
-
-    /** The address of a copy on the GPU, which is freed with the arena. */
-    private static long upload(MemorySegment row, Arena arena) {
-        DeviceMemory copy = Gpu.get().upload(row);
-        return MemorySegment.ofAddress(copy.address())
-                .reinterpret(arena, _ -> copy.close())
-                .address();
-    }
-
-    /** Each row's features, and then its label and its weight. */
-    private static double[] firstRows(Blocks own, int count, int width, Device device) {
-        try (Block first = own.open(0)) {
-            float[] features = Floats.read(first.features(), count * width, device);
-            float[] labels = Floats.read(first.labels(), count, device);
-            float[] weights = Floats.weights(first, device);
-            return IntStream.range(0, count)
-                    .mapToObj(row -> DoubleStream.concat(
-                            IntStream.range(0, width).mapToDouble(i -> features[row * width + i]),
-                            DoubleStream.of(labels[row], weights == null ? 1 : weights[row])))
-                    .flatMapToDouble(row -> row)
-                    .toArray();
-        }
-    }
-
-    private static Block without(Block block, int firstRows, int width) {
-        long skipped = (long) firstRows * Float.BYTES;
-        return new Rest(
-                block.rows() - firstRows,
-                block.features() + skipped * width,
-                block.labels() + skipped,
-                block.weights() == 0 ? 0 : block.weights() + skipped,
-                block);
+        float[] row = new float[recordSize];
+        IntStream.range(0, recordSize).forEach(i -> row[i] = (float) lent[place * recordSize + i]);
+        return Blocks.of(1, _ -> RowStore.place(new BlockLayout(width, setup.lanes(), 1), row, setup.device()));
     }
 }

@@ -1,10 +1,7 @@
 package dev.coppice.lib.xgboost;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
+import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Metrics;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,11 +10,10 @@ import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A small table's folds as XGBoost's matrices, and the boosting of one model on each. Every worker makes the same calls. */
-final class Folds implements AutoCloseable {
+/** A table's folds as XGBoost's matrices, and the boosting of one model on each. Every worker makes the same calls. */
+public final class Folds implements AutoCloseable {
     /** A mean of models overfits later than any one of them, so it keeps this many times their best number of rounds. */
     private static final double MORE_ROUNDS = 1.15;
 
@@ -28,34 +24,61 @@ final class Folds implements AutoCloseable {
 
     private final Deque<Runnable> releases = new ArrayDeque<>();
     private final Collective workers;
+    private final FoldThreads threads;
+
+    /**
+     * The rows to deal into folds.
+     *
+     * @param checkOn the rows to check every model on. If it is null, each is checked on the fold that it leaves out
+     */
+    public record Deal(
+            List<Blocks> rows,
+            int folds,
+            long seed,
+            @Nullable Blocks checkOn) {}
 
     /**
      * One set of parameters, trained on every fold.
      *
+     * @param metrics the means over the folds of what XGBoost measured in the best round
      * @param models in XGBoost's JSON form
      * @param checked the margins of each block of each fold's check rows, in order
      */
-    record Fitted(TrainingSetup setup, int rounds, double loss, List<byte[]> models, List<Predicted> checked) {}
+    public record Fitted(
+            TrainingSetup setup,
+            int rounds,
+            Map<String, Double> metrics,
+            List<byte[]> models,
+            List<Predicted> checked) {
+        /** Lower is better, and NaN if nothing was measured. */
+        double loss() {
+            return EarlyStopping.loss(metrics);
+        }
 
-    /** {@code heldOut} are the rows to check every model on. If it is null, each is checked on the fold that it leaves out. */
-    Folds(FoldRows rows, @Nullable Blocks heldOut, TrainingSetup setup, MemoryBudget budget, Collective workers) {
+        long bytes() {
+            return models.stream().mapToLong(model -> model.length).sum();
+        }
+    }
+
+    public Folds(Deal deal, TrainingSetup setup, MemoryBudget budget, Collective workers) {
         this.workers = workers;
         try {
-            for (int fold = 0; fold < DefaultRecipe.FOLDS; fold++) {
+            FoldRows rows = new FoldRows(deal, setup, budget.scratchDir(), workers);
+            releases.push(rows::close);
+            threads = new FoldThreads(
+                    deal.folds(),
+                    (long) rows.rows() * setup.features().size(),
+                    budget.threads(),
+                    setup.device(),
+                    workers);
+            releases.push(threads::close);
+            MemoryBudget each =
+                    new MemoryBudget(threads.threadsEach(), budget.matrixBytes() / deal.folds(), budget.scratchDir());
+            for (int fold = 0; fold < deal.folds(); fold++) {
                 int left = fold;
-                FoldRows.Subset train = rows.subset(each -> each != left, setup.device());
-                releases.push(train::close);
-                FoldRows.Subset own = rows.subset(each -> each == left, setup.device());
-                releases.push(own::close);
-                checks.add(requireNonNullElse(heldOut, own));
-                // The folds' matrices share the budget, so each counts as all of them.
+                checks.add(deal.checkOn() == null ? rows.select(other -> other == left) : deal.checkOn());
                 BinnedRows matrices = new BinnedRows(
-                        train,
-                        checks.getLast(),
-                        DefaultRecipe.FOLDS * ((long) train.rows() + own.rows()),
-                        setup,
-                        budget,
-                        workers);
+                        rows.select(other -> other != left), checks.getLast(), rows.rows(), setup, each, workers);
                 releases.push(matrices::close);
                 binned.add(matrices);
             }
@@ -65,31 +88,50 @@ final class Folds implements AutoCloseable {
         }
     }
 
-    boolean external() {
+    /** A table that is not folded: one model, checked on the rows' own validation part. They stay the caller's to close. */
+    public Folds(BinnedRows rows, Blocks validation, Device device, Collective workers) {
+        this.workers = workers;
+        threads = new FoldThreads(1, 0, 1, device, workers);
+        binned.add(rows);
+        checks.add(validation);
+    }
+
+    public int count() {
+        return binned.size();
+    }
+
+    public boolean external() {
         return binned.getFirst().external();
     }
 
     /** Boosts the folds in step, until their mean loss stops falling. One fold's own best round would be noisy, and would flatter it. */
-    Fitted fit(TrainingSetup setup, Runnable throwIfCancelled, Consumer<Map<String, Double>> roundEnded) {
+    public Fitted fit(TrainingSetup setup, Trainer.Listener listener) {
         List<Booster> boosters = new ArrayList<>();
         try {
-            for (int fold = 0; fold < binned.size(); fold++) {
+            for (int fold = 0; fold < count(); fold++) {
                 Map<String, Object> params = new LinkedHashMap<>(setup.params());
-                params.put("seed", fold);
+                params.put("seed", ((Number) params.getOrDefault("seed", 0)).longValue() + fold);
                 boosters.add(binned.get(fold).booster(setup.with(params, setup.rounds()), null));
-                boosters.getLast().requireDevice();
             }
+            var _ = threads.map(fold -> {
+                boosters.get(fold).requireDevice();
+                return fold;
+            });
             EarlyStopping stopping = new EarlyStopping(setup.earlyStoppingRounds(), Checkpoint.Best.NONE);
             int round = 0;
-            for (; round < setup.rounds() && stopping.proceedsAfter(round - 1); round++) {
-                workers.together(throwIfCancelled);
+            for (;
+                    round < setup.rounds()
+                            && stopping.proceedsAfter(round - 1)
+                            && (round == 0 || !listener.isOutOfTime());
+                    round++) {
+                workers.together(listener::throwIfCancelled);
                 Map<String, Double> metrics = round(boosters, round);
-                roundEnded.accept(metrics);
+                listener.roundEnded(round, Metrics.finite(metrics));
                 stopping.record(round, metrics);
             }
-            int rounds = Math.min(round, (int) (MORE_ROUNDS * (stopping.best().round() + 1)));
-            return cut(
-                    setup, boosters, rounds, EarlyStopping.loss(stopping.best().metrics()));
+            int best = stopping.best().round() + 1;
+            int rounds = count() == 1 ? best : Math.min(round, (int) (MORE_ROUNDS * best));
+            return cut(setup, boosters, rounds, stopping.best().metrics());
         } finally {
             boosters.forEach(Booster::close);
         }
@@ -98,34 +140,34 @@ final class Folds implements AutoCloseable {
     /** The metrics' means over the folds that have them. A fold has none if its rows have no weight. */
     private Map<String, Double> round(List<Booster> boosters, int round) {
         Map<String, DoubleSummaryStatistics> byName = new LinkedHashMap<>();
-        for (int fold = 0; fold < boosters.size(); fold++) {
-            boosters.get(fold).boost(round, binned.get(fold).train());
-            Metrics.finite(boosters.get(fold)
-                            .evaluate(round, requireNonNull(binned.get(fold).validation())))
-                    .forEach((name, value) -> byName.computeIfAbsent(name, _ -> new DoubleSummaryStatistics())
-                            .accept(value));
+        for (Map<String, Double> metrics :
+                threads.map(fold -> new TreeGrowth.Boosting(boosters.get(fold).setup(), binned.get(fold))
+                        .round(boosters.get(fold), round))) {
+            metrics.forEach((name, value) -> {
+                DoubleSummaryStatistics values = byName.computeIfAbsent(name, _ -> new DoubleSummaryStatistics());
+                if (Double.isFinite(value)) {
+                    values.accept(value);
+                }
+            });
         }
         Map<String, Double> means = new LinkedHashMap<>();
-        byName.forEach((name, values) -> means.put(name, values.getAverage()));
+        byName.forEach((name, values) -> means.put(name, values.getSum() / values.getCount()));
         return means;
     }
 
-    private Fitted cut(TrainingSetup setup, List<Booster> boosters, int rounds, double loss) {
+    private Fitted cut(TrainingSetup setup, List<Booster> boosters, int rounds, Map<String, Double> metrics) {
         List<byte[]> models = new ArrayList<>();
         List<Predicted> checked = new ArrayList<>();
-        workers.together(() -> {
-            for (int fold = 0; fold < boosters.size(); fold++) {
-                try (Booster model = boosters.get(fold).firstRounds(rounds)) {
-                    for (int i = 0; i < checks.get(fold).size(); i++) {
-                        try (Block block = checks.get(fold).open(i)) {
-                            checked.add(Predicted.of(model.predict(block), block, setup.device()));
-                        }
+        workers.together(() -> threads.map(fold -> {
+                    try (Booster model = boosters.get(fold).firstRounds(rounds)) {
+                        return Map.entry(model.margins(checks.get(fold)), model.bytes("json"));
                     }
-                    models.add(model.bytes("json"));
-                }
-            }
-        });
-        return new Fitted(setup, rounds, loss, models, checked);
+                })
+                .forEach(fold -> {
+                    checked.addAll(fold.getKey());
+                    models.add(fold.getValue());
+                }));
+        return new Fitted(setup, rounds, metrics, models, checked);
     }
 
     @Override

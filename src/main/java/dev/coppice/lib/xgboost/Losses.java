@@ -1,7 +1,9 @@
 package dev.coppice.lib.xgboost;
 
+import dev.coppice.lib.model.Objectives;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** The metrics that are a weighted mean over the rows, as XGBoost defines them, but in doubles. */
 final class Losses {
@@ -20,8 +22,20 @@ final class Losses {
     /** The weighted sum over some labelled rows. A row with several outputs gives the mean of their losses. */
     static double sum(String metric, Measure measure, Predicted rows) {
         int outputs = rows.outputs();
+        if (measure.kind() == Objectives.Kind.RANKING) {
+            return RankingMetrics.sum(metric, measure, rows);
+        }
+        if (measure.kind() == Objectives.Kind.SURVIVAL) {
+            return sum(rows, SurvivalMetrics.byRow(metric, measure, rows));
+        }
         return switch (metric) {
-            case "accuracy" -> sum(rows, row -> rows.chosen(row, measure.threshold()) == rows.labels()[row] ? 1 : 0);
+            case "accuracy" ->
+                rows.labelsEach() > 1
+                        ? IntStream.range(0, outputs)
+                                        .mapToDouble(label -> sum(metric, measure, rows.ofLabel(label)))
+                                        .sum()
+                                / outputs
+                        : sum(rows, row -> rows.chosen(row, measure.threshold()) == rows.labels()[row] ? 1 : 0);
             case "merror" -> sum(rows, row -> rows.chosen(row, measure.threshold()) == rows.labels()[row] ? 0 : 1);
             case "mlogloss" -> sum(rows, row -> surprise(1, rows.values()[row * outputs + (int) rows.labels()[row]]));
             default -> {
@@ -29,7 +43,9 @@ final class Losses {
                 double sum = 0;
                 for (int i = 0; i < outputs; i++) {
                     int output = i;
-                    sum += sum(rows, row -> loss.of(rows.labels()[row], rows.values()[row * outputs + output], output));
+                    sum += sum(
+                            rows,
+                            row -> loss.of(rows.label(row, output), rows.values()[row * outputs + output], output));
                 }
                 yield sum / outputs;
             }
@@ -53,7 +69,7 @@ final class Losses {
     private static Loss loss(String metric, Measure measure) {
         String[] parts = metric.split("@", 2);
         float number = parts.length == 1 ? 0.5f : Float.parseFloat(parts[1]);
-        double slope = measure.huberSlope();
+        double slope = measure.scale("huber_slope");
         List<Double> quantiles = measure.quantiles();
         return switch (parts[0]) {
             case "rmse" -> (y, p, _) -> square(p - y);

@@ -1,7 +1,10 @@
 package dev.coppice.lib.xgboost;
 
 import dev.coppice.lib.model.Metrics;
+import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.Objectives;
+import dev.coppice.lib.model.OutputStage;
+import dev.coppice.lib.model.Provenance;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -12,21 +15,26 @@ import java.util.stream.Stream;
  *
  * @param threshold the probability from which a binary model labels a row positive
  * @param metrics each of which {@link Metrics#measures} this kind of model
- * @param huberSlope for {@code mphe}
- * @param quantiles for the quantile loss: one for each output
+ * @param params the model's, of which some are part of a metric's definition
  */
-public record Measure(
-        Objectives.Kind kind, double threshold, List<String> metrics, double huberSlope, List<Double> quantiles) {
-
+public record Measure(Objectives.Kind kind, double threshold, List<String> metrics, Map<String, Object> params) {
     /** The usual metrics alone. */
     public static Measure usual(Objectives.Kind kind, double threshold) {
-        return new Measure(kind, threshold, Metrics.usual(kind), 1, List.of());
+        return new Measure(kind, threshold, Metrics.usual(kind), Map.of());
+    }
+
+    /** The usual metrics of a stored model. */
+    public static Measure usual(Model model) {
+        Provenance.Training training = model.manifest().provenance().training();
+        OutputStage stage = model.outputStage();
+        return training == null
+                ? usual(stage.kind(), stage.threshold())
+                : of(training.params(), stage.threshold(), List.of());
     }
 
     /** The usual metrics of a model with these parameters, and those of {@code more} that can be added up. */
     public static Measure of(Map<String, Object> params, double threshold, Collection<String> more) {
-        Objectives.Kind kind = Objectives.kind(String.valueOf(params.get("objective")));
-        Object alpha = params.getOrDefault("quantile_alpha", List.of());
+        Objectives.Kind kind = Objectives.kind(params);
         return new Measure(
                 kind,
                 threshold,
@@ -34,13 +42,23 @@ public record Measure(
                         .distinct()
                         .filter(name -> Metrics.measures(name, kind))
                         .toList(),
-                params.get("huber_slope") instanceof Number slope ? slope.doubleValue() : 1,
-                (alpha instanceof List<?> several ? several : List.of(alpha))
-                        .stream().map(each -> Double.valueOf(each.toString())).toList());
+                params);
     }
 
     /** These metrics in place of its own. */
     public Measure only(List<String> others) {
-        return new Measure(kind, threshold, others, huberSlope, quantiles);
+        return new Measure(kind, threshold, others, params);
+    }
+
+    /** A parameter whose default is 1. */
+    double scale(String name) {
+        return params.get(name) instanceof Number value ? value.doubleValue() : 1;
+    }
+
+    /** For the quantile loss: one for each output. */
+    List<Double> quantiles() {
+        Object alpha = params.getOrDefault("quantile_alpha", List.of());
+        return (alpha instanceof List<?> several ? several : List.of(alpha))
+                .stream().map(each -> Double.valueOf(each.toString())).toList();
     }
 }

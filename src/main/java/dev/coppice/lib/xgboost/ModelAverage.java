@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins XGBoost models of one objective into one forest, whose margins are a weighted mean of theirs. */
 final class ModelAverage {
-    private static final ObjectMapper MAPPER = JsonMapper.builder()
+    static final ObjectMapper MAPPER = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
             .build();
@@ -37,7 +37,9 @@ final class ModelAverage {
         try {
             JsonNode whole = MAPPER.readTree(json);
             JsonNode learner = whole.path("learner");
-            int width = Math.max(1, learner.at("/learner_model_param/num_class").asInt());
+            int width = Math.max(
+                    learner.at("/learner_model_param/num_target").asInt(1),
+                    learner.at("/learner_model_param/num_class").asInt());
             double[] own = XgboostObjective.named(learner.at("/objective/name").asText(), XgboostCApi.version())
                     .intercepts(learner.at("/learner_model_param/base_score").asText(), width);
             if (first == null) {
@@ -64,7 +66,8 @@ final class ModelAverage {
         }
     }
 
-    private static ObjectNode scaled(ObjectNode tree, double shift, double weight) {
+    /** Shifts the tree's values, and then multiplies them. */
+    static ObjectNode scaled(ObjectNode tree, double shift, double weight) {
         for (int node = 0; node < tree.path("left_children").size(); node++) {
             List<String> fields = tree.path("left_children").path(node).asInt() < 0
                     ? List.of("split_conditions", "base_weights", "loss_changes")

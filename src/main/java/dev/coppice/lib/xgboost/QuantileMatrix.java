@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.frame.Block;
+import dev.coppice.lib.frame.BlockLayout;
 import dev.coppice.lib.frame.Blocks;
-import dev.coppice.lib.frame.BorrowedBlock;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import java.lang.foreign.Arena;
@@ -66,7 +66,8 @@ public final class QuantileMatrix implements AutoCloseable {
 
     /** Makes each row's margins start from these, row-major, in place of a model's intercepts. */
     void startFrom(MemorySegment margins) {
-        long bytes = floats("label").byteSize();
+        long bytes =
+                Float.BYTES * XgboostCApi.pointerFrom("XGDMatrixNumRow", handle).address();
         if (bytes > 0) {
             XgboostCApi.call(
                     "XGDMatrixSetInfoFromInterface",
@@ -139,7 +140,7 @@ public final class QuantileMatrix implements AutoCloseable {
                     return 0;
                 }
                 if (blocks.size() == 0) {
-                    offer(BorrowedBlock.of(0, 0));
+                    offer(new BlockLayout(setup.features().size(), setup.lanes(), 0).at(0, 0, () -> {}));
                 } else {
                     Block block = blocks.open(position);
                     open = block;
@@ -160,12 +161,7 @@ public final class QuantileMatrix implements AutoCloseable {
                     ? "XGProxyDMatrixSetDataCudaArrayInterface"
                     : "XGProxyDMatrixSetDataDense";
             XgboostCApi.call(setter, proxy, XgboostCApi.floats(block.features(), rows, width));
-            XgboostCApi.call(
-                    "XGDMatrixSetInfoFromInterface", proxy, "label", XgboostCApi.floats(block.labels(), rows, 1));
-            if (block.weights() != 0) {
-                XgboostCApi.call(
-                        "XGDMatrixSetInfoFromInterface", proxy, "weight", XgboostCApi.floats(block.weights(), rows, 1));
-            }
+            SideInfo.set(proxy, block, setup);
             XgboostCApi.call("XGDMatrixSetStrFeatureInfo", proxy, "feature_type", types, (long) width);
         }
 

@@ -1,5 +1,6 @@
 package dev.coppice.lib.xgboost;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,7 +36,8 @@ public record RankingHistogram(int curves, int least, int greatest, double[] wei
             int own = (int) rows.labels()[row] - (wide.curves == 1 ? 1 : 0);
             for (int curve = 0; curve < wide.curves; curve++) {
                 int at = place(curve, key(values[row * wide.curves + curve]) >> shift, bins);
-                wide.weights[at + (curve == own ? 1 : 0)] += rows.weight(row);
+                boolean hit = rows.labelsEach() > 1 ? rows.label(row, curve) == 1 : curve == own;
+                wide.weights[at + (hit ? 1 : 0)] += rows.weight(row);
             }
         }
         return wide;
@@ -62,6 +64,38 @@ public record RankingHistogram(int curves, int least, int greatest, double[] wei
         List<Areas> all = areas();
         return all.stream().mapToDouble(each -> each.roc * each.own).sum()
                 / all.stream().mapToDouble(Areas::own).sum();
+    }
+
+    /** The same where the curves are of several labels, which count alike. */
+    double meanAuc() {
+        return areas().stream().mapToDouble(Areas::roc).average().orElse(Double.NaN);
+    }
+
+    /** The weight of the positive rows and of the others that have at least some probability. */
+    record Cut(double threshold, double hits, double alarms) {}
+
+    /** Every different way to cut a binary model's rows, from the fewest positives to all. A threshold lies midway between two bins. */
+    List<Cut> cuts() {
+        List<Cut> cuts = new ArrayList<>();
+        int shift = shift();
+        for (int bin = greatest >> shift; curves > 0 && bin >= least >> shift; bin--) {
+            int at = place(0, bin, bins());
+            if (weights[at] + weights[at + 1] > 0) {
+                Cut above = cuts.isEmpty() ? new Cut(0, 0, 0) : cuts.getLast();
+                if (!cuts.isEmpty()) {
+                    cuts.set(
+                            cuts.size() - 1,
+                            new Cut((above.threshold + probability((bin + 1) << shift)) / 2, above.hits, above.alarms));
+                }
+                cuts.add(new Cut(probability(bin << shift), above.hits + weights[at + 1], above.alarms + weights[at]));
+            }
+        }
+        return cuts;
+    }
+
+    /** The least probability that has this key. */
+    private static double probability(int key) {
+        return key < 0 ? Float.intBitsToFloat(key + HALF) : 1.0 - Float.intBitsToFloat(HALF - key);
     }
 
     /** The area under the curve of precision by recall. As in XGBoost, several classes count alike. */

@@ -1,6 +1,7 @@
 package dev.coppice.lib.xgboost;
 
 import dev.coppice.lib.model.Metrics;
+import dev.coppice.lib.model.Objectives;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -38,7 +39,8 @@ public final class Scores {
                 metrics.put(
                         name,
                         switch (name) {
-                            case "auc" -> ranking.auc();
+                            case "auc" ->
+                                measure.kind() == Objectives.Kind.MULTILABEL ? ranking.meanAuc() : ranking.auc();
                             case "aucpr" -> ranking.aucpr();
                             default -> Losses.finish(name, losses[i] / weight);
                         });
@@ -72,9 +74,13 @@ public final class Scores {
         double[] more = measure.metrics().stream()
                 .mapToDouble(name -> RANKED.contains(name) ? 0 : Losses.sum(name, measure, some))
                 .toArray();
-        double moreWeight = some.weights() == null
-                ? some.rows()
-                : IntStream.range(0, some.rows()).mapToDouble(some::weight).sum();
+        double moreWeight = measure.kind() == Objectives.Kind.RANKING
+                ? RankingMetrics.weight(some)
+                : some.weights() == null
+                        ? some.rows()
+                        : IntStream.range(0, some.rows())
+                                .mapToDouble(some::weight)
+                                .sum();
         synchronized (this) {
             rows += some.rows();
             weight += moreWeight;

@@ -1,16 +1,16 @@
 package dev.coppice.lib.xgboost;
 
-import dev.coppice.lib.frame.Blocks;
+import dev.coppice.lib.model.Calibration;
 import dev.coppice.lib.model.ClassReport;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.OutputStage;
+import dev.coppice.lib.model.PredictionIntervals;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +25,11 @@ public final class Trainer {
 
         /** Offers the state after a round, which costs nothing unless it is taken. */
         default void mayKeep(Supplier<Checkpoint> checkpoint) {}
+
+        /** Whether to make do with the rounds so far. Every worker asks together, and must get the same answer. */
+        default boolean isOutOfTime() {
+            return false;
+        }
     }
 
     /**
@@ -42,25 +47,34 @@ public final class Trainer {
             Map<String, Map<String, Double>> metrics,
             Map<String, ClassReport> classification,
             List<Importance> importance,
-            boolean externalMemory) {
+            boolean externalMemory,
+            Outputs outputs) {
         public Trained withImportance(List<Importance> features) {
-            return new Trained(model, device, rounds, metrics, classification, features, externalMemory);
+            return new Trained(model, device, rounds, metrics, classification, features, externalMemory, outputs);
         }
 
         public Trained withoutModel() {
-            return new Trained("", device, rounds, metrics, classification, importance, externalMemory);
+            return new Trained("", device, rounds, metrics, classification, importance, externalMemory, outputs);
         }
     }
 
+    /** How a model answers, with what was fitted to its held-out rows. */
+    public record Outputs(
+            @Nullable Classes classes,
+            @Nullable Calibration calibration,
+            @Nullable PredictionIntervals intervals) {
+        public static final Outputs PLAIN = new Outputs(null, null, null);
+    }
+
     private final TrainingSetup setup;
-    private final @Nullable Classes classes;
+    private final OutputSpec spec;
 
     private final Collective workers;
     private final Listener listener;
 
-    public Trainer(TrainingSetup setup, @Nullable Classes classes, Collective workers, Listener listener) {
+    public Trainer(TrainingSetup setup, OutputSpec spec, Collective workers, Listener listener) {
         this.setup = setup;
-        this.classes = classes;
+        this.spec = spec;
 
         this.workers = workers;
         this.listener = listener;
@@ -71,40 +85,27 @@ public final class Trainer {
         return Arrays.stream(XgboostCApi.version()).mapToObj(Integer::toString).collect(Collectors.joining("."));
     }
 
-    /**
-     * Boosts and measures a model.
-     *
-     * @param judged the parts of the rows that it is measured on, by name
-     * @param watcher is shown the predictions for each block of each part
-     */
-    public Trained train(
-            BinnedRows rows,
-            Map<String, Blocks> judged,
-            @Nullable Checkpoint resume,
-            BiConsumer<String, Predicted> watcher) {
-        try (TreeGrowth growth = TreeGrowth.of(setup, OutputStage.threshold(classes), rows, workers);
+    /** Boosts a model, and finishes it on the {@code judged} rows. */
+    public Trained train(BinnedRows rows, ModelFinishing.Rows judged, @Nullable Checkpoint resume) {
+        try (TreeGrowth growth = TreeGrowth.of(setup, OutputStage.threshold(spec.classes()), rows, workers);
                 Booster booster = rows.booster(growth.setup(), resume == null ? null : resume.model())) {
             Checkpoint.Best reached = boost(booster, growth, resume).best();
             int rounds = rows.parentRounds() + reached.round() + 1;
             try (Booster cut = setup.earlyStoppingRounds() > 0 ? booster.firstRounds(rounds) : null) {
-                Booster served = cut == null ? booster : cut;
-                Measuring measuring = new Measuring(
-                        setup,
-                        classes,
-                        workers,
-                        listener,
-                        growth.setup().outputStage(classes),
-                        reached.metrics(),
-                        watcher);
-                judged.forEach((part, blocks) -> measuring.add(part, served, blocks));
-                return measuring.finish(served, rounds, rows.external());
+                return new ModelFinishing(setup, spec, judged, workers, listener)
+                        .finish(
+                                cut == null ? booster : cut,
+                                rows.threads(),
+                                reached.metrics(),
+                                rounds,
+                                rows.external());
             }
         }
     }
 
     /** Boosts, and gives the state from which a later call can go on. */
     public Checkpoint advance(BinnedRows rows, @Nullable Checkpoint resume) {
-        try (TreeGrowth growth = TreeGrowth.of(setup, OutputStage.threshold(classes), rows, workers);
+        try (TreeGrowth growth = TreeGrowth.of(setup, OutputStage.threshold(spec.classes()), rows, workers);
                 Booster booster = rows.booster(growth.setup(), resume == null ? null : resume.model())) {
             Reached reached = boost(booster, growth, resume);
             return new Checkpoint(reached.rounds(), booster.bytes("ubj"), reached.best());
@@ -119,7 +120,7 @@ public final class Trainer {
                 new EarlyStopping(setup.earlyStoppingRounds(), resume == null ? Checkpoint.Best.NONE : resume.best());
 
         int round = resume == null ? 0 : resume.rounds();
-        while (round < setup.rounds() && stopping.proceedsAfter(round - 1)) {
+        while (round < setup.rounds() && stopping.proceedsAfter(round - 1) && (round == 0 || !listener.isOutOfTime())) {
             workers.together(listener::throwIfCancelled);
             Map<String, Double> metrics = growth.round(booster, round);
             listener.roundEnded(round, Metrics.finite(metrics));

@@ -22,8 +22,7 @@ interface TreeGrowth extends AutoCloseable {
         @Override
         public Map<String, Double> round(Booster booster, int round) {
             booster.boost(round, rows.train());
-            QuantileMatrix heldOut = rows.validation();
-            return heldOut == null ? Map.of() : booster.evaluate(round, heldOut);
+            return rows.evaluate(booster, round);
         }
     }
 }

@@ -71,6 +71,11 @@ final class XgboostCApi {
         }
     }
 
+    /** Lets calls from this thread use so many. Spark gives its executors OMP_NUM_THREADS=1, which would cap a booster's own setting. */
+    static void useThreads(int threads) {
+        call("XGBSetGlobalConfig", "{\"nthread\":" + threads + "}");
+    }
+
     static String string(MemorySegment pointer) {
         return pointer.reinterpret(Long.MAX_VALUE).getString(0);
     }

@@ -16,8 +16,13 @@ public final class ScoreColumns {
 
     public static List<Column> predictions(Model model) {
         int width = model.width(Output.VALUE);
+        if (model.manifest().intervals() != null) {
+            return List.of(number("prediction"), number("prediction_lower"), number("prediction_upper"));
+        }
+        List<String> labels = model.manifest().labels();
         return IntStream.range(0, width)
-                .mapToObj(output -> number(numbered("prediction", output, width)))
+                .mapToObj(output -> number(
+                        labels.size() > 1 ? "prediction_" + labels.get(output) : numbered("prediction", output, width)))
                 .toList();
     }
 

@@ -48,6 +48,7 @@ public record SweepRequest(
                 samples == null || (samples >= 2 && samples <= MAX_SAMPLES),
                 "'samples' must be from 2, which an interval needs, to " + MAX_SAMPLES + ".");
         Checks.positive(timeoutSeconds, "timeoutSeconds");
+        Checks.that(train.folds() == 0, "A sweep times one model. Leave 'train.validation.folds' out.");
         Checks.that(train.workers() == null, "Leave 'train.workers' out: 'workerCounts' sets it.");
         Checks.that(
                 train.promote() == null

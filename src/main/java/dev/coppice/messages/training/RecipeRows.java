@@ -23,8 +23,13 @@ public enum RecipeRows {
         if (!boosts || !bare || request.continueFrom() != null) {
             return null;
         }
+        return allowedBy(request);
+    }
+
+    /** What the request's validation allows, whatever its parameters. */
+    public static RecipeRows allowedBy(TrainRequest request) {
         Validation validation = requireNonNullElse(request.validation(), Validation.DEFAULT);
-        if (validation.groupBy() != null || validation.where() != null) {
+        if (validation.groupBy() != null || validation.where() != null || validation.timeColumn() != null) {
             return STRUCTURED;
         }
         // A later promotion compares two versions on rows that neither was trained on.

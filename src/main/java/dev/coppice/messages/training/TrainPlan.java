@@ -4,19 +4,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.model.Validation;
 import dev.coppice.lib.pipeline.Holdout;
+import dev.coppice.lib.pipeline.Label;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.table.Column;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked {@link TrainRequest}, with every default settled that does not depend on the rows.
  *
- * @param label null for k-means
+ * @param labels none for k-means
+ * @param sides the other columns that training reads, by their names in the steps' output
  * @param categorical the features that are coded as categories
  * @param earlierCodes by feature, the categories of the model's earlier versions, in the order of their codes
  * @param earlyStoppingRounds 0 for none
@@ -28,8 +31,8 @@ public record TrainPlan(
         @Nullable Snapshot testSnapshot,
 
         Holdout holdout,
-        @Nullable Column label,
-        @Nullable String weight,
+        List<Column> labels,
+        Map<SideColumn, String> sides,
         @Nullable ParentVersion parent,
         List<Column> features,
         List<String> categorical,
@@ -50,12 +53,17 @@ public record TrainPlan(
     }
 
     public boolean clusters() {
-        return label == null;
+        return labels.isEmpty();
     }
 
-    /** The label of a task that does not {@link #clusters cluster}. */
+    /** The first label of a task that does not {@link #clusters cluster}. */
     public Column requireLabel() {
-        return Objects.requireNonNull(label);
+        return labels.getFirst();
+    }
+
+    /** What is read of each row beside its features. {@code classes} are by their codes. */
+    public Label label(@Nullable List<String> classes) {
+        return new Label(labels.stream().map(Column::name).toList(), classes, sides);
     }
 
     public @Nullable String positiveClass() {
@@ -63,17 +71,49 @@ public record TrainPlan(
     }
 
     public double threshold() {
-        return requireNonNullElse(
-                request.threshold(), requireNonNullElse(parent == null ? null : parent.threshold(), 0.5));
+        return request.threshold() instanceof Threshold.At(double probability)
+                ? probability
+                : requireNonNullElse(parent == null ? null : parent.threshold(), 0.5);
     }
 
     public TrainPlan withEarlierCodes(Map<String, List<String>> codes) {
-        return with(features, codes, warnings);
+        return with(holdout, testSnapshot, features, codes, warnings);
+    }
+
+    public TrainPlan withHoldout(Holdout other) {
+        return with(other, testSnapshot, features, earlierCodes, warnings);
+    }
+
+    public TrainPlan withSide(SideColumn side, String column) {
+        return new TrainPlan(
+                request,
+                snapshot,
+                validationSnapshot,
+                testSnapshot,
+                holdout,
+                labels,
+                label(null).with(side, column).sides(),
+                parent,
+                features,
+                categorical,
+                earlierCodes,
+                params,
+                rounds,
+                earlyStoppingRounds,
+                device,
+                workers,
+                warnings);
+    }
+
+    public TrainPlan withoutTest() {
+        return with(holdout, null, features, earlierCodes, warnings);
     }
 
     /** This plan without some of the default features. {@code reasons} names each, and says why. */
     public TrainPlan without(Map<String, String> reasons) {
         return with(
+                holdout,
+                testSnapshot,
                 features.stream()
                         .filter(column -> !reasons.containsKey(column.name()))
                         .toList(),
@@ -81,15 +121,20 @@ public record TrainPlan(
                 Stream.concat(warnings.stream(), reasons.values().stream()).toList());
     }
 
-    private TrainPlan with(List<Column> columns, Map<String, List<String>> codes, List<String> allWarnings) {
+    private TrainPlan with(
+            Holdout heldOut,
+            @Nullable Snapshot test,
+            List<Column> columns,
+            Map<String, List<String>> codes,
+            List<String> allWarnings) {
         return new TrainPlan(
                 request,
                 snapshot,
                 validationSnapshot,
-                testSnapshot,
-                holdout,
-                label,
-                weight,
+                test,
+                heldOut,
+                labels,
+                sides,
                 parent,
                 columns,
                 categorical.stream()
@@ -113,8 +158,8 @@ public record TrainPlan(
                 validationSnapshot == null ? null : validationSnapshot.repeated(times),
                 testSnapshot == null ? null : testSnapshot.repeated(times),
                 holdout,
-                label,
-                weight,
+                labels,
+                sides,
                 parent,
                 features,
                 categorical,

@@ -2,8 +2,10 @@ package dev.coppice.messages.training;
 
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
+import dev.coppice.lib.model.Calibration;
 import dev.coppice.lib.model.ChosenRecipe;
 import dev.coppice.lib.model.ClassReport;
+import dev.coppice.lib.model.CrossValidation;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Provenance;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param params the parameters that were used
  * @param rounds the rounds in the model, which early stopping may have cut; for k-means, the iterations
  * @param recipe what the job chose, if its request left that to it. The parameters and the rounds are then its first member's
+ * @param threshold what the request's goal for it came to
  * @param continuedFrom the version whose rounds come first
  * @param resumedFromRound where the last attempt took over from a checkpoint, if it did
  * @param externalMemory whether the rows that training reads were too many for the memory of the device
@@ -45,6 +48,9 @@ public record TrainResult(
         Map<String, Object> params,
         int rounds,
         @Nullable ChosenRecipe recipe,
+        @Nullable CrossValidation crossValidation,
+        @Nullable Calibration calibration,
+        @Nullable Double threshold,
         @Nullable Integer bestIteration,
         @Nullable String continuedFrom,
         @Nullable Integer resumedFromRound,
@@ -85,6 +91,9 @@ public record TrainResult(
                 params,
                 rounds,
                 recipe,
+                crossValidation,
+                calibration,
+                threshold,
                 bestIteration,
                 continuedFrom,
                 resumedFromRound,

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param train what each trial does; its {@code workers} train one trial together
  * @param space the values to try, by parameter
  * @param reduction one in so many trials goes on to the next rung; 1 lets all run to the end
+ * @param compareDefault whether {@code train} is also run as it stands, and published if no trial beats it
  * @param workers for all trials
  */
 public record TuneRequest(
@@ -28,11 +29,13 @@ public record TuneRequest(
         @Nullable Long seed,
         @Nullable String metric,
         @Nullable Integer reduction,
+        @Nullable Integer budgetSeconds,
+        @Nullable Boolean compareDefault,
         @Nullable Integer workers,
         @Nullable Integer timeoutSeconds,
         @Nullable Map<String, String> tags)
         implements NestedTrainRequest {
-    private static final int MAX_TRIALS = 1000;
+    public static final int MAX_TRIALS = 1000;
 
     /** Some {@code values}, or a range with both ends in it. */
     public record Dimension(
@@ -76,6 +79,7 @@ public record TuneRequest(
         Checks.positive(trials, "trials");
         Checks.that(trials == null || trials <= MAX_TRIALS, "'trials' may be at most " + MAX_TRIALS + ".");
         Checks.positive(reduction, "reduction");
+        Checks.positive(budgetSeconds, "budgetSeconds");
         Checks.positive(workers, "workers");
         Checks.positive(timeoutSeconds, "timeoutSeconds");
         if (space != null) {

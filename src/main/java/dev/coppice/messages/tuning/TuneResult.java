@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rungs the rounds after which trials were compared
  * @param leaderboard the trials that got furthest first, and among them the best
- * @param best the result of the trial that became the version
+ * @param best the result of the model that became the version
+ * @param folds on how many each trial was trained and measured, if on any
  * @param resumedTrials how many trials the last attempt found begun, and did not begin again
  */
 public record TuneResult(
@@ -24,6 +25,8 @@ public record TuneResult(
         List<Integer> rungs,
         List<Trial> leaderboard,
         TrainResult best,
+        @Nullable Untuned untuned,
+        @Nullable Integer folds,
         int workers,
         int resumedTrials,
         List<String> warnings)
@@ -45,6 +48,13 @@ public record TuneResult(
             double seconds,
             TrialState state) {}
 
+    /**
+     * The training request as it stands, on the same rows.
+     *
+     * @param published whether it beat the best trial, and so became the version
+     */
+    public record Untuned(@Nullable Double score, Map<String, Double> metrics, boolean published) {}
+
     public enum TrialState {
         @JsonProperty("best")
         BEST,
@@ -64,6 +74,8 @@ public record TuneResult(
                 rungs,
                 leaderboard,
                 version,
+                untuned,
+                folds,
                 workers,
                 resumedTrials,
                 warnings);

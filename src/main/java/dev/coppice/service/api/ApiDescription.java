@@ -2,6 +2,7 @@ package dev.coppice.service.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.messages.JobType;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
@@ -31,6 +32,8 @@ public final class ApiDescription implements OASFilter {
                                 .maxProperties(1)
                                 .description("One key: " + String.join(", ", StepFormats.keys())))
                 .addSchema("Explain", explain())
+                .addSchema("Threshold", threshold())
+                .addSchema("ClassWeights", classWeights())
                 .addSchema("JobRequest", anyJobRequest())
                 .addSchema("Location", OASFactory.createSchema().addType(Schema.SchemaType.STRING));
         // A stored request is shown as the request that it was.
@@ -65,6 +68,35 @@ public final class ApiDescription implements OASFilter {
                         .addType(Schema.SchemaType.OBJECT)
                         .addRequired("top")
                         .addProperty("top", top));
+    }
+
+    private static Schema threshold() {
+        return OASFactory.createSchema()
+                .description("A probability, or a goal by which the validation rows choose one")
+                .addOneOf(number())
+                .addOneOf(OASFactory.createSchema()
+                        .addType(Schema.SchemaType.OBJECT)
+                        .minProperties(1)
+                        .maxProperties(1)
+                        .addProperty("maximize", words(Threshold.Maximize.METRICS))
+                        .addProperty("minPrecision", number())
+                        .addProperty("minRecall", number()));
+    }
+
+    private static Schema classWeights() {
+        return OASFactory.createSchema()
+                .addOneOf(words(List.of("balanced")))
+                .addOneOf(OASFactory.createSchema()
+                        .addType(Schema.SchemaType.OBJECT)
+                        .additionalPropertiesSchema(number()));
+    }
+
+    private static Schema number() {
+        return OASFactory.createSchema().addType(Schema.SchemaType.NUMBER).format("double");
+    }
+
+    private static Schema words(List<String> choices) {
+        return OASFactory.createSchema().addType(Schema.SchemaType.STRING).enumeration(List.copyOf(choices));
     }
 
     private static Schema anyJobRequest() {

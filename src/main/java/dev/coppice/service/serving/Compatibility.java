@@ -117,7 +117,8 @@ public final class Compatibility {
                 .map(centres -> "one of " + centres.count() + " clusters")
                 .orElse(
                         switch (model.outputStage().kind()) {
-                            case REGRESSION -> width == 1 ? "one number" : width + " numbers";
+                            case REGRESSION, MULTILABEL, RANKING, SURVIVAL ->
+                                width == 1 ? "one number" : width + " numbers";
                             case BINARY -> "a probability";
                             case MULTICLASS -> "the probabilities of " + width + " classes";
                         });

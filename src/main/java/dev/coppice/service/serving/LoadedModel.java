@@ -63,6 +63,7 @@ public final class LoadedModel {
 
     /** Scores features: a few on the calling thread, and more through the queue. It never blocks. */
     CompletableFuture<Matrix> predict(Matrix features, Output output, ModelMeters named) {
+        model.checkOffsets(features);
         if (meters == null) {
             meters = named;
         }
@@ -104,7 +105,8 @@ public final class LoadedModel {
         long lines = (long) features.rows() * model.width(Output.MARGIN);
         // Each becomes some twenty bytes of JSON.
         Limit.VALUES.check(4 * lines * width, "The explanation, with each contribution counted four times,");
-        return Matrix.of(trees.explain(features), (int) lines, width);
+        model.checkOffsets(features);
+        return Matrix.of(model.outputStage().explain(trees, features), (int) lines, width);
     }
 
     /** Scores features on the calling thread, past the queue and the meters. */

@@ -4,7 +4,6 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.lib.error.Names;
-import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.storage.Location;
@@ -19,7 +18,6 @@ import dev.coppice.service.catalog.Route;
 import jakarta.inject.Singleton;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Changes what is served. A version is warm before anything points at it, and committed before it gets a request. */
 @Singleton
@@ -67,9 +65,9 @@ public final class ModelPublisher {
     }
 
     /** Makes a user's model file the model's next version. */
-    public ServedVersion importFile(String model, byte[] file, Manifest.RoundsServed rounds, @Nullable Double missing) {
+    public ServedVersion importFile(String model, byte[] file, ModelImport.Options options) {
         Names.checked(model, "model");
-        ModelBundle bundle = ModelImport.bundle(file, rounds, missing);
+        ModelBundle bundle = ModelImport.bundle(file, options);
         Location location = ModelBundle.freshLocation();
         Futures.await(cache.load(location, () -> bundle));
         try (OrphanFiles.Claim claim = orphans.claim(location, null)) {

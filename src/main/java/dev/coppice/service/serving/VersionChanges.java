@@ -2,7 +2,6 @@ package dev.coppice.service.serving;
 
 import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.Model;
-import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.Column;
@@ -66,7 +65,10 @@ public record VersionChanges(List<String> inputs, List<String> outputs) {
             outputs.add(
                     "predicts %s, and not %s".formatted(Compatibility.outputs(next), Compatibility.outputs(present)));
         }
-        otherLabel(present.manifest(), label(next.manifest())).ifPresent(outputs::add);
+        otherLabel(present.manifest(), next.manifest().labels()).ifPresent(outputs::add);
+        if (present.manifest().intervals() != null && next.manifest().intervals() == null) {
+            outputs.add("gives no prediction intervals");
+        }
         return new VersionChanges(inputs, outputs);
     }
 
@@ -81,11 +83,11 @@ public record VersionChanges(List<String> inputs, List<String> outputs) {
                         || !present.steps().isEmpty()
                 ? Optional.empty()
                 : otherFeatures(
-                        present.features(),
+                        present.predictorFeatures(),
                         trainPlan.features().stream().map(Column::name).toList());
         return new VersionChanges(
                 features.stream().toList(),
-                otherLabel(present, trainPlan.request().label()).stream().toList());
+                otherLabel(present, trainPlan.request().labelNames()).stream().toList());
     }
 
     private static Optional<String> otherFeatures(List<Feature> present, List<String> next) {
@@ -100,16 +102,17 @@ public record VersionChanges(List<String> inputs, List<String> outputs) {
         return names.stream().map(name -> Schema.key(name).replace(' ', '_')).toList();
     }
 
-    private static Optional<String> otherLabel(Manifest present, @Nullable String next) {
-        String label = label(present);
-        return label == null || next == null || Schema.key(label).equals(Schema.key(next))
+    private static Optional<String> otherLabel(Manifest present, List<String> next) {
+        List<String> labels = present.labels();
+        return labels.isEmpty()
+                        || next.isEmpty()
+                        || labels.stream()
+                                .map(Schema::key)
+                                .toList()
+                                .equals(next.stream().map(Schema::key).toList())
                 ? Optional.empty()
-                : Optional.of("predicts the label '%s', and not '%s'".formatted(next, label));
-    }
-
-    private static @Nullable String label(Manifest manifest) {
-        Provenance.Training training = manifest.provenance().training();
-        return training == null ? null : training.request().label();
+                : Optional.of("predicts the label '%s', and not '%s'"
+                        .formatted(String.join("', '", next), String.join("', '", labels)));
     }
 
     private static String shown(List<String> names) {

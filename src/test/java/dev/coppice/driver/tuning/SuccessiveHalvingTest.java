@@ -62,4 +62,23 @@ class SuccessiveHalvingTest {
     private static TrialScore score(TrialSegment segment, String metric, double value) {
         return new TrialScore(segment, 1, Map.of(metric, value), 1);
     }
+
+    @Test
+    void aTrialWaitsForThoseThatItLearnsFromAndAStopForThoseThatRun() {
+        SuccessiveHalving halving = new SuccessiveHalving(20, 100, 1);
+        List<TrialSegment> random = beginAll(halving);
+        assertThat(random).hasSize(8);
+
+        random.forEach(segment -> halving.record(score(segment, "rmse", 1)));
+        List<TrialSegment> next = beginAll(halving);
+        assertThat(next).extracting(TrialSegment::trial).containsExactly(8, 9, 10, 11);
+
+        halving.stop();
+        for (TrialSegment segment : next) {
+            assertThat(halving.ended()).isFalse();
+            halving.record(score(segment, "rmse", 1));
+            assertThat(halving.begin()).isEmpty();
+        }
+        assertThat(halving.ended()).isTrue();
+    }
 }

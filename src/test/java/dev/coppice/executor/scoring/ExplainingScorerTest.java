@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.engine.ForestRuntime;
-import dev.coppice.lib.frame.BorrowedBlock;
+import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.Recipe;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.Measure;
 import dev.coppice.messages.scoring.Explain;
 import dev.coppice.testing.Tables;
@@ -74,9 +75,10 @@ class ExplainingScorerTest {
     private double[] score(Explain explain, Runnable throwIfCancelled) {
         float[] labels = new float[ROWS];
         IntStream.range(0, ROWS).forEach(row -> labels[row] = high(row) ? 11 : 10);
-        BorrowedBlock block = BorrowedBlock.of(
+        Block block = Block.borrowed(
                 ROWS,
                 place(MemorySegment.ofArray(rows(new double[] {1, 7}, new double[] {9, 7}))),
+                List.of(SideColumn.LABEL),
                 place(MemorySegment.ofArray(labels)));
         Manifest manifest = model.manifest();
         Recipe recipe = new Recipe(

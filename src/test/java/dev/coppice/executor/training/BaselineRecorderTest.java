@@ -9,7 +9,6 @@ import dev.coppice.lib.drift.PredictionKind;
 import dev.coppice.lib.drift.Sketch;
 import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Blocks;
-import dev.coppice.lib.frame.BorrowedBlock;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.pipeline.Feature;
@@ -43,7 +42,7 @@ class BaselineRecorderTest {
                 values[row * WIDTH] = (float) start + row;
                 values[row * WIDTH + 1] = row % 4 == 0 ? Float.NaN : 1;
             }
-            return new BorrowedBlock(sizes.get(index), place.applyAsLong(values), 0, 0);
+            return Block.borrowed(sizes.get(index), place.applyAsLong(values), List.of());
         }
     }
 

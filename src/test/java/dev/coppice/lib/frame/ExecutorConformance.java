@@ -27,6 +27,7 @@ import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.Plan;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.Tables;
 import dev.coppice.lib.pipeline.evaluator.Evaluator;
 import dev.coppice.lib.pipeline.evaluator.FeatureEvaluator;
@@ -94,7 +95,9 @@ public abstract class ExecutorConformance extends TableConformance {
                 "SELECT range AS id, nullif(range % 7, 0) AS y, nullif(range % 5, 3) AS w FROM range(300000)"));
         List<Feature> wide = Collections.nCopies(60, ID.getFirst());
         try (PreparedRows rows = executor.prepare(
-                scan(snapshot, List.of(), new Holdout.Where("id % 2 = 0")), wide, new Label("y", null, "w"))) {
+                scan(snapshot, List.of(), new Holdout.Where("id % 2 = 0")),
+                wide,
+                new Label("y", null).with(SideColumn.WEIGHT, "w"))) {
             int seen = 0;
             for (Blocks blocks : List.of(rows.train(), rows.validation())) {
                 for (int i = 0; i < blocks.size(); i++) {
@@ -102,7 +105,7 @@ public abstract class ExecutorConformance extends TableConformance {
                         float[] ids = new float[block.rows() * wide.size()];
                         float[] weights = new float[block.rows()];
                         copy(block.features(), MemorySegment.ofArray(ids));
-                        copy(block.weights(), MemorySegment.ofArray(weights));
+                        copy(block.address(SideColumn.WEIGHT), MemorySegment.ofArray(weights));
                         assertThat(IntStream.range(0, block.rows()).filter(row -> {
                                     float weight = ids[row * wide.size()] % 5;
                                     return Float.compare(weights[row], weight == 3 ? NaN : weight) != 0;
@@ -408,7 +411,7 @@ public abstract class ExecutorConformance extends TableConformance {
                         float[] features = new float[block.rows() * 30];
                         float[] labels = new float[block.rows()];
                         copy(block.features(), MemorySegment.ofArray(features));
-                        copy(block.labels(), MemorySegment.ofArray(labels));
+                        copy(block.address(SideColumn.LABEL), MemorySegment.ofArray(labels));
                         int first = next;
                         assertThat(IntStream.range(0, features.length)
                                         .filter(at -> (int) features[at] != first + at / 30

@@ -4,6 +4,7 @@ import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Splits;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.PipelineConformance;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.Tables;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.storage.Storage;
@@ -121,7 +122,7 @@ public abstract class ExecutorFixture extends PipelineConformance {
                 float[] features = new float[block.rows() * width];
                 float[] labels = new float[block.rows()];
                 copy(block.features(), MemorySegment.ofArray(features));
-                copy(block.labels(), MemorySegment.ofArray(labels));
+                copy(block.address(SideColumn.LABEL), MemorySegment.ofArray(labels));
                 IntStream.range(0, block.rows())
                         .forEach(row -> rows.add(IntStream.rangeClosed(0, width)
                                 .mapToObj(column -> column < width ? features[row * width + column] : labels[row])

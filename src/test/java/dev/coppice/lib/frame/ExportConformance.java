@@ -18,6 +18,7 @@ import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Recipe;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.Tables;
 import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.Column;
@@ -258,7 +259,7 @@ public abstract class ExportConformance extends ExecutorFixture {
             byte[] features = new byte[block.rows() * 2 * size];
             float[] labels = new float[block.rows()];
             copy(block.features(), MemorySegment.ofArray(features));
-            copy(block.labels(), MemorySegment.ofArray(labels));
+            copy(block.address(SideColumn.LABEL), MemorySegment.ofArray(labels));
             ByteBuffer answers = ByteBuffer.allocate(block.rows() * 3 * size).order(ByteOrder.nativeOrder());
             for (int row = 0; row < block.rows(); row++) {
                 answers.put(features, row * 2 * size, 2 * size);

@@ -13,7 +13,7 @@ class OutputStageTest {
     private static final Classes FRAUD = new Classes(ColumnType.STRING, List.of("fraud", "ok"), "fraud", 0.8);
 
     private static OutputStage stage(Link.Kind link, Classes classes) {
-        return OutputStage.of(new Link(link, 1), "any", classes);
+        return OutputStage.of(new Link(link, 1), classes);
     }
 
     @Test

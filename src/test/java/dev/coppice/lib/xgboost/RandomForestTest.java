@@ -8,6 +8,7 @@ import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.pipeline.Feature;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.table.ColumnType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -59,8 +60,10 @@ class RandomForestTest {
                         setup,
                         new MemoryBudget(1, 1 << 30, scratch.toString()),
                         alone)) {
-            Checkpoint whole = new Trainer(setup, null, alone, keeper).advance(rows, null);
-            Checkpoint resumed = new Trainer(setup, null, alone, () -> {}).advance(rows, checkpoints.get(1));
+            Checkpoint whole =
+                    new Trainer(setup, OutputSpec.plain(List.of("y"), null), alone, keeper).advance(rows, null);
+            Checkpoint resumed = new Trainer(setup, OutputSpec.plain(List.of("y"), null), alone, () -> {})
+                    .advance(rows, checkpoints.get(1));
 
             assertThat(resumed.model()).isEqualTo(whole.model());
         }
@@ -80,7 +83,7 @@ class RandomForestTest {
 
             @Override
             public Block open(int index) {
-                return new BlockLayout(1, 1, ROWS).at(floats.address(), ROWS, () -> {});
+                return new BlockLayout(1, List.of(SideColumn.LABEL), ROWS).at(floats.address(), ROWS, () -> {});
             }
         };
     }

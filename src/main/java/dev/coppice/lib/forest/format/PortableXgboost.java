@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -22,8 +23,8 @@ import java.util.Map;
  * misread them:
  *
  * <ul>
- *   <li>A bracketed {@code base_score}. One number is written bare, and several are added to the leaves of each
- *       output's first tree.
+ *   <li>A bracketed {@code base_score}. One number is written bare, and several are added, as margins, to the
+ *       leaves of each output's first tree.
  *   <li>DART's {@code weight_drop} in a {@code gbtree}. The leaves are multiplied by it, and it becomes 1.
  *   <li>Vector leaves in {@code leaf_weights}. They are repeated in {@code base_weights}.
  * </ul>
@@ -42,6 +43,7 @@ public final class PortableXgboost {
     }
 
     private String[] scores = {};
+    private XgboostObjective objective = XgboostObjective.named("reg:squarederror", new int[3]);
     private int[] treeOutputs = {};
     private float[] treeWeights = {};
     private boolean vectorLeaves;
@@ -51,10 +53,7 @@ public final class PortableXgboost {
 
     private PortableXgboost() {}
 
-    /**
-     * Rewrites a model that was trained here. In such a model, an objective with several outputs always has base
-     * scores that are margins.
-     */
+    /** Rewrites a model that was trained here. */
     public static void write(Source source, OutputStream out) throws IOException {
         PortableXgboost model = new PortableXgboost();
         try (JsonParser in = MAPPER.createParser(source.open())) {
@@ -74,6 +73,9 @@ public final class PortableXgboost {
                 switch (field) {
                     case "base_score" ->
                         scores = in.getText().replaceAll("[\\[\\]]", "").split(",", -1);
+                    case "objective" ->
+                        objective = XgboostObjective.named(
+                                in.<JsonNode>readValueAsTree().path("name").asText(), new int[3]);
                     case "tree_info" -> treeOutputs = in.readValueAs(int[].class);
                     case "weight_drop" -> treeWeights = in.readValueAs(float[].class);
                     case "leaf_weights" -> vectorLeaves = true;
@@ -81,8 +83,9 @@ public final class PortableXgboost {
                 }
             }
         }
+        double[] margins = objective.intercepts(String.join(",", scores), scores.length);
         for (int output = 0; scores.length > 1 && output < scores.length; output++) {
-            pending.put(output, Float.valueOf(scores[output]));
+            pending.put(output, (float) margins[output]);
         }
     }
 
@@ -96,7 +99,7 @@ public final class PortableXgboost {
                     && "trees".equals(list.getParent().getCurrentName())) {
                 json.writeTree(withPlainLeaves(in.readValueAsTree(), tree++));
             } else if (in.currentToken() == JsonToken.VALUE_STRING && "base_score".equals(in.currentName())) {
-                json.writeString(scores.length == 1 ? scores[0] : "0E0");
+                json.writeString(scores.length == 1 ? scores[0] : objective.neutralBaseScore() + "E0");
             } else if (in.currentToken().isNumeric()
                     && "weight_drop".equals(list.getCurrentName())
                     && in.getParsingContext().inArray()) {

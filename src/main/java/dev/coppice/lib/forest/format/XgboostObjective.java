@@ -56,6 +56,15 @@ public record XgboostObjective(String name, Link link) {
         return intercepts;
     }
 
+    /** The base score whose margin is 0. */
+    public double neutralBaseScore() {
+        return switch (link.kind()) {
+            case SIGMOID -> 0.5;
+            case EXP -> 1;
+            default -> 0;
+        };
+    }
+
     private static double inverseSoftplus(double gap) {
         return gap + Math.log(-Math.expm1(-gap));
     }

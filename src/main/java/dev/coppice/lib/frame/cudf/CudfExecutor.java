@@ -118,8 +118,9 @@ public final class CudfExecutor implements FrameExecutor, CountingExecutor {
                 width,
                 () -> new DeviceBlocks(
                         width,
+                        label.lanes(),
                         rowsOnDevice,
-                        new HostBlocks(width, label.width(), scan.estimatedRows(), rowsOnHost, scratch)));
+                        new HostBlocks(width, label.lanes(), scan.estimatedRows(), rowsOnHost, scratch)));
         try {
             prepared.finish(passes.compute(scan, results, table -> {
                 prepared.add(table);

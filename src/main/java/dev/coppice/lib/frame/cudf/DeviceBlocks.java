@@ -12,6 +12,7 @@ import dev.coppice.lib.frame.BlockLayout;
 import dev.coppice.lib.frame.Blocks;
 import dev.coppice.lib.frame.ByteBudget;
 import dev.coppice.lib.frame.HostBlocks;
+import dev.coppice.lib.pipeline.SideColumn;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeviceBlocks implements Blocks, AutoCloseable {
     private final int width;
+    private final List<SideColumn> lanes;
     private final ByteBudget budget;
     private final HostBlocks spilled;
     private final List<Block> resident = new ArrayList<>();
@@ -34,16 +36,17 @@ final class DeviceBlocks implements Blocks, AutoCloseable {
     private long rows;
 
     /** {@code budget} is of the device's memory. This closes {@code spilled}. */
-    DeviceBlocks(int width, ByteBudget budget, HostBlocks spilled) {
+    DeviceBlocks(int width, List<SideColumn> lanes, ByteBudget budget, HostBlocks spilled) {
+        this.lanes = lanes;
         this.width = width;
         this.budget = budget;
         this.spilled = owned.add(spilled);
     }
 
-    /** Copies float32 columns without nulls: the features, row-major, and the labels and any weights. */
+    /** Copies float32 columns without nulls: the features, row-major, and each lane. */
     void append(ColumnVector features, List<ColumnVector> targets) {
         int count = (int) targets.getFirst().getRowCount();
-        BlockLayout layout = new BlockLayout(width, targets.size(), count);
+        BlockLayout layout = new BlockLayout(width, lanes, count);
         rows += count;
         DeviceMemory memory = spilling ? null : reserve(layout.bytes());
         if (memory == null) {
@@ -117,14 +120,13 @@ final class DeviceBlocks implements Blocks, AutoCloseable {
             return resident.get(index);
         }
         try (Block host = spilled.open(index - resident.size())) {
-            BlockLayout layout = new BlockLayout(width, host.weights() == 0 ? 1 : 2, host.rows());
+            BlockLayout layout = new BlockLayout(width, lanes, host.rows());
             DeviceMemory memory = Gpu.get().allocate(layout.bytes());
             Block block = layout.at(memory.address(), host.rows(), memory::close);
             try {
                 Gpu.get().copyToDevice(floats(host.features(), (long) host.rows() * width), block.features());
-                Gpu.get().copyToDevice(floats(host.labels(), host.rows()), block.labels());
-                if (host.weights() != 0) {
-                    Gpu.get().copyToDevice(floats(host.weights(), host.rows()), block.weights());
+                for (int lane = 0; lane < lanes.size(); lane++) {
+                    Gpu.get().copyToDevice(floats(host.addresses()[lane], host.rows()), block.addresses()[lane]);
                 }
                 // A copy from pageable memory may return before its last bytes have landed.
                 Cuda.deviceSynchronize();

@@ -10,7 +10,7 @@ import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.forest.Precision;
-import dev.coppice.lib.frame.BorrowedBlock;
+import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Export;
 import dev.coppice.lib.frame.FileSink;
 import dev.coppice.lib.frame.FrameSettings;
@@ -153,7 +153,10 @@ final class DeviceExport {
             DeviceMemoryBuffer outputs = DeviceMemoryBuffer.allocate(values * type.getSizeInBytes());
             ColumnVector scores = owned.add(new ColumnVector(type, values, Optional.of(0L), outputs, null, null));
             Cuda.DEFAULT_STREAM.sync();
-            scorer.score(BorrowedBlock.of(rows, block.getData().getAddress(), labels), outputs.getAddress());
+            scorer.score(
+                    Block.borrowed(
+                            rows, block.getData().getAddress(), scorer.recipe().lanes(), labels),
+                    outputs.getAddress());
             return scores.incRefCount();
         }
     }

@@ -28,7 +28,7 @@ final class DeviceRows implements PreparedRows {
         validation = blocks.get();
     }
 
-    /** The table holds the features, the label, any weight, whether the row is held out, and whether it is kept. */
+    /** The table holds the features, the side columns, whether the row is held out, and whether it is kept. */
     void add(Table results) {
         try (CloseableGroup owned = new CloseableGroup()) {
 

@@ -95,7 +95,7 @@ public final class DuckDbExecutor implements FrameExecutor {
                 .collect(Collectors.joining("", "", ProgramSql.result(results.size() - 1)));
         PlanRunner runner = new PlanRunner(half(), scan);
         HostRows prepared = new HostRows(
-                features.size(), label.width(), scan.estimatedRows(), forRows, Path.of(settings.scratchDir()));
+                features.size(), label.lanes(), scan.estimatedRows(), forRows, Path.of(settings.scratchDir()));
         try {
             for (List<Split> splits : runner.streams()) {
                 runner.run(splits, results, plan.kept(), (run, rows) -> {

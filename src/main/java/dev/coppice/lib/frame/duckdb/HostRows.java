@@ -11,9 +11,11 @@ import dev.coppice.lib.frame.PreparedRows;
 import dev.coppice.lib.frame.RowCounts;
 import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.frame.duckdb.binding.Chunk;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.evaluator.FeatureEvaluator;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 
 /** Sorts DuckDB's chunks into training and validation rows, turning columns into rows as it goes. */
@@ -27,11 +29,11 @@ final class HostRows implements PreparedRows {
     private long missingLabel;
     private ReadReport report = ReadReport.NONE;
 
-    HostRows(int width, int targets, long expectedRows, ByteBudget budget, Path scratch) {
+    HostRows(int width, List<SideColumn> lanes, long expectedRows, ByteBudget budget, Path scratch) {
         this.width = width;
-        this.targets = targets;
-        train = new Side(new HostBlocks(width, targets, expectedRows, budget, scratch));
-        validation = new Side(new HostBlocks(width, targets, expectedRows, budget, scratch));
+        this.targets = lanes.size();
+        train = new Side(new HostBlocks(width, lanes, expectedRows, budget, scratch));
+        validation = new Side(new HostBlocks(width, lanes, expectedRows, budget, scratch));
     }
 
     /** SQL for a double as a float that is never NULL. DuckDB's cast fails where IEEE 754 rounds to infinity. */
@@ -44,7 +46,7 @@ final class HostRows implements PreparedRows {
         report = report.plus(input.report());
     }
 
-    /** The chunk holds the features, the label and any weight as floats without NULL, and then whether the row is held out. */
+    /** The chunk holds the features and the side columns as floats without NULL, and then whether the row is held out. */
     void add(Chunk chunk) {
         MemorySegment heldOut = chunk.data(width + targets);
         load(chunk, width);
@@ -52,7 +54,7 @@ final class HostRows implements PreparedRows {
             if (Float.isNaN(column[row])) {
                 missingLabel++;
             } else {
-                (heldOut.get(JAVA_BYTE, row) == 0 ? train : validation).take(row, column[row]);
+                (heldOut.get(JAVA_BYTE, row) == 0 ? train : validation).take(row);
             }
         }
         for (int feature = 0; feature < width; feature++) {
@@ -60,10 +62,10 @@ final class HostRows implements PreparedRows {
             train.gather(feature);
             validation.gather(feature);
         }
-        if (targets > 1) {
-            load(chunk, width + 1);
-            train.weigh();
-            validation.weigh();
+        for (int lane = 0; lane < targets; lane++) {
+            load(chunk, width + lane);
+            train.gatherLane(lane);
+            validation.gatherLane(lane);
         }
         train.flush();
         validation.flush();
@@ -105,8 +107,7 @@ final class HostRows implements PreparedRows {
     private final class Side {
         private final HostBlocks blocks;
         private final int[] rows = new int[Chunk.MAX_ROWS];
-        private final float[] labels = new float[Chunk.MAX_ROWS];
-        private final float[] weights = new float[Chunk.MAX_ROWS];
+        private final float[][] lanes = new float[targets][Chunk.MAX_ROWS];
         private final float[] features = new float[Chunk.MAX_ROWS * width];
         private int count;
         private long total;
@@ -115,9 +116,8 @@ final class HostRows implements PreparedRows {
             this.blocks = blocks;
         }
 
-        void take(int row, float label) {
-            rows[count] = row;
-            labels[count++] = label;
+        void take(int row) {
+            rows[count++] = row;
         }
 
         void gather(int feature) {
@@ -126,17 +126,16 @@ final class HostRows implements PreparedRows {
             }
         }
 
-        void weigh() {
+        void gatherLane(int lane) {
             for (int i = 0; i < count; i++) {
-                weights[i] = column[rows[i]];
+                lanes[lane][i] = column[rows[i]];
             }
         }
 
         void flush() {
             blocks.append(
                     MemorySegment.ofArray(features),
-                    List.of(MemorySegment.ofArray(labels), MemorySegment.ofArray(weights))
-                            .subList(0, targets),
+                    Arrays.stream(lanes).map(MemorySegment::ofArray).toList(),
                     count);
             total += count;
             count = 0;

@@ -5,13 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.coppice.lib.forest.Precision;
-import dev.coppice.lib.frame.BorrowedBlock;
+import dev.coppice.lib.frame.Block;
 import dev.coppice.lib.frame.Scorer;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.binding.DuckDbCApi;
 import dev.coppice.lib.frame.duckdb.binding.JavaFunctions;
 import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
-import dev.coppice.lib.pipeline.Label;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.evaluator.FeatureEvaluator;
 import dev.coppice.lib.table.ColumnType;
 import java.lang.foreign.Arena;
@@ -26,6 +26,7 @@ final class ScoreFunction implements JavaFunctions.Body {
     private final Scorer scorer;
     private final int width;
     private final boolean single;
+    private final List<SideColumn> lanes;
     private final int targets;
     private final String name;
     private final String lookUp;
@@ -34,8 +35,8 @@ final class ScoreFunction implements JavaFunctions.Body {
         this.scorer = scorer;
         width = scorer.recipe().features().size();
         single = scorer.precision() == Precision.FLOAT32;
-        Label label = scorer.recipe().label();
-        targets = label == null ? 0 : label.width();
+        lanes = scorer.recipe().lanes();
+        targets = lanes.size();
         JavaFunctions.Type type = single ? JavaFunctions.Type.FLOAT : JavaFunctions.Type.DOUBLE;
         List<JavaFunctions.Type> arguments = new ArrayList<>(Collections.nCopies(width, type));
         arguments.addAll(Collections.nCopies(targets, JavaFunctions.Type.FLOAT));
@@ -44,7 +45,7 @@ final class ScoreFunction implements JavaFunctions.Body {
                 db, JavaFunctions.Type.BIGINT, JavaFunctions.Type.VARCHAR, new DictionaryFunction(scorer.dictionary()));
     }
 
-    /** SQL for the array of outputs, where the features, the label and the weight are the results from {@code first} on. */
+    /** SQL for the array of outputs, where the features and the side columns are the results from {@code first} on. */
     String call(int first) {
         return IntStream.range(0, width + targets)
                 .mapToObj(i -> single || i >= width
@@ -85,7 +86,7 @@ final class ScoreFunction implements JavaFunctions.Body {
                     .mapToLong(i -> DuckDbCApi.data(DuckDbCApi.vector(arguments, i)))
                     .toArray();
             scorer.score(
-                    BorrowedBlock.of(rows, features, labels),
+                    Block.borrowed(rows, features, lanes, labels),
                     DuckDbCApi.data(DuckDbCApi.call("array_vector_get_child", result)));
         }
     }

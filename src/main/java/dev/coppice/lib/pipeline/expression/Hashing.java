@@ -12,6 +12,9 @@ public final class Hashing {
     /** The purpose of the validation split; the samples of a pipeline have the purposes 1, 2 and so on. */
     static final int HOLDOUT = 0;
 
+    /** One more than the greatest hash. */
+    public static final long END = 1L << 32;
+
     public static final int SHUFFLE = -1;
     public static final int SORT_SAMPLE = -2;
 
@@ -37,7 +40,12 @@ public final class Hashing {
 
     /** The rows that the validation split would hold out if the files came {@code fileShift} places later. */
     public static Expr heldOutRows(Graph g, double fraction, long seed, int fileShift) {
-        return below(g, row(g, seed, HOLDOUT, fileShift), fraction);
+        return below(g, splitRow(g, seed, fileShift), fraction);
+    }
+
+    /** The number below {@link #END} by which the validation split chooses a row. */
+    public static Expr splitRow(Graph g, long seed, int fileShift) {
+        return row(g, seed, HOLDOUT, fileShift);
     }
 
     private static Expr row(Graph g, long seed, int purpose, int fileShift) {
@@ -54,10 +62,15 @@ public final class Hashing {
 
     /** True for about {@code fraction} of the distinct values. Missing is one value. */
     public static Expr groups(Graph g, Expr group, double fraction, long seed) {
+        return below(g, splitGroup(g, group, seed), fraction);
+    }
+
+    /** The number below {@link #END} by which the validation split chooses a group. */
+    public static Expr splitGroup(Graph g, Expr group, long seed) {
         Expr bits = g.coalesce(bits(g, group), g.of(scramble(0)));
         Expr high = mix(g, g.longs(Op.SHIFT_RIGHT, bits, 32), g.of(key(seed, 0)));
         Expr once = mix(g, g.longs(Op.BIT_XOR, bits, high), g.of(key(seed, 1)));
-        return below(g, mix(g, once, g.of(key(seed, 2))), fraction);
+        return mix(g, once, g.of(key(seed, 2)));
     }
 
     static long key(long salt, int index) {
@@ -65,7 +78,7 @@ public final class Hashing {
     }
 
     /** A whole double gives its integer's bits, so that widening a column does not move its groups. */
-    private static Expr bits(Graph g, Expr value) {
+    public static Expr bits(Graph g, Expr value) {
         return switch (value.type()) {
             case STRING -> g.call(Op.TEXT_HASH, INTEGER, g.coalesce(value, g.of("")));
             case TIMESTAMP -> g.longs(Op.ADD_LONG, value, 0);

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.model.Manifest;
+import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.service.api.Examples;
@@ -160,12 +161,19 @@ public class ModelResource {
                                     "The number that stood for a missing value when an XGBoost model was trained, such as -999")
                     @Nullable
                     String missing,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "A name for one more input: the `base_margin` or `init_score` that the model was trained with")
+                    @Nullable
+                    String offset,
             @Context HttpServerRequest request) {
         Manifest.RoundsServed served =
                 QueryParameters.choice(rounds, "rounds", "best", "all").equals("all")
                         ? Manifest.RoundsServed.ALL
                         : Manifest.RoundsServed.BEST;
-        Double marker = QueryParameters.marker(missing, "missing");
+        ModelImport.Options options =
+                new ModelImport.Options(served, QueryParameters.marker(missing, "missing"), offset);
         ServedVersion imported = bodies.read(
                 request,
                 Limit.MODEL_SIZE,
@@ -174,9 +182,9 @@ public class ModelResource {
                             && body.length < Bodies.SMALL
                             && !new String(body, UTF_8).contains("\"learner\"")) {
                         ImportRequest source = RequestParser.parse(body, ImportRequest.class);
-                        return publisher.importFile(name, fetch(source), served, marker);
+                        return publisher.importFile(name, fetch(source), options);
                     }
-                    return publisher.importFile(name, body, served, marker);
+                    return publisher.importFile(name, body, options);
                 });
         return Response.status(Response.Status.CREATED)
                 .header(

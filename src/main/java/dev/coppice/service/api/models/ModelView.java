@@ -7,6 +7,7 @@ import dev.coppice.lib.kmeans.Centres;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Manifest;
+import dev.coppice.lib.model.PredictionIntervals;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.steps.Step;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the raw columns that a caller sends
  * @param features what the pipeline makes of them, in the predictor's order
  * @param centres of a k-means model, by cluster and then feature
+ * @param labels of a model that predicts several, in the order of its outputs
+ * @param offset the feature, if any, that is added to the margin
  * @param device where large batches run now
  */
 public record ModelView(
@@ -42,6 +45,9 @@ public record ModelView(
         @Nullable List<Object> classes,
         @Nullable Object positiveClass,
         @Nullable Double threshold,
+        @Nullable List<String> labels,
+        @Nullable String offset,
+        @Nullable PredictionIntervals intervals,
         Device device,
         long memoryBytes,
         Provenance provenance,
@@ -71,6 +77,9 @@ public record ModelView(
                                 .toList(),
                 classes == null || positive == null ? null : typed(classes, positive),
                 classes == null ? null : classes.threshold(),
+                manifest.labels().size() > 1 ? manifest.labels() : null,
+                manifest.offset() ? manifest.features().getLast().name() : null,
+                manifest.intervals(),
                 served.loaded().device(),
                 served.loaded().bytes(),
                 manifest.provenance(),

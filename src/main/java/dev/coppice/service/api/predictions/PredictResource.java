@@ -4,6 +4,7 @@ import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.model.Classes;
+import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.model.Predictor;
 import dev.coppice.lib.pipeline.Feature;
@@ -55,7 +56,14 @@ public class PredictResource {
             List<Object> predictions,
 
             @Nullable List<Object> classes,
-            @Nullable List<Object> labels) {}
+            @Nullable List<Object> labels,
+
+            @Schema(description = "From a model of several labels: their names, in the order of a row's predictions")
+            @Nullable
+            List<String> outputs,
+
+            @Schema(description = "From a model with prediction intervals: each row's lower and upper end") @Nullable
+            List<List<Double>> intervals) {}
 
     /** The shape of the answer, for the API's description. */
     public record Explanations(
@@ -181,7 +189,16 @@ public class PredictResource {
         } else {
             json.list(scored.rows(), row -> json.row(scored, row));
         }
-        Classes classes = served.model().manifest().classes();
+        Manifest manifest = served.model().manifest();
+        if (scored.columns() > 1 && manifest.labels().size() > 1) {
+            json.raw(",\"outputs\":")
+                    .list(scored.columns(), i -> json.string(manifest.labels().get(i)));
+        }
+        if (manifest.intervals() != null && kind == Output.VALUE) {
+            Matrix ends = manifest.intervals().around(scored);
+            json.raw(",\"intervals\":").list(ends.rows(), row -> json.row(ends, row));
+        }
+        Classes classes = manifest.classes();
         if (classes != null) {
             Consumer<String> write = classes.type() == ColumnType.STRING ? json::string : json::raw;
             json.raw(",\"classes\":")

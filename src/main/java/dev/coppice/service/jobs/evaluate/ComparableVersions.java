@@ -4,6 +4,7 @@ import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.Objectives;
+import dev.coppice.lib.model.Provenance;
 import dev.coppice.service.serving.StoredModel;
 import java.util.List;
 
@@ -40,6 +41,11 @@ final class ComparableVersions {
                 kindOf(stored) != Objectives.Kind.REGRESSION
                         || NOT_ESTIMATES.stream().noneMatch(objective::startsWith),
                 refusal + "its objective, " + objective + ", gives neither probabilities nor estimates of the label.");
+        Provenance.Training training = model.manifest().provenance().training();
+        Checks.that(
+                training == null || training.request().field("labelUpperBound", String.class) == null,
+                refusal
+                        + "its labels are censored, which a regression's metrics would misread. A 'score' job measures it.");
         int width = model.width(Output.VALUE);
         Checks.that(
                 kindOf(stored) == Objectives.Kind.MULTICLASS || width == 1,
@@ -52,7 +58,7 @@ final class ComparableVersions {
 
     private static String named(Objectives.Kind kind) {
         return switch (kind) {
-            case REGRESSION -> "a regression";
+            case REGRESSION, MULTILABEL, RANKING, SURVIVAL -> "a regression";
             case BINARY -> "a binary classifier";
             case MULTICLASS -> "a multiclass classifier";
         };

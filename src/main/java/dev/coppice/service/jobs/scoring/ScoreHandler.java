@@ -4,6 +4,7 @@ import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.dataset.Snapshot;
+import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.model.Classes;
@@ -12,10 +13,12 @@ import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.ModelInputs;
 import dev.coppice.lib.model.Provenance;
+import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Recipe;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.Schema;
@@ -34,6 +37,7 @@ import dev.coppice.service.serving.StoredModel;
 import jakarta.inject.Singleton;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -123,15 +127,24 @@ final class ScoreHandler implements JobHandler<ScoreRequest> {
     private static Recipe recipe(ScoreRequest request, Manifest manifest, Recipe bare, Plan rows) {
         rows.example(bare);
         Provenance.Training training = manifest.provenance().training();
-        String label = request.label() != null
-                ? request.label()
-                : training == null ? null : training.request().label();
-        if (label == null) {
+        StoredRequest trained = training == null ? null : training.request();
+        if (trained != null && trained.field("group", String.class) != null) {
+            Checks.that(
+                    request.label() == null,
+                    "Cannot measure a ranker against 'label': a score job does not bring a group's rows together. Give the training job a 'test' dataset.");
+            return bare;
+        }
+        String label = request.label();
+        Checks.that(
+                label == null || manifest.labels().size() < 2,
+                "Cannot measure a model of several labels against one 'label'. Leave it out, to use its own.");
+        List<String> labels = label == null ? manifest.labels() : List.of(label);
+        if (labels.isEmpty()) {
             return bare;
         }
         // A label that the model has never seen comes straight from the dataset.
         List<Column> columns = new ArrayList<>(bare.columns().columns());
-        if (request.label() != null && manifest.columns().find(label).isEmpty()) {
+        if (label != null && manifest.columns().find(label).isEmpty()) {
             rows.output().find(label).ifPresent(columns::add);
         }
         Classes classes = manifest.classes();
@@ -140,7 +153,10 @@ final class ScoreHandler implements JobHandler<ScoreRequest> {
                 manifest.rename(),
                 manifest.steps(),
                 manifest.features(),
-                new Label(label, classes == null ? null : classes.byCode()),
+                new Label(labels, classes == null ? null : classes.byCode(), Map.of())
+                        .with(
+                                SideColumn.UPPER_BOUND,
+                                trained == null ? null : trained.field("labelUpperBound", String.class)),
                 bare.rules());
         try {
             rows.example(labelled);

@@ -12,10 +12,12 @@ import dev.coppice.lib.forest.Library;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Classes;
+import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.model.StoredRequest;
+import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.model.Validation;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
@@ -24,6 +26,7 @@ import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.Schema;
+import dev.coppice.messages.training.ClassWeights;
 import dev.coppice.messages.training.ParentVersion;
 import dev.coppice.messages.training.TrainRequest;
 import dev.coppice.service.serving.StoredModel;
@@ -76,30 +79,75 @@ public final class Continuation {
         }
     }
 
-    /** The request with the version's label, and with its weight and validation unless it has its own. An empty weight is none. */
+    /**
+     * The request with the version's labels and side columns. It takes the version's weights, validation and whatever is fitted to
+     * that, unless it has its own. An empty weight is none.
+     */
     public TrainRequest inherit(TrainRequest request) {
+        Manifest manifest = model.manifest();
+        String offset = manifest.offset() ? manifest.features().getLast().name() : null;
+        TrainRequest same = frozen(request, "offset", request.offset(), offset);
         if (training == null) {
             if (request.label() == null) {
                 throw refused("it was imported, so 'label' is required.");
             }
-            return request;
+            return same;
         }
         StoredRequest own = training.request();
-        String label = own.label();
-        if (label == null) {
+        if (own.labels().isEmpty()) {
             throw refused("its bundle names no label.");
         }
-        if (request.label() != null && !Schema.key(request.label()).equals(Schema.key(label))) {
+        if (!request.labelNames().isEmpty()
+                && !request.labelNames().stream()
+                        .map(Schema::key)
+                        .toList()
+                        .equals(own.labels().stream().map(Schema::key).toList())) {
             throw refused(
                     "it predicts '%s', and the request's label is '%s'. Train a new model, or register the dataset with a 'rename'."
-                            .formatted(label, request.label()));
+                            .formatted(String.join("', '", own.labels()), String.join("', '", request.labelNames())));
         }
-        String weight =
-                request.weight() == null ? own.weight() : request.weight().isEmpty() ? null : request.weight();
+        same = own.label() == null ? same.with("labels", own.labels()) : same.with("label", own.label());
+        same = frozen(same, "group", request.group(), own.field("group", String.class));
+        same = frozen(same, "labelUpperBound", request.labelUpperBound(), own.field("labelUpperBound", String.class));
         Validation asked = requireNonNullElse(request.validation(), Validation.DEFAULT);
         Validation inherited = asked.choosesRows() ? null : own.field("validation", Validation.class);
-        return request.inheriting(
-                label, weight, inherited == null ? request.validation() : inherited.withOutput(asked.output()));
+        // A number comes with the classes, and only a goal is sought anew.
+        Threshold threshold = own.field("threshold", Threshold.class);
+        return same.with(
+                        "weight",
+                        request.weight() == null
+                                ? own.weight()
+                                : request.weight().isEmpty() ? null : request.weight())
+                .with(
+                        "classWeights",
+                        request.classWeights() == null
+                                ? own.field("classWeights", ClassWeights.class)
+                                : request.classWeights())
+                .with(
+                        "threshold",
+                        request.threshold() != null || threshold instanceof Threshold.At
+                                ? request.threshold()
+                                : threshold)
+                .with(
+                        "calibrate",
+                        request.calibrate() == null ? own.field("calibrate", Boolean.class) : request.calibrate())
+                .with(
+                        "intervals",
+                        request.intervals() == null
+                                ? own.field("intervals", TrainRequest.Intervals.class)
+                                : request.intervals())
+                .with(
+                        "validation",
+                        inherited == null || inherited.folds() != null
+                                ? request.validation()
+                                : inherited.withOutput(asked.output()));
+    }
+
+    private TrainRequest frozen(TrainRequest request, String field, @Nullable String asked, @Nullable String own) {
+        if (asked != null && (own == null || !Schema.key(asked).equals(Schema.key(own)))) {
+            throw refused("its '%s' is %s. Leave that out.".formatted(field, own == null ? "none" : "'" + own + "'"));
+        }
+        return request.with(field, own);
     }
 
     /** A dataset of text with its columns read as the version's were. */
@@ -164,7 +212,7 @@ public final class Continuation {
 
     /** The version's features, which the request may only repeat. */
     FeatureChoice features(TrainRequest request, Plan plan, Column label) {
-        List<Feature> own = model.manifest().features();
+        List<Feature> own = model.manifest().predictorFeatures();
         List<Column> columns = own.stream()
                 .map(feature -> new Column(feature.name(), feature.type()))
                 .toList();
@@ -204,7 +252,7 @@ public final class Continuation {
                 reference,
                 bundle,
                 forest.rounds(),
-                model.manifest().features(),
+                model.manifest().predictorFeatures(),
                 classes == null ? List.of() : classes.names(),
                 positive,
                 classes == null ? null : classes.threshold());

@@ -10,10 +10,12 @@ import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.messages.training.TrainRequest;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** Which columns a model learns from, and which of them are categories. */
 record FeatureChoice(List<Column> features, List<String> categorical, List<String> warnings) {
 
-    static FeatureChoice of(TrainRequest request, Plan plan, Column label) {
+    static FeatureChoice of(TrainRequest request, Plan plan, List<Column> labels) {
         List<String> warnings = new ArrayList<>();
-        List<Column> features = candidates(request, plan, label, warnings);
+        List<Column> features = candidates(request, plan, warnings);
+        // An upper bound gives the label away as a label does.
+        List<String> secrets = Stream.concat(
+                        labels.stream().map(Column::name), Stream.ofNullable(request.labelUpperBound()))
+                .toList();
         if (request.features() == null) {
             for (Column leak : features.stream()
-                    .filter(feature -> plan.reveals(feature.name(), label.name()))
+                    .filter(feature -> secrets.stream().anyMatch(secret -> plan.reveals(feature.name(), secret)))
                     .toList()) {
                 Objectives.checkNoPositions(requireNonNullElse(request.params(), Map.of()), leak.name());
                 features.remove(leak);
@@ -41,8 +47,9 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
                             .strip());
         }
         for (Column feature : features) {
-            check(feature, label);
-            if (plan.sources(feature.name()).containsAll(plan.sources(label.name()))) {
+            check(feature, request);
+            if (labels.stream()
+                    .anyMatch(label -> plan.sources(feature.name()).containsAll(plan.sources(label.name())))) {
                 warnings.add("Feature '%s' is computed from the same columns as the label, so it may leak the label."
                         .formatted(feature.name()));
             }
@@ -70,11 +77,11 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
     /** The features of k-means, which measures distances and so takes no categories. */
     static FeatureChoice ofNumbers(TrainRequest request, Plan plan) {
         List<String> warnings = new ArrayList<>();
-        List<Column> features = candidates(request, plan, null, warnings);
+        List<Column> features = candidates(request, plan, warnings);
         List<Column> asCategories = new ArrayList<>(plan.categories());
         asCategories.addAll(named(plan, request.categorical(), "categorical"));
         for (Column feature : List.copyOf(features)) {
-            check(feature, null);
+            check(feature, request);
             if (feature.type() == ColumnType.STRING || asCategories.contains(feature)) {
                 String advice =
                         "k-means measures no distance between categories. Derive a boolean for each value that matters.";
@@ -91,11 +98,10 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return new FeatureChoice(features, List.of(), warnings);
     }
 
-    private static List<Column> candidates(
-            TrainRequest request, Plan plan, @Nullable Column label, List<String> warnings) {
+    private static List<Column> candidates(TrainRequest request, Plan plan, List<String> warnings) {
         List<Column> features = new ArrayList<>(
                 request.features() == null
-                        ? everyUsable(plan, label, request.weight(), warnings)
+                        ? everyUsable(plan, request, warnings)
                         : named(plan, request.features(), "features"));
         features.removeAll(named(plan, request.exclude(), "exclude"));
         return features;
@@ -119,14 +125,17 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return named;
     }
 
-    private static List<Column> everyUsable(
-            Plan plan, @Nullable Column label, @Nullable String weight, List<String> warnings) {
-        Set<String> reserved = Stream.concat(plan.holdoutColumns().stream(), Stream.ofNullable(weight))
+    private static List<Column> everyUsable(Plan plan, TrainRequest request, List<String> warnings) {
+        Set<String> reserved = Stream.of(
+                        plan.holdoutColumns(),
+                        request.labelNames(),
+                        request.sideColumns().values())
+                .flatMap(Collection::stream)
                 .map(Schema::key)
                 .collect(Collectors.toSet());
         List<Column> usable = new ArrayList<>();
         for (Column column : plan.output().columns()) {
-            if (column.equals(label) || reserved.contains(Schema.key(column.name()))) {
+            if (reserved.contains(Schema.key(column.name()))) {
                 continue;
             }
             switch (column.type()) {
@@ -145,10 +154,16 @@ record FeatureChoice(List<Column> features, List<String> categorical, List<Strin
         return patterns == null || patterns.isEmpty() ? List.of() : plan.match(patterns, field);
     }
 
-    private static void check(Column feature, @Nullable Column label) {
-        if (feature.equals(label)) {
+    private static void check(Column feature, TrainRequest request) {
+        Predicate<@Nullable String> isFeature =
+                name -> name != null && Schema.key(name).equals(Schema.key(feature.name()));
+        if (request.labelNames().stream().anyMatch(isFeature) || isFeature.test(request.labelUpperBound())) {
             throw invalidRequest(
                     "The label '" + feature.name() + "' is among the features. Remove it, or put it in 'exclude'.");
+        }
+        if (isFeature.test(request.offset())) {
+            throw invalidRequest("The 'offset', '" + feature.name()
+                    + "', is among the features. To learn from it too, derive a copy.");
         }
         if (feature.type() == ColumnType.UNSUPPORTED) {
             throw invalidRequest("Cannot learn from '" + feature.name() + "': its type is unsupported.");

@@ -21,9 +21,6 @@ public final class ForestParameters {
             "max_leaf_nodes", "max_leaves");
     private static final int MOST_TREES = 10_000;
 
-    /** The trees that one round grows. More would only take memory, and delay a cancellation. */
-    private static final int TREES_A_ROUND = 4;
-
     private ForestParameters() {}
 
     /** Whether it is one of those that pace boosting or shrink its leaves, which would bias a mean of trees. */
@@ -74,6 +71,6 @@ public final class ForestParameters {
         used.putIfAbsent("max_depth", 12);
         // The share of the rows that a bootstrap sample holds.
         used.putIfAbsent("subsample", 0.632);
-        return trees / Integer.lowestOneBit(trees | TREES_A_ROUND);
+        return Objectives.forestRounds(trees);
     }
 }

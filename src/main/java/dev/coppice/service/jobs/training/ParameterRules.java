@@ -31,12 +31,19 @@ public final class ParameterRules {
                 number("above 0 and at most 1", x -> x > 0 && x <= 1));
         add("rate_drop skip_drop", number("from 0 to 1", x -> x >= 0 && x <= 1));
         add("tweedie_variance_power", number("at least 1 and below 2", x -> x >= 1 && x < 2));
-        add("huber_slope", number("above 0", x -> x > 0));
+        add("huber_slope aft_loss_distribution_scale", number("above 0", x -> x > 0));
         add("base_score", number("that is finite", x -> true));
         add("max_depth max_leaves seed", whole(0));
-        add("trees num_parallel_tree max_cat_to_onehot max_cat_threshold max_cached_hist_node", whole(1));
+        add(
+                "trees num_parallel_tree max_cat_to_onehot max_cat_threshold max_cached_hist_node num_target"
+                        + " lambdarank_num_pair_per_sample",
+                whole(1));
         add("max_bin num_class", whole(2));
-        add("one_drop seed_per_iteration", choice("true false 0 1"));
+        add(
+                "one_drop seed_per_iteration ndcg_exp_gain lambdarank_normalization lambdarank_score_normalization",
+                choice("true false 0 1"));
+        add("lambdarank_pair_method", choice("topk mean"));
+        add("aft_loss_distribution", choice("normal logistic extreme"));
         add("booster", choice("gbtree dart"));
         add("tree_method", choice("hist"));
         add("grow_policy", choice("depthwise lossguide"));
@@ -48,7 +55,7 @@ public final class ParameterRules {
                 "objective",
                 choice("reg:squarederror reg:squaredlogerror reg:logistic reg:pseudohubererror reg:absoluteerror"
                         + " reg:quantileerror reg:gamma reg:tweedie count:poisson survival:cox binary:logistic"
-                        + " multi:softprob"));
+                        + " multi:softprob survival:aft rank:ndcg rank:map rank:pairwise"));
         add("quantile_alpha", oneOrMore(number("from 0 to 1", x -> x >= 0 && x <= 1)));
         add(
                 "eval_metric",

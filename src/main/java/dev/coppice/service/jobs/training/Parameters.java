@@ -24,8 +24,9 @@ public final class Parameters {
             "silent verbose verbosity verbose_eval debug_synchronize predictor gpu_id n_gpus device nthread n_jobs"
                     + " distributed_dask enable_categorical use_label_encoder validate_parameters");
     /** The parameters that decide what a model's trees add up to, and so cannot change when it is continued. */
-    private static final List<String> FROZEN =
-            ParameterRules.words("objective num_class quantile_alpha base_score multi_strategy num_parallel_tree");
+    private static final List<String> FROZEN = ParameterRules.words(
+            "objective num_class quantile_alpha base_score multi_strategy num_parallel_tree num_target"
+                    + " aft_loss_distribution aft_loss_distribution_scale");
 
     private static final Map<String, String> OLD_VALUES = Map.of(
             "tree_method=gpu_hist", "hist",

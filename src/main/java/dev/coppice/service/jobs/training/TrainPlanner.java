@@ -13,6 +13,7 @@ import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.model.Validation;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
+import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -20,10 +21,15 @@ import dev.coppice.lib.table.Schema;
 import dev.coppice.messages.training.TrainPlan;
 import dev.coppice.messages.training.TrainRequest;
 import dev.coppice.service.jobs.AbsentColumns;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +51,7 @@ public final class TrainPlanner {
 
     /** What the algorithm settles. */
     private record Learning(
-            @Nullable Column label,
+            List<Column> labels,
             FeatureChoice choice,
             Map<String, Object> params,
             int rounds,
@@ -53,21 +59,22 @@ public final class TrainPlanner {
             List<String> warnings) {}
 
     public TrainPlan plan(TrainRequest asked) {
-        TrainRequest request = parent == null ? asked : parent.inherit(asked);
+        TrainRequest request = TaskChecks.withGroupsKept(parent == null ? asked : parent.inherit(asked));
+        TaskChecks.checkAlgorithm(request);
         Snapshot registered = requireNonNull(snapshots.get(request.dataset()));
         Snapshot snapshot = parent == null ? registered : parent.retype(registered);
         boolean clusters = request.algorithm() == TrainRequest.Algorithm.KMEANS;
         Validation validation =
                 requireNonNullElse(request.validation(), clusters ? Validation.NONE : Validation.DEFAULT);
         Holdout holdout = validation.holdout();
-        Plan plan = Plan.compile(snapshot.schema(), steps, holdout);
-        Column weight = request.weight() == null ? null : weight(plan, request.weight(), asked.weight() == null);
+        Plan plan = Plan.compile(snapshot.schema(), steps, validation.anyFold());
+        Map<SideColumn, Column> sides = sides(request, plan, asked.weight() == null);
         Learning learning = clusters ? centres(request, plan) : trees(request, plan);
-        Column label = learning.label();
+        Column label = clusters ? null : learning.labels().getFirst();
         FeatureChoice choice = learning.choice();
         checkRoles(request, validation, learning.earlyStoppingRounds());
-        List<Column> used = Stream.concat(
-                        choice.features().stream(), Stream.concat(Stream.ofNullable(label), Stream.ofNullable(weight)))
+        List<Column> used = Stream.of(choice.features(), learning.labels(), sides.values())
+                .flatMap(Collection::stream)
                 .toList();
         checkReadable(snapshot, plan, used);
         AbsentColumns.check(snapshot, plan, label);
@@ -81,8 +88,10 @@ public final class TrainPlanner {
                         ? null
                         : measuredOn("test", request.test().dataset(), snapshot, used, label),
                 holdout,
-                label,
-                weight == null ? null : weight.name(),
+                learning.labels(),
+                sides.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, side -> side.getValue().name())),
                 parent == null ? null : parent.parent(request, requireNonNull(label)),
                 choice.features(),
                 choice.categorical(),
@@ -97,29 +106,53 @@ public final class TrainPlanner {
     }
 
     private Learning trees(TrainRequest request, Plan plan) {
-        Column label = plan.output().require(requireNonNull(request.label()), "label");
-        if (plan.isFitted(label.name())) {
-            throw invalidRequest(
-                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
-                            .formatted(label.name()));
-        }
+        List<Column> labels = request.labelNames().stream()
+                .map(name -> label(plan, name, request.labels() == null ? "label" : "labels"))
+                .toList();
         Parameters parameters = new Parameters(request, parent == null ? Map.of() : parent.params());
         Map<String, Object> params = new LinkedHashMap<>(parameters.used());
-        checkLabel(label, params, request);
-        FeatureChoice choice =
-                parent == null ? FeatureChoice.of(request, plan, label) : parent.features(request, plan, label);
+        TaskChecks.settle(request, labels, params);
+        labels.forEach(label -> checkLabel(label, params, request));
+        FeatureChoice choice = parent == null
+                ? FeatureChoice.of(request, plan, labels)
+                : parent.features(request, plan, labels.getFirst());
         if (params.get("monotone_constraints") instanceof Map<?, ?> signs) {
             params.put("monotone_constraints", choice.monotone(signs));
         }
         return new Learning(
-                label, choice, params, parameters.rounds(), parameters.earlyStoppingRounds(), parameters.warnings());
+                labels, choice, params, parameters.rounds(), parameters.earlyStoppingRounds(), parameters.warnings());
     }
 
     private static Learning centres(TrainRequest request, Plan plan) {
         ClusteringParameters parameters = new ClusteringParameters(request);
         FeatureChoice choice = FeatureChoice.ofNumbers(request, plan);
         KMeans.Settings settings = parameters.settings(choice.features().size());
-        return new Learning(null, choice, settings.params(), settings.maxIterations(), 0, parameters.warnings());
+        return new Learning(List.of(), choice, settings.params(), settings.maxIterations(), 0, parameters.warnings());
+    }
+
+    private static Column label(Plan plan, String name, String field) {
+        Column label = plan.output().require(name, field);
+        if (plan.isFitted(label.name())) {
+            throw invalidRequest(
+                    "Cannot predict '%s': a fitted step changes it, and predictions would not be in its own units. Leave it out of that step's 'columns'."
+                            .formatted(label.name()));
+        }
+        return label;
+    }
+
+    private static Map<SideColumn, Column> sides(TrainRequest request, Plan plan, boolean inheritsWeight) {
+        Map<SideColumn, Column> sides = new TreeMap<>();
+        request.sideColumns().forEach((side, name) -> {
+            Column column = side == SideColumn.WEIGHT
+                    ? weight(plan, name, inheritsWeight)
+                    : plan.output().require(name, side.field());
+            if (side == SideColumn.GROUP ? column.type() == ColumnType.UNSUPPORTED : !isNumber(column.type())) {
+                throw invalidRequest("Cannot use '%s' as the '%s': its type is %s."
+                        .formatted(column.name(), side.field(), column.type()));
+            }
+            sides.put(side, column);
+        });
+        return sides;
     }
 
     private static Column weight(Plan plan, String name, boolean inherited) {
@@ -143,6 +176,7 @@ public final class TrainPlanner {
         }
         Object objective = params.get("objective");
         if (objective == null) {
+            checkUnsettled(label, params, request);
             return;
         }
         if (label.type() == ColumnType.STRING && !Objectives.classifies(objective.toString())) {
@@ -154,17 +188,35 @@ public final class TrainPlanner {
         request.checkOptions(params);
     }
 
-    /** Checks that the rows for training, for validation and for the test are there, and apart. */
-    private void checkRoles(TrainRequest request, Validation validation, int earlyStoppingRounds) {
-        if (validation.dataset() == null && validation.holdout() instanceof Holdout.None) {
-            if (earlyStoppingRounds > 0) {
-                throw invalidRequest(
-                        "'earlyStoppingRounds' needs validation rows, and this validation holds none out.");
-            }
-            if (request.promote() != null && request.promote().metric() != null) {
-                throw invalidRequest("'promote.metric' needs validation rows, and this validation holds none out.");
+    /** The rows will settle the objective. What suits none that this label can have is refused now. */
+    private static void checkUnsettled(Column label, Map<String, Object> params, TrainRequest request) {
+        List<String> possible = new ArrayList<>(List.of(Objectives.BINARY));
+        if (isNumber(label.type())) {
+            possible.add(Objectives.REGRESSION);
+        }
+        if (label.type() == ColumnType.STRING || params.containsKey("num_class")) {
+            possible.add(Objectives.MULTICLASS);
+        }
+        List<CoppiceException> refusals = new ArrayList<>();
+        for (String objective : possible) {
+            try {
+                Map<String, Object> settled = new HashMap<>(params);
+                settled.put("objective", objective);
+                request.checkOptions(settled);
+                return;
+            } catch (CoppiceException e) {
+                refusals.add(e);
             }
         }
+        throw refusals.getFirst();
+    }
+
+    /** Checks that the rows for training, for validation and for the test are there, and apart. */
+    private void checkRoles(TrainRequest request, Validation validation, int earlyStoppingRounds) {
+        TaskChecks.checkValidation(
+                request,
+                validation.dataset() != null || !(validation.holdout() instanceof Holdout.None),
+                earlyStoppingRounds);
         String output = validation.output() == null ? null : validation.output().dataset();
         if (request.dataset().equals(output)) {
             throw invalidRequest("'validation.output' would replace the training dataset. Give it another name.");
@@ -173,6 +225,9 @@ public final class TrainPlanner {
             // The held-out rows are written with all of their columns.
             Snapshot snapshot = requireNonNull(snapshots.get(request.dataset()));
             var _ = snapshot.select(List.copyOf(snapshot.doubts().keySet()));
+            if (request.folds() > 0) {
+                TaskChecks.checkSavedFolds(snapshot.schema());
+            }
         }
         if (request.test() != null
                 && Arrays.asList(request.dataset(), validation.dataset(), output)

@@ -84,8 +84,9 @@ class ContinuingIT extends Training {
         String later = service.upload(Tables.prices(900));
         String from = "`continueFrom`: `" + version(first) + "`, `rounds`: 20";
 
-        JsonNode tuned = service.train(
-                TuneIT.tune(request(later, from), "`reduction`: 2, `space`: {`eta`: [0.001, 0.01, 0.05]}"));
+        JsonNode tuned = service.train(TuneIT.tune(
+                request(later, from),
+                "`reduction`: 2, `compareDefault`: false, `space`: {`eta`: [0.001, 0.01, 0.05]}"));
         JsonNode direct = train(later, from + ", `params`: {`eta`: 0.05}");
 
         assertThat(tuned.path("rungs")).hasToString("[10,20]");
@@ -100,7 +101,8 @@ class ContinuingIT extends Training {
         String model = train(dataset, "`rounds`: 2").path("model").asText();
         service.submit(request(dataset, "`model`: `" + model + "`, `rounds`: 200, `promote`: {`alias`: `default`}"));
 
-        JsonNode result = train(dataset, "`continueFrom`: `" + model + "`, `rounds`: 1, `steps`: []");
+        JsonNode result =
+                train(dataset, "`model`: `%s`, `continueFrom`: `%1$s`, `rounds`: 1, `steps`: []".formatted(model));
 
         assertThat(describe(model).path("version").asInt()).isEqualTo(2);
         assertThat(result.path("continuedFrom").asText()).isEqualTo(model + "@1");

@@ -122,4 +122,16 @@ class DefaultRecipeIT extends Training {
                 .isEqualTo(result.path("bestIteration").asInt() + 1);
         assertThat(metric(result, "validation/logloss")).isCloseTo(0.6365, within(0.01));
     }
+
+    @Test
+    void aBudgetAddsCandidatesAndNeverLosesToTheDefault() {
+        String dataset = files(Tables.csv(150, NOISY), Tables.csv(151, NOISY));
+        String request = BARE + ", `workers`: " + workers();
+
+        JsonNode searched = train(dataset, request + ", `budgetSeconds`: 6");
+
+        assertThat(searched.at("/recipe/members").size()).isBetween(2, 4);
+        assertThat(metric(searched, "validation/rmse"))
+                .isLessThanOrEqualTo(metric(train(dataset, request), "validation/rmse") + 1e-6);
+    }
 }

@@ -30,6 +30,30 @@ class GpuTrainingIT extends GpuTestBase {
     }
 
     @Nested
+    class SideColumns extends SideColumnsIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class FittedOutputs extends FittedOutputsIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
+    class Folds extends CrossValidationIT {
+        @Override
+        String device() {
+            return "cuda";
+        }
+    }
+
+    @Nested
     class Continuing extends ContinuingIT {
         @Override
         String device() {

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -110,16 +109,9 @@ class ModelFilesIT extends Training {
                 .replaceAll("weight_drop|leaf_weights", "unknown")
                 .getBytes(UTF_8);
         assertThat(List.of(file, asOlderReleasesSeeIt))
-                .allSatisfy(model -> assertThat(flat(predict(service.importModel(model), rows)))
-                        .containsExactly(flat(predict(version(trained), rows)), within(1e-6)));
-    }
-
-    private static double[] flat(JsonNode answer) {
-        return answer.path("predictions")
-                .valueStream()
-                .flatMap(row -> row.isArray() ? row.valueStream() : Stream.of(row))
-                .mapToDouble(JsonNode::asDouble)
-                .toArray();
+                .allSatisfy(model -> assertThat(
+                                flat(predict(service.importModel(model), rows).path("predictions")))
+                        .containsExactly(flat(predict(version(trained), rows).path("predictions")), within(1e-6)));
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** What the tests of training's options share. Each runs on the CPU and, in a subclass, on the GPU. */
 abstract class Training {
@@ -78,6 +79,41 @@ abstract class Training {
     JsonNode predict(String reference, String csv) {
         return body(
                 service.send("POST", "/api/v1/models/" + reference + "/predict", "text/csv", csv.getBytes(UTF_8)), 200);
+    }
+
+    JsonNode explain(String reference, String csv) {
+        return body(
+                service.send("POST", "/api/v1/models/" + reference + "/explain", "text/csv", csv.getBytes(UTF_8)), 200);
+    }
+
+    byte[] export(String reference, String format) {
+        return service.get("/api/v1/models/" + reference + "/export?format=" + format)
+                .statusCode(200)
+                .extract()
+                .asByteArray();
+    }
+
+    /** The result of a {@code score} job. */
+    JsonNode score(String reference, String dataset, String more) {
+        return service.train(TestService.json(
+                "{`type`: `score`, `model`: `%s`, `dataset`: `%s`, `device`: `%s`, `output`: {`dataset`: `%s`}%s}"
+                        .formatted(reference, dataset, device(), TestService.freshName(), more)));
+    }
+
+    /** The first rows of a dataset, up to 1,000. */
+    List<JsonNode> firstRows(String dataset) {
+        return body(service.get("/api/v1/datasets/" + dataset + "/rows?limit=1000"), 200)
+                .path("rows")
+                .valueStream()
+                .toList();
+    }
+
+    /** The numbers of a list, or of a list of lists. */
+    static double[] flat(JsonNode list) {
+        return list.valueStream()
+                .flatMap(each -> each.isArray() ? each.valueStream() : Stream.of(each))
+                .mapToDouble(JsonNode::asDouble)
+                .toArray();
     }
 
     /** The metrics of each round of an ended job. */

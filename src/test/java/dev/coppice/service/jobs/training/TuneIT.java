@@ -13,6 +13,9 @@ import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,8 +43,9 @@ public class TuneIT extends Training {
 
     @Test
     void theBestTrialBecomesTheVersionThatItsParametersWouldTrain() {
-        JsonNode result = service.train(
-                tune(request(PRICES, "`rounds`: 30, `params`: {`learning_rate`: 0.9}"), SPACE + ", `metric`: `mae`"));
+        JsonNode result = service.train(tune(
+                request(PRICES, "`rounds`: 30, `params`: {`learning_rate`: 0.9}"),
+                SPACE + ", `metric`: `mae`, `compareDefault`: false"));
 
         assertThat(result.at("/best/device").asText()).isEqualTo(device());
         assertThat(result.at("/best/importance/0/meanAbsShap").asDouble()).isPositive();
@@ -99,6 +103,61 @@ public class TuneIT extends Training {
     }
 
     @Test
+    void aSmallTableIsTunedOnFoldsAndNeverEndsWorseThanTheDefault() {
+        String dataset = service.upload(Tables.csv(400, (x, _, noise) -> x + 2 * noise.nextGaussian() > 5));
+        String train = request(dataset, "`params`: {}");
+        JsonNode untuned = service.train(train);
+
+        JsonNode poor = service.train(tune(train, "`space`: {`min_child_weight`: [60, 70]}"));
+        JsonNode usual = service.train(tune(train, "`trials`: 10, `metric`: `logloss`, `workers`: " + workers()));
+
+        assertThat(poor.path("folds").asInt()).isEqualTo(5);
+        assertThat(poor.at("/untuned/published").asBoolean()).isTrue();
+        assertThat(poor.at("/best/metrics")).isEqualTo(untuned.path("metrics"));
+        assertThat(poor.at("/leaderboard/0/score").asDouble()).isLessThan(metric(untuned, "validation/auc"));
+        assertThat(usual.at("/untuned/score").asDouble()).isEqualTo(metric(untuned, "validation/logloss"));
+        assertThat(usual.at("/best/metrics/validation/logloss").asDouble())
+                .isCloseTo(
+                        Math.min(
+                                usual.at("/leaderboard/0/score").asDouble(),
+                                usual.at("/untuned/score").asDouble()),
+                        within(1e-6));
+        assertThat(ranking(usual))
+                .hasSize(10)
+                .isEqualTo(ranking(service.train(tune(train, "`trials`: 10, `metric`: `logloss`, `workers`: 1"))));
+    }
+
+    @Test
+    void foldsByGroupHideAGroupFromItsOwnTrials() {
+        String dataset = service.upload("shop,copy,y\n"
+                + IntStream.range(0, 300)
+                        .mapToObj(row -> "%d,s%d,%s\n"
+                                .formatted(row % 30, row % 30, new Random(7919L * (row % 30)).nextGaussian()))
+                        .collect(Collectors.joining()));
+        String train = "`rounds`: 20, `features`: [`copy`], `validation`: {`folds`: 3%s}";
+        String space = "`space`: {`max_depth`: [5, 8]}, `compareDefault`: false";
+
+        JsonNode grouped = service.train(tune(request(dataset, train.formatted(", `groupBy`: `shop`")), space));
+        JsonNode plain = service.train(tune(request(dataset, train.formatted("")), space));
+
+        assertThat(grouped.at("/best/recipe/folds").asInt()).isEqualTo(3);
+        assertThat(grouped.at("/best/metrics/validation/rmse").asDouble())
+                .isCloseTo(grouped.at("/leaderboard/0/score").asDouble(), within(1e-6))
+                .isGreaterThan(10 * plain.at("/leaderboard/0/score").asDouble());
+    }
+
+    @Test
+    void aBudgetEndsASearchThatWouldTakeHours() {
+        JsonNode result = service.train(tune(
+                request(PRICES, "`rounds`: 10000000, `params`: {`max_depth`: 1}"),
+                "`budgetSeconds`: 2, `compareDefault`: false"));
+
+        assertThat(result.path("leaderboard")).hasSize(result.path("workers").asInt());
+        assertThat(result.at("/best/rounds")).isEqualTo(result.at("/leaderboard/0/rounds"));
+        assertThat(result.at("/best/rounds").asInt()).isLessThan(10_000_000);
+    }
+
+    @Test
     void aSmallSpaceIsTriedOnce() {
         JsonNode result = service.train(tune(request(PRICES, "`rounds`: 3"), "`space`: {`max_depth`: [1, 4]}"));
 
@@ -119,6 +178,9 @@ public class TuneIT extends Training {
             | `metric`: `acu` | invalid_parameter | auc
             | `trials`: 0 | invalid_request | 'trials'
             `validation`: {`fraction`: 0} | `trials`: 2 | invalid_request | holds none out
+            `validation`: {`folds`: 3} | `reduction`: 2 | invalid_request | 'reduction'
+            `validation`: {`folds`: 3, `timeColumn`: `shop`} | `trials`: 2 | invalid_request | 'timeColumn'
+            `budgetSeconds`: 5 | `trials`: 2 | invalid_request | tune job itself
             `timeoutSeconds`: 5 | `trials`: 2 | invalid_request | tune job itself
             `lable`: `y` | `trials`: 2 | invalid_request | 'train.lable'
             """)

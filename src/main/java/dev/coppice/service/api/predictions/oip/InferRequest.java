@@ -29,6 +29,7 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
     static final String FEATURES = "input__0";
     static final String PREDICTIONS = "output__0";
     static final String SHAP = "treeshap_output";
+    static final String INTERVALS = "intervals";
 
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -130,8 +131,9 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
         for (JsonNode output : request.path("outputs")) {
             String name = output.path("name").asText();
             expect(
-                    name.equals(PREDICTIONS) || name.equals(SHAP),
-                    "Unknown output '" + name + "'. There are " + PREDICTIONS + " and " + SHAP + ".");
+                    name.equals(PREDICTIONS) || name.equals(SHAP) || name.equals(INTERVALS),
+                    "Unknown output '" + name + "'. There are " + PREDICTIONS + " and " + SHAP
+                            + ", and for some models " + INTERVALS + ".");
             expect(
                     output.at("/parameters/classification").asInt() == 0,
                     "The classification extension is not supported.");

@@ -6,6 +6,7 @@ import dev.coppice.lib.model.Model;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.service.catalog.ModelEntry;
 import dev.coppice.service.serving.ServedVersion;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What the protocol tells of a model. */
@@ -36,17 +37,19 @@ public record ModelMetadata(
                         .map(column -> new TensorMetadata(
                                 column.name(), Datatype.of(column.type()).name(), List.of(ANY, 1)))
                         .toList();
-        TensorMetadata predictions =
-                new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE)));
+        List<TensorMetadata> outputs = new ArrayList<>();
+        outputs.add(new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE))));
+        if (model.forest().isPresent()) {
+            outputs.add(new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY)));
+        }
+        if (manifest.intervals() != null) {
+            outputs.add(new TensorMetadata(InferRequest.INTERVALS, floats, List.of(ANY, 2)));
+        }
         return new ModelMetadata(
                 entry.name(),
                 entry.versions().keySet().stream().map(String::valueOf).toList(),
                 "coppice_forest",
                 inputs,
-                model.forest().isEmpty()
-                        ? List.of(predictions)
-                        : List.of(
-                                predictions,
-                                new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY))));
+                outputs);
     }
 }

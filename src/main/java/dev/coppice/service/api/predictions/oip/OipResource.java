@@ -1,6 +1,10 @@
 package dev.coppice.service.api.predictions.oip;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.lib.forest.Matrix;
+import dev.coppice.lib.forest.Output;
+import dev.coppice.lib.model.PredictionIntervals;
 import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.predictions.Inference;
 import dev.coppice.service.catalog.ModelVersion;
@@ -145,9 +149,18 @@ public class OipResource {
             PredictionCall.Rows rows,
             Matrix features,
             Map<String, Matrix> earlier) {
+        PredictionIntervals intervals = call.served().model().manifest().intervals();
+        boolean wantsIntervals = request.outputs().containsKey(InferRequest.INTERVALS);
+        InferRequest.expect(
+                !wantsIntervals || (intervals != null && request.kind() == Output.VALUE),
+                "The output " + InferRequest.INTERVALS
+                        + " is for the values of a model that was trained with 'intervals'.");
         return inference.predict(call, rows, features, request.kind(), predictions -> {
             Map<String, Matrix> results = new HashMap<>(earlier);
             results.put(InferRequest.PREDICTIONS, predictions);
+            if (wantsIntervals) {
+                results.put(InferRequest.INTERVALS, requireNonNull(intervals).around(predictions));
+            }
             return InferResponse.of(call.served(), request, results);
         });
     }
