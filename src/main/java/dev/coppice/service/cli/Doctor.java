@@ -36,7 +36,7 @@ public final class Doctor implements QuarkusApplication {
 
     private final Checklist checks = new Checklist();
 
-    /** Starts the service apart from any other, and from any pool, catalog or cloud that the environment names. */
+    /** Starts the service apart from any other, and from any pool, catalog, webhook or cloud that the environment names. */
     static void launch() throws IOException {
         Gpu.whyUnsupported().ifPresent(Doctor::refuse);
         Path data = Files.createTempDirectory("coppice-doctor");
@@ -62,6 +62,7 @@ public final class Doctor implements QuarkusApplication {
                         "quarkus.log.level",
                         "WARN")
                 .forEach(System::setProperty);
+        System.setProperty("coppice.send-webhooks", "false");
         Quarkus.run(Doctor.class, (status, _) -> {
             Folders.delete(data);
             System.exit(status);
