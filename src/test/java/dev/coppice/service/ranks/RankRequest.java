@@ -50,12 +50,24 @@ record RankRequest(String name, String fields, double percent) {
                         "",
                         SAME),
                 trees("offset", "`label`: `y`, `offset`: `w`", "", SAME),
- trees("ranking", "`label`: `high`, `group`: `w`, `validation`: {`where`: `w = 5`}", "", SAME),
- trees("several labels", "`label`: null, `labels`: [`y`, `w`]", "", SAME),
- trees("survival", "`label`: `w`, `labelUpperBound`: `end`, `steps`: [{`derive`: {`end`: `CASE WHEN high THEN w END`}}]", "", SAME),
- trees("class weights, calibrated", "`label`: `high`, `classWeights`: `balanced`, `calibrate`: true, `threshold`: {`maximize`: `f1`}", "", SAME),
- trees("folds with intervals", "`label`: `y`, `validation`: {`folds`: 2}, `intervals`: {`coverage`: 0.8}", "", SAMPLED),
- forest("regression forest", "y"),
+                trees("ranking", "`label`: `high`, `group`: `w`, `validation`: {`where`: `w = 5`}", "", SAME),
+                trees("several labels", "`label`: null, `labels`: [`y`, `w`]", "", SAME),
+                trees(
+                        "survival",
+                        "`label`: `w`, `labelUpperBound`: `end`, `steps`: [{`derive`: {`end`: `CASE WHEN high THEN w END`}}]",
+                        "",
+                        SAME),
+                trees(
+                        "class weights, calibrated",
+                        "`label`: `high`, `classWeights`: `balanced`, `calibrate`: true, `threshold`: {`maximize`: `f1`}",
+                        "",
+                        SAME),
+                trees(
+                        "folds with intervals",
+                        "`label`: `y`, `validation`: {`folds`: 2}, `intervals`: {`coverage`: 0.8}",
+                        "",
+                        SAMPLED),
+                forest("regression forest", "y"),
                 forest("multiclass forest", "size"),
                 new RankRequest(
                         "k-means",
@@ -85,8 +97,8 @@ record RankRequest(String name, String fields, double percent) {
      * The rows of some parts, each of 500 rows. {@code y} grows with {@code part}, so a model that missed one rank's rows is
      * far off. {@code high} has two classes, {@code size} has three, and {@code w} is a whole number from 1.
      */
-    static String csv(int firstPart, int parts) {
-        return IntStream.range(firstPart, firstPart + parts)
+    static String csv(int from, int count) {
+        return IntStream.range(from, from + count)
                 .mapToObj(RankRequest::rows)
                 .collect(Collectors.joining("", "part,x,colour,shop,w,noise,high,size,y\n", ""));
     }

@@ -208,7 +208,7 @@ class SchedulerTest {
             while (queue.size() < 10 || queue.stream().allMatch(job -> job.job() <= early)) {
                 JobDemand demand = ids < early
                         ? demand(1 + random.nextInt(3), random.nextLong(60 * GIB))
-                                .atLeast(Isolation.values()[Math.max(0, random.nextInt(8) - 5)], false)
+                                .atLeast(List.of(Isolation.values()).get(Math.max(0, random.nextInt(8) - 5)), false)
                         : demand(1, SMALL);
                 demands.put(submit("c" + random.nextInt(3), ids < early ? 0 : random.nextInt(3), demand), demand);
             }
