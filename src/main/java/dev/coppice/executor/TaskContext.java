@@ -1,6 +1,5 @@
 package dev.coppice.executor;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Failures;
 import dev.coppice.executor.runtime.TaskChannel;
@@ -21,6 +20,7 @@ import dev.coppice.messages.JobEvent;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 
 /** What a task has at hand: its rank, its share of the machine, and its line to the driver. */
 public final class TaskContext {

@@ -1,8 +1,7 @@
 package dev.coppice.driver.cluster;
 
-import dev.coppice.executor.runtime.WorkerMessage.Order;
-import java.util.function.BooleanSupplier;
 import dev.coppice.executor.runtime.WorkerMessage;
+import dev.coppice.executor.runtime.WorkerMessage.Order;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.json.Json;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +52,9 @@ final class StageMonitor implements AutoCloseable {
             case WorkerMessage.Left(long stage, long task) -> tell(stage, monitor -> monitor.workerByTask.remove(task));
             case WorkerMessage.Question(long stage, String json) -> {
                 StageMonitor monitor = OPEN.get(stage);
-                yield monitor == null || monitor.failure() != null ? Order.STOP : Json.write(monitor.answerer.apply(json));
+                yield monitor == null || monitor.failure() != null
+                        ? Order.STOP
+                        : Json.write(monitor.answerer.apply(json));
             }
             case WorkerMessage.Report report -> tell(report.stage(), monitor -> monitor.hear(report));
         };

@@ -60,10 +60,22 @@ public final class Stages {
     /** {@code attempt} is counted from 1. */
     public Stages(
             Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
-        this(cluster, attempt, placement, cancellation, progress, cluster.yielding().start(placement.workers()));
+        this(
+                cluster,
+                attempt,
+                placement,
+                cancellation,
+                progress,
+                cluster.yielding().start(placement.workers()));
     }
 
-    private Stages(Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress, Yielding.Job yielding) {
+    private Stages(
+            Cluster cluster,
+            int attempt,
+            Placement placement,
+            Cancellation cancellation,
+            Consumer<JobEvent> progress,
+            Yielding.Job yielding) {
         this.yielding = yielding;
         this.cluster = cluster;
         this.attempt = attempt;

@@ -4,21 +4,20 @@ import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.driver.cluster.Stages;
+import dev.coppice.driver.training.ValueCounting;
 import dev.coppice.executor.training.CountTask;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.frame.ValueCounts;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.pipeline.Holdout;
-import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.Column;
-import dev.coppice.lib.table.ColumnType;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /** Lists the values of the segment columns, so that too many fail the job early, and every worker sizes its sums alike. */
 final class SegmentValues {
@@ -31,8 +30,8 @@ final class SegmentValues {
         }
         stages.report(JobEvent.phase("counting", 0.05));
         List<String> names = plan.segments().stream().map(Column::name).toList();
-        List<CountTask.Output> outputs = stages.run(
-                new CountTask(),
+        Map<String, ValueCounts> counted = ValueCounting.total(
+                stages,
                 shares.stream()
                         .map(splits -> new Scan(plan.snapshot(), splits, List.of(), new Holdout.None()))
                         .map(scan -> new CountTask.Input(List.of(scan), names, EvaluateRequest.MAX_SEGMENTS, device))
@@ -40,16 +39,10 @@ final class SegmentValues {
         List<List<String>> found = new ArrayList<>();
         int total = 0;
         for (Column column : plan.segments()) {
-            List<ValueCounts> counts = outputs.stream()
-                    .map(output -> requireNonNull(output.counts().getFirst().get(column.name())))
-                    .toList();
-            List<String> values = counts.stream()
-                    .flatMap(each -> each.train().keySet().stream())
-                    .distinct()
-                    .sorted(order(column.type()))
-                    .toList();
+            ValueCounts counts = requireNonNull(counted.get(column.name()));
+            List<String> values = ValueCounting.sorted(counts.train().keySet(), column.type());
             total += values.size();
-            if (total > EvaluateRequest.MAX_SEGMENTS || counts.stream().anyMatch(ValueCounts::overflowed)) {
+            if (total > EvaluateRequest.MAX_SEGMENTS || counts.overflowed()) {
                 throw invalidData(
                         "The columns in 'segments' may have %d values in all, and '%s' takes them past that. Leave it out, or group its values in a transform job."
                                 .formatted(EvaluateRequest.MAX_SEGMENTS, column.name()));
@@ -57,13 +50,5 @@ final class SegmentValues {
             found.add(values);
         }
         return found;
-    }
-
-    private static Comparator<String> order(ColumnType type) {
-        return switch (type) {
-            case INTEGER -> Comparator.comparingLong(Long::parseLong);
-            case DOUBLE -> Comparator.comparingDouble(Cells::parseDouble);
-            default -> Comparator.naturalOrder();
-        };
     }
 }

@@ -11,8 +11,6 @@ import dev.coppice.lib.table.ColumnType;
 import dev.coppice.messages.training.ParentVersion;
 import dev.coppice.messages.training.TrainPlan;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +60,7 @@ record FeatureCategories(List<Feature> features, List<String> warnings) {
 
     /** New categories follow those of earlier versions, so that a tensor of codes means the same to all of them. */
     private static Feature coded(Column column, Set<String> seen, List<String> earlier) {
-        List<String> own = sorted(seen, column.type());
+        List<String> own = ValueCounting.sorted(seen, column.type());
         List<String> all =
                 Stream.concat(earlier.stream(), own.stream()).distinct().toList();
         return all.size() > MAX_CATEGORIES
@@ -95,16 +93,6 @@ record FeatureCategories(List<Feature> features, List<String> warnings) {
             }
         }
         return new FeatureCategories(parent.features(), warnings);
-    }
-
-    /** Values in their type's own order, so that codes depend on neither the workers nor the device. */
-    static List<String> sorted(Collection<String> values, ColumnType type) {
-        Comparator<String> order = switch (type) {
-            case INTEGER -> Comparator.comparingLong(Long::parseLong);
-            case DOUBLE -> Comparator.comparingDouble(Double::parseDouble);
-            case BOOLEAN, STRING, TIMESTAMP, UNSUPPORTED -> Comparator.naturalOrder();
-        };
-        return values.stream().distinct().sorted(order).toList();
     }
 
     /** A feature that the user asked for is refused; one that came by default is left out. */

@@ -130,7 +130,7 @@ record Target(
             checkKnown(counts, parent.classes(), "the data", parent.reference());
             return parent.classes();
         }
-        List<String> names = FeatureCategories.sorted(
+        List<String> names = ValueCounting.sorted(
                 values(counts).toList(), trainPlan.requireLabel().type());
         if (labelsToCount(trainPlan) == 2 && !isZeroOrOne(counts, names)) {
             return List.of();

@@ -4,8 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What is left of a job's {@code budgetSeconds} for its search. */
 public final class TimeBudget {
-    /** The share that is kept for merging, measuring, storing and loading the model. */
+    /** This share and these seconds are kept for merging, measuring, storing and loading the model. */
     private static final double RESERVE = 0.15;
+
+    private static final double RESERVE_SECONDS = 0.5;
 
     private final long start = System.nanoTime();
     private final @Nullable Integer seconds;
@@ -17,7 +19,7 @@ public final class TimeBudget {
 
     /** Null without a budget, and below 0 once it is spent. */
     public @Nullable Double secondsLeft() {
-        return seconds == null ? null : (1 - RESERVE) * seconds - elapsed();
+        return seconds == null ? null : (1 - RESERVE) * seconds - RESERVE_SECONDS - elapsed();
     }
 
     /** From 0 to 1, and 0 without a budget. */

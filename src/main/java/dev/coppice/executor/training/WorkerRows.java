@@ -141,7 +141,9 @@ public final class WorkerRows implements AutoCloseable {
         Holdout holdout = input.share().train().holdout();
         boolean chosen = input.share().validation() != null
                 || !(holdout instanceof Holdout.None || holdout instanceof Holdout.Fraction);
-        boolean needed = input.setup().earlyStoppingRounds() > 0 || input.heldOutFolder() != null;
+        // With no holdout, only trials that are dealt into folds stop early.
+        boolean needed = holdout instanceof Holdout.Fraction
+                && (input.setup().earlyStoppingRounds() > 0 || input.heldOutFolder() != null);
         if (rows.validation() == 0 && (chosen || needed)) {
             throw invalid("'validation' gives no rows. Widen it, or set its 'fraction' to 0 to train without any.");
         }

@@ -81,12 +81,9 @@ final class Ranks {
         assertThat(expected.path("metrics")).isNotEmpty();
         expected.path("metrics")
                 .forEachEntry((part, metrics) -> metrics.forEachEntry((name, value) -> {
-                    // A share of explained variance may be close to 0, and says nothing that the errors do not.
-                    if (!name.equals("r2")) {
-                        assertThat(result.path("metrics").path(part).path(name).asDouble(Double.NaN))
-                                .as("%s %s", part, name)
-                                .isCloseTo(value.asDouble(), withinPercentage(percent));
-                    }
+                    assertThat(result.path("metrics").path(part).path(name).asDouble(Double.NaN))
+                            .as("%s %s", part, name)
+                            .isCloseTo(value.asDouble(), withinPercentage(percent));
                 }));
     }
 }

@@ -48,7 +48,7 @@ class FittedOutputsIT extends Training {
         assertThat(metric(calibrated, "test/logloss")).isLessThan(0.7 * metric(weighted, "test/logloss"));
         assertThat(metric(calibrated, "test/auc")).isCloseTo(metric(weighted, "test/auc"), within(1e-4));
         assertThat(weighted.at("/classification/test/perClass/1/support").asDouble())
-                .isEqualTo(Math.round(positives * 3002));
+                .isEqualTo(Math.rint(positives * 3002));
         double before = flat(predict(version(weighted), "x\n7").path("predictions"))[0];
         double margin = calibrated.at("/calibration/slope").asDouble() * Math.log(before / (1 - before))
                 + calibrated.at("/calibration/intercepts/0").asDouble();

@@ -134,7 +134,7 @@ public class TuneIT extends Training {
                         .mapToObj(row -> "%d,s%d,%s\n"
                                 .formatted(row % 30, row % 30, new Random(7919L * (row % 30)).nextGaussian()))
                         .collect(Collectors.joining()));
-        String train = "`rounds`: 20, `features`: [`copy`], `validation`: {`folds`: 3%s}";
+        String train = "`rounds`: 20, `earlyStoppingRounds`: 5, `features`: [`copy`], `validation`: {`folds`: 3%s}";
         String space = "`space`: {`max_depth`: [5, 8]}, `compareDefault`: false";
 
         JsonNode grouped = service.train(tune(request(dataset, train.formatted(", `groupBy`: `shop`")), space));
