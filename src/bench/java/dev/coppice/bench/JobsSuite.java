@@ -2,7 +2,6 @@ package dev.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNullElseGet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -31,11 +30,11 @@ final class JobsSuite extends Suite {
     private static final int SMALL_ROUNDS = 100;
 
     /** For how long the long job has the worker to itself before a short one comes. */
-    private static final Duration REST = Duration.ofMillis(2500);
+    private static final Duration REST = Duration.ofMillis(1500);
 
-    @Option(names = "device", description = "cpu or cuda; by default the GPU if there is one")
+    @Option(names = "device", split = ",", description = "cpu, cuda or both; by default the GPU if there is one")
     @Nullable
-    Processor processor;
+    List<Processor> processors;
 
     @Option(names = "rows", description = "The rows of the long job; the default depends on the device")
     @Nullable
@@ -45,42 +44,51 @@ final class JobsSuite extends Suite {
     int smallRows = 100_000;
 
     @Option(names = "runs", description = "The runs of each line, of which the median is shown")
-    int runs = 5;
+    int runs = 3;
 
     @Override
     void run(Report report) {
-        Processor device = requireNonNullElseGet(processor, Processor::fastest);
-        int rows = requireNonNullElse(
-                longRows,
-                device == Processor.CUDA
-                        ? 54_000_000
-                        : 500_000 * Runtime.getRuntime().availableProcessors());
-        try (TripFiles trips = new TripFiles(Math.max(rows, smallRows));
+        List<String> devices = Processor.names(processors, Processor.fastest());
+        int most = devices.stream().mapToInt(this::longRows).reduce(smallRows, Math::max);
+        try (TripFiles trips = new TripFiles(most);
                 ServiceProcess service = trips.serve(Map.of());
                 ApiClient api = new ApiClient(service.base())) {
-            api.send("PUT", "/api/v1/datasets/small", TaxiRecipe.dataset(List.of(firstRows(trips))));
-            Jobs jobs = new Jobs(api, device);
+            registerFirst(smallRows, "small", trips, api);
             // They load the libraries, and get the JIT compilers done.
             for (int i = 0; i < 3; i++) {
-                jobs.together(SMALL_JOBS, SMALL_ROUNDS);
+                new Jobs(api, devices.getFirst()).together(SMALL_JOBS, SMALL_ROUNDS);
             }
-            report.section(
-                    "Jobs on %s: small ones of %,d rows, and a long one of %,d".formatted(device, smallRows, rows));
-            report.time(
-                    "Eight jobs of " + SMALL_ROUNDS + " rounds, submitted at once",
-                    "s",
-                    median(() -> jobs.together(SMALL_JOBS, SMALL_ROUNDS)),
-                    "in a row",
-                    median(() -> IntStream.range(0, SMALL_JOBS)
-                            .mapToDouble(_ -> jobs.together(1, SMALL_ROUNDS))
-                            .sum()));
-            besideALongJob(jobs, report);
+            for (String device : devices) {
+                if (longRows(device) < most) {
+                    registerFirst(longRows(device), "long", trips, api);
+                } else {
+                    api.send("PUT", "/api/v1/datasets/long", TaxiRecipe.dataset(trips.files()));
+                }
+                report.section("Jobs on %s: small ones of %,d rows, and a long one of %,d"
+                        .formatted(device, smallRows, longRows(device)));
+                Jobs jobs = new Jobs(api, device);
+                eightSmallJobs(jobs, report);
+                besideALongJob(jobs, report);
+            }
         }
+    }
+
+    private int longRows(String device) {
+        return requireNonNullElse(
+                longRows, device.equals("cuda") ? 27_000_000 : 250_000 * Runtime.getRuntime().availableProcessors());
+    }
+
+    private void eightSmallJobs(Jobs jobs, Report report) {
+        double atOnce = median(() -> jobs.together(SMALL_JOBS, SMALL_ROUNDS));
+        double inARow = IntStream.range(0, SMALL_JOBS)
+                .mapToDouble(_ -> jobs.together(1, SMALL_ROUNDS))
+                .sum();
+        report.time("Eight jobs of " + SMALL_ROUNDS + " rounds, submitted at once", "s", atOnce, "in a row", inARow);
     }
 
     private void besideALongJob(Jobs jobs, Report report) {
         int rounds = SMALL_ROUNDS;
-        for (int i = 0; i < 3; i++) {
+        for (int i = 0; i < 2; i++) {
             rounds = (int) Math.ceil(rounds / jobs.together(1, rounds));
         }
         int aSecond = rounds;
@@ -102,14 +110,14 @@ final class JobsSuite extends Suite {
         report.time("The same, in an unbroken stream of such jobs", "s", backToBack, "alone", alone);
     }
 
-    private Path firstRows(TripFiles trips) {
+    private static void registerFirst(int rows, String dataset, TripFiles trips, ApiClient api) {
         Path first = trips.files().getFirst();
-        Path small = first.resolveSibling("small.parquet");
+        Path file = first.resolveSibling(dataset + ".parquet");
         try (DuckDb db = trips.openDuckDb()) {
             db.execute("COPY (FROM %s LIMIT %d) TO %s"
-                    .formatted(DuckDb.literal(first.toString()), smallRows, DuckDb.literal(small.toString())));
+                    .formatted(DuckDb.literal(first.resolveSibling("trips-*.parquet").toString()), rows, DuckDb.literal(file.toString())));
         }
-        return small;
+        api.send("PUT", "/api/v1/datasets/" + dataset, TaxiRecipe.dataset(List.of(file)));
     }
 
     private double median(DoubleSupplier seconds) {
@@ -119,10 +127,10 @@ final class JobsSuite extends Suite {
     /** Jobs that train the taxi model. */
     private static final class Jobs {
         private final ApiClient api;
-        private final Processor device;
+        private final String device;
         private final Map<Integer, JsonNode> metricsByRounds = new HashMap<>();
 
-        Jobs(ApiClient api, Processor device) {
+        Jobs(ApiClient api, String device) {
             this.api = api;
             this.device = device;
         }
@@ -147,7 +155,7 @@ final class JobsSuite extends Suite {
         }
 
         String startLong() {
-            return submit("taxi", "long", 1_000_000);
+            return submit("long", "long", 1_000_000);
         }
 
         /** Waits until a job, which must not end, has boosted so many more rounds. */
@@ -173,7 +181,7 @@ final class JobsSuite extends Suite {
                     .put("dataset", dataset)
                     .put("model", model)
                     .put("rounds", rounds)
-                    .put("device", device.toString());
+                    .put("device", device);
             // With it, the trees of later rounds would be stumps.
             job.withObjectProperty("params").remove("gamma");
             return "/api/v1/jobs/"

@@ -1,5 +1,7 @@
 package dev.coppice.executor;
 
+import dev.coppice.lib.xgboost.GpuAllocator;
+import java.util.concurrent.locks.LockSupport;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Failures;
 import dev.coppice.executor.runtime.TaskChannel;
@@ -35,6 +37,7 @@ public final class TaskContext {
     private volatile long lastAsked = System.nanoTime();
     private volatile boolean stopped;
     private volatile boolean paused;
+    private volatile boolean usedGpuPool;
 
     public TaskContext(TaskDescription.Terms terms, int rank, long task) {
         this.terms = terms;
@@ -67,6 +70,13 @@ public final class TaskContext {
     }
 
     public void leave() {
+        if (usedGpuPool) {
+            try {
+                GpuAllocator.trim();
+            } catch (CoppiceException fault) {
+                fail(fault);
+            }
+        }
         ask(new WorkerMessage.Left(terms.stage(), task));
     }
 
@@ -97,11 +107,18 @@ public final class TaskContext {
         return device == Device.CUDA ? gpuExecutor() : new DuckDbExecutor(storage, share(), this::throwIfStopped);
     }
 
-    /** The caller closes it. */
+    /** The caller closes it. It also readies XGBoost for the GPU, on this thread. */
     public CudfExecutor gpuExecutor() {
         String problem = ExecutorRuntime.current().gpuProblem();
         if (problem != null) {
             throw Failures.noGpu(problem);
+        }
+        // A job on several workers keeps XGBoost's default, with which its all-reduce is tested.
+        usedGpuPool = terms.placement().shares().size() == 1;
+        if (usedGpuPool) {
+            GpuAllocator.usePool();
+        } else {
+            GpuAllocator.useDefault();
         }
         return new CudfExecutor(storage, share(), this::throwIfStopped);
     }

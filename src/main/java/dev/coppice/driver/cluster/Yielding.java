@@ -14,9 +14,6 @@ final class Yielding {
     /** For how many seconds a job is new. It is also the most that a long one pauses at a stretch. */
     static final double NEW_SECONDS = 2;
 
-    /** The seconds of pause that each second of work earns, so that a long job works for two thirds of its time at least. */
-    private static final double EARNED = 0.5;
-
     /** {@code jobs} is how many the worker had then, with the new one. */
     private record Arrival(String worker, double time, int jobs) {}
 
@@ -49,7 +46,7 @@ final class Yielding {
         arrivals.removeIf(each -> now - each.time() >= NEW_SECONDS);
     }
 
-    /** One job's account of its pauses. */
+    /** One job's account of its pauses. It never pauses for longer than it has worked. */
     final class Job {
         private final List<String> workers;
         private final double start;
@@ -66,7 +63,7 @@ final class Yielding {
         /** Whether its tasks should wait, and ask again. A job on several workers never does, since all would stand idle. */
         synchronized boolean pauses() {
             double now = clock.getAsDouble();
-            allowance = Math.min(NEW_SECONDS, allowance + (now - asked) * (paused ? -1 : EARNED));
+            allowance = Math.min(NEW_SECONDS, allowance + (paused ? asked - now : now - asked));
             asked = now;
             paused = workers.size() == 1
                     && now - start >= NEW_SECONDS

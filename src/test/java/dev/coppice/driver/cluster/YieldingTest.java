@@ -46,7 +46,7 @@ class YieldingTest {
     }
 
     @Test
-    void anEndlessStreamOfNewJobsTakesAThirdOfALongOnesTime() {
+    void anEndlessStreamOfNewJobsTakesHalfOfALongOnesTime() {
         Yielding.Job old = yielding.start(WORKER);
         jobs = 2;
         int paused = 0;
@@ -58,6 +58,6 @@ class YieldingTest {
             paused += old.pauses() ? 1 : 0;
         }
 
-        assertThat(paused).isBetween(9_900, 10_010);
+        assertThat(paused).isBetween(14_900, 15_010);
     }
 }
