@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import java.util.Collections;
+import java.io.File;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.bench.ServiceProcess;
 import dev.coppice.service.jobs.training.TuneIT;
@@ -35,7 +39,7 @@ class InterruptionIT {
     @BeforeAll
     static void start(@TempDir Path folder) {
         service = new TestService(
-                folder, Map.of("coppice.driver.max-attempts", "2", "coppice.driver.cancel-grace", "3s"));
+                folder, Map.of("coppice.driver.max-attempts", "2", "coppice.driver.cancel-grace", "3s", "coppice.worker.memory", "4G"));
         dataset = service.upload(Tables.prices(20_000));
     }
 
@@ -45,7 +49,7 @@ class InterruptionIT {
     }
 
     @Test
-    void aJobThatKeepsKillingTheDriverCostsNoPredictionAndNoOtherJobAnything() {
+    void aJobThatKeepsKillingTheDriverCostsNoPredictionAndNoOtherJobAnything() throws Exception {
         String model =
                 service.train(request(dataset, "`rounds`: 5")).path("model").asText();
         String row = "{`x`: 4, `colour`: `blue`, `shop`: 1}";
@@ -66,7 +70,9 @@ class InterruptionIT {
         try {
             String beside = service.submit(request(dataset, options));
             awaitTraining(beside, 1);
+            CompletableFuture<String> registration = registerAtAFrozenDriver();
             driver().destroyForcibly();
+            service.get("/api/v1/datasets/" + registration.join()).statusCode(200);
             // Either may have been the cause, so neither is charged, and they run apart.
             await().atMost(TIMEOUT)
                     .until(() -> body(service.get(beside), 200)
@@ -138,6 +144,31 @@ class InterruptionIT {
         assertThat(TuneIT.ranking(resumed.path("result"))).isEqualTo(TuneIT.ranking(service.train(request)));
     }
 
+    /** Its dataset is tiny, so its share is small, and its steps make 400 MB of text at once. */
+    @Test
+    void aJobThatOutgrowsItsShareGetsTheWholeBudgetOnceItsNeighbourHasEnded() {
+        String doubling = IntStream.range(0, 6)
+                .mapToObj(i -> "{`derive`: {`s%d`: `concat(%s)`}}"
+                        .formatted(i + 1, String.join(", ", Collections.nCopies(8, "s" + i))))
+                .collect(Collectors.joining(", "));
+        String neighbour = service.submit(request(dataset, ENDLESS));
+        awaitTraining(neighbour, 1);
+        String job = service.submit(Transforms.request(
+                service.upload(Tables.prices(400)),
+                "`device`: `cpu`, `steps`: [{`derive`: {`s0`: `colour`}}, " + doubling
+                        + ", {`derive`: {`n`: `length(s6)`}}, {`select`: [`n`]}]"));
+
+        await().atMost(TIMEOUT)
+                .until(() -> body(service.get(job), 200).at("/waitingFor/detail").asText().contains("to itself"));
+        assertThat(service.get(neighbour + "/logs").extract().asString()).containsOnlyOnce("Z starting");
+        cancel(neighbour);
+
+        JsonNode ended = service.awaitEnd(job);
+        assertThat(ended.at("/result/rows/written").asInt()).as(ended.toString()).isEqualTo(400);
+        assertThat(ended.path("attempts").asInt()).isEqualTo(1);
+        assertThat(service.get(job + "/logs").extract().asString()).contains("all of its workers' memory");
+    }
+
     @Test
     void aJobRunsNoLongerThanItsTimeout() {
         assertThat(service.failure(request(dataset, ENDLESS + ", `timeoutSeconds`: 1"), "timed_out"))
@@ -167,6 +198,17 @@ class InterruptionIT {
     void aSecondServiceLeavesTheDataFolderAlone() {
         assertThatThrownBy(() -> new ServiceProcess(service.dataDir(), Map.of()))
                 .hasMessageContaining("Another Coppice is using");
+    }
+
+    /** Gives the name of an upload, once the service has its file and so needs the driver. */
+    private static CompletableFuture<String> registerAtAFrozenDriver() throws Exception {
+        new ProcessBuilder("bash", "-c", "kill -STOP " + driver().pid()).start().waitFor();
+        File uploads = service.dataDir().resolve("storage/datasets").toFile();
+        int before = uploads.list().length;
+        CompletableFuture<String> name = CompletableFuture.supplyAsync(
+                () -> service.upload(Tables.prices(10)), Thread.ofPlatform()::start);
+        await().atMost(TIMEOUT).until(() -> uploads.list().length > before);
+        return name;
     }
 
     private static JsonNode cancel(String job) {
