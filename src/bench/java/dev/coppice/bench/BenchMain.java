@@ -13,6 +13,7 @@ import picocli.CommandLine.Option;
         subcommands = {
             TrainSuite.class,
             TuneSuite.class,
+            JobsSuite.class,
             QualitySuite.class,
             ForestSuite.class,
             KMeansSuite.class,

@@ -13,11 +13,11 @@ public interface WorkerSettings {
     OptionalInt cores();
 
     /**
-     * What jobs may hold in memory before they spill to disk. XGBoost's working memory comes on top. By default a
+     * What all jobs together may hold in memory before they spill to disk. XGBoost's working memory comes on top. By default a
      * quarter of the machine's memory.
      */
     Optional<MemorySize> memory();
 
-    /** The share of each GPU's memory that a job may take. By default 0.5. */
+    /** The share of each GPU's memory that its jobs may take together. By default 0.5. */
     OptionalDouble gpuMemoryShare();
 }

@@ -144,19 +144,19 @@ class InterruptionIT {
         assertThat(TuneIT.ranking(resumed.path("result"))).isEqualTo(TuneIT.ranking(service.train(request)));
     }
 
-    /** Its dataset is tiny, so its share is small, and its steps make 400 MB of text at once. */
+    /** Its dataset is tiny, so its share is small, and its steps make 1 GB of text at once. */
     @Test
     void aJobThatOutgrowsItsShareGetsTheWholeBudgetOnceItsNeighbourHasEnded() {
-        String doubling = IntStream.range(0, 6)
+        String longer = IntStream.range(0, 3)
                 .mapToObj(i -> "{`derive`: {`s%d`: `concat(%s)`}}"
                         .formatted(i + 1, String.join(", ", Collections.nCopies(8, "s" + i))))
                 .collect(Collectors.joining(", "));
         String neighbour = service.submit(request(dataset, ENDLESS));
         awaitTraining(neighbour, 1);
         String job = service.submit(Transforms.request(
-                service.upload(Tables.prices(400)),
-                "`device`: `cpu`, `steps`: [{`derive`: {`s0`: `colour`}}, " + doubling
-                        + ", {`derive`: {`n`: `length(s6)`}}, {`select`: [`n`]}]"));
+                service.upload("s0,k\n" + IntStream.range(0, 1000).mapToObj(i -> "a".repeat(2000) + i + ",1\n").collect(Collectors.joining())),
+                "`device`: `cpu`, `steps`: [" + longer
+                        + ", {`derive`: {`n`: `length(s3)`}}, {`select`: [`n`]}]"));
 
         await().atMost(TIMEOUT)
                 .until(() -> body(service.get(job), 200).at("/waitingFor/detail").asText().contains("to itself"));
@@ -164,7 +164,7 @@ class InterruptionIT {
         cancel(neighbour);
 
         JsonNode ended = service.awaitEnd(job);
-        assertThat(ended.at("/result/rows/written").asInt()).as(ended.toString()).isEqualTo(400);
+        assertThat(ended.at("/result/rows/written").asInt()).as(ended.toString()).isEqualTo(1000);
         assertThat(ended.path("attempts").asInt()).isEqualTo(1);
         assertThat(service.get(job + "/logs").extract().asString()).contains("all of its workers' memory");
     }
