@@ -2,6 +2,7 @@ package dev.coppice.service.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.messages.JobType;
@@ -49,10 +50,31 @@ public final class ApiDescription implements OASFilter {
                                 .addType(Schema.SchemaType.STRING)
                                 .addType(Schema.SchemaType.NULL));
         api.getComponents().removeSchema("StoredRequest");
+        for (JobType type : JobType.values()) {
+            addOptions(requireNonNull(schemas.get(type.requestType().getSimpleName())));
+        }
         api.getPaths()
                 .getPathItems()
                 .forEach(
                         (path, item) -> item.getOperations().values().forEach(operation -> addErrors(path, operation)));
+    }
+
+    /** The fields of {@link JobSubmission.Options}, which a body has beside those of its type. */
+    private static void addOptions(Schema request) {
+        request.addProperty(
+                        "priority",
+                        OASFactory.createSchema()
+                                .addType(Schema.SchemaType.INTEGER)
+                                .format("int32")
+                                .minimum(BigDecimal.valueOf(-JobSubmission.MAX_PRIORITY))
+                                .maximum(BigDecimal.valueOf(JobSubmission.MAX_PRIORITY))
+                                .description("A job with a higher one starts first. Not within another job's `train`"))
+                .addProperty(
+                        "after",
+                        OASFactory.createSchema()
+                                .addType(Schema.SchemaType.ARRAY)
+                                .items(OASFactory.createSchema().addType(Schema.SchemaType.STRING))
+                                .description("The ids of jobs that must succeed first. Not within another job's `train`"));
     }
 
     private static Schema explain() {
