@@ -75,7 +75,10 @@ final class JobsSuite extends Suite {
 
     private int longRows(String device) {
         return requireNonNullElse(
-                longRows, device.equals("cuda") ? 27_000_000 : 250_000 * Runtime.getRuntime().availableProcessors());
+                longRows,
+                device.equals("cuda")
+                        ? 27_000_000
+                        : 250_000 * Runtime.getRuntime().availableProcessors());
     }
 
     private void eightSmallJobs(Jobs jobs, Report report) {
@@ -115,7 +118,11 @@ final class JobsSuite extends Suite {
         Path file = first.resolveSibling(dataset + ".parquet");
         try (DuckDb db = trips.openDuckDb()) {
             db.execute("COPY (FROM %s LIMIT %d) TO %s"
-                    .formatted(DuckDb.literal(first.resolveSibling("trips-*.parquet").toString()), rows, DuckDb.literal(file.toString())));
+                    .formatted(
+                            DuckDb.literal(
+                                    first.resolveSibling("trips-*.parquet").toString()),
+                            rows,
+                            DuckDb.literal(file.toString())));
         }
         api.send("PUT", "/api/v1/datasets/" + dataset, TaxiRecipe.dataset(List.of(file)));
     }

@@ -1,7 +1,5 @@
 package dev.coppice.executor;
 
-import dev.coppice.lib.xgboost.GpuAllocator;
-import java.util.concurrent.locks.LockSupport;
 import dev.coppice.executor.runtime.ExecutorRuntime;
 import dev.coppice.executor.runtime.Failures;
 import dev.coppice.executor.runtime.TaskChannel;
@@ -17,6 +15,7 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.xgboost.GpuAllocator;
 import dev.coppice.messages.HostSettings;
 import dev.coppice.messages.JobEvent;
 import java.time.Duration;

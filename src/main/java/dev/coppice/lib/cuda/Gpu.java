@@ -92,7 +92,11 @@ public final class Gpu {
         bind();
         try (Arena arena = Arena.ofConfined()) {
             long unlimited = arena.allocateFrom(JAVA_LONG, Long.MAX_VALUE).address();
-            driver.call(driver.setPoolAttribute, driver.result(driver.defaultPool, device), POOL_RELEASE_THRESHOLD, unlimited);
+            driver.call(
+                    driver.setPoolAttribute,
+                    driver.result(driver.defaultPool, device),
+                    POOL_RELEASE_THRESHOLD,
+                    unlimited);
         }
     }
 

@@ -2,9 +2,9 @@ package dev.coppice.service.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.messages.JobSubmission;
 import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.pipeline.steps.StepFormats;
+import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.JobType;
 import io.quarkus.smallrye.openapi.OpenApiFilter;
 import java.math.BigDecimal;
@@ -74,7 +74,8 @@ public final class ApiDescription implements OASFilter {
                         OASFactory.createSchema()
                                 .addType(Schema.SchemaType.ARRAY)
                                 .items(OASFactory.createSchema().addType(Schema.SchemaType.STRING))
-                                .description("The ids of jobs that must succeed first. Not within another job's `train`"));
+                                .description(
+                                        "The ids of jobs that must succeed first. Not within another job's `train`"));
     }
 
     private static Schema explain() {

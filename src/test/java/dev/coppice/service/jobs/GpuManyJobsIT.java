@@ -12,7 +12,7 @@ import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Jobs of several types on one GPU at once. */
@@ -23,10 +23,13 @@ class GpuManyJobsIT extends GpuTestBase {
     void eachGivesWhatItGivesAlone() {
         TestService service = TestService.shared();
         String prices = service.upload(Tables.prices(20_000));
-        String model = service.train(request(prices, CUDA + ", `rounds`: 5")).path("model").asText();
+        String model = service.train(request(prices, CUDA + ", `rounds`: 5"))
+                .path("model")
+                .asText();
         List<Supplier<String>> requests = List.of(
                 () -> request(prices, CUDA + ", `rounds`: 40, `params`: {`subsample`: 0.8}"),
-                () -> request(prices, CUDA + ", `algorithm`: `kmeans`, `label`: null, `features`: [`x`], `params`: {`k`: 3}"),
+                () -> request(
+                        prices, CUDA + ", `algorithm`: `kmeans`, `label`: null, `features`: [`x`], `params`: {`k`: 3}"),
                 () -> ScoreIT.score(prices, model, freshName(), ", " + CUDA),
                 () -> Transforms.request(prices, CUDA + ", `steps`: [{`filter`: `x < 5`}, {`sort`: [`y`]}]"));
         List<List<JsonNode>> alone =
@@ -34,8 +37,9 @@ class GpuManyJobsIT extends GpuTestBase {
 
         String endless = service.submit(request(prices, CUDA + ", `rounds`: 10000000, `params`: {`max_depth`: 2}"));
         try {
-            List<String> jobs = Stream.concat(requests.stream(), requests.stream())
-                    .map(job -> service.submit(job.get()))
+            List<String> jobs = IntStream.range(0, 2 * requests.size())
+                    .mapToObj(
+                            i -> service.submit(requests.get(i % requests.size()).get()))
                     .toList();
             for (int i = 0; i < jobs.size(); i++) {
                 JsonNode job = service.awaitEnd(jobs.get(i));
@@ -47,7 +51,9 @@ class GpuManyJobsIT extends GpuTestBase {
         } finally {
             service.send("POST", endless + "/cancel", "");
         }
-        assertThat(body(service.get("/api/v1/cluster"), 200).at("/workers/0/gpuBudgetBytes").asLong())
+        assertThat(body(service.get("/api/v1/cluster"), 200)
+                        .at("/workers/0/gpuBudgetBytes")
+                        .asLong())
                 .isEqualTo(Gpu.get().totalBytes() / 2);
     }
 

@@ -7,20 +7,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import java.util.stream.IntStream;
-import java.util.stream.Collectors;
-import java.util.Collections;
-import java.io.File;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.bench.ServiceProcess;
 import dev.coppice.service.jobs.training.TuneIT;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,7 +39,14 @@ class InterruptionIT {
     @BeforeAll
     static void start(@TempDir Path folder) {
         service = new TestService(
-                folder, Map.of("coppice.driver.max-attempts", "2", "coppice.driver.cancel-grace", "3s", "coppice.worker.memory", "4G"));
+                folder,
+                Map.of(
+                        "coppice.driver.max-attempts",
+                        "2",
+                        "coppice.driver.cancel-grace",
+                        "3s",
+                        "coppice.worker.memory",
+                        "4G"));
         dataset = service.upload(Tables.prices(20_000));
     }
 
@@ -154,17 +161,24 @@ class InterruptionIT {
         String neighbour = service.submit(request(dataset, ENDLESS));
         awaitTraining(neighbour, 1);
         String job = service.submit(Transforms.request(
-                service.upload("s0,k\n" + IntStream.range(0, 1000).mapToObj(i -> "a".repeat(2000) + i + ",1\n").collect(Collectors.joining())),
-                "`device`: `cpu`, `steps`: [" + longer
-                        + ", {`derive`: {`n`: `length(s3)`}}, {`select`: [`n`]}]"));
+                service.upload("s0,k\n"
+                        + IntStream.range(0, 1000)
+                                .mapToObj(i -> "a".repeat(2000) + i + ",1\n")
+                                .collect(Collectors.joining())),
+                "`device`: `cpu`, `steps`: [" + longer + ", {`derive`: {`n`: `length(s3)`}}, {`select`: [`n`]}]"));
 
         await().atMost(TIMEOUT)
-                .until(() -> body(service.get(job), 200).at("/waitingFor/detail").asText().contains("to itself"));
+                .until(() -> body(service.get(job), 200)
+                        .at("/waitingFor/detail")
+                        .asText()
+                        .contains("to itself"));
         assertThat(service.get(neighbour + "/logs").extract().asString()).containsOnlyOnce("Z starting");
         cancel(neighbour);
 
         JsonNode ended = service.awaitEnd(job);
-        assertThat(ended.at("/result/rows/written").asInt()).as(ended.toString()).isEqualTo(1000);
+        assertThat(ended.at("/result/rows/written").asInt())
+                .as(ended.toString())
+                .isEqualTo(1000);
         assertThat(ended.path("attempts").asInt()).isEqualTo(1);
         assertThat(service.get(job + "/logs").extract().asString()).contains("all of its workers' memory");
     }
@@ -205,8 +219,8 @@ class InterruptionIT {
         new ProcessBuilder("bash", "-c", "kill -STOP " + driver().pid()).start().waitFor();
         File uploads = service.dataDir().resolve("storage/datasets").toFile();
         int before = uploads.list().length;
-        CompletableFuture<String> name = CompletableFuture.supplyAsync(
-                () -> service.upload(Tables.prices(10)), Thread.ofPlatform()::start);
+        CompletableFuture<String> name =
+                CompletableFuture.supplyAsync(() -> service.upload(Tables.prices(10)), Thread.ofPlatform()::start);
         await().atMost(TIMEOUT).until(() -> uploads.list().length > before);
         return name;
     }
