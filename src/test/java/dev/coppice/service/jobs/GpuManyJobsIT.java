@@ -38,8 +38,8 @@ class GpuManyJobsIT extends GpuTestBase {
         String endless = service.submit(request(prices, CUDA + ", `rounds`: 10000000, `params`: {`max_depth`: 2}"));
         try {
             List<String> jobs = IntStream.range(0, 2 * requests.size())
-                    .mapToObj(
-                            i -> service.submit(requests.get(i % requests.size()).get()))
+                    .mapToObj(i ->
+                            service.submit(requests.get(i % requests.size()).get()))
                     .toList();
             for (int i = 0; i < jobs.size(); i++) {
                 JsonNode job = service.awaitEnd(jobs.get(i));
