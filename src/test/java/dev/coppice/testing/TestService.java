@@ -250,8 +250,12 @@ public final class TestService implements AutoCloseable {
         return list.valueStream().map(JsonNode::asText).toList();
     }
 
+    /** The numbers of a list, or of a list of lists. */
     public static double[] numbers(JsonNode list) {
-        return list.valueStream().mapToDouble(JsonNode::asDouble).toArray();
+        return list.valueStream()
+                .flatMap(each -> each.isArray() ? each.valueStream() : Stream.of(each))
+                .mapToDouble(JsonNode::asDouble)
+                .toArray();
     }
 
     @Override

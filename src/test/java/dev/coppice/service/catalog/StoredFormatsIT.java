@@ -163,7 +163,8 @@ class StoredFormatsIT {
             ObjectNode answers = JsonNodeFactory.instance.objectNode();
             answers.set("predictions", service.predict("prices", ROWS).path("predictions"));
             addOtherJobsAndARollout(service);
-            for (String model : List.of("prices@2", "forest", "zones")) {
+            addOtherTasks(service);
+            for (String model : List.of("prices@2", "forest", "zones", "ranged", "calibrated", "both")) {
                 answers.withObjectProperty("served")
                         .set(model, service.predict(model, ROWS).path("predictions"));
             }
@@ -180,6 +181,7 @@ class StoredFormatsIT {
                     "models/prices/aliases/trial/history",
                     "models/prices/aliases/trial/traffic",
                     "models/zones",
+                    "models/ranged/versions",
                     "pipelines/coded")) {
                 answers.withObjectProperty("gets").set("/api/v1/" + path, body(service.get("/api/v1/" + path), 200));
             }
@@ -188,6 +190,19 @@ class StoredFormatsIT {
                     folder.resolve("bundle.zip"),
                     service.get("/api/v1/models/prices/export").extract().asByteArray());
         }
+    }
+
+    private static void addOtherTasks(TestService service) {
+        service.train(
+                request(
+                        "rows",
+                        "`model`: `ranged`, `params`: {}, `offset`: `shop`, `intervals`: {`coverage`: 0.5}, `validation`: {`folds`: 2}"));
+        service.train(
+                request(
+                        "rows",
+                        "`model`: `calibrated`, `rounds`: 3, `label`: `high`, `steps`: [{`derive`: {`high`: `y > 25`}}], `features`: [`x`, `colour`], `validation`: {`folds`: 2}, `classWeights`: `balanced`, `calibrate`: true, `threshold`: {`maximize`: `f1`}"));
+        service.train(request("rows", "`model`: `both`, `rounds`: 3, `label`: null, `labels`: [`y`, `shop`]"));
+        service.train(json("{`type`: `evaluate`, `dataset`: `rows`, `models`: [`prices@1`, `ranged`], `priority`: 1}"));
     }
 
     private static void addOtherJobsAndARollout(TestService service) {

@@ -2,6 +2,7 @@ package dev.coppice.service.jobs.training;
 
 import static dev.coppice.testing.TestService.body;
 import static dev.coppice.testing.TestService.json;
+import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -26,7 +27,7 @@ class FittedOutputsIT extends Training {
             "`features`: [`x`], `rounds`: 25, `params`: {`max_depth`: 2}, `validation`: {`fraction`: 0.4}";
 
     private double meanPrediction(JsonNode result, String rows) {
-        return Arrays.stream(flat(predict(version(result), rows).path("predictions")))
+        return Arrays.stream(numbers(predict(version(result), rows).path("predictions")))
                 .average()
                 .orElseThrow();
     }
@@ -49,11 +50,11 @@ class FittedOutputsIT extends Training {
         assertThat(metric(calibrated, "test/auc")).isCloseTo(metric(weighted, "test/auc"), within(1e-4));
         assertThat(weighted.at("/classification/test/perClass/1/support").asDouble())
                 .isEqualTo(Math.rint(positives * 3002));
-        double before = flat(predict(version(weighted), "x\n7").path("predictions"))[0];
+        double before = numbers(predict(version(weighted), "x\n7").path("predictions"))[0];
         double margin = calibrated.at("/calibration/slope").asDouble() * Math.log(before / (1 - before))
                 + calibrated.at("/calibration/intercepts/0").asDouble();
         assertThat(meanPrediction(calibrated, "x\n7")).isCloseTo(1 / (1 + Math.exp(-margin)), within(1e-5));
-        assertThat(Arrays.stream(flat(explain(version(calibrated), "x\n7").path("contributions")))
+        assertThat(Arrays.stream(numbers(explain(version(calibrated), "x\n7").path("contributions")))
                         .sum())
                 .isCloseTo(margin, within(1e-4));
         try (PlainXgboost exported =
@@ -135,7 +136,7 @@ class FittedOutputsIT extends Training {
                 files(Tables.csv(2000, fanning), Tables.csv(2001, fanning)),
                 request + ", `intervals`: {`coverage`: 0.8}, `test`: `%s`, `workers`: %d".formatted(test, workers()));
 
-        double[] ends = flat(predict(version(result), rows).path("intervals"));
+        double[] ends = numbers(predict(version(result), rows).path("intervals"));
         double[] labels = rows.lines()
                 .skip(1)
                 .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(',') + 1)))
@@ -146,7 +147,7 @@ class FittedOutputsIT extends Training {
                 / 4000.0;
         assertThat(covered).isCloseTo(0.8, within(0.035)).isCloseTo(metric(result, "test/coverage"), within(1e-3));
         assertThat(metric(result, "validation/coverage")).isCloseTo(0.8, within(0.035));
-        double[] two = flat(
+        double[] two = numbers(
                 predict(version(result), "x,colour,shop\n0.5,red,1\n9.5,red,1").path("intervals"));
         assertThat(two[3] - two[2]).isGreaterThan(3 * (two[1] - two[0]));
         JsonNode first = firstRows(
@@ -173,9 +174,9 @@ class FittedOutputsIT extends Training {
                                 "{`inputs`: [{`name`: `x`, `datatype`: `FP64`, `shape`: [1], `data`: [2]}], `outputs`: [{`name`: `intervals`}]}")),
                 200);
 
-        assertThat(flat(answer.at("/outputs/0/data")))
+        assertThat(numbers(answer.at("/outputs/0/data")))
                 .hasSize(2)
-                .containsExactly(flat(predict(version(result), "x\n2").path("intervals")));
+                .containsExactly(numbers(predict(version(result), "x\n2").path("intervals")));
         assertThat(service.failure(request(dataset, "`intervals`: {`coverage`: 0.99}"), "invalid_data"))
                 .contains("'intervals'", "that takes 398");
     }

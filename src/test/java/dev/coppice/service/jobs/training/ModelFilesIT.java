@@ -109,9 +109,9 @@ class ModelFilesIT extends Training {
                 .replaceAll("weight_drop|leaf_weights", "unknown")
                 .getBytes(UTF_8);
         assertThat(List.of(file, asOlderReleasesSeeIt))
-                .allSatisfy(model -> assertThat(
-                                flat(predict(service.importModel(model), rows).path("predictions")))
-                        .containsExactly(flat(predict(version(trained), rows).path("predictions")), within(1e-6)));
+                .allSatisfy(model -> assertThat(numbers(
+                                predict(service.importModel(model), rows).path("predictions")))
+                        .containsExactly(numbers(predict(version(trained), rows).path("predictions")), within(1e-6)));
     }
 
     @Test

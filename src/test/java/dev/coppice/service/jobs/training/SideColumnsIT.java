@@ -1,6 +1,7 @@
 package dev.coppice.service.jobs.training;
 
 import static dev.coppice.testing.TestService.body;
+import static dev.coppice.testing.TestService.numbers;
 import static dev.coppice.testing.TestService.problem;
 import static dev.coppice.testing.TestService.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -37,7 +38,7 @@ class SideColumnsIT extends Training {
     private static final Offset<Double> CLOSE = within(2e-3);
 
     /** Two features of so few values that any sketch finds the same bins, and then the task's own columns. */
-    private record Table(String header, List<double[]> rows) {
+    record Table(String header, List<double[]> rows) {
         static Table of(String columns, BiFunction<double[], Random, double[]> rule) {
             Random random = new Random(1);
             return new Table(
@@ -112,11 +113,11 @@ class SideColumnsIT extends Training {
     }
 
     private void assertServesAndExports(JsonNode result, Table table, PlainXgboost reference) {
-        double[] served = flat(predict(version(result), table.csv()).path("predictions"));
+        double[] served = numbers(predict(version(result), table.csv()).path("predictions"));
         assertThat(served).containsExactly(reference.predict(), CLOSE);
         assertThat(reference.load(export(version(result), "xgboost")).predict()).containsExactly(served, within(1e-4));
         String first = table.csv(0, 1);
-        double[] margins = flat(body(
+        double[] margins = numbers(body(
                         service.send(
                                 "POST",
                                 "/api/v1/models/" + version(result) + "/predict?output=margin",
@@ -124,7 +125,7 @@ class SideColumnsIT extends Training {
                                 first.getBytes(UTF_8)),
                         200)
                 .path("predictions"));
-        assertThat(Arrays.stream(flat(explain(version(result), first).at("/contributions/0")))
+        assertThat(Arrays.stream(numbers(explain(version(result), first).at("/contributions/0")))
                         .sum())
                 .isCloseTo(Arrays.stream(margins).sum(), within(1e-4));
     }
@@ -151,14 +152,14 @@ class SideColumnsIT extends Training {
                             "application/octet-stream",
                             reference.save()),
                     201);
-            assertThat(flat(predict(imported, CLAIMS.csv().replace("a,b", "f0,f1"))
+            assertThat(numbers(predict(imported, CLAIMS.csv().replace("a,b", "f0,f1"))
                             .path("predictions")))
                     .containsExactly(reference.predict(), within(1e-4));
             assertServesAndExports(result, CLAIMS, reference);
             JsonNode continued = train(dataset, "`rounds`: 3, `continueFrom`: `" + version(result) + "`");
             assertServesAndExports(continued, CLAIMS, reference.train(11, "objective=count:poisson"));
         }
-        double[] twice = flat(
+        double[] twice = numbers(
                 predict(version(result), "a,b,o\n3,4,0\n3,4," + Math.log(2)).path("predictions"));
         assertThat(twice[1]).isCloseTo(2 * twice[0], within(1e-5));
         assertThat(explain(version(result), "a,b,o\n3,4,1.5")

@@ -14,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What the tests of training's options share. Each runs on the CPU and, in a subclass, on the GPU. */
 abstract class Training {
@@ -106,14 +105,6 @@ abstract class Training {
                 .path("rows")
                 .valueStream()
                 .toList();
-    }
-
-    /** The numbers of a list, or of a list of lists. */
-    static double[] flat(JsonNode list) {
-        return list.valueStream()
-                .flatMap(each -> each.isArray() ? each.valueStream() : Stream.of(each))
-                .mapToDouble(JsonNode::asDouble)
-                .toArray();
     }
 
     /** The metrics of each round of an ended job. */
