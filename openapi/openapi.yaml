@@ -8,6 +8,8 @@ tags:
 - name: Open Inference Protocol
 - name: Pipelines
 - name: Predictions
+- name: Schedules
+- name: Webhooks
 components:
   schemas:
     Algorithm:
@@ -53,6 +55,61 @@ components:
           type: array
           items:
             type: string
+    AllReduceRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        workers:
+          type: integer
+          format: int32
+        bytes:
+          type: array
+          items:
+            type: integer
+            format: int32
+        device:
+          $ref: "#/components/schemas/Device"
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
+    AllReduceResult:
+      type: object
+      properties:
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        hosts:
+          type: array
+          items:
+            type: string
+        timings:
+          type: array
+          items:
+            $ref: "#/components/schemas/MessageTiming"
+        warnings:
+          type: array
+          items:
+            type: string
     AtThreshold:
       type: object
       properties:
@@ -81,6 +138,29 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Sample"
+    Band:
+      type: object
+      properties:
+        upTo:
+          type: number
+          format: double
+        lower:
+          type: number
+          format: double
+        upper:
+          type: number
+          format: double
+    Calibration:
+      type: object
+      properties:
+        slope:
+          type: number
+          format: double
+        intercepts:
+          type: array
+          items:
+            type: number
+            format: double
     CalibrationBin:
       type: object
       properties:
@@ -176,6 +256,15 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/AtThreshold"
+    ClassWeights:
+      oneOf:
+      - type: string
+        enum:
+        - balanced
+      - type: object
+        additionalProperties:
+          type: number
+          format: double
     CodeView:
       type: object
       properties:
@@ -266,6 +355,17 @@ components:
       - string
       - timestamp
       - unsupported
+    CrossValidation:
+      type: object
+      properties:
+        metrics:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/Spread"
+        folds:
+          type: array
+          items:
+            $ref: "#/components/schemas/Fold"
     CsvOptions:
       type: object
       properties:
@@ -536,6 +636,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     EvaluateResult:
       type: object
       properties:
@@ -680,6 +793,23 @@ components:
       enum:
       - csv
       - parquet
+    Fold:
+      type: object
+      properties:
+        trainRows:
+          type: integer
+          format: int64
+        validationRows:
+          type: integer
+          format: int64
+        rounds:
+          type: integer
+          format: int32
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
     Frequent:
       type: object
       properties:
@@ -744,6 +874,12 @@ components:
       format: date-time
       examples:
       - 2022-03-10T16:15:50Z
+    Intervals:
+      type: object
+      properties:
+        coverage:
+          type: number
+          format: double
     JobEvent:
       type: object
       properties:
@@ -795,6 +931,15 @@ components:
           format: double
         phase:
           type: string
+        waitingFor:
+          $ref: "#/components/schemas/WaitingFor"
+        priority:
+          type: integer
+          format: int32
+        after:
+          type: array
+          items:
+            type: string
         attempts:
           type: integer
           format: int32
@@ -809,6 +954,7 @@ components:
           - $ref: "#/components/schemas/TuneResult"
           - $ref: "#/components/schemas/SweepResult"
           - $ref: "#/components/schemas/EvaluateResult"
+          - $ref: "#/components/schemas/AllReduceResult"
         tags:
           type: object
           additionalProperties:
@@ -861,6 +1007,24 @@ components:
           format: double
     Location:
       type: string
+    MachineState:
+      type: string
+      enum:
+      - queued
+      - starting
+      - idle
+      - busy
+      - failed
+      - leaving
+    MachineStatus:
+      type: object
+      properties:
+        name:
+          type: string
+        state:
+          $ref: "#/components/schemas/MachineState"
+        detail:
+          type: string
     Member:
       type: object
       properties:
@@ -874,6 +1038,18 @@ components:
           type: number
           format: double
         loss:
+          type: number
+          format: double
+    MessageTiming:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int32
+        seconds:
+          type: number
+          format: double
+        busBytesPerSecond:
           type: number
           format: double
     MetricDifference:
@@ -972,6 +1148,14 @@ components:
         threshold:
           type: number
           format: double
+        labels:
+          type: array
+          items:
+            type: string
+        offset:
+          type: string
+        intervals:
+          $ref: "#/components/schemas/PredictionIntervals"
         device:
           $ref: "#/components/schemas/Device"
         memoryBytes:
@@ -1100,6 +1284,15 @@ components:
             $ref: "#/components/schemas/PipelineView"
         next:
           type: string
+    PageScheduleView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ScheduleView"
+        next:
+          type: string
     PageVersionSummary:
       type: object
       properties:
@@ -1107,6 +1300,15 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/VersionSummary"
+        next:
+          type: string
+    PageWebhookView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/WebhookView"
         next:
           type: string
     PartialDependenceRequest:
@@ -1216,6 +1418,25 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Worker"
+        machines:
+          type: array
+          items:
+            $ref: "#/components/schemas/MachineStatus"
+        problem:
+          type: string
+    PredictionIntervals:
+      type: object
+      properties:
+        coverage:
+          type: number
+          format: double
+        bands:
+          type: array
+          items:
+            $ref: "#/components/schemas/Band"
+        least:
+          type: number
+          format: double
     Predictions:
       type: object
       properties:
@@ -1235,6 +1456,21 @@ components:
         labels:
           type: array
           items: {}
+        outputs:
+          type: array
+          items:
+            type: string
+          description: "From a model of several labels: their names, in the order\
+            \ of a row's predictions"
+        intervals:
+          type: array
+          items:
+            type: array
+            items:
+              type: number
+              format: double
+          description: "From a model with prediction intervals: each row's lower and\
+            \ upper end"
     Problem:
       type: object
       properties:
@@ -1287,6 +1523,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     ProfileResult:
       type: object
       properties:
@@ -1479,6 +1728,23 @@ components:
         kept:
           type: integer
           format: int64
+    Run:
+      type: object
+      properties:
+        dueAt:
+          type: string
+        outcome:
+          $ref: "#/components/schemas/RunOutcome"
+        job:
+          type: string
+        error:
+          $ref: "#/components/schemas/Problem"
+    RunOutcome:
+      type: string
+      enum:
+      - submitted
+      - skipped
+      - failed
     Sample:
       type: object
       properties:
@@ -1520,6 +1786,28 @@ components:
       enum:
       - strong
       - weak
+    ScheduleRequest:
+      type: object
+      properties:
+        cron:
+          type: string
+        timeZone:
+          type: string
+        job: {}
+    ScheduleView:
+      type: object
+      properties:
+        name:
+          type: string
+        cron:
+          type: string
+        timeZone:
+          type: string
+        job: {}
+        nextRunAt:
+          $ref: "#/components/schemas/Instant"
+        lastRun:
+          $ref: "#/components/schemas/Run"
     ScoreRequest:
       type: object
       properties:
@@ -1551,6 +1839,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     ScoreResult:
       type: object
       properties:
@@ -1703,6 +2004,21 @@ components:
         workers:
           type: integer
           format: int32
+    Spread:
+      type: object
+      properties:
+        mean:
+          type: number
+          format: double
+        stddev:
+          type: number
+          format: double
+        min:
+          type: number
+          format: double
+        max:
+          type: number
+          format: double
     Step:
       type: object
       minProperties: 1
@@ -1734,6 +2050,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     SweepResult:
       type: object
       properties:
@@ -1802,6 +2131,27 @@ components:
         cpu:
           type: integer
           format: int64
+    Threshold:
+      oneOf:
+      - type: number
+        format: double
+      - type: object
+        minProperties: 1
+        maxProperties: 1
+        properties:
+          maximize:
+            type: string
+            enum:
+            - f1
+            - accuracy
+            - balancedAccuracy
+          minPrecision:
+            type: number
+            format: double
+          minRecall:
+            type: number
+            format: double
+      description: "A probability, or a goal by which the validation rows choose one"
     TrafficView:
       type: object
       properties:
@@ -1829,7 +2179,17 @@ components:
           type: string
         label:
           type: string
+        labels:
+          type: array
+          items:
+            type: string
+        labelUpperBound:
+          type: string
         weight:
+          type: string
+        offset:
+          type: string
+        group:
           type: string
         pipeline:
           type: string
@@ -1862,6 +2222,9 @@ components:
         earlyStoppingRounds:
           type: integer
           format: int32
+        budgetSeconds:
+          type: integer
+          format: int32
         continueFrom:
           type: string
         validation:
@@ -1871,8 +2234,13 @@ components:
         positiveClass:
           type: string
         threshold:
-          type: number
-          format: double
+          $ref: "#/components/schemas/Threshold"
+        classWeights:
+          $ref: "#/components/schemas/ClassWeights"
+        calibrate:
+          type: boolean
+        intervals:
+          $ref: "#/components/schemas/Intervals"
         onMissingLabel:
           $ref: "#/components/schemas/OnMissingLabel"
         promote:
@@ -1889,6 +2257,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     TrainResult:
       type: object
       properties:
@@ -1944,6 +2325,13 @@ components:
           format: int32
         recipe:
           $ref: "#/components/schemas/ChosenRecipe"
+        crossValidation:
+          $ref: "#/components/schemas/CrossValidation"
+        calibration:
+          $ref: "#/components/schemas/Calibration"
+        threshold:
+          type: number
+          format: double
         bestIteration:
           type: integer
           format: int32
@@ -1992,6 +2380,10 @@ components:
           format: int32
         recipe:
           $ref: "#/components/schemas/ChosenRecipe"
+        crossValidation:
+          $ref: "#/components/schemas/CrossValidation"
+        calibration:
+          $ref: "#/components/schemas/Calibration"
         metrics:
           type: object
           additionalProperties:
@@ -2041,6 +2433,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     TransformResult:
       type: object
       properties:
@@ -2125,6 +2530,11 @@ components:
         reduction:
           type: integer
           format: int32
+        budgetSeconds:
+          type: integer
+          format: int32
+        compareDefault:
+          type: boolean
         workers:
           type: integer
           format: int32
@@ -2135,6 +2545,19 @@ components:
           type: object
           additionalProperties:
             type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
     TuneResult:
       type: object
       properties:
@@ -2158,6 +2581,11 @@ components:
             $ref: "#/components/schemas/Trial"
         best:
           $ref: "#/components/schemas/TrainResult"
+        untuned:
+          $ref: "#/components/schemas/Untuned"
+        folds:
+          type: integer
+          format: int32
         workers:
           type: integer
           format: int32
@@ -2168,6 +2596,19 @@ components:
           type: array
           items:
             type: string
+    Untuned:
+      type: object
+      properties:
+        score:
+          type: number
+          format: double
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
+        published:
+          type: boolean
     Validation:
       type: object
       properties:
@@ -2182,6 +2623,11 @@ components:
         where:
           type: string
         dataset:
+          type: string
+        folds:
+          type: integer
+          format: int32
+        timeColumn:
           type: string
         output:
           $ref: "#/components/schemas/Output"
@@ -2254,6 +2700,38 @@ components:
           $ref: "#/components/schemas/Latency"
         shadow:
           $ref: "#/components/schemas/ShadowTraffic"
+    WaitReason:
+      type: string
+      enum:
+      - jobs
+      - workers
+      - capacity
+      - turn
+    WaitingFor:
+      type: object
+      properties:
+        reason:
+          $ref: "#/components/schemas/WaitReason"
+        jobs:
+          type: array
+          items:
+            type: string
+        detail:
+          type: string
+    WebhookView:
+      type: object
+      properties:
+        name:
+          type: string
+        events:
+          type: array
+          items:
+            type: string
+        pending:
+          type: integer
+          format: int64
+        lastError:
+          type: string
     Window:
       type: string
       enum:
@@ -2267,6 +2745,8 @@ components:
           type: string
         host:
           type: string
+        machine:
+          type: string
         pid:
           type: integer
           format: int64
@@ -2274,6 +2754,9 @@ components:
           type: integer
           format: int32
         memoryBytes:
+          type: integer
+          format: int64
+        gpuBudgetBytes:
           type: integer
           format: int64
         gpu:
@@ -2289,6 +2772,7 @@ components:
       - $ref: "#/components/schemas/TuneRequest"
       - $ref: "#/components/schemas/SweepRequest"
       - $ref: "#/components/schemas/EvaluateRequest"
+      - $ref: "#/components/schemas/AllReduceRequest"
   securitySchemes:
     bearer:
       type: http
@@ -2696,6 +3180,13 @@ paths:
                     features:
                     - distance
                     - vendor
+              allReduce:
+                value:
+                  type: allReduce
+                  workers: 2
+                  bytes:
+                  - 8
+                  - 1048576
             schema:
               oneOf:
               - $ref: "#/components/schemas/TrainRequest"
@@ -2705,6 +3196,7 @@ paths:
               - $ref: "#/components/schemas/TuneRequest"
               - $ref: "#/components/schemas/SweepRequest"
               - $ref: "#/components/schemas/EvaluateRequest"
+              - $ref: "#/components/schemas/AllReduceRequest"
         required: true
       responses:
         "202":
@@ -3314,6 +3806,12 @@ paths:
         in: query
         schema:
           type: string
+      - description: "A name for one more input: the `base_margin` or `init_score`\
+          \ that the model was trained with"
+        name: offset
+        in: query
+        schema:
+          type: string
       - description: "Of an early-stopped model: `best` (the default) or `all`"
         name: rounds
         in: query
@@ -3810,6 +4308,171 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/PageCodeView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/schedules:
+    get:
+      summary: List schedules by name
+      operationId: listSchedules
+      tags:
+      - Schedules
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageScheduleView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/schedules/{name}:
+    put:
+      summary: "Schedule a job (201), or replace a schedule (200)"
+      description: Each run takes a new snapshot of the job's datasets that were registered
+        by URIs.
+      operationId: putSchedule
+      tags:
+      - Schedules
+      parameters:
+      - example: retrain
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              cron: 0 3 * * MON
+              timeZone: Europe/Paris
+              job:
+                type: train
+                dataset: trips
+                model: fare
+                label: fare
+                rounds: 20
+            schema:
+              $ref: "#/components/schemas/ScheduleRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: "Describe a schedule, with its last run and its next"
+      operationId: describeSchedule
+      tags:
+      - Schedules
+      parameters:
+      - example: retrain
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: Remove a schedule
+      description: A job that it has submitted goes on.
+      operationId: deleteSchedule
+      tags:
+      - Schedules
+      parameters:
+      - example: retrain
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/webhooks:
+    get:
+      summary: "List the configured webhooks, with what each has yet to take"
+      operationId: listWebhooks
+      tags:
+      - Webhooks
+      parameters:
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageWebhookView"
         default:
           description: An error
           content:

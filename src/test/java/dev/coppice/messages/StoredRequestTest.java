@@ -11,9 +11,9 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class StoredRequestTest {
-    /** Today's checks refuse both its rounds and its threshold. */
+    /** Today's checks refuse both its rounds and its workers. */
     private static final String NO_LONGER_VALID = """
-            {"type":"train","dataset":"trips","model":"fare","label":"y","rounds":0,"threshold":7.5,"tags":{"team":"a"}}""";
+            {"type":"train","dataset":"trips","model":"fare","label":"y","rounds":0,"workers":-1,"tags":{"team":"a"}}""";
 
     @Test
     void aRequestThatTodaysChecksRefuseStillOpensWhole() {

@@ -5,8 +5,7 @@ import java.util.SplittableRandom;
 
 /** A density over a search space: an even part, and a kernel around each of some points. */
 record ParzenEstimator(SearchSpace space, List<double[]> points) {
-    /** The chance that a kernel keeps its point's choice among listed values, beyond that of drawing it again. */
-    private static final double KEEPS_CHOICE = 0.7;
+    
 
     double[] sample(SplittableRandom random) {
         int size = space.dimensions().size();
@@ -15,7 +14,7 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
         for (int i = 0; i < size && kernel < points.size(); i++) {
             double centre = points.get(kernel)[i];
             if (choices(i) > 0) {
-                drawn[i] = random.nextDouble() < KEEPS_CHOICE ? centre : drawn[i];
+                drawn[i] = random.nextDouble() < keepsChoice() ? centre : drawn[i];
             } else {
                 // What falls outside is mirrored back.
                 double moved = Math.abs(centre + bandwidth() * random.nextGaussian());
@@ -26,16 +25,17 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
     }
 
     double density(double[] at) {
-        double sum = 1;
+        double width = bandwidth();
+ double sum = 1;
         for (double[] point : points) {
             double product = 1;
             for (int i = 0; i < at.length; i++) {
                 int choices = choices(i);
                 product *= choices > 0
                         ? 1
-                                - KEEPS_CHOICE
-                                + ((int) (at[i] * choices) == (int) (point[i] * choices) ? KEEPS_CHOICE * choices : 0)
-                        : normal(at[i] - point[i]) + normal(at[i] + point[i]) + normal(2 - at[i] - point[i]);
+                                - keepsChoice()
+                                + ((int) (at[i] * choices) == (int) (point[i] * choices) ? keepsChoice() * choices : 0)
+                        : normal(at[i] - point[i], width) + normal(at[i] + point[i], width) + normal(2 - at[i] - point[i], width);
             }
             sum += product;
         }
@@ -46,13 +46,17 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
         return space.dimensions().get(dimension).values().size();
     }
 
-    /** It narrows with the points as in Scott's rule. */
-    private double bandwidth() {
-        return 0.2 * StrictMath.pow(points.size(), -1.0 / (space.dimensions().size() + 4));
+    /** The chance that a kernel keeps its point's choice among listed values, beyond that of drawing it again. */
+    private double keepsChoice() {
+        return points.size() / (points.size() + 3.0);
     }
 
-    private double normal(double distance) {
-        double width = bandwidth();
+    /** It narrows with the points as in Scott's rule. A few points get wider kernels, or the search would never leave the first good one. */
+    private double bandwidth() {
+        return Math.max(1.0 / (points.size() + 2), 0.2 * StrictMath.pow(points.size(), -1.0 / (space.dimensions().size() + 4)));
+    }
+
+    private static double normal(double distance, double width) {
         return StrictMath.exp(-distance * distance / (2 * width * width)) / (width * Math.sqrt(2 * Math.PI));
     }
 }
