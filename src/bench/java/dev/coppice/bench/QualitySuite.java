@@ -113,9 +113,11 @@ final class QualitySuite extends Suite {
                 plain.at("/seconds/total").asDouble());
     }
 
-    /** The second of two runs, since the first to serve a shape of model also compiles its kernels. */
+    /** On a GPU it is the second of two runs, since the first to serve a shape of model also compiles its kernels. */
     private static JsonNode warmed(ApiClient api, ObjectNode job) {
-        api.run(job.toString(), _ -> {});
+        if (job.path("device").asText().equals("cuda")) {
+            api.run(job.toString(), _ -> {});
+        }
         return api.run(job.toString(), _ -> {});
     }
 

@@ -46,6 +46,7 @@ final class TuneSuite extends Suite {
                 .objectNode()
                 .put("type", "tune")
                 .put("trials", trials)
+                .put("compareDefault", false)
                 .set("train", train);
 
         try (TripFiles trips = new TripFiles(rows);

@@ -15,7 +15,6 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
-import dev.coppice.lib.xgboost.GpuAllocator;
 import dev.coppice.messages.HostSettings;
 import dev.coppice.messages.JobEvent;
 import java.time.Duration;
@@ -36,7 +35,6 @@ public final class TaskContext {
     private volatile long lastAsked = System.nanoTime();
     private volatile boolean stopped;
     private volatile boolean paused;
-    private volatile boolean usedGpuPool;
 
     public TaskContext(TaskDescription.Terms terms, int rank, long task) {
         this.terms = terms;
@@ -69,13 +67,7 @@ public final class TaskContext {
     }
 
     public void leave() {
-        if (usedGpuPool) {
-            try {
-                GpuAllocator.trim();
-            } catch (CoppiceException fault) {
-                fail(fault);
-            }
-        }
+
         ask(new WorkerMessage.Left(terms.stage(), task));
     }
 
@@ -112,13 +104,7 @@ public final class TaskContext {
         if (problem != null) {
             throw Failures.noGpu(problem);
         }
-        // A job on several workers keeps XGBoost's default, with which its all-reduce is tested.
-        usedGpuPool = terms.placement().shares().size() == 1;
-        if (usedGpuPool) {
-            GpuAllocator.usePool();
-        } else {
-            GpuAllocator.useDefault();
-        }
+
         return new CudfExecutor(storage, share(), this::throwIfStopped);
     }
 

@@ -44,6 +44,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@code tune} job on the driver: one preparation, one stage in which all trials run, and the winner stored as a model. */
 public final class TuneJob {
+    /** Beyond these, a tenth of the rows ranks trials well enough, and folds would take five times as long. */
+    private static final int MAX_FOLD_ROWS = 20_000;
+
     private final DriverRequest.Train train;
     private final TunePlan tunePlan;
     private final JobContext context;
@@ -117,6 +120,7 @@ public final class TuneJob {
     private int folds(TrainingPreparation preparation) {
         TrainPlan plan = preparation.trainPlan();
         boolean small = tunePlan.foldsIfSmall()
+                && plan.snapshot().rows() <= MAX_FOLD_ROWS
                 && new DefaultRecipe(preparation.setup(), plan.snapshot().rows()).usesFolds();
         return Math.max(plan.request().folds(), small ? DefaultRecipe.FOLDS : 1);
     }

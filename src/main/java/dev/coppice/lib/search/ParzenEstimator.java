@@ -5,7 +5,6 @@ import java.util.SplittableRandom;
 
 /** A density over a search space: an even part, and a kernel around each of some points. */
 record ParzenEstimator(SearchSpace space, List<double[]> points) {
-    
 
     double[] sample(SplittableRandom random) {
         int size = space.dimensions().size();
@@ -26,7 +25,7 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
 
     double density(double[] at) {
         double width = bandwidth();
- double sum = 1;
+        double sum = 1;
         for (double[] point : points) {
             double product = 1;
             for (int i = 0; i < at.length; i++) {
@@ -35,7 +34,9 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
                         ? 1
                                 - keepsChoice()
                                 + ((int) (at[i] * choices) == (int) (point[i] * choices) ? keepsChoice() * choices : 0)
-                        : normal(at[i] - point[i], width) + normal(at[i] + point[i], width) + normal(2 - at[i] - point[i], width);
+                        : normal(at[i] - point[i], width)
+                                + normal(at[i] + point[i], width)
+                                + normal(2 - at[i] - point[i], width);
             }
             sum += product;
         }
@@ -53,7 +54,9 @@ record ParzenEstimator(SearchSpace space, List<double[]> points) {
 
     /** It narrows with the points as in Scott's rule. A few points get wider kernels, or the search would never leave the first good one. */
     private double bandwidth() {
-        return Math.max(1.0 / (points.size() + 2), 0.2 * StrictMath.pow(points.size(), -1.0 / (space.dimensions().size() + 4)));
+        return Math.max(
+                1.0 / (points.size() + 2),
+                0.2 * StrictMath.pow(points.size(), -1.0 / (space.dimensions().size() + 4)));
     }
 
     private static double normal(double distance, double width) {

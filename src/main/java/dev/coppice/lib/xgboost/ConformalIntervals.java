@@ -27,6 +27,9 @@ final class ConformalIntervals {
     /** A band has rows enough for so many to fall outside its intervals. With fewer, its ends would be noisy. */
     private static final int MISSES_A_BAND = 40;
 
+    /** Many rows may share a prediction, whose last digits differ between devices. A band ends only in a gap of more than this share. */
+    private static final double ROUNDING = 1e-5;
+
     private record Row(double prediction, double label) {}
 
     /** The {@code coverage} and the mean {@code intervalWidth} of some intervals. */
@@ -119,8 +122,10 @@ final class ConformalIntervals {
         List<PredictionIntervals.Band> bands = new ArrayList<>();
         int from = 0;
         for (int to = fewest; to <= sorted.size() - fewest; to++) {
-            if (to - from >= fewest && sorted.get(to).prediction > sorted.get(to - 1).prediction) {
-                bands.add(band(sorted.subList(from, to), sorted.get(to - 1).prediction));
+            double below = sorted.get(to - 1).prediction;
+            double above = sorted.get(to).prediction;
+            if (to - from >= fewest && above - below > ROUNDING * Math.abs(above)) {
+                bands.add(band(sorted.subList(from, to), (below + above) / 2));
                 from = to;
             }
         }

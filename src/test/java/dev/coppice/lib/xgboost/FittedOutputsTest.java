@@ -91,4 +91,22 @@ class FittedOutputsTest {
 
         assertThat(covered).isCloseTo(0.8, within(0.005));
     }
+
+    @Test
+    void aPredictionKeepsItsBandWhenItsLastDigitDiffers() {
+        float[] predictions = new float[1600];
+        float[] labels = new float[1600];
+        for (int row = 0; row < 1600; row++) {
+            float level = row < 800 ? 1 : 2;
+            predictions[row] = row % 2 == 0 ? level : Math.nextUp(level);
+            labels[row] = level + (row < 800 ? 1 : 100) * random.nextFloat();
+        }
+
+        PredictionIntervals intervals =
+                new ConformalIntervals(List.of(new Predicted(predictions, labels, null)), 0.8, null, ALONE).intervals();
+
+        assertThat(intervals.bands()).hasSize(2);
+        assertThat(intervals.upper(1.000001)).isCloseTo(1.9, within(0.05));
+        assertThat(intervals.upper(1.999999)).isCloseTo(92, within(5.0));
+    }
 }

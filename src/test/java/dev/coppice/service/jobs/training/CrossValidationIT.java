@@ -133,7 +133,7 @@ class CrossValidationIT extends Training {
         String saved = TestService.freshName();
 
         JsonNode result = train(
-                dataset, "`params`: {}, `validation`: {`folds`: 3, `timeColumn`: `day`, `output`: `" + saved + "`}");
+                dataset, "`rounds`: 20, `validation`: {`folds`: 3, `timeColumn`: `day`, `output`: `" + saved + "`}");
 
         assertThat(result.at("/crossValidation/folds").findValuesAsText("trainRows"))
                 .containsExactly("100", "200", "300");
@@ -144,6 +144,18 @@ class CrossValidationIT extends Training {
         });
         assertThat(predict(version(result), "x\n190").at("/predictions/0").asDouble())
                 .isCloseTo(190, within(5.0));
+    }
+
+    @Test
+    void theDefaultRecipeIsChosenOnTheFoldsAndRepeatedOnEveryRow() {
+        JsonNode result = train(
+                service.upload(Tables.csv(300, (x, _, noise) -> x + 3 * noise.nextGaussian())),
+                "`params`: {}, `validation`: {`folds`: 2, `timeColumn`: `shop`}");
+
+        assertThat(result.at("/recipe/members/0/rounds")).isEqualTo(result.at("/crossValidation/folds/1/rounds"));
+        assertThat(result.at("/recipe/folds").asInt()).isEqualTo(5);
+        assertThat(result.at("/rows/train").asInt()).isEqualTo(300);
+        assertThat(metric(result, "validation/rmse")).isBetween(2.7, 4.0);
     }
 
     @Test
