@@ -62,8 +62,10 @@ class ConsoleIT {
         browser.fill("Other parameters", "{\"max_depth\": 3}");
         browser.click("Start");
         browser.sees(name + "@1 is ready to answer", "round 30", "rmse (validation)");
-        assertThat(browser.all("polyline").getFirst().getDomAttribute("points").split(" ", -1))
-                .hasSize(30);
+        eventually(() -> assertThat(browser.all("polyline"))
+                .first()
+                .satisfies(line -> assertThat(line.getDomAttribute("points").split(" ", -1))
+                        .hasSize(30)));
         browser.click("Log");
         eventually(() -> assertThat(browser.texts("details[open] pre"))
                 .singleElement()

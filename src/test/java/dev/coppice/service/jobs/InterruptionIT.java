@@ -13,6 +13,7 @@ import dev.coppice.service.jobs.training.TuneIT;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -129,6 +130,10 @@ class InterruptionIT {
         awaitTraining(job, 1);
         ProcessHandle frozen = driver();
         new ProcessBuilder("bash", "-c", "kill -STOP " + frozen.pid()).start().waitFor();
+        // On a busy machine the other threads run on until one of them has taken the signal.
+        await().atMost(TIMEOUT)
+                .until(() -> Files.readString(Path.of("/proc/" + frozen.pid() + "/status"))
+                        .contains("(stopped)"));
         cancel(job);
         assertThat(frozen.isAlive()).isFalse();
     }
