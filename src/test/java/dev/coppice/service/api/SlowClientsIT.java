@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.coppice.bench.StalledClients;
@@ -110,13 +111,16 @@ class SlowClientsIT {
         String export = "/api/v1/models/" + large + "/export?format=lightgbm";
         try (StalledClients clients = clients()) {
             Socket first = clients.open(StalledClients.get(export));
+            assertThat(new String(first.getInputStream().readNBytes(12), UTF_8)).isEqualTo("HTTP/1.1 200");
             IntStream.range(0, 250).forEach(_ -> clients.open(StalledClients.get(export)));
 
             stillServes();
+            // Reading would let the download go on. A write fails once the service has hung up.
             await().atMost(Duration.ofMinutes(1))
-                    .pollDelay(Duration.ofSeconds(5))
+                    .untilAsserted(() -> assertThatIOException()
+                            .isThrownBy(() -> first.getOutputStream().write('\n')));
+            await().atMost(Duration.ofMinutes(1))
                     .until(() -> service.get(export).extract().asByteArray().length > 8 << 20);
-            assertThat(readToEnd(first)).startsWith("HTTP/1.1 200").hasSizeLessThan(8 << 20);
         }
         stillServes();
     }
