@@ -1,0 +1,32 @@
+# What `./coppice test --peers` runs in: the tools whose own answers Coppice's are checked against.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - pytest=9.1
+  - pip=26.2
+  - hatchling=1.32
+  - pandas=2.3
+  - polars=1.44
+  - pyarrow=23.0
+  - scikit-learn=1.9
+  - tqdm=4.70
+  - urllib3=2.8
+  - httpx=0.28
+  - requests=2.34
+  - nbclient=0.11
+  - ipykernel=7.4
+  - tritonclient=2.46
+  - grpcio=1.78
+  - gevent
+  - geventhttpclient
+  - python-rapidjson
+  - mlflow=3.10
+  - onnx=1.21
+  - onnxruntime=1.24
+  - skl2onnx=1.20
+  - onnxmltools=1.16
+  - catboost=1.2
+  - lightgbm=4.7
+  - py-xgboost=3.4
+  - deltalake=1.5
