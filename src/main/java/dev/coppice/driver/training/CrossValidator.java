@@ -112,7 +112,7 @@ final class CrossValidator {
                             null,
                             null,
                             new TrainTask.OutOfFold(folder, List.of()));
-            folds.add(outputs.getFirst().forDriver(1));
+            folds.add(outputs.getFirst().withoutModel());
             margins.add(folder);
             if (whole.trainPlan().heldOutDataset() != null) {
                 Location bundle = folder.child("model.zip");

@@ -59,25 +59,20 @@ public final class WorkerTraining implements AutoCloseable {
             double trainSeconds) {
         /** Only the first worker sends its model. */
         public Output forDriver(int rank) {
-            return rank == 0
-                    ? this
-                    : new Output(
-                            trained.withoutModel(),
-                            clusterSizes,
-                            params,
-                            recipe,
-                            modelHash,
-                            rows,
-                            report,
-                            sketch,
-                            warnings,
-                            etlSeconds,
-                            trainSeconds);
+            return rank == 0 ? this : withoutModel();
+        }
+
+        public Output withoutModel() {
+            return with(trained.withoutModel(), recipe);
         }
 
         Output withRecipe(ChosenRecipe chosen) {
+            return with(trained, chosen);
+        }
+
+        private Output with(Trainer.Trained model, @Nullable ChosenRecipe chosen) {
             return new Output(
-                    trained,
+                    model,
                     clusterSizes,
                     params,
                     chosen,

@@ -77,36 +77,19 @@ public record TrainPlan(
     }
 
     public TrainPlan withEarlierCodes(Map<String, List<String>> codes) {
-        return with(holdout, testSnapshot, features, codes, warnings);
+        return with(holdout, testSnapshot, sides, features, codes, warnings);
     }
 
     public TrainPlan withHoldout(Holdout other) {
-        return with(other, testSnapshot, features, earlierCodes, warnings);
+        return with(other, testSnapshot, sides, features, earlierCodes, warnings);
     }
 
     public TrainPlan withSide(SideColumn side, String column) {
-        return new TrainPlan(
-                request,
-                snapshot,
-                validationSnapshot,
-                testSnapshot,
-                holdout,
-                labels,
-                label(null).with(side, column).sides(),
-                parent,
-                features,
-                categorical,
-                earlierCodes,
-                params,
-                rounds,
-                earlyStoppingRounds,
-                device,
-                workers,
-                warnings);
+        return with(holdout, testSnapshot, label(null).with(side, column).sides(), features, earlierCodes, warnings);
     }
 
     public TrainPlan withoutTest() {
-        return with(holdout, null, features, earlierCodes, warnings);
+        return with(holdout, null, sides, features, earlierCodes, warnings);
     }
 
     /** This plan without some of the default features. {@code reasons} names each, and says why. */
@@ -114,6 +97,7 @@ public record TrainPlan(
         return with(
                 holdout,
                 testSnapshot,
+                sides,
                 features.stream()
                         .filter(column -> !reasons.containsKey(column.name()))
                         .toList(),
@@ -124,6 +108,7 @@ public record TrainPlan(
     private TrainPlan with(
             Holdout heldOut,
             @Nullable Snapshot test,
+            Map<SideColumn, String> sideColumns,
             List<Column> columns,
             Map<String, List<String>> codes,
             List<String> allWarnings) {
@@ -134,7 +119,7 @@ public record TrainPlan(
                 test,
                 heldOut,
                 labels,
-                sides,
+                sideColumns,
                 parent,
                 columns,
                 categorical.stream()
