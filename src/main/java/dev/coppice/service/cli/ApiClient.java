@@ -8,32 +8,36 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that the demo and the benchmarks make on a running service. A problem is thrown as its exception. */
+/** The calls that the command line, the demo and the benchmarks make on a running service. A problem is thrown as its exception. */
 public final class ApiClient implements AutoCloseable {
     private final HttpClient http = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(30))
             .proxy(HttpClient.Builder.NO_PROXY)
             .build();
-    private final URI base;
-
+    private final String base;
     private final @Nullable String key;
 
     public ApiClient(URI base) {
         this(base, null);
     }
 
-    ApiClient(URI base, @Nullable String key) {
-        this.base = base;
+    /** The URL may end in a path, as behind a proxy. */
+    public ApiClient(URI base, @Nullable String key) {
+        this.base = base.toString().replaceFirst("/+$", "");
         this.key = key;
     }
 
@@ -61,27 +65,52 @@ public final class ApiClient implements AutoCloseable {
         return call("GET", path, HttpRequest.BodyPublishers.noBody());
     }
 
-    private byte[] call(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(base.resolve(path)).method(method, body);
-        HttpResponse<byte[]> response = exchange(
-                headers.length == 0 ? request : request.headers(headers), HttpResponse.BodyHandlers.ofByteArray());
+    /** The whole answer to a request with the given names and values of headers. */
+    public byte[] call(String method, String path, HttpRequest.BodyPublisher body, String... headers) {
+        return readAll(open(method, path, body, headers));
+    }
+
+    /** The answer as it arrives. The caller closes its body, which fails if the answer breaks off. */
+    public HttpResponse<InputStream> open(
+            String method, String path, HttpRequest.BodyPublisher body, String... headers) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(URI.create(base + path)).method(method, body);
+        HttpResponse<InputStream> response = exchange(headers.length == 0 ? request : request.headers(headers));
         // Health says "not ready" by its status too, and is still an answer.
-        if (response.statusCode() >= 400 && !path.startsWith("/q/health")) {
-            throw Json.read(new String(response.body(), UTF_8), Problem.class).toException();
+        if (response.statusCode() < 300 || path.startsWith("/q/health")) {
+            return response;
         }
-        return response.body();
+        String problem = new String(readAll(response), UTF_8);
+        if (response.headers().firstValue("Content-Type").orElse("").startsWith("application/problem+json")) {
+            throw Json.read(problem, Problem.class).toException();
+        }
+        throw new CoppiceException(
+                ErrorCode.UNAVAILABLE,
+                "Something other than Coppice answered at %s, with status %d.".formatted(base, response.statusCode()));
+    }
+
+    private static byte[] readAll(HttpResponse<InputStream> response) {
+        try (InputStream body = response.body()) {
+            return body.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Submits a job, passes on its events, and gives its result. */
     public JsonNode run(String request, Consumer<JobEvent> progress) {
         String path = "/api/v1/jobs/"
                 + send("POST", "/api/v1/jobs", request).path("id").asText();
-        try (Stream<String> lines = exchange(
-                        HttpRequest.newBuilder(base.resolve(path + "/events")), HttpResponse.BodyHandlers.ofLines())
-                .body()) {
-            lines.takeWhile(line -> !line.equals("event:end"))
+        try (BufferedReader events = new BufferedReader(new InputStreamReader(
+                open("GET", path + "/events", HttpRequest.BodyPublishers.noBody())
+                        .body(),
+                UTF_8))) {
+            events.lines()
+                    .takeWhile(line -> !line.equals("event:end"))
                     .filter(line -> line.startsWith("data:"))
                     .forEach(line -> progress.accept(Json.read(line.substring("data:".length()), JobEvent.class)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
         JsonNode job = get(path);
         if (job.hasNonNull("error")) {
@@ -94,12 +123,12 @@ public final class ApiClient implements AutoCloseable {
         return job.path("result");
     }
 
-    private <T> HttpResponse<T> exchange(HttpRequest.Builder request, HttpResponse.BodyHandler<T> handler) {
+    private HttpResponse<InputStream> exchange(HttpRequest.Builder request) {
         if (key != null) {
             request.header("Authorization", "Bearer " + key);
         }
         try {
-            return http.send(request.build(), handler);
+            return http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {

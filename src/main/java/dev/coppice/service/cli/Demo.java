@@ -23,14 +23,11 @@ import org.eclipse.microprofile.config.ConfigProvider;
 public final class Demo implements QuarkusApplication {
     private static final String EXIT = "--exit";
     private static final int SYNTHETIC_ROWS = 200_000;
-    private static final int BAR_WIDTH = 30;
 
     private final PrintStream out = System.out;
 
     @SuppressWarnings("SystemConsoleNull") // Since Java 25 it is again null without a terminal.
     private final boolean terminal = System.console() != null;
-
-    private int lastTenth = -1;
 
     /** Lets the service read the files named, and no others beside its configured roots, then starts it. */
     static void launch(List<String> arguments) throws IOException {
@@ -102,10 +99,10 @@ public final class Demo implements QuarkusApplication {
 
     private void train(ApiClient api) {
         out.println("2. Training a fare model");
-        JsonNode result = api.run(TaxiRecipe.job().toString(), event -> bar(event.progress(), event.phase()));
-        bar(1, "done");
-        if (terminal) {
-            out.println();
+        JsonNode result;
+        try (ProgressBar bar = new ProgressBar(out, terminal)) {
+            result = api.run(TaxiRecipe.job().toString(), event -> bar.show(event.progress(), event.phase()));
+            bar.show(1, "done");
         }
         JsonNode seconds = result.path("seconds");
         out.printf(
@@ -122,20 +119,6 @@ public final class Demo implements QuarkusApplication {
                 result.at("/rows/validation").asLong(),
                 result.at("/metrics/validation/mae").asDouble(),
                 result.at("/metrics/validation/rmse").asDouble());
-    }
-
-    /** Redraws one line on a terminal; elsewhere it prints a line for each tenth. */
-    private void bar(double progress, String phase) {
-        int filled = (int) (progress * BAR_WIDTH);
-        String line = "   [%s%s] %3d%% %-9s"
-                .formatted("#".repeat(filled), ".".repeat(BAR_WIDTH - filled), (int) (100 * progress), phase);
-        if (terminal) {
-            out.print("\r" + line);
-            out.flush();
-        } else if ((int) (10 * progress) > lastTenth) {
-            lastTenth = (int) (10 * progress);
-            out.println(line.stripTrailing());
-        }
     }
 
     private void predict(ApiClient api, URI base) {
