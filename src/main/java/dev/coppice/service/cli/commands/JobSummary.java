@@ -69,9 +69,10 @@ final class JobSummary {
             result.path("metrics").forEachEntry((rows, metrics) -> addMetrics(lines, rows, metrics));
             JsonNode promotion = result.path("promotion");
             if (promotion.isObject()) {
-                lines.add("  alias %s: %s"
+                lines.add("  alias %s %s. %s"
                         .formatted(
                                 promotion.path("alias").asText(),
+                                promotion.path("moved").asBoolean() ? "moved" : "stays",
                                 promotion.path("reason").asText()));
             }
         } else {

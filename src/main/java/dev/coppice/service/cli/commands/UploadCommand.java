@@ -3,6 +3,9 @@ package dev.coppice.service.cli.commands;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.lib.error.ErrorCode;
+import dev.coppice.lib.error.Names;
 import dev.coppice.service.cli.ApiClient;
 import dev.coppice.service.cli.ProgressBar;
 import java.io.IOException;
@@ -74,11 +77,23 @@ final class UploadCommand extends ClientCommand {
         long size = LocalFiles.size(sources.getFirst());
         try (InputStream file = LocalFiles.open(sources.getFirst(), shell());
                 ProgressBar bar = output.bar()) {
+            checkNameAndKey(api);
             BodyPublisher body = BodyPublishers.ofInputStream(() -> LocalFiles.showing(file, size, bar));
             return api.send(
                     "PUT",
                     ApiPaths.dataset(dataset) + "/content" + ApiPaths.query(query),
                     size > 0 ? BodyPublishers.fromPublisher(body, size) : body);
+        }
+    }
+
+    /** The HTTP client reads a refusal only once it has sent the whole file. */
+    private void checkNameAndKey(ApiClient api) {
+        try {
+            var _ = api.get(ApiPaths.dataset(Names.checked(dataset, "dataset")));
+        } catch (CoppiceException e) {
+            if (e.code() != ErrorCode.NOT_FOUND) {
+                throw e;
+            }
         }
     }
 

@@ -17,7 +17,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -120,6 +122,19 @@ class CommandsTest {
         assertThat(coppice("jobs", "logs", "7").succeeded()).isEqualTo("/ml/api/v1/jobs/7/logs Bearer secret\n");
         key = "sec\nret";
         assertThat(coppice("jobs").failed(2)).doesNotContain("sec");
+    }
+
+    @Test
+    void aWrongKeyOrNameIsFoundBeforeAFileIsSent() {
+        List<String> methods = new CopyOnWriteArrayList<>();
+        handler = exchange -> {
+            methods.add(exchange.getRequestMethod());
+            answer(exchange, 401, "application/problem+json", Json.write(Problem.of(ErrorCode.UNAUTHENTICATED, "No.")));
+        };
+
+        coppice("upload", "trips", "docs/trips.csv").failed(5);
+        coppice("upload", "my trips", "docs/trips.csv").failed(3);
+        assertThat(methods).containsExactly("GET");
     }
 
     @Test
