@@ -69,7 +69,7 @@ public final class ModelScorer implements Scorer, AutoCloseable {
     public void score(Block rows, long outputs) {
         Matrix values = at(outputs, rows.rows(), outputs().size());
         Matrix features = at(rows.features(), rows.rows(), recipe().features().size());
-        if (!stage.runsOnDevice()) {
+        if (!stage.runsOnDevice() || !engine.takesDeviceRows()) {
             Matrix answers = predictFromHost(device == Device.CUDA ? onHost(features) : features, rows);
             if (device == Device.CUDA) {
                 Gpu.get().copyToDevice(answers.data(), outputs);

@@ -1,7 +1,9 @@
 package dev.coppice.lib.forest;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +25,10 @@ public final class Forest {
     private final int[] firstTrees;
     private final int rounds;
     private final SplitColumns columns;
+    private final boolean linear;
+
+    /** The features in which a fraction is no category. */
+    private final int[] exactFeatures;
 
     /** {@code intercepts} has one number for each margin. */
     public Forest(
@@ -62,6 +68,16 @@ public final class Forest {
             }
         }
         columns = new SplitColumns(this.trees, features.size(), precision());
+        linear = trees.stream().flatMap(Tree::linearLeaves).findAny().isPresent();
+        if (trees.stream()
+                .flatMap(Tree::linearLeaves)
+                .flatMapToInt(leaf -> Arrays.stream(leaf.features()))
+                .anyMatch(feature -> feature < 0 || feature >= features.size())) {
+            throw ModelErrors.damaged("a linear leaf reads a feature that is not among its " + features.size());
+        }
+        exactFeatures = IntStream.range(0, library.matchesCodesExactly() ? features.size() : 0)
+                .filter(i -> features.get(i).categorical() && features.get(i).categories() == null)
+                .toArray();
     }
 
     public Library library() {
@@ -117,6 +133,37 @@ public final class Forest {
         return columns;
     }
 
+    /** Whether any leaf is a linear model. Then {@link Tree#value} is not the whole of it, and only {@link Tree#predict} is right. */
+    public boolean hasLinearLeaves() {
+        return linear;
+    }
+
+    /** Whether rows must pass through {@link #withoutFractions} before a kernel may read them. */
+    public boolean hasExactCodes() {
+        return exactFeatures.length > 0;
+    }
+
+    /**
+     * Kernels truncate a category. Where the library would not, this replaces each fraction by a number that is in no list. It
+     * returns {@code rows} itself if there is none.
+     */
+    public Matrix withoutFractions(Matrix rows) {
+        Matrix whole = null;
+        for (int row = 0; hasExactCodes() && row < rows.rows(); row++) {
+            for (int feature : exactFeatures) {
+                double value = precision().round(rows.get(row, feature));
+                if (Math.floor(value) < value) {
+                    if (whole == null) {
+                        whole = Matrix.allocate(rows.precision(), rows.rows(), rows.columns());
+                        rows.copyTo(whole);
+                    }
+                    whole.set(row, feature, library.categoryFloor());
+                }
+            }
+        }
+        return whole == null ? rows : whole;
+    }
+
     /** About how much of the heap it takes. */
     public long bytes() {
         return trees.stream().mapToLong(Tree::bytes).sum() + columns.bytes();
@@ -130,12 +177,11 @@ public final class Forest {
     /** One row's margins by a plain walk: slow, and the definition of what every kernel must answer. */
     public double[] margins(Matrix rows, int row) {
         double[] margins = intercepts.clone();
+        Matrix one = withoutFractions(rows.slice(row, 1));
+        double[] values = new double[one.columns()];
+        Arrays.setAll(values, feature -> precision().round(one.get(0, feature)));
         for (Tree tree : trees) {
-            int node = 0;
-            while (!tree.isLeaf(node)) {
-                node = tree.next(node, precision().round(rows.get(row, tree.feature(node))), library);
-            }
-            margins[tree.output()] = precision().round(margins[tree.output()] + tree.value(node));
+            margins[tree.output()] = precision().round(margins[tree.output()] + tree.predict(values, 0, library));
         }
         return margins;
     }

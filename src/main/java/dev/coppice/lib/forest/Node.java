@@ -9,6 +9,31 @@ public sealed interface Node {
 
     record Leaf(double value, double cover) implements Node {}
 
+    /** A leaf that is a linear model of some features. Where any of those is missing it gives {@code fallback}. */
+    record Linear(double constant, int[] features, double[] coefficients, double fallback, double cover)
+            implements Node {
+        public Linear {
+            if (features.length != coefficients.length
+                    || !Double.isFinite(constant)
+                    || !Arrays.stream(coefficients).allMatch(Double::isFinite)) {
+                throw ModelErrors.damaged("a linear leaf has a coefficient that is absent or not finite");
+            }
+        }
+
+        /** Its value for the row that starts at {@code values[first]}. */
+        double predict(double[] values, int first) {
+            double sum = constant;
+            for (int i = 0; i < features.length; i++) {
+                double value = values[first + features[i]];
+                if (Double.isNaN(value)) {
+                    return fallback;
+                }
+                sum += coefficients[i] * value;
+            }
+            return sum;
+        }
+    }
+
     record Split(int feature, Test test, boolean missingGoesRight, int left, int right, double cover) implements Node {}
 
     /** What sends a value that is not missing to the right. */

@@ -1,7 +1,10 @@
 package dev.coppice.lib.forest;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A binary tree that adds to one margin. Its nodes are numbered breadth first from the root, 0, so a right child
@@ -35,6 +38,9 @@ public final class Tree {
     private final double[] numbers;
     private final double[] covers;
     private final int[][] codes;
+
+    /** By node. Null in a tree whose leaves are all constant. */
+    private Node.@Nullable Linear @Nullable [] linear;
 
     /**
      * Follows a file's nodes from node 0, so those that nothing points to are left out.
@@ -99,6 +105,13 @@ public final class Tree {
         Kind kind = Kind.LEAF;
         switch (node) {
             case Node.Leaf leaf -> numbers[at] = leaf.value();
+            case Node.Linear leaf -> {
+                numbers[at] = leaf.fallback();
+                if (linear == null) {
+                    linear = new Node.Linear[kinds.length];
+                }
+                linear[at] = leaf;
+            }
             case Node.Split split -> {
                 features[at] = split.feature();
                 missingGoesRight[at] = split.missingGoesRight();
@@ -175,8 +188,23 @@ public final class Tree {
         return codes[node];
     }
 
+    /** A constant leaf's value. Of a linear leaf, only its fallback. */
     public double value(int leaf) {
         return numbers[leaf];
+    }
+
+    Stream<Node.Linear> linearLeaves() {
+        return linear == null ? Stream.empty() : Arrays.stream(linear).filter(Objects::nonNull);
+    }
+
+    /** What it adds for the row that starts at {@code values[first]}, and is already in the library's precision. */
+    public double predict(double[] values, int first, Library library) {
+        int node = 0;
+        while (!isLeaf(node)) {
+            node = next(node, values[first + features[node]], library);
+        }
+        Node.Linear leaf = linear == null ? null : linear[node];
+        return leaf == null ? numbers[node] : leaf.predict(values, first);
     }
 
     /** The greatest magnitude of a leaf. */
@@ -211,6 +239,9 @@ public final class Tree {
         for (int node = 0; node < size; node++) {
             bytes += (long) Integer.BYTES * codes[node].length;
         }
-        return bytes;
+        return bytes
+                + linearLeaves()
+                        .mapToLong(leaf -> 88 + 12L * leaf.features().length)
+                        .sum();
     }
 }

@@ -105,6 +105,11 @@ public final class Model {
         return predictor instanceof Predictor.Trees(Forest forest) ? Optional.of(forest) : Optional.empty();
     }
 
+    /** Whether it has SHAP values. */
+    public boolean isExplainable() {
+        return forest().filter(trees -> !trees.hasLinearLeaves()).isPresent();
+    }
+
     /** Its centres, if it is a k-means model. */
     public Optional<Centres> centres() {
         return predictor instanceof Predictor.Clusters(Centres centres) ? Optional.of(centres) : Optional.empty();

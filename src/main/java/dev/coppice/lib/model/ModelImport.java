@@ -67,10 +67,6 @@ public final class ModelImport {
                         feature.categories() == null ? ColumnType.DOUBLE : ColumnType.STRING,
                         feature.categories()))
                 .toList();
-        String library = switch (forest.library()) {
-            case XGBOOST -> "XGBoost";
-            case LIGHTGBM -> "LightGBM";
-        };
         List<Feature> all = options.offset() == null ? features : withOffset(features, options.offset(), forest);
         Manifest manifest = new Manifest(
                 StoredFormat.MANIFEST.version(),
@@ -80,7 +76,7 @@ public final class ModelImport {
                 all,
                 null,
                 rounds,
-                Provenance.imported(library, file, missing),
+                Provenance.imported(forest.library().title(), file, missing),
                 List.of(),
                 List.of(),
                 options.offset() != null,

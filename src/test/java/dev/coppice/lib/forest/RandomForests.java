@@ -99,7 +99,7 @@ public final class RandomForests {
         List<Case> cases = new ArrayList<>();
         for (int i = 0; i < seeds; i++) {
             for (Shape shape : SHAPES) {
-                for (Library library : Library.values()) {
+                for (Library library : List.of(Library.XGBOOST, Library.LIGHTGBM)) {
                     cases.add(new Case(shape, library, cases.size()));
                 }
             }

@@ -56,6 +56,11 @@ public final class CpuForest implements CpuPredictor {
     /** {@code tileCost} is asked once for each kernel that is worth timing. */
     private CpuForest(Forest forest, ToDoubleFunction<Kernel> tileCost) {
         this.forest = forest;
+        if (forest.hasLinearLeaves()) {
+            walk = new LinearKernel(forest);
+            tiled = walk;
+            return;
+        }
         walk = WalkKernel.of(forest).orElseGet(() -> new PlainKernel(forest));
         List<Kernel> all = Stream.of(Optional.of(walk), SliceKernel.of(forest), LevelKernel.of(forest))
                 .flatMap(Optional::stream)

@@ -95,7 +95,15 @@ public sealed class Engine implements AutoCloseable permits ForestEngine {
         requireGpu(resident -> resident.predictOnDevice(rowsAddress, precision, output, out));
     }
 
+    /** False for a predictor whose rows must pass through the host even where a GPU works: {@link #predictOnDevice} refuses those. */
+    public boolean takesDeviceRows() {
+        return true;
+    }
+
     private void requireGpu(Consumer<Accelerator.Resident> call) {
+        if (!takesDeviceRows()) {
+            throw new IllegalStateException("This predictor takes its rows from the host");
+        }
         if (!runtime.gpuWorks() || !tryGpu(call)) {
             throw runtime.unavailable(
                     gpu == null ? "the model is not on it" : runtime.gpuStatus().detail());

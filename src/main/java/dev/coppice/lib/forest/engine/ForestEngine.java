@@ -5,6 +5,7 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.forest.Accelerator;
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Matrix;
+import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.TreeShap;
 import dev.coppice.lib.forest.cpu.CpuForest;
 import dev.coppice.lib.forest.cpu.ShapKernel;
@@ -48,12 +49,32 @@ public final class ForestEngine extends Engine {
         return forest;
     }
 
-    /** SHAP values of the margins: for each row and margin, one a feature and then the bias. They are the same bits on either device. */
-    public double[] explain(Matrix rows) {
-        if (rows.columns() != forest.features().size()) {
-            throw new IllegalArgumentException(
-                    "The forest has " + forest.features().size() + " features, not " + rows.columns());
+    @Override
+    public void predict(Matrix rows, Output output, Matrix out) {
+        super.predict(forest.withoutFractions(rows), output, out);
+    }
+
+    @Override
+    public boolean takesDeviceRows() {
+        return !forest.hasLinearLeaves() && !forest.hasExactCodes();
+    }
+
+    /** Refuses a forest whose SHAP values would not be exact. */
+    public static void checkExplainable(Forest forest) {
+        if (forest.hasLinearLeaves()) {
+            throw CoppiceException.invalidRequest(
+                    "Cannot explain this model: its leaves are linear models, and TreeSHAP is exact only for constant ones.");
         }
+    }
+
+    /** SHAP values of the margins: for each row and margin, one a feature and then the bias. They are the same bits on either device. */
+    public double[] explain(Matrix given) {
+        checkExplainable(forest);
+        if (given.columns() != forest.features().size()) {
+            throw new IllegalArgumentException(
+                    "The forest has " + forest.features().size() + " features, not " + given.columns());
+        }
+        Matrix rows = forest.withoutFractions(given);
         if (rows.rows() * shap.width() > MAX_CONTRIBUTIONS) {
             throw new CoppiceException(
                     ErrorCode.TOO_LARGE,

@@ -76,11 +76,12 @@ public final class ForestRuntime implements AutoCloseable {
      * Lays a forest out, runs it, and measures which device is faster for which batches. The caller closes the result.
      *
      * <p>Under AUTO a forest that the GPU has no room for stays on the CPU. Under CUDA that is OUT_OF_MEMORY, and a GPU
-     * that is absent is DEVICE_UNAVAILABLE, and one that is broken DEVICE_FAULT.
+     * that is absent is DEVICE_UNAVAILABLE, and one that is broken DEVICE_FAULT. No GPU kernel knows linear leaves, so
+     * a forest with those stays on the CPU under every placement.
      */
     public ForestEngine load(Forest forest, Placement placement) {
         return place(
-                placement,
+                forest.hasLinearLeaves() ? Placement.CPU : placement,
                 device -> device.load(forest),
                 gpu -> new ForestEngine(this, forest, gpu == null ? Placement.CPU : placement, gpu));
     }

@@ -3,6 +3,7 @@ package dev.coppice.lib.forest.format;
 import dev.coppice.lib.forest.ModelErrors;
 import dev.coppice.lib.forest.Node;
 import dev.coppice.lib.forest.Tree;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** One tree of a LightGBM file. Its splits keep their numbers, and its leaves are numbered after them. */
@@ -25,24 +26,48 @@ final class LightGbmTree {
     private final boolean[] setUsed;
 
     static Tree read(LightGbmSection section, int output) {
-        if (section.has("is_linear") && section.count("is_linear") != 0) {
-            throw ModelErrors.unsupported("its leaves are linear models", "Train it with linear_tree=false");
-        }
         int leaves = section.count("num_leaves");
-        double[] values = section.reals("leaf_value", leaves);
         if (leaves <= 1) {
-            return Tree.of(section.name(), output, leaves, node -> new Node.Leaf(values[0], 1));
+            Node[] only = leaves(section, leaves, new double[] {1});
+            return Tree.of(section.name(), output, leaves, node -> only[node]);
         }
-        double[] leafCounts = section.reals("leaf_count", leaves);
+        Node[] ends = leaves(section, leaves, section.reals("leaf_count", leaves));
         double[] splitCounts = section.reals("internal_count", leaves - 1);
         LightGbmTree tree = new LightGbmTree(section, leaves - 1);
         return Tree.of(
                 section.name(),
                 output,
                 2 * leaves - 1,
-                node -> node < tree.splits
-                        ? tree.split(node, splitCounts[node])
-                        : new Node.Leaf(values[node - tree.splits], leafCounts[node - tree.splits]));
+                node -> node < tree.splits ? tree.split(node, splitCounts[node]) : ends[node - tree.splits]);
+    }
+
+    private static Node[] leaves(LightGbmSection section, int count, double[] covers) {
+        double[] values = section.reals("leaf_value", count);
+        Node[] leaves = new Node[count];
+        if (!section.has("is_linear") || section.count("is_linear") == 0) {
+            Arrays.setAll(leaves, leaf -> new Node.Leaf(values[leaf], covers[leaf]));
+            return leaves;
+        }
+        double[] constants = section.reals("leaf_const", count);
+        int[] terms = section.integers("num_features", count);
+        long total = Arrays.stream(terms).asLongStream().sum();
+        if (total > Integer.MAX_VALUE || Arrays.stream(terms).anyMatch(each -> each < 0)) {
+            throw ModelErrors.damaged("'num_features' of " + section.name() + " does not hold counts");
+        }
+        int[] features = section.integers("leaf_features", (int) total);
+        double[] coefficients = section.reals("leaf_coeff", (int) total);
+        for (int leaf = 0, from = 0; leaf < count; from += terms[leaf], leaf++) {
+            int to = from + terms[leaf];
+            leaves[leaf] = from == to
+                    ? new Node.Leaf(constants[leaf], covers[leaf])
+                    : new Node.Linear(
+                            constants[leaf],
+                            Arrays.copyOfRange(features, from, to),
+                            Arrays.copyOfRange(coefficients, from, to),
+                            values[leaf],
+                            covers[leaf]);
+        }
+        return leaves;
     }
 
     private LightGbmTree(LightGbmSection section, int splits) {

@@ -44,6 +44,7 @@ final class ColumnChecks {
         if (model.forest().isEmpty()) {
             throw invalidRequest("Cannot explain a k-means model: SHAP values are for trees. Leave 'explain' out.");
         }
+        ForestEngine.checkExplainable(model.forest().orElseThrow());
         long contributions = ScoreColumns.contributions(model);
         if (contributions > ForestEngine.MAX_CONTRIBUTIONS) {
             throw invalidRequest(

@@ -55,7 +55,7 @@ class RefusalsTest {
                 arguments("has no categories", INVALID, xgboost("\"split_type\":[0,", "\"split_type\":[1,")),
                 arguments("4096 outputs", TOO_LARGE, xgboost("class\":\"0\"", "class\":\"2000000000\"")),
                 arguments("100000 features", TOO_LARGE, xgboost("6\",\"num_target", "2000000000\",\"num_target")),
-                arguments("linear models", UNSUPPORTED, lightGbm("is_linear=0", "is_linear=1")),
+                arguments("no 'leaf_const'", INVALID, lightGbm("is_linear=0", "is_linear=1")),
                 arguments("tree 0 has a cycle", INVALID, lightGbm("left_child=2 3", "left_child=2 0")),
                 arguments("points to node -99", INVALID, lightGbm("left_child=2 3", "left_child=-99 3")),
                 arguments("overlap or overrun", INVALID, lightGbm("cat_boundaries=0 2", "cat_boundaries=0 9")),
