@@ -419,6 +419,13 @@
       </exclusions>
     </dependency>
 
+    <!-- Delta Kernel's deletion vectors. Workers get it with Spark. -->
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>1.6.10</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>

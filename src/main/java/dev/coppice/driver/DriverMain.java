@@ -127,10 +127,10 @@ public final class DriverMain {
 
     private Object answer(DriverRequest.Envelope envelope, DriverRequest<?> request, Cancellation cancellation) {
         return switch (request) {
-            case DriverRequest.Inspect inspect -> inspector.inspect(inspect.dataset(), inspect.files());
+            case DriverRequest.Inspect inspect ->
+                inspector.inspect(inspect.dataset(), inspect.files(), inspect.tables());
             case DriverRequest.Preview preview -> Preview.read(preview, inspector);
-            case DriverRequest.ReadDeltaLog log ->
-                new DriverRequest.LiveFiles(DeltaLog.liveFiles(storage, log.table()));
+            case DriverRequest.ReadDeltaLog log -> DeltaLog.read(storage, log.table(), log.options());
             case DriverRequest.CheckWorkers check -> {
                 if (topology.kind() == Topology.Kind.LOCAL) {
                     ExecutorRuntime.startInDriver(host, topology.gpus());

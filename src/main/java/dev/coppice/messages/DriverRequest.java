@@ -3,6 +3,8 @@ package dev.coppice.messages;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.dataset.DatasetRequest;
+import dev.coppice.lib.dataset.DeltaOptions;
+import dev.coppice.lib.dataset.DeltaTable;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
@@ -69,11 +71,14 @@ public sealed interface DriverRequest<R> {
         }
     }
 
-    record Inspect(DatasetRequest dataset, List<StoredFile> files) implements DriverRequest<Snapshot> {}
+    record Inspect(DatasetRequest dataset, List<StoredFile> files, List<DeltaTable> tables)
+            implements DriverRequest<Snapshot> {
+        public Inspect(DatasetRequest dataset, List<StoredFile> files) {
+            this(dataset, files, List.of());
+        }
+    }
 
-    record ReadDeltaLog(Location table) implements DriverRequest<LiveFiles> {}
-
-    record LiveFiles(List<Location> files) {}
+    record ReadDeltaLog(Location table, DeltaOptions options) implements DriverRequest<DeltaTable> {}
 
     record Preview(Snapshot snapshot, int limit) implements DriverRequest<TextRows> {}
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param rename old name to new, applied to each file before the files are united
  * @param types the columns whose type is not to be inferred, under either side of {@code rename}
  * @param replace whether the files may take the place of an upload, which is then deleted
+ * @param delta the version to read, if the URIs name a Delta table
  */
 public record DatasetRequest(
         List<String> uris,
@@ -25,7 +26,8 @@ public record DatasetRequest(
         @Nullable Map<String, String> rename,
         @Nullable Map<String, ColumnType> types,
         @Nullable CsvOptions csv,
-        @Nullable Boolean replace) {
+        @Nullable Boolean replace,
+        @Nullable DeltaOptions delta) {
     public DatasetRequest {
         require(uris != null && uris.stream().allMatch(Objects::nonNull), "uris is required, as a list of strings.");
         uris = List.copyOf(uris);
@@ -45,7 +47,7 @@ public record DatasetRequest(
             @Nullable Map<String, String> rename,
             @Nullable Map<String, ColumnType> types,
             @Nullable CsvOptions csv) {
-        this(uris, null, null, rename, types, csv, null);
+        this(uris, null, null, rename, types, csv, null, null);
     }
 
     static void require(boolean condition, String message) {

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A dataset as it was when registered: all that a job needs to read the same rows again. A stored format.
@@ -20,6 +21,7 @@ import java.util.Objects;
  * @param layouts each distinct layout once, however many files share it
  * @param files in a fixed order, since a file's place seeds sampling and the validation split
  * @param doubts by column, why its reading is a guess; no job may use such a column
+ * @param deltaVersion the version that was read, if the files are those of one Delta table
  */
 public record Snapshot(
         int version,
@@ -30,14 +32,16 @@ public record Snapshot(
         List<DataFile> files,
         boolean rowsExact,
         List<String> warnings,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> doubts) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, String> doubts,
+        @Nullable Long deltaVersion) {
 
     public Snapshot {
         doubts = Objects.requireNonNullElse(doubts, Map.of());
     }
 
     public Snapshot withColumns(Schema columns, List<Layout> newLayouts, Map<String, String> newDoubts) {
-        return new Snapshot(version, format, columns, rename, newLayouts, files, rowsExact, warnings, newDoubts);
+        return new Snapshot(
+                version, format, columns, rename, newLayouts, files, rowsExact, warnings, newDoubts, deltaVersion);
     }
 
     public long bytes() {
@@ -45,7 +49,9 @@ public record Snapshot(
     }
 
     public long rows() {
-        return files.stream().mapToLong(DataFile::rows).sum();
+        return files.stream()
+                .mapToLong(file -> file.rows() - file.deletedRows())
+                .sum();
     }
 
     public DataFile file(Split split) {
@@ -54,6 +60,16 @@ public record Snapshot(
 
     public Layout layout(Split split) {
         return layouts.get(file(split).layout());
+    }
+
+    /** Whether the split is Parquet with no deleted rows, in which each of these columns is found by its name alone. */
+    public boolean isFlatParquet(Split split, List<String> columns) {
+        Layout layout = layout(split);
+        return format == FileFormat.PARQUET
+                && file(split).deleted() == null
+                && columns.stream()
+                        .mapToInt(layout::indexOf)
+                        .allMatch(index -> index < 0 || layout.isFoundByName(index));
     }
 
     /** The named columns, which must be of types that can be read, and not in doubt. */
@@ -102,6 +118,7 @@ public record Snapshot(
                 Collections.nCopies(times, files).stream().flatMap(List::stream).toList(),
                 rowsExact,
                 warnings,
-                doubts);
+                doubts,
+                deltaVersion);
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame;
 
+import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.storage.ConcurrentRequests;
@@ -144,11 +145,14 @@ public final class SplitFiles {
                 check);
     }
 
+    /** The top-level columns that hold these. A struct is fetched whole. */
     private Set<String> storedNames(Split split, List<String> columns) {
         Set<String> wanted = columns.stream().map(Schema::key).collect(Collectors.toSet());
-        return snapshot.layout(split).columns().stream()
-                .filter(column -> wanted.contains(Schema.key(column.column())))
-                .map(column -> Schema.key(column.name()))
+        Layout layout = snapshot.layout(split);
+        return IntStream.range(0, layout.columns().size())
+                .filter(index ->
+                        wanted.contains(Schema.key(layout.columns().get(index).column())))
+                .mapToObj(index -> Schema.key(layout.path(index).names().getFirst()))
                 .collect(Collectors.toSet());
     }
 

@@ -4,6 +4,7 @@ import dev.coppice.lib.csv.inference.ColumnNaming;
 import dev.coppice.lib.dataset.FileColumn;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.table.Schema;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,18 @@ final class InputNames {
             exact.putIfAbsent(earlier == 0 ? name : name + "." + earlier, column);
             keys.putIfAbsent(Schema.key(name.isEmpty() ? "Unnamed: " + field : name), column);
         }
+    }
+
+    /** By the {@link Schema#key} of each name that a dot follows, the positions of the columns below it. */
+    Map<String, List<Integer>> structs() {
+        Map<String, List<Integer>> structs = new HashMap<>();
+        keys.forEach((key, position) -> {
+            for (int dot = key.indexOf('.'); dot > 0; dot = key.indexOf('.', dot + 1)) {
+                structs.computeIfAbsent(key.substring(0, dot), _ -> new ArrayList<>())
+                        .add(position);
+            }
+        });
+        return structs;
     }
 
     /** The position among the model's columns, or -1. */

@@ -48,6 +48,7 @@ public final class ModelInputs {
     private final int[] inputOfColumn;
     private final List<ValueParser> parsers;
     private final Map<String, InputRule> rules = new HashMap<>();
+    private final Map<String, List<Integer>> structs = new HashMap<>();
     private final Set<String> keepPadding = new HashSet<>();
 
     ModelInputs(Manifest manifest, boolean lightGbm, VocabularyStore vocabularies) {
@@ -65,6 +66,13 @@ public final class ModelInputs {
                 .map(column -> accepted.find(column.name()).orElse(column))
                 .toList());
         inputOfColumn = columns.names().stream().mapToInt(accepted::indexOf).toArray();
+        names.structs()
+                .forEach((name, below) -> structs.put(
+                        name,
+                        below.stream()
+                                .map(this::input)
+                                .filter(input -> input >= 0)
+                                .toList()));
         parsers = accepted.columns().stream()
                 .map(input -> new ValueParser(reading.format(input)))
                 .toList();
@@ -140,6 +148,11 @@ public final class ModelInputs {
     /** The position among the inputs of a column under any of its names, or -1 if it is not needed. */
     public int position(String name) {
         return input(names.position(name));
+    }
+
+    /** The positions of the inputs that are fields of a struct with this name, at any depth. */
+    public List<Integer> fieldsOf(String name) {
+        return structs.isEmpty() ? List.of() : structs.getOrDefault(Schema.key(name), List.of());
     }
 
     /** As {@link #position}, for all the names of a header. */

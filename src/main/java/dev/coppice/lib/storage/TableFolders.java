@@ -51,7 +51,11 @@ public final class TableFolders {
         if (table.isPresent() && holds(table.get().child("metadata"), ".metadata.json")) {
             throw unsupported(table.get(), "Iceberg");
         }
-        return holds(folder.child(DELTA_LOG), ".json") ? Optional.of(folder) : Optional.empty();
+        return isDeltaTable(folder) ? Optional.of(folder) : Optional.empty();
+    }
+
+    public boolean isDeltaTable(Location folder) {
+        return holds(folder.child(DELTA_LOG), ".json");
     }
 
     /** The right to read some files need not reach the folders above them. */

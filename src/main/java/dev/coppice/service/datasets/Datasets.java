@@ -110,7 +110,7 @@ public final class Datasets {
     }
 
     private Snapshot inspect(DatasetRequest request) {
-        return driver.ask(new DriverRequest.Inspect(request, files.resolve(request)));
+        return driver.ask(files.resolve(request));
     }
 
     private Registered putFiles(String name, Snapshot snapshot, DatasetRequest request) {

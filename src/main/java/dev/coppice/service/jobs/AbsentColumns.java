@@ -33,7 +33,7 @@ public final class AbsentColumns {
     private static void check(Snapshot snapshot, Set<String> columns, String reader) {
         for (String column : columns) {
             List<Boolean> inLayout = snapshot.layouts().stream()
-                    .map(layout -> layout.indexOf(column) >= 0)
+                    .map(layout -> layout.provides(column))
                     .toList();
             List<DataFile> lacking = snapshot.files().stream()
                     .filter(file -> file.rows() > 0 && !inLayout.get(file.layout()) && !inFolder(file, column))

@@ -108,7 +108,8 @@ class SplitsTest {
     }
 
     private static DataFile file(long bytes, List<Long> groups) {
-        return new DataFile(new StoredFile(Location.stored("f"), bytes, "v"), 0, sum(groups), groups, Map.of(), null);
+        return new DataFile(
+                new StoredFile(Location.stored("f"), bytes, "v"), 0, sum(groups), groups, Map.of(), null, null);
     }
 
     private static Snapshot snapshot(FileFormat format, List<DataFile> files) {
@@ -121,6 +122,7 @@ class SplitsTest {
                 files,
                 true,
                 List.of(),
-                Map.of());
+                Map.of(),
+                null);
     }
 }

@@ -45,6 +45,11 @@ public final class ColumnNaming {
         return types.get(Schema.key(column));
     }
 
+    /** Whether {@code types} has an entry for a column under the name that a file gives it. */
+    public boolean declares(String name) {
+        return declared(renamed(name)) != null;
+    }
+
     public Set<String> declaredColumns() {
         return types.keySet();
     }

@@ -6,7 +6,6 @@ import ai.rapids.cudf.CudfException;
 import ai.rapids.cudf.HybridScanReader;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.dataset.FileColumn;
-import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Split;
@@ -112,7 +111,7 @@ final class DeviceScan implements AutoCloseable {
     private List<Piece> pieces(Split split) {
         Layout layout = scan.snapshot().layout(split);
         List<FileColumn> stored = new ArrayList<>();
-        boolean plain = scan.snapshot().format() == FileFormat.PARQUET;
+        boolean plain = scan.snapshot().isFlatParquet(split, inputs.names());
         for (Column input : inputs.columns()) {
             int index = layout.indexOf(input.name());
             if (index >= 0) {

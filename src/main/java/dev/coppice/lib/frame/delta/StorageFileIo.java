@@ -45,7 +45,7 @@ final class StorageFileIo implements FileIO {
         return status(path, find(path));
     }
 
-    /** Times matter only for reading a table as of some moment. */
+    /** The kernel is never asked for a version by its time; see {@link CommitTimes}. */
     private static FileStatus status(String path, StoredFile file) {
         return FileStatus.of(path, file.bytes(), 0);
     }

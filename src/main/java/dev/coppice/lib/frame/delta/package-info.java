@@ -1,4 +1,4 @@
-/** Reads a Delta table's log with Delta Kernel. */
+/** Reads a Delta table's log and deletion vectors with Delta Kernel. */
 @NullMarked
 package dev.coppice.lib.frame.delta;
 

@@ -7,6 +7,8 @@ import dev.coppice.lib.csv.inference.DatePatterns;
 import dev.coppice.lib.csv.inference.TextHead;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.dataset.DatasetRequest;
+import dev.coppice.lib.dataset.DeletionVector;
+import dev.coppice.lib.dataset.DeltaTable;
 import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Split;
@@ -16,6 +18,7 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.frame.SplitFiles;
+import dev.coppice.lib.frame.delta.DeletedRows;
 import dev.coppice.lib.frame.duckdb.binding.BatchBuffer;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.ParquetFooter;
@@ -55,17 +58,23 @@ public final class DatasetInspector implements AutoCloseable {
     }
 
     public Snapshot inspect(DatasetRequest request, List<StoredFile> files) {
+        return inspect(request, files, List.of());
+    }
+
+    /** {@code tables} are the Delta tables that hold any of the files. */
+    public Snapshot inspect(DatasetRequest request, List<StoredFile> files, List<DeltaTable> tables) {
+        DeltaFiles delta = new DeltaFiles(tables);
         CsvOptions options = Objects.requireNonNullElse(request.csv(), CsvOptions.NONE);
         ColumnNaming naming = new ColumnNaming(request);
 
         DatePatterns dates = new DatePatterns(options.dateFormat());
-        List<FileFacts> facts =
-                new UndecidedColumns(inspectAll(files, options, naming, dates), naming, dates).settle(storage, options);
+        List<FileFacts> facts = new UndecidedColumns(inspectAll(files, options, naming, dates, delta), naming, dates)
+                .settle(storage, options);
         if (facts.isEmpty()) {
             String name = files.size() == 1 ? files.getFirst().location().label() : "the dataset";
             throw invalidData("Cannot read " + name + ": it is empty.");
         }
-        Snapshot snapshot = new FileUnion(facts, format(facts), naming, dates).unite(request);
+        Snapshot snapshot = new FileUnion(facts, format(facts), naming, dates, delta).unite(request);
         Limit.COLUMNS.check(snapshot.schema().size(), "The dataset");
         return snapshot;
     }
@@ -75,7 +84,7 @@ public final class DatasetInspector implements AutoCloseable {
      * time.
      */
     private List<FileFacts> inspectAll(
-            List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates) {
+            List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates, DeltaFiles delta) {
         int headBytes = Math.clamp(ALL_HEADS_BYTES / Math.max(1, files.size()), MIN_HEAD_BYTES, TextHead.MAX_BYTES);
         FrameSettings settings = database.settings();
         int threads = Math.clamp(Math.min(settings.memoryBytes() / THREAD_BYTES, settings.threads()), 1, MAX_THREADS);
@@ -83,7 +92,7 @@ public final class DatasetInspector implements AutoCloseable {
         try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
             List<Future<List<FileFacts>>> pending = files.stream()
                     .gather(Gatherers.windowFixed(perTask))
-                    .map(some -> pool.submit(() -> inspectSome(some, options, naming, dates, headBytes)))
+                    .map(some -> pool.submit(() -> inspectSome(some, options, naming, dates, delta, headBytes)))
                     .toList();
             try {
                 List<FileFacts> facts = new ArrayList<>();
@@ -105,21 +114,43 @@ public final class DatasetInspector implements AutoCloseable {
 
     /** Text comes out before Parquet, which is no matter since a mix of them is refused. */
     private List<FileFacts> inspectSome(
-            List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates, int headBytes) {
+            List<StoredFile> files,
+            CsvOptions options,
+            ColumnNaming naming,
+            DatePatterns dates,
+            DeltaFiles delta,
+            int headBytes) {
         List<FileFacts> facts = new ArrayList<>();
-        List<FileSample.Footer> footers = new ArrayList<>();
+        List<ParquetFooter.Copy> footers = new ArrayList<>();
         try (DuckDb db = database.connect()) {
             FileSampler sampler = new FileSampler(storage, db.scratch(), options, naming, dates, headBytes);
             int width = files.stream().anyMatch(file -> storage.isRemote(file.location())) ? REQUESTS_A_TASK : 1;
             for (FileSample sample : ConcurrentRequests.map(files, width, sampler::sample, () -> {})) {
                 switch (sample) {
-                    case FileSample.Footer footer -> footers.add(footer);
-                    case FileSample.Text text -> facts.add(text.facts());
+                    case FileSample.Footer footer -> footers.add(footer.copy());
+                    case FileSample.Inspected inspected -> facts.add(inspected.facts());
                 }
             }
             if (!footers.isEmpty()) {
-                facts.addAll(ParquetFooter.inspect(db, footers, naming));
+                facts.addAll(ConcurrentRequests.map(
+                        ParquetFooter.inspect(db, footers), width, footer -> facts(footer, naming, delta), () -> {}));
             }
+        }
+        return facts;
+    }
+
+    private FileFacts facts(ParquetFooter.Contents footer, ColumnNaming naming, DeltaFiles delta) {
+        StoredFile file = footer.file();
+        FlatColumns columns = FlatColumns.of(
+                delta.columns(file, footer.columns(), naming),
+                footer.columns().size(),
+                naming,
+                file.location().label(),
+                footer.warnings());
+        FileFacts facts = FileFacts.counted(file, FileFormat.PARQUET, columns, footer.rowGroups(), footer.warnings());
+        DeletionVector deleted = delta.deleted(file);
+        if (deleted != null) {
+            DeletedRows.check(storage, deleted, file, facts.rows());
         }
         return facts;
     }
@@ -175,7 +206,8 @@ public final class DatasetInspector implements AutoCloseable {
     private static Split firstGroups(Snapshot snapshot, Split split, int wanted) {
         int groups = 0;
         long rows = 0;
-        while (groups < split.rowGroups() && rows < wanted) {
+        while (groups < split.rowGroups()
+                && rows < wanted + snapshot.file(split).deletedRows()) {
             rows += snapshot.file(split).rowGroups().get(split.firstRowGroup() + groups++);
         }
         return groups == 0 ? split : new Split(split.file(), split.firstRowGroup(), groups, split.firstRow(), rows);

@@ -8,7 +8,9 @@ import dev.coppice.lib.csv.inference.TextHead;
 import dev.coppice.lib.csv.inference.TextInspection;
 import dev.coppice.lib.dataset.Compression;
 import dev.coppice.lib.dataset.CsvOptions;
+import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.frame.ScratchFiles;
+import dev.coppice.lib.frame.duckdb.scan.ParquetFooter;
 import dev.coppice.lib.frame.text.StoredText;
 import dev.coppice.lib.frame.text.TextHeads;
 import dev.coppice.lib.frame.text.TextStreams;
@@ -72,9 +74,10 @@ record FileSampler(
             TextInspection.Result found =
                     new TextInspection(head, options, dates).inspect(naming, StoredText.of(storage, file, head));
             boolean exact = head.isWhole() || found.columns().isEmpty();
-            return new FileSample.Text(new FileFacts(
+            return new FileSample.Inspected(new FileFacts(
                     file,
-                    found.columns(),
+                    FileFormat.CSV,
+                    new FlatColumns(found.columns(), List.of(), found.columns().size()),
                     found.dialect(),
                     found.rows(),
                     exact,
@@ -113,6 +116,6 @@ record FileSampler(
             int kept = (int) Math.min(length, tail.length);
             out.write(tail, tail.length - kept, kept);
         }
-        return Optional.of(new FileSample.Footer(file, path));
+        return Optional.of(new FileSample.Footer(new ParquetFooter.Copy(file, path)));
     }
 }

@@ -15,7 +15,6 @@ import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.json.StoredFormat;
 import dev.coppice.lib.table.Column;
-import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -33,13 +32,15 @@ final class FileUnion {
     private final FileFormat format;
     private final ColumnNaming naming;
     private final DatePatterns dates;
+    private final DeltaFiles delta;
     private final Warnings warnings = new Warnings();
     private final Map<String, UnitedColumn> columns = new LinkedHashMap<>();
     private final Set<String> ownNames = new TreeSet<>();
     private final Set<String> warnedOfDates = new HashSet<>();
     private long sharedDatePatterns = DatePatterns.ANY;
 
-    FileUnion(List<FileFacts> files, FileFormat format, ColumnNaming naming, DatePatterns dates) {
+    FileUnion(List<FileFacts> files, FileFormat format, ColumnNaming naming, DatePatterns dates, DeltaFiles delta) {
+        this.delta = delta;
         this.files = files;
         this.format = format;
         this.naming = naming;
@@ -51,7 +52,7 @@ final class FileUnion {
             warnings.addAll(file.warnings());
             file.fields().forEach(field -> add(field, file));
         }
-        Partitions partitions = new Partitions(files, naming);
+        Partitions partitions = new Partitions(files, naming, delta);
         Map<Partitions.Key, InferredColumn> folders = new LinkedHashMap<>();
         for (Partitions.Key key : partitions.keys()) {
             InferredColumn field = partitions.infer(key, naming, dates, warnings);
@@ -66,17 +67,16 @@ final class FileUnion {
         Map<Layout, Integer> layouts = new LinkedHashMap<>();
         List<DataFile> pinned = new ArrayList<>();
         for (FileFacts file : files) {
-            List<FileColumn> own = file.fields().stream()
-                    .map(field -> format == FileFormat.CSV ? pinText(field, schema) : pinParquet(field, schema))
-                    .toList();
-            int layout = layouts.computeIfAbsent(new Layout(own, file.dialect()), _ -> layouts.size());
+            int layout = layouts.computeIfAbsent(layout(file, schema), _ -> layouts.size());
+            partitions.convertLogged(pinned.size(), schema);
             pinned.add(new DataFile(
                     file.file(),
                     layout,
                     file.rows(),
                     file.rowGroups(),
                     partitions.of(pinned.size()),
-                    file.tableBytes()));
+                    file.tableBytes(),
+                    delta.deleted(file.file())));
         }
         boolean exact = files.stream().allMatch(FileFacts::rowsExact);
 
@@ -93,7 +93,8 @@ final class FileUnion {
                 pinned,
                 exact,
                 warnings.list(),
-                doubts);
+                doubts,
+                delta.version());
     }
 
     private void add(InferredColumn field, FileFacts file) {
@@ -111,10 +112,34 @@ final class FileUnion {
         return schema.require(field.column(), "the dataset");
     }
 
-    private FileColumn pinParquet(InferredColumn field, Schema schema) {
+    private Layout layout(FileFacts file, Schema schema) {
+        if (format == FileFormat.CSV) {
+            return new Layout(
+                    file.fields().stream().map(field -> pinText(field, schema)).toList(), file.dialect());
+        }
+        List<FileColumn> own = new ArrayList<>();
+        List<String> logged = new ArrayList<>();
+        for (int i = 0; i < file.fields().size(); i++) {
+            InferredColumn field = file.fields().get(i);
+            switch (file.columns().sources().get(i)) {
+                case FieldSource.Stored stored -> own.add(pinStored(field, stored, own.size(), schema));
+                case FieldSource.Logged _ -> logged.add(column(schema, field).name());
+            }
+        }
+        int width = file.columns().width();
+        boolean flat = own.size() == width && own.stream().allMatch(column -> column.path() == null);
+        return new Layout(own, file.dialect(), List.of(), flat ? null : width, logged);
+    }
+
+    private FileColumn pinStored(InferredColumn field, FieldSource.Stored stored, int index, Schema schema) {
         Column column = column(schema, field);
-        ColumnType type = Objects.requireNonNullElse(field.type(), column.type());
-        return new FileColumn(field.name(), column.name(), type, field.form(), naming.declared(column.name()) != null);
+        return new FileColumn(
+                stored.path().dotted(),
+                column.name(),
+                Objects.requireNonNullElse(stored.type(), column.type()),
+                field.form(),
+                naming.declared(column.name()) != null,
+                stored.path().positions().equals(List.of(index)) ? null : stored.path());
     }
 
     /** Text is read straight into the dataset's type, so files that differ only in what they held share a layout. */

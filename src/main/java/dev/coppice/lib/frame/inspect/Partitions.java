@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The columns that {@code key=value} folders give. A column of the file's own comes before a folder's. */
+/** The columns that {@code key=value} folders and Delta logs give. A column of the file's own comes before a folder's. */
 final class Partitions {
 
     /** One folder column: its text for each file that has one, by the file's place. */
@@ -34,11 +34,10 @@ final class Partitions {
     private final Map<String, Key> keys = new LinkedHashMap<>();
     private final Map<Integer, Map<String, String>> values = new HashMap<>();
 
-    Partitions(List<FileFacts> files, ColumnNaming naming) {
-
+    Partitions(List<FileFacts> files, ColumnNaming naming, DeltaFiles delta) {
         this.files = files;
         for (int place = 0; place < files.size(); place++) {
-            String[] names = files.get(place).file().location().path().split("/", -1);
+            String[] names = delta.folders(files.get(place).file()).split("/", -1);
             for (int i = 0; i < names.length - 1; i++) {
                 int equals = names[i].indexOf('=');
                 if (equals > 0 && !names[i].substring(0, equals).isBlank()) {
@@ -90,27 +89,45 @@ final class Partitions {
                 type == ColumnType.TIMESTAMP ? source.form() : null,
                 source.declared(),
                 false));
+        key.texts().forEach((place, folder) -> put(place, column, parser, folder, "its folder " + key.name()));
+    }
+
+    /** Reads the partition values that a log gives one file. Its strings stay as they are, like those of the files. */
+    void convertLogged(int place, Schema schema) {
+        FlatColumns columns = files.get(place).columns();
+        for (int i = 0; i < columns.sources().size(); i++) {
+            if (columns.sources().get(i) instanceof FieldSource.Logged logged && logged.text() != null) {
+                InferredColumn field = columns.fields().get(i);
+                Column column = schema.require(field.column(), "the dataset");
+                if (column.type() != ColumnType.UNSUPPORTED) {
+                    ValueParser parser =
+                            new ValueParser(TextFormat.plain(column.type()).withPaddingKept(true));
+                    put(place, column, parser, logged.text(), "its partition " + field.name());
+                }
+            }
+        }
+    }
+
+    private void put(int place, Column column, ValueParser parser, String written, String source) {
+        byte[] text = written.getBytes(StandardCharsets.UTF_8);
         ParsedValue value = new ParsedValue();
-        key.texts().forEach((place, folder) -> {
-            byte[] text = folder.getBytes(StandardCharsets.UTF_8);
-            ValueParser.Result result = parser.parse(text, 0, text.length, false, value);
-            if (result == ValueParser.Result.BAD) {
-                throw invalidData(
-                        "Cannot read %s: its folder %s=%s is not exactly of type %s. Give '%s' another type with types."
-                                .formatted(files.get(place).name(), key.name(), folder, type, column.name()));
-            }
-            if (result == ValueParser.Result.VALUE) {
-                values.computeIfAbsent(place, _ -> new LinkedHashMap<>())
-                        .put(
-                                column.name(),
-                                switch (type) {
-                                    case BOOLEAN -> String.valueOf(value.bits() == 1);
-                                    case INTEGER, TIMESTAMP -> Long.toString(value.bits());
-                                    case DOUBLE -> Double.toString(value.asDouble());
-                                    case STRING, UNSUPPORTED -> Bytes.trim(folder);
-                                });
-            }
-        });
+        ValueParser.Result result = parser.parse(text, 0, text.length, false, value);
+        if (result == ValueParser.Result.BAD) {
+            throw invalidData("Cannot read %s: %s=%s is not exactly of type %s. Give '%s' another type with types."
+                    .formatted(files.get(place).name(), source, written, column.type(), column.name()));
+        }
+        if (result == ValueParser.Result.VALUE) {
+            values.computeIfAbsent(place, _ -> new LinkedHashMap<>())
+                    .put(
+                            column.name(),
+                            switch (column.type()) {
+                                case BOOLEAN -> String.valueOf(value.bits() == 1);
+                                case INTEGER, TIMESTAMP -> Long.toString(value.bits());
+                                case DOUBLE -> Double.toString(value.asDouble());
+                                case STRING, UNSUPPORTED ->
+                                    parser.format().keepsPadding() ? written : Bytes.trim(written);
+                            });
+        }
     }
 
     /** A file's converted values. */

@@ -75,11 +75,12 @@ public final class Scope {
 
     /**
      * The columns that some names and globs stand for, each once. A glob passes over a column whose type does not
-     * suit, and must match at least one that does.
+     * suit, and must match at least one that does. The name of a struct stands for its fields, as {@code name.*} does.
      */
     public List<Entry> match(List<String> patterns, Predicate<ColumnType> suits, String place) {
         Set<Entry> matched = new LinkedHashSet<>();
-        for (String pattern : patterns) {
+        for (String given : patterns) {
+            String pattern = isStruct(given) ? given.strip() + ".*" : given;
             if (has(pattern) || (!pattern.contains("*") && !pattern.contains("?"))) {
                 matched.add(entry(pattern, place));
                 continue;
@@ -103,6 +104,11 @@ public final class Scope {
             matched.addAll(suited);
         }
         return List.copyOf(matched);
+    }
+
+    private boolean isStruct(String name) {
+        String prefix = Schema.key(name) + ".";
+        return !has(name) && names().stream().map(Schema::key).anyMatch(key -> key.startsWith(prefix));
     }
 
     public static CoppiceException unknown(String name, String place, List<String> known) {

@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Datasets")
 @Produces(MediaType.APPLICATION_JSON)
 public class DatasetResource {
-    /** A dataset's present snapshot. */
+    /** A dataset's present snapshot. {@code deltaVersion} is given for one Delta table. */
     public record DatasetView(
             String name,
             FileFormat format,
@@ -60,6 +60,7 @@ public class DatasetResource {
             boolean rowsExact,
             List<Column> columns,
             List<String> warnings,
+            @Nullable Long deltaVersion,
             Instant updatedAt) {
 
         static DatasetView of(Dataset dataset) {
@@ -73,6 +74,7 @@ public class DatasetResource {
                     snapshot.rowsExact(),
                     snapshot.schema().columns(),
                     snapshot.warnings(),
+                    snapshot.deltaVersion(),
                     dataset.updatedAt());
         }
     }

@@ -107,7 +107,7 @@ public final class JsonRows {
     private void readRows(JsonParser parser) throws IOException {
         begin(parser, "rows");
         Schema inputs = model.inputs().accepted();
-        // The row, counted from 1, in which each input was last seen.
+        // The row, counted from 1, in which each input was last seen; negative if that was inside an object.
         int[] seenIn = new int[inputs.size()];
         for (int row = 1; parser.nextToken() != JsonToken.END_ARRAY; row++) {
             if (parser.currentToken() != JsonToken.START_OBJECT) {
@@ -118,12 +118,12 @@ public final class JsonRows {
                 int column = model.inputs().position(name);
                 parser.nextToken();
                 if (column < 0) {
-                    parser.skipChildren();
+                    found += readFields(parser, name, seenIn, row);
                 } else if (seenIn[column] == row) {
                     throw InputColumns.twice(model, column, "row " + row);
                 } else {
+                    found += seenIn[column] == -row ? 0 : 1;
                     seenIn[column] = row;
-                    found++;
                     setCell(parser, batch, inputs, column);
                 }
             }
@@ -134,10 +134,45 @@ public final class JsonRows {
         }
     }
 
+    /**
+     * Reads the inputs that are fields of the present value, as {@code address.city} is of {@code address}, and gives
+     * how many are new. A key that is spelt with its dots comes before a field, as it does in a dataset.
+     */
+    private int readFields(JsonParser parser, String struct, int[] seenIn, int row) throws IOException {
+        List<Integer> fields = model.inputs().fieldsOf(struct);
+        int found = 0;
+        if (parser.currentToken() == JsonToken.VALUE_NULL) {
+            for (int column : fields) {
+                if (Math.abs(seenIn[column]) != row) {
+                    seenIn[column] = -row;
+                    found++;
+                }
+            }
+        } else if (parser.currentToken() == JsonToken.START_OBJECT && !fields.isEmpty()) {
+            for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+                String name = struct.strip() + "." + key.strip();
+                int column = model.inputs().position(name);
+                parser.nextToken();
+                if (column < 0 || seenIn[column] == row) {
+                    found += readFields(parser, name, seenIn, row);
+                } else if (seenIn[column] == -row) {
+                    throw InputColumns.twice(model, column, "row " + row);
+                } else {
+                    seenIn[column] = -row;
+                    found++;
+                    setCell(parser, batch, model.inputs().accepted(), column);
+                }
+            }
+        } else {
+            parser.skipChildren();
+        }
+        return found;
+    }
+
     private CoppiceException absent(int[] seenIn, int row) {
         return InputColumns.absent(
                 IntStream.range(0, seenIn.length)
-                        .filter(column -> seenIn[column] != row)
+                        .filter(column -> Math.abs(seenIn[column]) != row)
                         .mapToObj(column ->
                                 model.inputs().accepted().columns().get(column).name())
                         .toList(),

@@ -33,14 +33,15 @@ class ParquetReadingTest extends ReadingTestBase {
 
         assertThat(snapshot.format()).isEqualTo(FileFormat.PARQUET);
         assertThat(types(snapshot))
-                .isEqualTo("i:integer nested:unsupported dec:double f:double it's \"s\":string d:timestamp z:timestamp"
-                        + " ns:timestamp file_row_number:boolean t:unsupported");
+                .isEqualTo(
+                        "i:integer nested.x:integer nested.y:unsupported dec:double f:double it's \"s\":string d:timestamp z:timestamp"
+                                + " ns:timestamp file_row_number:boolean t:unsupported");
         assertThat(rows(snapshot))
                 .containsExactly(
-                        "200|1.25|~| NA |2024-02-29T00:00:00|2024-01-01T08:00:00|2024-01-01T00:00:00.000001|true")
+                        "200|1|1.25|~| NA |2024-02-29T00:00:00|2024-01-01T08:00:00|2024-01-01T00:00:00.000001|true")
                 .isEqualTo(lines(head(snapshot, 5)));
-        assertThatThrownBy(() -> stream(snapshot, List.of("nested"), 1))
-                .hasMessageStartingWith("Cannot use column 'nested': its type is unsupported.");
+        assertThatThrownBy(() -> stream(snapshot, List.of("nested.y"), 1))
+                .hasMessageStartingWith("Cannot use column 'nested.y': its type is unsupported.");
     }
 
     @Test

@@ -45,9 +45,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Writes files, registers them, and reads them back as lines such as {@code 1|a|~}, where a tilde is missing. */
 public abstract class ReadingTestBase {
     public final Path folder;
-    final Storage storage;
+    public final Storage storage;
     public final FrameSettings settings;
-    final DatasetInspector inspector;
+    public final DatasetInspector inspector;
     public final DuckDb db;
 
     /** {@code numbers} are the rows' numbers in their files. */
@@ -94,7 +94,7 @@ public abstract class ReadingTestBase {
         writeParquet(name, query, 122_880);
     }
 
-    void writeParquet(String name, String query, int rowsInGroup) {
+    public void writeParquet(String name, String query, int rowsInGroup) {
         write(name, "");
         db.execute("COPY (%s) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d)"
                 .formatted(query, DuckDb.literal(folder.resolve(name).toString()), rowsInGroup));

@@ -7,6 +7,7 @@ import static dev.coppice.testing.TestService.problem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.lib.frame.delta.TestLog;
 import dev.coppice.lib.json.Json;
 import dev.coppice.testing.TestService;
 import io.restassured.response.ValidatableResponse;
@@ -51,10 +52,14 @@ class TableFoldersIT {
     }
 
     private ValidatableResponse register(String below) {
+        return register(below, Map.of());
+    }
+
+    private ValidatableResponse register(String below, Map<String, Object> delta) {
         return service.send(
                 "PUT",
                 "/api/v1/datasets/" + name,
-                Json.write(Map.of("uris", List.of(table.getParent().toUri() + below))));
+                Json.write(Map.of("uris", List.of(table.getParent().toUri() + below), "delta", delta)));
     }
 
     private JsonNode rows() {
@@ -105,15 +110,41 @@ class TableFoldersIT {
     }
 
     @Test
-    void aTableWhoseRowsAreNotItsFilesIsRefused() throws IOException {
+    void aNamedVersionIsReadAndReported() throws IOException {
         copyTable();
-        edit(
-                log(1),
-                "`size`: 1706,",
-                "`size`: 1706, `deletionVector`: {`storageType`: `i`, `pathOrInlineDv`: `x`, `sizeInBytes`: 1, `cardinality`: 1},");
-        assertThat(problem(register("my table"), 400, "invalid_data")).contains("deletion vectors");
+        register("my table/" + FIRST).statusCode(201);
+        JsonNode first = rows();
+        assertThat(body(register("my table"), 200).path("deltaVersion").asInt()).isEqualTo(1);
 
-        put(log(1), log(1));
+        assertThat(body(register("my table", Map.of("version", 0)), 200)
+                        .get("deltaVersion")
+                        .asInt())
+                .isZero();
+        assertThat(rows()).isEqualTo(first);
+        assertThat(problem(register("my table/" + FIRST, Map.of("version", 0)), 400, "invalid_request"))
+                .contains("no Delta table");
+    }
+
+    @Test
+    void aJobReadsOnlyTheRowsThatAreNotDeleted() throws IOException {
+        copyTable();
+        long all = body(register("my table"), 201).path("rows").asLong();
+        JsonNode second = rows().at("/rows/1");
+        edit(log(1), "`size`: 1706,", "`size`: 1706" + TestLog.inline(0) + ",");
+
+        assertThat(body(register("my table"), 200).path("rows").asLong()).isEqualTo(all - 1);
+        assertThat(rows().at("/rows/0")).isEqualTo(second);
+        JsonNode profile = service.awaitEnd(service.submit(json("{`type`: `profile`, `dataset`: `" + name + "`}")));
+        assertThat(profile.at("/result/rows/read").asLong()).isEqualTo(all - 1);
+    }
+
+    @Test
+    void aTableThatLacksItsFilesIsRefused() throws IOException {
+        put(log(0), log(0));
+        edit(log(0), FIRST, "file:///elsewhere/" + FIRST);
+        assertThat(problem(register("my table"), 400, "invalid_data")).contains("shallow clone");
+
+        copyTable();
         Files.delete(table.resolve(SECOND));
         assertThat(problem(register("my table"), 400, "file_not_found")).contains(SECOND);
     }

@@ -24,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBConnection;
@@ -52,6 +53,7 @@ public final class DuckDb implements AutoCloseable {
     private final Runnable throwIfCancelled;
     private final ScratchFiles scratch;
     private final ParseFunctions parsers;
+    private final RowFilters filters;
     private final boolean ownsDatabase;
     private final AtomicReference<@Nullable Throwable> inputFailure = new AtomicReference<>();
     private @Nullable String reading;
@@ -67,6 +69,7 @@ public final class DuckDb implements AutoCloseable {
         this.throwIfCancelled = throwIfCancelled;
         this.scratch = scratch;
         parsers = owner == null ? new ParseFunctions() : owner.parsers;
+        filters = owner == null ? new RowFilters() : owner.filters;
         ownsDatabase = owner == null;
     }
 
@@ -241,6 +244,11 @@ public final class DuckDb implements AutoCloseable {
         return parsers.of(this, type);
     }
 
+    /** A test of rows' numbers for this database's queries. The caller closes it. */
+    public RowFilters.Filter rowFilter(LongPredicate test) {
+        return filters.open(this, test);
+    }
+
     public FrameSettings settings() {
         return settings;
     }
@@ -320,7 +328,8 @@ public final class DuckDb implements AutoCloseable {
     @Override
     public void close() {
         try (scratch;
-                var _ = ownsDatabase ? parsers : null) {
+                var _ = ownsDatabase ? parsers : null;
+                var _ = ownsDatabase ? filters : null) {
             connection.close();
         } catch (SQLException e) {
             throw translate(e);

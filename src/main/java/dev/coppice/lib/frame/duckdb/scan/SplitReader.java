@@ -10,7 +10,6 @@ import dev.coppice.lib.frame.duckdb.binding.Chunk;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.text.ReadLimits;
 import dev.coppice.lib.frame.text.TextScan;
-import dev.coppice.lib.storage.LocalFile;
 import dev.coppice.lib.table.Batch;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -89,8 +88,8 @@ public final class SplitReader {
         db.expectColumns(columns.size());
         Pass pass = new Pass(new BatchBuffer(selection.schema(), db.settings().memoryBytes()), columns.size(), sink);
         db.reading(selection.fileName());
-        try (LocalFile local = files.open(split, columns)) {
-            db.chunks(ParquetScan.query(db, local, selection) + limit, pass::add);
+        try (ParquetScan scan = new ParquetScan(db, files, selection)) {
+            db.chunks(scan.query() + limit, pass::add);
         } finally {
             db.reading(null);
         }

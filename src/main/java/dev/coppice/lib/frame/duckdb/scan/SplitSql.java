@@ -6,7 +6,6 @@ import dev.coppice.lib.frame.SplitFiles;
 import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.binding.TempTable;
-import dev.coppice.lib.storage.LocalFile;
 import dev.coppice.lib.table.Schema;
 import java.util.List;
 import java.util.function.Supplier;
@@ -44,17 +43,17 @@ public final class SplitSql implements AutoCloseable {
     public static SplitSql parquet(DuckDb db, SplitFiles files, Split split, List<String> columns) {
         Selection selection = Selection.of(files.snapshot(), split, columns);
         db.expectColumns(columns.size());
-        LocalFile file = files.open(split, columns);
+        ParquetScan scan = new ParquetScan(db, files, selection);
         try {
-            String relation = "(SELECT *, 0 AS %s FROM (%s))".formatted(PLACE, ParquetScan.query(db, file, selection));
+            String relation = "(SELECT *, 0 AS %s FROM (%s))".formatted(PLACE, scan.query());
             db.reading(selection.fileName());
             return new SplitSql(
-                    List.of(split), relation, () -> new WrittenRows(split.rows(), 0, ReadReport.NONE), () -> {
+                    List.of(split), relation, () -> new WrittenRows(scan.rows(), 0, ReadReport.NONE), () -> {
                         db.reading(null);
-                        file.close();
+                        scan.close();
                     });
         } catch (RuntimeException e) {
-            file.close();
+            scan.close();
             throw e;
         }
     }
