@@ -1064,6 +1064,26 @@ components:
         high:
           type: number
           format: double
+    ModelConfig:
+      type: object
+      properties:
+        name:
+          type: string
+        platform:
+          type: string
+        backend:
+          type: string
+        max_batch_size:
+          type: integer
+          format: int32
+        input:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorConfig"
+        output:
+          type: array
+          items:
+            $ref: "#/components/schemas/TensorConfig"
     ModelMetadata:
       type: object
       properties:
@@ -2105,6 +2125,18 @@ components:
         multiplied:
           type: integer
           format: int64
+    TensorConfig:
+      type: object
+      properties:
+        name:
+          type: string
+        data_type:
+          type: string
+        dims:
+          type: array
+          items:
+            type: integer
+            format: int32
     TensorMetadata:
       type: object
       properties:
@@ -4583,6 +4615,38 @@ paths:
       x-role: predict
       security:
       - bearer: []
+  /v2/models/{name}/config:
+    get:
+      summary: Describe a model as Triton's model configuration does
+      operationId: modelConfig
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelConfig"
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
   /v2/models/{name}/infer:
     post:
       summary: "Infer from `input__0`, or from a tensor for each raw column"
@@ -4702,6 +4766,44 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/ModelMetadata"
+        default:
+          description: An error
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  error:
+                    type: string
+      x-role: predict
+      security:
+      - bearer: []
+  /v2/models/{name}/versions/{version}/config:
+    get:
+      summary: Describe a version as Triton's model configuration does
+      operationId: versionConfig
+      tags:
+      - Open Inference Protocol
+      parameters:
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: "1"
+        name: version
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ModelConfig"
         default:
           description: An error
           content:

@@ -9,6 +9,7 @@ import urllib.request
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -20,10 +21,13 @@ os.environ.update(MLFLOW_DISABLE_TELEMETRY="true", DO_NOT_TRACK="true")
 @dataclass(frozen=True)
 class Service:
     url: str
-    grpc: str
-    """The host and port of gRPC."""
     folder: Path
     """A folder that the service may read and write."""
+
+    @property
+    def grpc(self):
+        """The host and port of gRPC, which are those of HTTP."""
+        return urlsplit(self.url).netloc
 
 
 def free_ports(count):
@@ -41,12 +45,11 @@ def is_ready(url):
 
 @contextmanager
 def running_service(home, env, launcher):
-    http, grpc = free_ports(2)
-    service = Service(f"http://127.0.0.1:{http}", f"127.0.0.1:{grpc}", home / "files")
+    (http,) = free_ports(1)
+    service = Service(f"http://127.0.0.1:{http}", home / "files")
     service.folder.mkdir()
     settings = {
         "QUARKUS_HTTP_PORT": str(http),
-        "COPPICE_GRPC_PORT": str(grpc),
         "COPPICE_DATA_DIR": str(home / "data"),
         "COPPICE_LOCAL_ROOTS": str(service.folder),
     }
@@ -85,12 +88,11 @@ def start_service(tmp_path_factory):
 def service(tmp_path_factory):
     """One service for the tests that do it no harm. They keep apart by their names.
 
-    COPPICE_TEST_URL names a running one instead, with COPPICE_TEST_GRPC as its gRPC address, and COPPICE_TEST_FOLDER
-    as one of its local roots.
+    COPPICE_TEST_URL names a running one instead, with COPPICE_TEST_FOLDER as one of its local roots.
     """
     if url := os.environ.get("COPPICE_TEST_URL"):
         with tempfile.TemporaryDirectory(dir=os.environ.get("COPPICE_TEST_FOLDER")) as folder:
-            yield Service(url.rstrip("/"), os.environ.get("COPPICE_TEST_GRPC", ""), Path(folder).resolve())
+            yield Service(url.rstrip("/"), Path(folder).resolve())
     else:
         with running_service(tmp_path_factory.mktemp("service"), {}, LAUNCHER) as started:
             yield started

@@ -3,31 +3,22 @@ package dev.coppice.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 
-/** A kept-alive connection that repeats one request. It does as little as it can, since it shares the server's cores. */
-final class HttpConnection implements AutoCloseable {
+/** Repeats one request over HTTP/1.1. */
+final class HttpConnection extends LoadConnection {
     private static final String LENGTH = "content-length:";
 
-    private final SocketChannel channel;
     private final ByteBuffer request;
-    private final ByteBuffer buffer = ByteBuffer.allocateDirect(256 << 10);
 
     /** Bytes of the present answer that are still to come, or -1 until its head has been read. */
     private long left = -1;
 
-    /** When the request under way was due. */
-    long due;
-
     HttpConnection(URI server, ByteBuffer request) throws IOException {
-        this.channel = SocketChannel.open(new InetSocketAddress(server.getHost(), server.getPort()));
+        super(server);
         this.request = request.duplicate();
-        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
     }
 
     /** The bytes of a POST. */
@@ -41,23 +32,14 @@ final class HttpConnection implements AutoCloseable {
                 .flip();
     }
 
-    SocketChannel channel() {
-        return channel;
-    }
-
+    @Override
     void send() throws IOException {
-        request.rewind();
-        while (request.hasRemaining()) {
-            channel.write(request);
-        }
+        write(request);
     }
 
-    /** Reads what has come, and says whether the answer is now whole. Any status but 200 is thrown. */
+    @Override
     boolean receive() throws IOException {
-        int count = channel.read(buffer);
-        if (count < 0) {
-            throw new IOException("The server closed the connection");
-        }
+        int count = read();
         if (left >= 0) {
             left -= count;
         } else if (!readHead()) {
@@ -85,10 +67,5 @@ final class HttpConnection implements AutoCloseable {
                 .strip());
         left = end + 4 + body - buffer.position();
         return true;
-    }
-
-    @Override
-    public void close() throws IOException {
-        channel.close();
     }
 }

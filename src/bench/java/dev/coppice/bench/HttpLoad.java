@@ -19,7 +19,16 @@ import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 
 /** Sends requests to a loopback server for a set time. Each connection repeats one of them. */
-record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
+record HttpLoad(Connector connector, Duration time) {
+    /** Opens a thread's connection of that number. */
+    interface Connector {
+        LoadConnection open(int number) throws IOException;
+    }
+
+    HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
+        this(number -> new HttpConnection(server, requests.get(number % requests.size())), time);
+    }
+
     HttpLoad(URI server, ByteBuffer request, Duration time) {
         this(server, List.of(request), time);
     }
@@ -55,14 +64,14 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
     }
 
     private interface Loop<T> {
-        T run(Selector selector, Deque<HttpConnection> idle) throws IOException;
+        T run(Selector selector, Deque<LoadConnection> idle) throws IOException;
     }
 
     private <T> T connected(int count, Loop<T> loop) {
-        List<HttpConnection> connections = new ArrayList<>();
+        List<LoadConnection> connections = new ArrayList<>();
         try (Selector selector = Selector.open()) {
             for (int i = 0; i < count; i++) {
-                HttpConnection connection = new HttpConnection(server, requests.get(i % requests.size()));
+                LoadConnection connection = connector.open(i);
                 connections.add(connection);
                 // One connection alone blocks, so that a large request is written without spinning.
                 if (count > 1) {
@@ -70,7 +79,7 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
                 }
             }
             T result = loop.run(selector, new ArrayDeque<>(connections));
-            for (HttpConnection connection : connections) {
+            for (LoadConnection connection : connections) {
                 connection.close();
             }
             return result;
@@ -79,13 +88,13 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
         }
     }
 
-    private double saturate(Selector selector, Deque<HttpConnection> idle) throws IOException {
+    private double saturate(Selector selector, Deque<LoadConnection> idle) throws IOException {
         int connections = idle.size();
         long start = System.nanoTime();
         long answers = 0;
         for (boolean sending = true; sending || idle.size() < connections; ) {
             sending = System.nanoTime() - start < time.toNanos();
-            HttpConnection last = null;
+            LoadConnection last = null;
             while (sending && !idle.isEmpty()) {
                 last = idle.remove();
                 last.send();
@@ -103,13 +112,13 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Sleeping is too coarse, and spinning would starve the server.
-    private double[] pace(Selector selector, Deque<HttpConnection> idle, double rate, long seed) throws IOException {
+    private double[] pace(Selector selector, Deque<LoadConnection> idle, double rate, long seed) throws IOException {
         SplittableRandom random = new SplittableRandom(seed);
         double[] latencies = new double[(int) (rate * time.toSeconds())];
         long due = System.nanoTime();
         for (int sent = 0, done = 0; done < latencies.length; ) {
             while (sent < latencies.length && due <= System.nanoTime() && !idle.isEmpty()) {
-                HttpConnection connection = idle.removeLast();
+                LoadConnection connection = idle.removeLast();
                 connection.due = due;
                 connection.send();
                 sent++;
@@ -118,7 +127,7 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
             if (selector.selectNow() == 0) {
                 Thread.yield();
             }
-            for (HttpConnection connection : answered(selector)) {
+            for (LoadConnection connection : answered(selector)) {
                 latencies[done++] = (System.nanoTime() - connection.due) / 1e3;
                 idle.add(connection);
             }
@@ -126,10 +135,10 @@ record HttpLoad(URI server, List<ByteBuffer> requests, Duration time) {
         return latencies;
     }
 
-    private static List<HttpConnection> answered(Selector selector) throws IOException {
-        List<HttpConnection> whole = new ArrayList<>();
+    private static List<LoadConnection> answered(Selector selector) throws IOException {
+        List<LoadConnection> whole = new ArrayList<>();
         for (SelectionKey key : selector.selectedKeys()) {
-            HttpConnection connection = (HttpConnection) key.attachment();
+            LoadConnection connection = (LoadConnection) key.attachment();
             if (connection.receive()) {
                 whole.add(connection);
             }

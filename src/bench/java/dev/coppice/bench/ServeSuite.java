@@ -21,7 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Measures the taxi model over HTTP, beside a route of the same service that takes the same bytes and does nothing. */
-@Command(name = "serve", description = "Predictions over HTTP, beside a route that does nothing")
+@Command(name = "serve", description = "Predictions over HTTP and gRPC, beside a route that does nothing")
 final class ServeSuite extends Suite {
     private static final int TRAINING_ROWS = 500_000;
     private static final int TENSOR_ROWS = 65_536;
@@ -33,6 +33,7 @@ final class ServeSuite extends Suite {
         ROWS,
         STALLED,
         TENSORS,
+        GRPC,
         GROUPED,
         TRAINING
     }
@@ -46,7 +47,7 @@ final class ServeSuite extends Suite {
     @Override
     void run(Report report) {
         Duration time = Duration.ofSeconds(seconds);
-        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS))) {
+        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS, Part.GRPC))) {
             taxi(time, report);
         }
         if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
@@ -77,6 +78,9 @@ final class ServeSuite extends Suite {
             }
             if (parts.contains(Part.TENSORS)) {
                 tensors(service.base(), features(trips), time, report);
+            }
+            if (parts.contains(Part.GRPC)) {
+                new GrpcLines(service.base(), time, report).run(features(trips));
             }
         }
     }

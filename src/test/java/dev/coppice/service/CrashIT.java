@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.coppice.lib.storage.Folders;
+import dev.coppice.testing.GrpcClient;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.io.OutputStream;
@@ -44,7 +45,9 @@ class CrashIT {
         try (TestService service = new TestService(folder, Map.of("coppice.serve-only", "true"))) {
             String path = "/api/v1/models/" + service.importModel(Tables.stump(7)) + "/predict";
             URI base = service.process().base();
-            try (Socket slow = new Socket(base.getHost(), base.getPort())) {
+            try (Socket slow = new Socket(base.getHost(), base.getPort());
+                    GrpcClient grpc = new GrpcClient(base)) {
+                GrpcClient.Call stream = grpc.open("ModelStreamInfer", Map.of()).send(new byte[5]);
                 OutputStream out = slow.getOutputStream();
                 out.write(("POST " + path
                                 + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/csv\r\nConnection: close\r\n"
@@ -52,10 +55,12 @@ class CrashIT {
                         .getBytes(UTF_8));
                 assertThat(new String(slow.getInputStream().readNBytes(12), UTF_8))
                         .isEqualTo("HTTP/1.1 100");
+                assertThat(grpc.call("ServerLive", new byte[0]).status()).isZero();
                 service.get("/q/health/ready").statusCode(200);
 
                 ProcessHandle.of(service.process().pid()).orElseThrow().destroy();
                 await().untilAsserted(() -> service.get("/q/health/ready").statusCode(503));
+                assertThat(stream.await().detail()).startsWith("The service is stopping");
                 out.write("1,1\n".getBytes(UTF_8));
 
                 assertThat(new String(slow.getInputStream().readAllBytes(), UTF_8))

@@ -21,6 +21,7 @@ public final class Fuzzing {
             "dev.coppice.lib.model.ModelFileFuzzer",
             "dev.coppice.lib.pipeline.ExpressionFuzzer",
             "dev.coppice.service.api.predictions.RequestBodyFuzzer",
+            "dev.coppice.service.api.predictions.oip.GrpcRequestFuzzer",
             "dev.coppice.lib.csv.TextFuzzer");
 
     private Fuzzing() {}

@@ -54,7 +54,8 @@ public final class Problems {
                 problem.status(), headers, Json.write(protocol ? Map.of("error", problem.detail()) : problem));
     }
 
-    private static Problem describe(Throwable failure, HttpServerRequest request) {
+    /** What the caller is told. A fault of the service is logged. */
+    public static Problem describe(Throwable failure, HttpServerRequest request) {
         String route = request.method() + " " + request.path();
         if (failure instanceof WebApplicationException web && !(web.getCause() instanceof CoppiceException)) {
             return switch (web.getResponse().getStatus()) {

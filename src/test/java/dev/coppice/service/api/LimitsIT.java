@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.lib.json.Json;
+import dev.coppice.testing.GrpcClient;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import io.restassured.response.ValidatableResponse;
@@ -77,6 +78,35 @@ class LimitsIT {
         refused(service.send("POST", "/api/v1/jobs", huge), "COPPICE_LIMITS_JSON_SIZE");
         refused(service.send("POST", "/api/v1/models/m/versions", huge), "COPPICE_LIMITS_MODEL_SIZE");
         refused(service.send("PUT", "/api/v1/datasets/d/content", huge), "COPPICE_LIMITS_UPLOAD_SIZE");
+    }
+
+    @Test
+    void grpcMessages() throws IOException {
+        String model = service.importModel(Tables.stump(1));
+        byte[] huge = GrpcClient.zeros(model, 1 << 20);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+            out.write(huge);
+        }
+        try (GrpcClient client = new GrpcClient(service.process().base())) {
+            assertThat(client.call("ModelInfer", GrpcClient.zeros(model, 100_001))
+                            .detail())
+                    .contains("COPPICE_LIMITS_ROWS");
+            GrpcClient.Result announced = client.open("ModelInfer", Map.of())
+                    .send(new byte[] {0, -1, -1, -1, -1})
+                    .await();
+            assertThat(announced.status()).isEqualTo(8);
+            assertThat(announced.detail()).contains("COPPICE_SERVING_MAX_BODY_SIZE");
+
+            assertThat(client.open("ModelStreamInfer", Map.of("grpc-encoding", "gzip"))
+                            .send(GrpcClient.framed(huge))
+                            .send(GrpcClient.compressed(packed.toByteArray()))
+                            .send(GrpcClient.framed(GrpcClient.zeros(model, 100_000)))
+                            .end()
+                            .messages())
+                    .map(answer -> GrpcClient.text(answer, 1).replaceFirst(".*(COPPICE\\w+).*", "$1"))
+                    .containsExactly("COPPICE_SERVING_MAX_BODY_SIZE", "COPPICE_SERVING_MAX_BODY_SIZE", "");
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.coppice.bench.StalledClients;
+import dev.coppice.testing.GrpcClient;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import java.io.IOException;
@@ -104,6 +105,26 @@ class SlowClientsIT {
                         service.dataDir().resolve("storage/datasets").toFile().list(), new String[0]))
                 .hasSize(
                         body(service.get("/api/v1/datasets"), 200).path("items").size());
+    }
+
+    @Test
+    void aHalfSentGrpcMessageEndsItsCallAndASilentStreamGoesOn() {
+        byte[] whole = GrpcClient.framed(GrpcClient.zeros(small, 1));
+        try (GrpcClient client = new GrpcClient(service.process().base())) {
+            GrpcClient.Call silent = client.open("ModelStreamInfer", Map.of()).send(whole);
+            List<GrpcClient.Call> stalled = List.of(
+                    client.open("ModelInfer", Map.of()).send(new byte[] {0, 0, 100, 0, 0, 1}),
+                    client.open("ModelStreamInfer", Map.of()).send(whole).send(new byte[] {0, 0}));
+
+            // The calls keep the connection from its idle timeout.
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> client.call("ServerLive", new byte[0]).status() == 0
+                            && stalled.stream().allMatch(call -> call.result().isComplete()));
+
+            assertThat(stalled).map(call -> call.await().code()).containsOnly("request_timeout");
+            assertThat(silent.send(whole).end().messages()).hasSize(2);
+        }
+        stillServes();
     }
 
     @Test

@@ -4,6 +4,7 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.service.api.Problems;
 import dev.coppice.service.api.RequestIds;
+import dev.coppice.service.api.grpc.GrpcStatus;
 import io.quarkus.vertx.http.runtime.filters.Filters;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
@@ -72,7 +73,7 @@ final class AccessFilter {
                 return;
             }
         } catch (CoppiceException e) {
-            Problems.send(context.request(), e);
+            refuse(context.request(), e);
             return;
         }
         context.next();
@@ -139,9 +140,17 @@ final class AccessFilter {
                         .toMillis()
                 : 0;
         if (delay == 0) {
-            Problems.send(request, failure);
+            refuse(request, failure);
         } else {
-            context.vertx().setTimer(delay, _ -> Problems.send(request, failure));
+            context.vertx().setTimer(delay, _ -> refuse(request, failure));
+        }
+    }
+
+    private static void refuse(HttpServerRequest request, Throwable failure) {
+        if (GrpcStatus.isGrpc(request)) {
+            GrpcStatus.fail(request, failure);
+        } else {
+            Problems.send(request, failure);
         }
     }
 

@@ -48,14 +48,26 @@ public final class Inference {
     /** Runs a request that predicts. */
     public CompletableFuture<Response> run(
             HttpServerRequest request, String reference, Handler<PredictionCall> handler) {
-        String key = routingKey(request);
         return bodies.readPrediction(
-                request,
-                body -> router.prediction(reference, key, body.length).thenCompose(call -> {
-                    long start = System.nanoTime();
-                    return handle(call, body, handler)
-                            .whenComplete((_, failure) -> call.ended(System.nanoTime() - start, failure));
-                }));
+                request, body -> run(request, reference, body, call -> handler.handle(call, body)));
+    }
+
+    /** Routes and counts a request that predicts, whose body or gRPC message has been read. */
+    public <R> CompletableFuture<R> run(
+            HttpServerRequest request,
+            String reference,
+            byte[] body,
+            Function<PredictionCall, CompletableFuture<R>> handler) {
+        return router.prediction(reference, routingKey(request), body.length).thenCompose(call -> {
+            long start = System.nanoTime();
+            return handle(call, body, handler)
+                    .whenComplete((_, failure) -> call.ended(System.nanoTime() - start, failure));
+        });
+    }
+
+    /** The threads that decode large bodies. It refuses a task when too many wait. */
+    public Executor codecs() {
+        return codecs;
     }
 
     /** Runs a request that only explains. It is not counted in a version's traffic. */
@@ -66,7 +78,7 @@ public final class Inference {
                 request,
                 body -> router.explanation(reference, key).thenCompose(served -> {
                     long start = System.nanoTime();
-                    return handle(served, body, handler)
+                    return handle(served, body, _ -> handler.handle(served, body))
                             .whenComplete((_, failure) -> served.meters().answered(System.nanoTime() - start, failure));
                 }));
     }
@@ -76,22 +88,18 @@ public final class Inference {
         return key == null || key.isEmpty() ? null : key;
     }
 
-    private <T> CompletableFuture<Response> handle(T target, byte[] body, Handler<T> handler) {
+    private <T, R> CompletableFuture<R> handle(T target, byte[] body, Function<T, CompletableFuture<R>> handler) {
         Executor thread =
                 body.length <= Bodies.SMALL && Unpacking.of(body) == Compression.NONE ? Runnable::run : codecs;
-        return CompletableFuture.completedFuture(body).thenComposeAsync(bytes -> handler.handle(target, bytes), thread);
+        return CompletableFuture.completedFuture(target).thenComposeAsync(handler, thread);
     }
 
     /** Scores the features of some rows, and encodes the answer where that holds up neither an event loop nor the model's queue. */
-    public CompletableFuture<Response> predict(
-            PredictionCall call,
-            PredictionCall.Rows rows,
-            Matrix features,
-            Output output,
-            Function<Matrix, Response> encode) {
+    public <R> CompletableFuture<R> predict(
+            PredictionCall call, PredictionCall.Rows rows, Matrix features, Output output, Function<Matrix, R> encode) {
         CompletableFuture<Matrix> scored = call.served().predict(features, output);
         long values = (long) features.rows() * call.served().model().width(output);
-        Function<Matrix, Response> finish = predictions -> {
+        Function<Matrix, R> finish = predictions -> {
             call.scored(rows, features, predictions, output);
             return encode.apply(predictions);
         };

@@ -20,7 +20,7 @@ public final class Answers {
     private static final Logger LOG = Logger.getLogger(Answers.class);
 
     /** A smaller answer fits in its socket's buffer. */
-    private static final int LARGE_BYTES = 64 << 10;
+    static final int LARGE_BYTES = 64 << 10;
 
     private final Bodies bodies;
 

@@ -54,11 +54,16 @@ public final class Bodies {
                     ErrorCode.UNSUPPORTED_MEDIA_TYPE,
                     "Cannot read Content-Encoding " + encoding + ". Send the body uncompressed.");
         }
-        BodyReader reader = new BodyReader(request, maxPredictionBytes, this::predictionTooLarge, predictions);
+        BodyReader reader = new BodyReader(request, predictionBuffer());
         CompletableFuture<T> answer = reader.whole().thenCompose(use).whenComplete((_, _) -> reader.release());
         reader.start(vertx, timeout);
         // Quarkus cancels what it is given when the client leaves, which would skip the release.
         return answer.copy();
+    }
+
+    /** Room for a prediction's body or message. The caller releases it. */
+    public BodyBuffer predictionBuffer() {
+        return new BodyBuffer(maxPredictionBytes, this::predictionTooLarge, predictions);
     }
 
     private CoppiceException predictionTooLarge() {
@@ -70,7 +75,8 @@ public final class Bodies {
 
     /** On a virtual thread: what {@code use} makes of the whole body. */
     public <T> T read(HttpServerRequest request, Limit limit, Function<byte[], T> use) {
-        BodyReader reader = new BodyReader(request, limit.intValue(), () -> limit.exceeded("The body"), others);
+        BodyReader reader =
+                new BodyReader(request, new BodyBuffer(limit.intValue(), () -> limit.exceeded("The body"), others));
         vertx.getOrCreateContext().runOnContext(_ -> reader.start(vertx, timeout));
         try {
             return use.apply(Futures.await(reader.whole()));
@@ -93,10 +99,14 @@ public final class Bodies {
         return isPrediction(request) ? predictions : others;
     }
 
+    /** The names of the gRPC methods that predict end in "Infer". */
     static boolean isPrediction(HttpServerRequest request) {
         String path = String.valueOf(request.path());
         return request.method().equals(HttpMethod.POST)
-                && (path.endsWith("/predict") || path.endsWith("/infer") || path.endsWith("/explain"));
+                && (path.endsWith("/predict")
+                        || path.endsWith("/infer")
+                        || path.endsWith("/explain")
+                        || path.endsWith("Infer"));
     }
 
     ClientTimeout timeout() {

@@ -1,42 +1,22 @@
 package dev.coppice.service.api.transport;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.coppice.lib.error.CoppiceException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers one request's body in memory, on its event loop. */
 final class BodyReader {
-    /** A client that has sent one part in so many of what it announced is given room for all of it. */
-    private static final int EARNEST_PART = 8;
-
     private final CompletableFuture<byte[]> whole = new CompletableFuture<>();
     private final HttpServerRequest request;
-    private final int maxBytes;
-    private final Supplier<CoppiceException> tooLarge;
-    private final BodyMemory budget;
-    private final BodyMemory.Share share;
-    private byte[] bytes = new byte[0];
-    private long announced;
-    private long received;
+    private final BodyBuffer body;
     private long receivedAtLastCheck;
 
-    /** A refused body is read on, and dropped, since many clients read no answer while they are sending. */
-    private @Nullable CoppiceException refusal;
-
-    BodyReader(HttpServerRequest request, int maxBytes, Supplier<CoppiceException> tooLarge, BodyMemory budget) {
+    BodyReader(HttpServerRequest request, BodyBuffer body) {
         this.request = request;
-        this.maxBytes = maxBytes;
-        this.tooLarge = tooLarge;
-        this.budget = budget;
-        share = budget.new Share();
+        this.body = body;
     }
 
     CompletableFuture<byte[]> whole() {
@@ -49,15 +29,12 @@ final class BodyReader {
             return;
         }
         String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-        announced = length == null ? 0 : Long.parseLong(length);
-        if (announced <= Bodies.SMALL || announced > maxBytes || budget.hasAmpleRoom(announced)) {
-            reserve(announced);
-        }
+        body.expect(length == null ? 0 : Long.parseLong(length));
         long timer = vertx.setPeriodic(timeout.time().toMillis(), _ -> {
-            if (received - receivedAtLastCheck < ClientTimeout.STEP_BYTES) {
+            if (body.received() - receivedAtLastCheck < ClientTimeout.STEP_BYTES) {
                 fail(timeout.expire(vertx, request));
             }
-            receivedAtLastCheck = received;
+            receivedAtLastCheck = body.received();
         });
         var _ = whole.whenComplete((_, _) -> vertx.cancelTimer(timer));
         request.handler(this::append)
@@ -66,57 +43,31 @@ final class BodyReader {
                 .resume();
     }
 
-    private void reserve(long capacity) {
-        if (capacity > maxBytes) {
-            refuse(tooLarge.get());
-        } else if (capacity > Bodies.SMALL && !share.tryResize(capacity)) {
-            refuse(budget.full());
-        } else {
-            bytes = Arrays.copyOf(bytes, (int) capacity);
-        }
-    }
-
+    /** A refused body is read on, and dropped, since many clients read no answer while they are sending. */
     private void append(Buffer chunk) {
-        long needed = received + chunk.length();
-        if (refusal == null && needed > bytes.length) {
-            reserve(Math.max(
-                    needed,
-                    announced > 0 && needed * EARNEST_PART >= announced
-                            ? announced
-                            : Math.min(maxBytes, 2L * bytes.length)));
-        }
-        if (refusal == null) {
-            chunk.getBytes(bytes, (int) received);
-        }
-        received = needed;
-        if (refusal != null && received > 2L * maxBytes) {
+        body.append(chunk, 0, chunk.length());
+        if (body.isFarPastLimit()) {
             end();
         }
     }
 
-    private void refuse(CoppiceException reason) {
-        refusal = requireNonNullElse(refusal, reason);
-        bytes = new byte[0];
-        share.close();
-    }
-
     private void fail(CoppiceException reason) {
         if (!whole.isDone()) {
-            refuse(reason);
+            body.refuse(reason);
             end();
         }
     }
 
     private void end() {
-        if (refusal != null) {
+        try {
+            whole.complete(body.bytes());
+        } catch (CoppiceException refusal) {
             whole.completeExceptionally(refusal);
-        } else {
-            whole.complete(received == bytes.length ? bytes : Arrays.copyOf(bytes, (int) received));
         }
     }
 
     /** Call it once the body has been used. */
     void release() {
-        share.close();
+        body.release();
     }
 }

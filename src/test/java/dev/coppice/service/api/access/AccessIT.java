@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.nimbusds.jwt.PlainJWT;
 import dev.coppice.bench.ServiceProcess;
 import dev.coppice.lib.json.Json;
+import dev.coppice.testing.GrpcClient;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import io.restassured.response.ValidatableResponse;
@@ -133,6 +134,33 @@ class AccessIT {
             })
     void noSpellingOfAPathGoesRoundItsRule(String path) {
         call("key-predict", "GET", path).statusCode(403);
+    }
+
+    @Test
+    void grpcHasTheSameTlsAndRoles() throws Exception {
+        Map<String, Integer> statusByToken = Map.of(
+                "key-predict",
+                5,
+                "key-wrong",
+                16,
+                issuer.sign(issuer.claims("predict")),
+                5,
+                issuer.sign(issuer.claims()),
+                7);
+        byte[] request = GrpcClient.message(1, "none");
+        try (GrpcClient client = new GrpcClient(service.process().base(), trusted)) {
+            for (String method : List.of("ServerLive", "ServerReady", "/grpc.health.v1.Health/Check")) {
+                assertThat(client.call(method, request).status()).isZero();
+            }
+            for (String method : List.of(
+                    "ServerMetadata", "ModelReady", "ModelMetadata", "ModelConfig", "ModelInfer", "ModelStreamInfer")) {
+                assertThat(client.call(method, request).code()).isEqualTo("unauthenticated");
+            }
+            statusByToken.forEach((token, status) -> assertThat(
+                            client.call("ModelInfer", Map.of("authorization", "Bearer " + token), request)
+                                    .status())
+                    .isEqualTo(status));
+        }
     }
 
     @Test

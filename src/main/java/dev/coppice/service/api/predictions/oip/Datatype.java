@@ -6,9 +6,8 @@ import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.table.ColumnType;
 import java.util.List;
-import java.util.stream.Stream;
 
-/** The protocol's element types. */
+/** The protocol's element types, in the order in which Triton's model configuration numbers them. */
 enum Datatype {
     BOOL(1),
     UINT8(1),
@@ -25,6 +24,9 @@ enum Datatype {
     /** Each element is a 4-byte length and then its bytes, so this is only its least size. */
     BYTES(4);
 
+    private static final List<Datatype> ALL = List.of(values());
+    private static final List<String> NAMES = ALL.stream().map(Datatype::name).toList();
+
     private final int bytes;
 
     Datatype(int bytes) {
@@ -35,11 +37,20 @@ enum Datatype {
         return bytes;
     }
 
+    /** Its name in Triton's model configuration. */
+    String configName() {
+        return this == BYTES ? "TYPE_STRING" : "TYPE_" + name();
+    }
+
+    /** The number that Triton's model configuration gives such a name. */
+    static int configNumber(String configName) {
+        return ALL.stream().map(Datatype::configName).toList().indexOf(configName) + 1;
+    }
+
     static Datatype named(String name, String input) {
-        List<String> names = Stream.of(values()).map(Datatype::name).toList();
-        if (!names.contains(name)) {
+        if (!NAMES.contains(name)) {
             throw invalidRequest(
-                    "Unknown datatype '" + name + "' of input '" + input + "'. " + Suggestions.hint(name, names));
+                    "Unknown datatype '" + name + "' of input '" + input + "'. " + Suggestions.hint(name, NAMES));
         }
         return valueOf(name);
     }

@@ -1,8 +1,5 @@
 package dev.coppice.service.api.predictions.oip;
 
-import static dev.coppice.lib.error.CoppiceException.invalidRequest;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.coppice.lib.table.Schema;
@@ -11,21 +8,26 @@ import dev.coppice.service.api.predictions.JsonRows;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one tensor's elements in order. */
-sealed interface Elements {
+sealed interface Elements permits Elements.Text, Elements.Binary, TypedElements {
     static Elements of(Tensor tensor, byte[] body) throws IOException {
-        return tensor.binary()
-                ? new Binary(
+        return switch (tensor.encoding()) {
+            case JSON -> new Text(tensor, JsonRows.FACTORY.createParser(body, tensor.offset(), tensor.length()));
+            case BINARY ->
+                new Binary(
                         tensor,
-                        ByteBuffer.wrap(body, tensor.offset(), tensor.length()).order(ByteOrder.LITTLE_ENDIAN))
-                : new Text(tensor, JsonRows.FACTORY.createParser(body, tensor.offset(), tensor.length()));
+                        ByteBuffer.wrap(body, tensor.offset(), tensor.length()).order(ByteOrder.LITTLE_ENDIAN));
+            case TYPED -> new TypedElements(tensor, body);
+        };
     }
 
     /** Sets a cell of the batch's present row from the next element. */
     void next(BatchBuilder batch, Schema schema, int column) throws IOException;
+
+    /** The next element of a tensor of FP32 or FP64, with NaN for null. */
+    double nextNumber() throws IOException;
 
     /** Fails if elements are left. */
     void finish() throws IOException;
@@ -45,8 +47,8 @@ sealed interface Elements {
             }
         }
 
-        /** The next element of a tensor of floats, with NaN for null. */
-        double nextNumber() throws IOException {
+        @Override
+        public double nextNumber() throws IOException {
             JsonToken token = advance();
             if (token == null || !(token.isNumeric() || token == JsonToken.VALUE_NULL)) {
                 throw tensor.mismatch();
@@ -86,13 +88,16 @@ sealed interface Elements {
                 case INT32 -> batch.setLong(column, bytes.getInt());
                 case INT64 -> batch.setLong(column, bytes.getLong());
                 case FP16 -> batch.setDouble(column, Float.float16ToFloat(bytes.getShort()));
-                case FP32 -> batch.setDouble(column, bytes.getFloat());
-                case FP64 -> batch.setDouble(column, bytes.getDouble());
+                case FP32, FP64 -> batch.setDouble(column, nextNumber());
                 case BYTES -> batch.setText(column, nextText(batch.rows() + 1));
             }
         }
 
-        /** A tensor cannot hold null, so an empty element is missing. */
+        @Override
+        public double nextNumber() {
+            return tensor.datatype() == Datatype.FP32 ? bytes.getFloat() : bytes.getDouble();
+        }
+
         private @Nullable String nextText(int row) {
             int length = bytes.remaining() < Integer.BYTES ? -1 : bytes.getInt();
             if (length < 0 || length > bytes.remaining()) {
@@ -100,11 +105,7 @@ sealed interface Elements {
             }
             ByteBuffer element = bytes.slice(bytes.position(), length);
             bytes.position(bytes.position() + length);
-            try {
-                return length == 0 ? null : UTF_8.newDecoder().decode(element).toString();
-            } catch (CharacterCodingException e) {
-                throw invalidRequest("Cannot read row " + row + " of input '" + tensor.name() + "': it is not UTF-8.");
-            }
+            return tensor.text(element, row);
         }
 
         @Override

@@ -20,7 +20,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The JSON part of an inference request, with the place of each input's elements.
+ * An inference request, with the place of each input's elements. It reads the HTTP form.
  *
  * @param outputs by name, whether each is wanted in binary
  */
@@ -30,6 +30,9 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
     static final String PREDICTIONS = "output__0";
     static final String SHAP = "treeshap_output";
     static final String INTERVALS = "intervals";
+
+    static final String NO_CLASSIFICATION = "The classification extension is not supported.";
+    static final String NO_SHARED_MEMORY = "Shared memory is not supported. Send and ask for the tensors themselves.";
 
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -59,7 +62,10 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
                     parser.nextToken() == null,
                     "Something follows the JSON. Binary tensors need " + HEADER_LENGTH + ".");
             return new InferRequest(
-                    rest.hasNonNull("id") ? rest.path("id").asText() : null, inputs, outputs(rest), kind(rest));
+                    rest.hasNonNull("id") ? rest.path("id").asText() : null,
+                    inputs,
+                    outputs(rest),
+                    kind(rest.at("/parameters/output").asText("value")));
         } catch (IOException e) {
             CoppiceException fault = RequestParser.explain(e);
             throw fault.code() == ErrorCode.TOO_LARGE
@@ -100,50 +106,57 @@ record InferRequest(@Nullable String id, List<Tensor> inputs, Map<String, Boolea
         expect(fields.path("name").isTextual(), "Each input needs a 'name'.");
         String name = fields.path("name").asText();
         Datatype datatype = Datatype.named(fields.path("datatype").asText(), name);
-        List<Long> shape = shape(fields.path("shape"), name);
+        List<Long> shape = shape(fields.path("shape"));
+        refuseSharedMemory(fields);
         JsonNode size = fields.at("/parameters/binary_data_size");
         expect(
                 (start >= 0) == size.isMissingNode(),
                 "Input '" + name + "' needs either a 'data' list or 'binary_data_size'.");
         if (start >= 0) {
-            return new Tensor(name, shape, datatype, false, start, end - start);
+            return new Tensor(name, shape, datatype, Tensor.Encoding.JSON, start, end - start);
         }
         expect(
                 size.isInt() && size.asInt() >= 0 && size.asInt() <= binaryLeft,
                 "The binary_data_size of input '" + name + "' is " + size + ", but " + binaryLeft
                         + " bytes are left after the JSON.");
-        return new Tensor(name, shape, datatype, true, binaryOffset, size.asInt());
+        return new Tensor(name, shape, datatype, Tensor.Encoding.BINARY, binaryOffset, size.asInt());
     }
 
-    private static List<Long> shape(JsonNode shape, String input) {
-        expect(
-                shape.isArray()
-                        && !shape.isEmpty()
-                        && shape.size() <= 2
-                        && shape.valueStream().allMatch(size -> size.isInt() && size.asInt() >= 0),
-                "The shape of input '" + input + "' must be [rows] or [rows, columns].");
-        return shape.valueStream().map(JsonNode::asLong).toList();
+    /** What is not a list of whole numbers becomes a shape that no tensor takes. */
+    private static List<Long> shape(JsonNode shape) {
+        return shape.isArray()
+                ? shape.valueStream()
+                        .map(size -> size.isInt() ? size.asLong() : -1L)
+                        .toList()
+                : List.of();
+    }
+
+    private static void refuseSharedMemory(JsonNode tensor) {
+        expect(!tensor.path("parameters").has("shared_memory_region"), NO_SHARED_MEMORY);
     }
 
     private static Map<String, Boolean> outputs(JsonNode request) {
         boolean binary = request.at("/parameters/binary_data_output").asBoolean();
         Map<String, Boolean> outputs = new LinkedHashMap<>();
         for (JsonNode output : request.path("outputs")) {
-            String name = output.path("name").asText();
-            expect(
-                    name.equals(PREDICTIONS) || name.equals(SHAP) || name.equals(INTERVALS),
-                    "Unknown output '" + name + "'. There are " + PREDICTIONS + " and " + SHAP
-                            + ", and for some models " + INTERVALS + ".");
-            expect(
-                    output.at("/parameters/classification").asInt() == 0,
-                    "The classification extension is not supported.");
+            String name = checkOutput(output.path("name").asText());
+            expect(output.at("/parameters/classification").asInt() == 0, NO_CLASSIFICATION);
+            refuseSharedMemory(output);
             outputs.put(name, output.at("/parameters/binary_data").asBoolean(binary));
         }
         return outputs.isEmpty() ? Map.of(PREDICTIONS, binary) : outputs;
     }
 
-    private static Output kind(JsonNode request) {
-        String kind = request.at("/parameters/output").asText("value");
+    static String checkOutput(String name) {
+        if (!name.equals(PREDICTIONS) && !name.equals(SHAP) && !name.equals(INTERVALS)) {
+            throw invalidRequest("Unknown output '" + name + "'. There are " + PREDICTIONS + " and " + SHAP
+                    + ", and for some models " + INTERVALS + ".");
+        }
+        return name;
+    }
+
+    /** Reads the parameter {@code output}. */
+    static Output kind(String kind) {
         expect(kind.equals("value") || kind.equals("margin"), "The parameter 'output' must be value or margin.");
         return kind.equals("value") ? Output.VALUE : Output.MARGIN;
     }

@@ -1,11 +1,6 @@
 package dev.coppice.service.api.predictions.oip;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.lib.forest.Matrix;
-import dev.coppice.lib.forest.Output;
-import dev.coppice.lib.forest.Precision;
-import dev.coppice.lib.model.Model;
 import dev.coppice.service.api.predictions.JsonAnswer;
 import dev.coppice.service.serving.ServedVersion;
 import jakarta.ws.rs.core.MediaType;
@@ -14,9 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 
-/** Writes the answer to an inference request. */
+/** Writes the answer to an inference request over HTTP. */
 final class InferResponse {
     private final ServedVersion served;
     private final InferRequest request;
@@ -28,41 +22,30 @@ final class InferResponse {
         this.request = request;
     }
 
-    /** {@code results} holds each output that the request asks for, by name. */
-    static Response of(ServedVersion served, InferRequest request, Map<String, Matrix> results) {
-        return new InferResponse(served, request).write(results);
+    static Response of(ServedVersion served, InferRequest request, List<OutputTensor> outputs) {
+        return new InferResponse(served, request).write(outputs);
     }
 
-    /** The shape of the SHAP values of some rows. */
-    static List<Integer> shapShape(Model model, int rows) {
-        int outputs = model.width(Output.MARGIN);
-        int width = model.manifest().features().size() + 1;
-        return outputs == 1 ? List.of(rows, width) : List.of(rows, outputs, width);
-    }
-
-    private Response write(Map<String, Matrix> results) {
+    private Response write(List<OutputTensor> outputs) {
         json.raw("{\"model_name\":").string(served.version().model());
         json.raw(",\"model_version\":\"").integer(served.version().version()).raw("\"");
         if (request.id() != null) {
             json.raw(",\"id\":").string(request.id());
         }
-        List<String> names = List.copyOf(request.outputs().keySet());
         json.raw(",\"outputs\":")
-                .list(names.size(), i -> output(names.get(i), requireNonNull(results.get(names.get(i)))))
+                .list(outputs.size(), i -> output(outputs.get(i)))
                 .raw("}");
         return binary.isEmpty() ? json.response() : withTensors(json.bytes());
     }
 
-    private void output(String name, Matrix values) {
-        Model model = served.model();
-        List<Integer> shape = name.equals(InferRequest.SHAP)
-                ? shapShape(model, values.rows() / model.width(Output.MARGIN))
-                : List.of(values.rows(), values.columns());
-        Matrix typed = inPrecision(values, model.precision());
+    private void output(OutputTensor output) {
+        String name = output.name();
+        List<Integer> shape = output.shape();
+        Matrix typed = output.values();
         json.raw("{\"name\":")
                 .string(name)
                 .raw(",\"datatype\":")
-                .string(Datatype.of(typed.precision()).name());
+                .string(output.datatype().name());
         json.raw(",\"shape\":").list(shape.size(), i -> json.integer(shape.get(i)));
         if (Boolean.TRUE.equals(request.outputs().get(name))) {
             binary.add(typed);
@@ -77,16 +60,6 @@ final class InferResponse {
         }
     }
 
-    private static Matrix inPrecision(Matrix values, Precision precision) {
-        if (values.precision() == precision) {
-            return values;
-        }
-        Matrix converted = Matrix.allocate(precision, values.rows(), values.columns());
-        values.copyTo(converted);
-        return converted;
-    }
-
-    /** Every platform that runs Coppice is little-endian, as the protocol is. */
     private Response withTensors(byte[] header) {
         byte[] body = Arrays.copyOf(
                 header,

@@ -45,17 +45,18 @@ final class Inputs {
         };
         int rows = tensor.elements() / width;
         model.checkRows(rows);
-        if (!(Elements.of(tensor, body) instanceof Elements.Text text)) {
+        if (tensor.binary()) {
             return new Matrix(
                     MemorySegment.ofArray(body).asSlice(tensor.offset(), tensor.length()), precision, rows, width);
         }
+        Elements elements = Elements.of(tensor, body);
         Matrix features = Matrix.allocate(precision, rows, width);
         for (int row = 0; row < rows; row++) {
             for (int column = 0; column < width; column++) {
-                features.set(row, column, text.nextNumber());
+                features.set(row, column, elements.nextNumber());
             }
         }
-        text.finish();
+        elements.finish();
         return features;
     }
 
@@ -68,10 +69,10 @@ final class Inputs {
         for (int i = 0; i < positions.length; i++) {
             Tensor tensor = tensors.get(i);
             if (positions[i] >= 0) {
-                InferRequest.expect(
-                        tensor.shape().getFirst() == rows && tensor.elements() == rows,
-                        "The shape of input '%s' must be [%d] or [%d, 1], but is %s."
-                                .formatted(tensor.name(), rows, rows, tensor.shape()));
+                if (tensor.shape().getFirst() != rows || tensor.elements() != rows) {
+                    throw invalidRequest("The shape of input '%s' must be [%d] or [%d, 1], but is %s."
+                            .formatted(tensor.name(), rows, rows, tensor.shape()));
+                }
                 columns[positions[i]] = Elements.of(tensor, body);
             }
         }

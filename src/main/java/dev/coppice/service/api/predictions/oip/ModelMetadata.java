@@ -40,7 +40,7 @@ public record ModelMetadata(
         List<TensorMetadata> outputs = new ArrayList<>();
         outputs.add(new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE))));
         if (model.forest().isPresent()) {
-            outputs.add(new TensorMetadata(InferRequest.SHAP, floats, InferResponse.shapShape(model, ANY)));
+            outputs.add(new TensorMetadata(InferRequest.SHAP, floats, OutputTensor.shapShape(model, ANY)));
         }
         if (manifest.intervals() != null) {
             outputs.add(new TensorMetadata(InferRequest.INTERVALS, floats, List.of(ANY, 2)));

@@ -10,4 +10,11 @@ public final class InferBodies {
     public static Matrix features(Model model, byte[] body, String headerLength) {
         return Inputs.features(model, InferRequest.parse(body, headerLength).inputs(), body);
     }
+
+    static Matrix grpcFeatures(Model model, byte[] message) {
+        return Inputs.features(
+                model,
+                GrpcRequests.infer(GrpcRequests.Head.of(message), message).inputs(),
+                message);
+    }
 }
