@@ -23,6 +23,7 @@
     <delta.version>4.4.1</delta.version>
     <jsqlparser.version>5.4</jsqlparser.version>
     <picocli.version>4.7.7</picocli.version>
+    <arrow.version>19.0.0</arrow.version>
     <jdbi.version>3.55.0</jdbi.version>
     <test.flags>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <test.forks>2</test.forks>
@@ -360,6 +361,16 @@
       <version>1.5.7-7</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.arrow</groupId>
+      <artifactId>arrow-format</artifactId>
+      <version>${arrow.version}</version>
+    </dependency>
+    <dependency>
+      <!-- For Arrow's LZ4. Spark brings it to the driver and the workers. -->
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>${picocli.version}</version>
@@ -409,6 +420,42 @@
     <dependency>
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-format-structures</artifactId>
+      <version>1.18.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.18.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-column</artifactId>
+      <version>1.18.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-common</artifactId>
       <version>1.18.2</version>
       <scope>provided</scope>
       <exclusions>
@@ -606,6 +653,7 @@
                 <delta.version>${delta.version}</delta.version>
                 <jsqlparser.version>${jsqlparser.version}</jsqlparser.version>
                 <picocli.version>${picocli.version}</picocli.version>
+                <arrow.version>${arrow.version}</arrow.version>
               </properties>
               <noLog>true</noLog>
               <quiet>true</quiet>

@@ -21,7 +21,7 @@ class ArchitectureTest {
     private static final List<String> PARTS = List.of("service", "driver", "executor", "messages", "lib");
 
     private static final List<String> LIBRARIES = Stream.of(
-                    "xgboost frame model drift csv dataset json search kmeans forest pipeline storage cuda text table error"
+                    "xgboost frame model drift csv arrow dataset json search kmeans forest pipeline storage cuda text table error"
                             .split(" "))
             .map(name -> "lib." + name)
             .toList();
@@ -91,6 +91,7 @@ class ArchitectureTest {
         "org.duckdb, lib.frame.duckdb",
         "io.delta, lib.frame.delta",
         "com.azure, lib.storage.azure service.machines.azure",
+        "org.apache.arrow, lib.arrow",
         "com.cronutils, service.schedules",
         "com.google.cloud, lib.storage.gcs",
         "jdk.incubator.vector, lib.forest lib.kmeans",
