@@ -22,6 +22,7 @@ public final class Fuzzing {
             "dev.coppice.lib.pipeline.ExpressionFuzzer",
             "dev.coppice.service.api.predictions.RequestBodyFuzzer",
             "dev.coppice.service.api.predictions.oip.GrpcRequestFuzzer",
+            "dev.coppice.lib.arrow.ArrowFuzzer",
             "dev.coppice.lib.csv.TextFuzzer");
 
     private Fuzzing() {}

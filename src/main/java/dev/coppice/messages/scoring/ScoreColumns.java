@@ -15,8 +15,13 @@ public final class ScoreColumns {
     private ScoreColumns() {}
 
     public static List<Column> predictions(Model model) {
-        int width = model.width(Output.VALUE);
-        if (model.manifest().intervals() != null) {
+        return predictions(model, Output.VALUE);
+    }
+
+    /** Margins have the names that as many values would. */
+    public static List<Column> predictions(Model model, Output kind) {
+        int width = model.width(kind);
+        if (model.manifest().intervals() != null && kind == Output.VALUE) {
             return List.of(number("prediction"), number("prediction_lower"), number("prediction_upper"));
         }
         List<String> labels = model.manifest().labels();

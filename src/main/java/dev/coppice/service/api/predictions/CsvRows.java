@@ -4,6 +4,7 @@ import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.coppice.lib.arrow.ArrowColumn;
 import dev.coppice.lib.csv.RowDecoder;
 import dev.coppice.lib.csv.RowFault;
 import dev.coppice.lib.csv.RowLayout;
@@ -17,8 +18,9 @@ import dev.coppice.lib.dataset.Dialect;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.ModelInputs;
-import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Column;
+import dev.coppice.lib.table.ColumnType;
+import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.text.BatchBuilder;
 import dev.coppice.lib.text.TextFormat;
 import dev.coppice.lib.text.ValueParser;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a CSV request as a {@code score} job would read the same file. It is first taken to be written as the training
@@ -49,14 +52,14 @@ final class CsvRows {
         decoder = new RowDecoder(inputs.accepted());
     }
 
-    static Batch read(Model model, byte[] body, CsvOptions options) {
+    static SentRows read(Model model, byte[] body, CsvOptions options, @Nullable String id) {
         if (options.onBadRow() == CsvOptions.OnBadRow.SKIP) {
             throw invalidRequest("Cannot use 'onBadRow' here: each row that is sent gets an answer.");
         }
-        return new CsvRows(model, body, options).read();
+        return new CsvRows(model, body, options).read(id);
     }
 
-    private Batch read() {
+    private SentRows read(@Nullable String id) {
         Dialect dialect = dialect();
         RowLayout layout = layout(dialect, (input, _) -> inputs.reading().format(input, dialect.delimiter()));
         RowDecoder.Summary found = decode(layout);
@@ -67,7 +70,23 @@ final class CsvRows {
         if (found.stopped()) {
             throw refusal(found.faults().getLast(), layout, found.rows() + 1);
         }
-        return decoder.toBatch();
+        return new SentRows(decoder.toBatch(), id == null ? null : ids(id, layout.dialect()));
+    }
+
+    /** Each row's field as it is written: no marker means missing, and no padding is trimmed. */
+    private Ids ids(String name, Dialect dialect) {
+        int field = Ids.find(name, header.names(), "the header");
+        Column column = new Column(header.names().get(field), ColumnType.STRING);
+        ValueParser verbatim =
+                new ValueParser(TextFormat.plain(ColumnType.STRING).withPaddingKept(true));
+        RowLayout layout =
+                new RowLayout(dialect, header.names(), List.of(new RowLayout.Field(column, name, field, verbatim)));
+        RowDecoder ids = new RowDecoder(new Schema(List.of(column)));
+        RowDecoder.Summary found = ids.decode(layout, text.rows(dialect), Long.MAX_VALUE);
+        if (found.stopped()) {
+            throw refusal(found.faults().getLast(), layout, found.rows() + 1);
+        }
+        return Ids.of(column.name(), ArrowColumn.of(ids.toBatch()).getFirst());
     }
 
     /**

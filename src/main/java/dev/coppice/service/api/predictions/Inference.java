@@ -1,5 +1,6 @@
 package dev.coppice.service.api.predictions;
 
+import dev.coppice.lib.arrow.ArrowReader;
 import dev.coppice.lib.csv.Unpacking;
 import dev.coppice.lib.dataset.Compression;
 import dev.coppice.lib.error.CoppiceException;
@@ -49,7 +50,7 @@ public final class Inference {
     public CompletableFuture<Response> run(
             HttpServerRequest request, String reference, Handler<PredictionCall> handler) {
         return bodies.readPrediction(
-                request, body -> run(request, reference, body, call -> handler.handle(call, body)));
+                request, codecs, body -> run(request, reference, body, call -> handler.handle(call, body)));
     }
 
     /** Routes and counts a request that predicts, whose body or gRPC message has been read. */
@@ -76,6 +77,7 @@ public final class Inference {
         String key = routingKey(request);
         return bodies.readPrediction(
                 request,
+                codecs,
                 body -> router.explanation(reference, key).thenCompose(served -> {
                     long start = System.nanoTime();
                     return handle(served, body, _ -> handler.handle(served, body))
@@ -89,8 +91,10 @@ public final class Inference {
     }
 
     private <T, R> CompletableFuture<R> handle(T target, byte[] body, Function<T, CompletableFuture<R>> handler) {
-        Executor thread =
-                body.length <= Bodies.SMALL && Unpacking.of(body) == Compression.NONE ? Runnable::run : codecs;
+        // A few bytes of Arrow, too, can stand for millions of rows.
+        boolean quick =
+                body.length <= Bodies.SMALL && Unpacking.of(body) == Compression.NONE && !ArrowReader.isArrow(body);
+        Executor thread = quick ? Runnable::run : codecs;
         return CompletableFuture.completedFuture(target).thenComposeAsync(handler, thread);
     }
 

@@ -11,7 +11,6 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.model.Model;
-import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.text.BatchBuilder;
 import dev.coppice.service.api.RequestParser;
@@ -31,21 +30,23 @@ public final class JsonRows {
             .build();
 
     private static final String FORMS = "Send {\"rows\": [{column: value}]}, {\"columns\": [...], \"data\": [[...]]},"
-            + " or CSV with Content-Type: text/csv.";
+            + " or CSV with Content-Type: text/csv, or an Arrow stream.";
 
     private final Model model;
     private final BatchBuilder batch;
+    private final @Nullable JsonIds ids;
     private @Nullable List<String> columns;
     private boolean read;
     private boolean dataSkipped;
 
-    private JsonRows(Model model) {
+    private JsonRows(Model model, @Nullable String id) {
+        this.ids = id == null ? null : new JsonIds(id);
         this.model = model;
         this.batch = model.inputs().newBatch(1);
     }
 
-    static Batch read(Model model, byte[] body) {
-        JsonRows rows = new JsonRows(model);
+    static SentRows read(Model model, byte[] body, @Nullable String id) {
+        JsonRows rows = new JsonRows(model, id);
         rows.pass(body);
         if (rows.dataSkipped && rows.columns != null) {
             rows.pass(body);
@@ -53,7 +54,7 @@ public final class JsonRows {
         if (!rows.read) {
             throw invalidRequest("The body has no rows. " + FORMS);
         }
-        return rows.batch.build();
+        return new SentRows(rows.batch.build(), rows.ids == null ? null : rows.ids.build());
     }
 
     /** Sets a cell of the batch's present row from the parser's present token. */
@@ -117,6 +118,9 @@ public final class JsonRows {
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 int column = model.inputs().position(name);
                 parser.nextToken();
+                if (ids != null && ids.isNamed(name)) {
+                    ids.add(parser, row);
+                }
                 if (column < 0) {
                     found += readFields(parser, name, seenIn, row);
                 } else if (seenIn[column] == row) {
@@ -198,6 +202,7 @@ public final class JsonRows {
             return;
         }
         int[] positions = InputColumns.bind(model, columns, "'columns'");
+        int idPosition = ids == null ? -1 : Ids.find(ids.name(), columns, "'columns'");
         begin(parser, "data");
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (parser.currentToken() != JsonToken.START_ARRAY) {
@@ -205,6 +210,9 @@ public final class JsonRows {
             }
             int count = 0;
             for (; parser.nextToken() != JsonToken.END_ARRAY; count++) {
+                if (ids != null && count == idPosition) {
+                    ids.add(parser, batch.rows() + 1);
+                }
                 if (count < positions.length && positions[count] >= 0) {
                     setCell(parser, batch, model.inputs().accepted(), positions[count]);
                 } else {
@@ -229,5 +237,8 @@ public final class JsonRows {
     private void endRow() {
         batch.endRow();
         model.checkRows(batch.rows());
+        if (ids != null) {
+            ids.checkHas(batch.rows());
+        }
     }
 }

@@ -1,6 +1,6 @@
 package dev.coppice.service.api.predictions;
 
-import dev.coppice.lib.dataset.CsvOptions;
+import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.model.Classes;
@@ -9,11 +9,11 @@ import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.model.Predictor;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.table.ColumnType;
+import dev.coppice.messages.scoring.Explain;
 import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.QueryFilter;
 import dev.coppice.service.api.QueryParameters;
 import dev.coppice.service.api.transport.Bodies;
-import dev.coppice.service.serving.PredictionCall;
 import dev.coppice.service.serving.ServedVersion;
 import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.core.http.HttpServerRequest;
@@ -42,13 +42,16 @@ import org.jspecify.annotations.Nullable;
 /** Predictions and their explanations, from raw rows. */
 @Path("/api/v1/models")
 @Tag(name = "Predictions")
-@Produces(MediaType.APPLICATION_JSON)
+@Produces({MediaType.APPLICATION_JSON, ArrowWriter.MEDIA_TYPE})
 @NonBlocking
 public class PredictResource {
     /** The shape of the answer, for the API's description. */
     public record Predictions(
             String model,
             int version,
+
+            @Schema(description = "With `id`: that column's values, as they were sent") @Nullable
+            List<Object> ids,
 
             @Schema(
                     description =
@@ -69,6 +72,10 @@ public class PredictResource {
     public record Explanations(
             String model,
             int version,
+
+            @Schema(description = "With `id`: that column's values, as they were sent") @Nullable
+            List<Object> ids,
+
             @Schema(description = "Without `top`") @Nullable List<String> features,
 
             @Schema(
@@ -89,9 +96,13 @@ public class PredictResource {
             @Nullable
             List<Object> labels) {}
 
-    private final Inference inference;
+    private static final String ID = "A column to echo, which the model need not use";
 
-    PredictResource(Inference inference) {
+    private final Inference inference;
+    private final Bodies bodies;
+
+    PredictResource(Inference inference, Bodies bodies) {
+        this.bodies = bodies;
         this.inference = inference;
     }
 
@@ -99,7 +110,8 @@ public class PredictResource {
     @Path("{ref}/predict")
     @Operation(
             summary = "Predict from raw rows",
-            description = "With text/csv, the `csv` options are query parameters.")
+            description =
+                    "With text/csv, the `csv` options are query parameters. An Arrow answer has the columns of a `score` job.")
     @RequestBody(
             content = {
                 @Content(
@@ -108,12 +120,20 @@ public class PredictResource {
                             @ExampleObject(name = "rows", value = Examples.ROWS),
                             @ExampleObject(name = "columns", value = Examples.COLUMNS)
                         }),
-                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS)
+                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS),
+                @Content(
+                        mediaType = ArrowWriter.MEDIA_TYPE,
+                        schema = @Schema(type = SchemaType.STRING, format = "binary"))
             })
     @APIResponse(
             responseCode = "200",
             description = "OK",
-            content = @Content(schema = @Schema(implementation = Predictions.class)))
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_JSON, schema = @Schema(implementation = Predictions.class)),
+                @Content(
+                        mediaType = ArrowWriter.MEDIA_TYPE,
+                        schema = @Schema(type = SchemaType.STRING, format = "binary"))
+            })
     @QueryFilter.CsvParameters
     public CompletionStage<Response> predict(
             @RestPath @Parameter(example = "fare") String ref,
@@ -123,16 +143,27 @@ public class PredictResource {
                                     "`value` (the default) or `margin`, which for k-means is the distance from each centre")
                     @Nullable
                     String output,
+            @RestQuery @Parameter(description = ID) @Nullable String id,
             @Context HttpServerRequest request) {
         Output kind =
                 QueryParameters.choice(output, "output", "value", "margin").equals("value")
                         ? Output.VALUE
                         : Output.MARGIN;
+        boolean arrow = ArrowAnswer.isWantedBy(request);
         return inference.run(request, ref, (call, body) -> {
             ServedVersion served = call.served();
-            PredictionCall.Rows rows = rows(body, request, "output");
-            return inference.predict(
-                    call, rows, rows.features(served), kind, scored -> predictions(served, scored, kind));
+            RowsBody rows = new RowsBody(bodies, request, body, "output", "id");
+            return rows.answer(
+                    served.model(),
+                    id,
+                    (features, ids) -> inference.predict(
+                            call,
+                            rows,
+                            features,
+                            kind,
+                            scored -> arrow
+                                    ? new ArrowAnswer(served, ids).predictions(scored, kind)
+                                    : predictions(served, ids, scored, kind)));
         });
     }
 
@@ -142,12 +173,20 @@ public class PredictResource {
     @RequestBody(
             content = {
                 @Content(mediaType = MediaType.APPLICATION_JSON, example = Examples.ROWS),
-                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS)
+                @Content(mediaType = "text/csv", example = Examples.CSV_ROWS),
+                @Content(
+                        mediaType = ArrowWriter.MEDIA_TYPE,
+                        schema = @Schema(type = SchemaType.STRING, format = "binary"))
             })
     @APIResponse(
             responseCode = "200",
             description = "OK",
-            content = @Content(schema = @Schema(implementation = Explanations.class)))
+            content = {
+                @Content(mediaType = MediaType.APPLICATION_JSON, schema = @Schema(implementation = Explanations.class)),
+                @Content(
+                        mediaType = ArrowWriter.MEDIA_TYPE,
+                        schema = @Schema(type = SchemaType.STRING, format = "binary"))
+            })
     @QueryFilter.CsvParameters
     public CompletionStage<Response> explain(
             @RestPath @Parameter(example = "fare") String ref,
@@ -158,30 +197,26 @@ public class PredictResource {
                             schema = @Schema(type = SchemaType.INTEGER, format = "int32", minimum = "1"))
                     @Nullable
                     String top,
+            @RestQuery @Parameter(description = ID) @Nullable String id,
             @Context HttpServerRequest request) {
         int count = (int) QueryParameters.number(top, "top", 1, Integer.MAX_VALUE, 0);
+        Explain explain = top == null ? new Explain.All() : new Explain.Top(count);
+        boolean arrow = ArrowAnswer.isWantedBy(request);
         return inference.runExplanation(request, ref, (served, body) -> {
-            Matrix features = rows(body, request, "top").features(served);
-            return inference
-                    .explain(served, features)
-                    .thenApply(values -> top == null
-                            ? explanations(served, values)
-                            : new ReasonsAnswer(served.model(), count)
-                                    .write(begin(served), features, values)
-                                    .raw("}")
-                                    .response());
+            RowsBody rows = new RowsBody(bodies, request, body, "top", "id");
+            return rows.answer(
+                    served.model(),
+                    id,
+                    (features, ids) -> inference
+                            .explain(served, features)
+                            .thenApply(values -> arrow
+                                    ? new ArrowAnswer(served, ids).explanations(features, values, explain)
+                                    : explanations(served, ids, features, values, explain)));
         });
     }
 
-    /** {@code parameter} is the route's own, and so no {@code csv} option. */
-    private static PredictionCall.Rows rows(byte[] body, HttpServerRequest request, String parameter) {
-        CsvOptions csv = Bodies.hasType(request, "text/csv") ? QueryParameters.csv(request, parameter) : null;
-        return served -> served.model()
-                .encode(csv != null ? CsvRows.read(served.model(), body, csv) : JsonRows.read(served.model(), body));
-    }
-
-    private static Response predictions(ServedVersion served, Matrix scored, Output kind) {
-        JsonAnswer json = begin(served).raw(",\"predictions\":");
+    private static Response predictions(ServedVersion served, @Nullable Ids ids, Matrix scored, Output kind) {
+        JsonAnswer json = begin(served, ids).raw(",\"predictions\":");
         if (kind == Output.VALUE && served.model().predictor() instanceof Predictor.Clusters) {
             json.list(scored.rows(), row -> json.whole(scored.get(row, 0)));
         } else if (scored.columns() == 1) {
@@ -211,10 +246,17 @@ public class PredictResource {
         return json.raw("}").response();
     }
 
-    private static Response explanations(ServedVersion served, Matrix values) {
+    private static Response explanations(
+            ServedVersion served, @Nullable Ids ids, Matrix rows, Matrix values, Explain explain) {
+        JsonAnswer json = begin(served, ids);
+        if (explain instanceof Explain.Top(int top)) {
+            return new ReasonsAnswer(served.model(), top)
+                    .write(json, rows, values)
+                    .raw("}")
+                    .response();
+        }
         List<Feature> features = served.model().manifest().features();
         int outputs = served.model().width(Output.MARGIN);
-        JsonAnswer json = begin(served);
         json.raw(",\"features\":")
                 .list(features.size(), i -> json.string(features.get(i).name()));
         json.raw(",\"contributions\":").list(values.rows() / outputs, row -> {
@@ -227,11 +269,15 @@ public class PredictResource {
         return json.raw("}").response();
     }
 
-    private static JsonAnswer begin(ServedVersion served) {
-        return new JsonAnswer()
+    private static JsonAnswer begin(ServedVersion served, @Nullable Ids ids) {
+        JsonAnswer json = new JsonAnswer()
                 .raw("{\"model\":")
                 .string(served.version().model())
                 .raw(",\"version\":")
                 .integer(served.version().version());
+        if (ids != null) {
+            ids.write(json);
+        }
+        return json;
     }
 }

@@ -2,6 +2,7 @@ package dev.coppice.service.api.predictions;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.service.api.Problems;
 import dev.coppice.service.api.transport.Answers;
@@ -12,6 +13,8 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
 
 /**
  * Takes the commonest request, a prediction with no query, straight from the router to {@link PredictResource}. In a
@@ -41,8 +44,8 @@ final class PredictShortcut {
             return;
         }
         try {
-            var _ = resource.predict(requireNonNull(context.pathParam("ref")), null, request)
-                    .thenAccept(answer -> send(request, (byte[]) answer.getEntity()))
+            var _ = resource.predict(requireNonNull(context.pathParam("ref")), null, null, request)
+                    .thenAccept(answer -> send(request, answer))
                     .exceptionally(failure -> {
                         Problems.send(request, failure);
                         return null;
@@ -52,8 +55,10 @@ final class PredictShortcut {
         }
     }
 
-    private void send(HttpServerRequest request, byte[] answer) {
-        request.response().putHeader(HttpHeaders.CONTENT_TYPE, JSON);
+    private void send(HttpServerRequest request, Response response) {
+        byte[] answer = (byte[]) response.getEntity();
+        boolean json = MediaType.APPLICATION_JSON_TYPE.equals(response.getMediaType());
+        request.response().putHeader(HttpHeaders.CONTENT_TYPE, json ? JSON : ArrowWriter.MEDIA_TYPE);
         answers.ifLarge(request, answer)
                 .ifPresentOrElse(
                         download -> answers.send(request, download, () -> {}),

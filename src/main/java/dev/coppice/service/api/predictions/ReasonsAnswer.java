@@ -8,8 +8,10 @@ import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.Reasons;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.table.ColumnType;
+import dev.coppice.lib.table.Values;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes the fields that answer {@code /explain?top=N}. */
 final class ReasonsAnswer {
@@ -42,6 +44,28 @@ final class ReasonsAnswer {
                 json.list(margins, margin -> strongest(json, contributions, row * margins + margin));
             }
         });
+    }
+
+    /** The same as columns: for each list and rank, the features' names and then their contributions. */
+    List<Values> columns(Matrix rows, Matrix contributions) {
+        checkSize(rows.rows());
+        int margins = model.width(Output.MARGIN);
+        String[][] names = new String[reasons.lists() * reasons.count()][rows.rows()];
+        double[][] sizes = new double[names.length][rows.rows()];
+        for (int row = 0; row < rows.rows(); row++) {
+            int place = 0;
+            for (int list = 0; list < reasons.lists(); list++) {
+                int line = row * margins + (reasons.multiclass() ? reasons.predictClass(rows, row) : list);
+                for (int feature : reasons.strongest(contributions, line)) {
+                    names[place][row] = features.get(feature).name();
+                    sizes[place++][row] = contributions.get(line, feature);
+                }
+            }
+        }
+        return IntStream.range(0, names.length)
+                .boxed()
+                .flatMap(place -> Stream.<Values>of(new Values.Strings(names[place]), new Values.Doubles(sizes[place])))
+                .toList();
     }
 
     /** A reason repeats its feature's name, so the answer can be many times the size of all the contributions. */

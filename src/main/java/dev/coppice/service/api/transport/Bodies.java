@@ -15,6 +15,7 @@ import io.vertx.core.http.HttpServerRequest;
 import jakarta.inject.Singleton;
 import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Reads requests' bodies. Predictions have a budget of their own, so that no other route can take it from them. */
@@ -23,10 +24,14 @@ public final class Bodies {
     /** A body this small takes less time to decode than to hand to another thread, and is always let in. */
     public static final int SMALL = 16 << 10;
 
+    /** How many times the limits on bodies their decoded columns may take. */
+    static final int DECODED_TIMES = 4;
+
     private final Vertx vertx;
     private final ClientTimeout timeout;
     private final int maxPredictionBytes;
     private final BodyMemory predictions;
+    private final BodyMemory decoded;
     private final BodyMemory others = new BodyMemory(Runtime.getRuntime().maxMemory() / 8, ".");
 
     Bodies(Vertx vertx, ServingSettings settings, ClientSettings clients) {
@@ -35,9 +40,10 @@ public final class Bodies {
         long sixteenth = Runtime.getRuntime().maxMemory() / 16;
         maxPredictionBytes = (int) Math.min(
                 settings.maxBodySize().map(MemorySize::asLongValue).orElse(Math.min(128 << 20, sixteenth)), 1 << 30);
-        predictions = new BodyMemory(
-                settings.bodyMemory().map(MemorySize::asLongValue).orElse(sixteenth),
-                ", or raise COPPICE_SERVING_BODY_MEMORY.");
+        long bodyMemory = settings.bodyMemory().map(MemorySize::asLongValue).orElse(sixteenth);
+        String advice = ", or raise COPPICE_SERVING_BODY_MEMORY.";
+        predictions = new BodyMemory(bodyMemory, advice);
+        decoded = new BodyMemory(DECODED_TIMES * bodyMemory, advice);
     }
 
     public static boolean hasType(HttpServerRequest request, String mediaType) {
@@ -45,17 +51,24 @@ public final class Bodies {
         return given != null && given.regionMatches(true, 0, mediaType, 0, mediaType.length());
     }
 
-    /** On the event loop: reads a prediction's body and gives it to {@code use}. Its memory counts until that has finished. */
+    /**
+     * On the event loop: reads a prediction's body and gives it to {@code use}. Its memory counts until that has
+     * finished. A compressed one is unpacked, and then used, by {@code unpacker}.
+     */
     public <T> CompletableFuture<T> readPrediction(
-            HttpServerRequest request, Function<byte[], CompletableFuture<T>> use) {
+            HttpServerRequest request, Executor unpacker, Function<byte[], CompletableFuture<T>> use) {
         String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-        if (encoding != null && !encoding.equalsIgnoreCase("identity")) {
+        boolean gzip = encoding != null && GzipBody.isSentBy(request);
+        if (encoding != null && !gzip && !encoding.equalsIgnoreCase("identity")) {
             throw new CoppiceException(
                     ErrorCode.UNSUPPORTED_MEDIA_TYPE,
-                    "Cannot read Content-Encoding " + encoding + ". Send the body uncompressed.");
+                    "Cannot read Content-Encoding " + encoding + ". Use gzip, or send the body uncompressed.");
         }
-        BodyReader reader = new BodyReader(request, predictionBuffer());
-        CompletableFuture<T> answer = reader.whole().thenCompose(use).whenComplete((_, _) -> reader.release());
+        BodyBuffer buffer = predictionBuffer();
+        BodyReader reader = new BodyReader(request, buffer);
+        CompletableFuture<byte[]> body =
+                gzip ? reader.whole().thenApplyAsync(_ -> buffer.gunzip(), unpacker) : reader.whole();
+        CompletableFuture<T> answer = body.thenCompose(use).whenComplete((_, _) -> reader.release());
         reader.start(vertx, timeout);
         // Quarkus cancels what it is given when the client leaves, which would skip the release.
         return answer.copy();
@@ -64,6 +77,11 @@ public final class Bodies {
     /** Room for a prediction's body or message. The caller releases it. */
     public BodyBuffer predictionBuffer() {
         return new BodyBuffer(maxPredictionBytes, this::predictionTooLarge, predictions);
+    }
+
+    /** For decoding one prediction's body. The caller closes it. */
+    public DecodingMemory decodingMemory() {
+        return new DecodingMemory(decoded, (long) DECODED_TIMES * maxPredictionBytes);
     }
 
     private CoppiceException predictionTooLarge() {
@@ -75,23 +93,25 @@ public final class Bodies {
 
     /** On a virtual thread: what {@code use} makes of the whole body. */
     public <T> T read(HttpServerRequest request, Limit limit, Function<byte[], T> use) {
-        BodyReader reader =
-                new BodyReader(request, new BodyBuffer(limit.intValue(), () -> limit.exceeded("The body"), others));
+        BodyBuffer buffer = new BodyBuffer(limit.intValue(), () -> limit.exceeded("The body"), others);
+        BodyReader reader = new BodyReader(request, buffer);
         vertx.getOrCreateContext().runOnContext(_ -> reader.start(vertx, timeout));
         try {
-            return use.apply(Futures.await(reader.whole()));
+            byte[] body = Futures.await(reader.whole());
+            return use.apply(GzipBody.isSentBy(request) ? buffer.gunzip() : body);
         } finally {
             reader.release();
         }
     }
 
     /**
-     * On a virtual thread: the body as it comes. The caller closes it.
+     * On a virtual thread: the body as it comes, unpacked. The caller limits its length, and closes it.
      *
      * @param readerBytes how much of it the caller keeps in memory, at most
      */
     public InputStream stream(HttpServerRequest request, long readerBytes) {
-        return new BodyStream(request, vertx.getOrCreateContext(), timeout, others, readerBytes);
+        BodyStream body = new BodyStream(request, vertx.getOrCreateContext(), timeout, others, readerBytes);
+        return GzipBody.isSentBy(request) ? new GzipBody(body, body::hold) : body;
     }
 
     /** The budget that the answer to this request counts against. */

@@ -93,6 +93,19 @@ public final class BodyBuffer {
         return bytes;
     }
 
+    /** The {@link #bytes} without their gzip, under the same limit and in the same budget. Not for an event loop. */
+    byte[] gunzip() {
+        bytes = GzipBody.unpack(bytes(), length -> {
+            if (length > maxBytes) {
+                throw tooLarge.get();
+            } else if (length > Bodies.SMALL && !share.tryResize(received + length)) {
+                throw budget.full();
+            }
+        });
+        received = bytes.length;
+        return bytes;
+    }
+
     /** Call it once the bytes have been used. */
     public void release() {
         share.close();

@@ -35,6 +35,7 @@ final class BodyStream extends InputStream {
     private int position;
     private boolean ended;
     private long received;
+    private long held;
     private long waitedNanos;
 
     /** {@code readerBytes} is the most of the body that the reader keeps in memory. */
@@ -122,12 +123,19 @@ final class BodyStream extends InputStream {
             waitedNanos = 0;
         }
         received += bytes.length();
-        if (readerBytes > 0 && !share.tryResize(Math.min(received, readerBytes))) {
-            throw budget.full();
-        }
+        hold(received);
         if (queuedBytes.addAndGet(-bytes.length()) == 0) {
             resume();
         }
+    }
+
+    /** The reader has been given so many bytes in all. */
+    void hold(long bytes) {
+        long kept = Math.min(bytes, readerBytes);
+        if (kept > held && !share.tryResize(kept)) {
+            throw budget.full();
+        }
+        held = Math.max(held, kept);
     }
 
     private void resume() {

@@ -27,8 +27,10 @@ public final class RequestBodyFuzzer {
     private RequestBodyFuzzer() {}
 
     public static void fuzzerTestOneInput(byte[] body) {
-        Fuzzing.accepts(() -> MODEL.encode(JsonRows.read(MODEL, body)));
-        Fuzzing.accepts(() -> MODEL.encode(CsvRows.read(MODEL, body, CsvOptions.NONE)));
+        Fuzzing.accepts(() -> MODEL.encode(JsonRows.read(MODEL, body, null).inputs()));
+        Fuzzing.accepts(() -> JsonRows.read(MODEL, body, "a"));
+        Fuzzing.accepts(() ->
+                MODEL.encode(CsvRows.read(MODEL, body, CsvOptions.NONE, "a").inputs()));
         Fuzzing.accepts(() -> InferBodies.features(MODEL, body, null));
         // Binary tensors follow a line break.
         int json = Bytes.indexOf(body, 0, body.length, (byte) '\n', (byte) '\n');
