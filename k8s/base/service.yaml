@@ -84,3 +84,5 @@ spec:
   selector: {app.kubernetes.io/name: coppice, app.kubernetes.io/component: service}
   ports:
     - {name: http, port: 8080, targetPort: http}
+    # The same listener. An Ingress or a mesh needs a port that it knows to be HTTP/2.
+    - {name: grpc, port: 8081, targetPort: http, appProtocol: kubernetes.io/h2c}

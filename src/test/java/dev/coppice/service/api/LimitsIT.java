@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
@@ -106,6 +107,23 @@ class LimitsIT {
                             .messages())
                     .map(answer -> GrpcClient.text(answer, 1).replaceFirst(".*(COPPICE\\w+).*", "$1"))
                     .containsExactly("COPPICE_SERVING_MAX_BODY_SIZE", "COPPICE_SERVING_MAX_BODY_SIZE", "");
+        }
+    }
+
+    @Test
+    void aCompressedGrpcMessageDoesNotCompeteWithItself() throws IOException {
+        byte[] noise = new byte[8 << 20];
+        new Random(1).nextBytes(noise);
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+            out.write(GrpcClient.message(99, noise));
+        }
+        try (GrpcClient client = new GrpcClient(service.process().base())) {
+            assertThat(client.open("ServerLive", Map.of("grpc-encoding", "gzip"))
+                            .send(GrpcClient.compressed(packed.toByteArray()))
+                            .end()
+                            .status())
+                    .isZero();
         }
     }
 

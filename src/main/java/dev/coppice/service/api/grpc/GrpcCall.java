@@ -1,41 +1,31 @@
 package dev.coppice.service.api.grpc;
 
-import static dev.coppice.lib.error.CoppiceException.invalidRequest;
-
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.service.api.transport.Bodies;
-import dev.coppice.service.api.transport.BodyBuffer;
+import dev.coppice.service.api.transport.Encoding;
 import dev.coppice.service.api.transport.MessageReader;
 import dev.coppice.service.api.transport.MessageReader.Message;
 import dev.coppice.service.api.transport.MessageWriter;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.InflaterInputStream;
 
 /** One call of a method. Its state belongs to the event loop of its connection. */
 abstract sealed class GrpcCall implements MessageReader.Listener permits UnaryCall, StreamingCall {
     private static final CharSequence ACCEPT_ENCODING = HttpHeaders.createOptimized("grpc-accept-encoding");
     private static final CharSequence ENCODINGS = HttpHeaders.createOptimized("identity,deflate,gzip");
-    private static final int UNPACKED_CHUNK_BYTES = 64 << 10;
 
     final HttpServerRequest request;
     final MessageReader reader;
 
     private final RoutingContext routing;
     private final GrpcMethod method;
-    private final Bodies bodies;
     private final Executor codecs;
     private final MessageWriter writer;
     private final Context context;
@@ -45,7 +35,6 @@ abstract sealed class GrpcCall implements MessageReader.Listener permits UnaryCa
     GrpcCall(RoutingContext routing, GrpcMethod method, Bodies bodies, Executor codecs) {
         this.routing = routing;
         this.method = method;
-        this.bodies = bodies;
         this.codecs = codecs;
         request = routing.request();
         context = routing.vertx().getOrCreateContext();
@@ -132,40 +121,23 @@ abstract sealed class GrpcCall implements MessageReader.Listener permits UnaryCa
             if (!message.compressed() && bytes.length <= Bodies.SMALL) {
                 return method.answer(request, bytes);
             }
-            return CompletableFuture.completedFuture(bytes)
+            return CompletableFuture.completedFuture(message.body())
                     .thenComposeAsync(
-                            _ -> message.compressed() ? runUnpacked(bytes) : method.answer(request, bytes), codecs);
+                            body -> method.answer(request, message.compressed() ? body.unpack(encoding()) : bytes),
+                            codecs);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    private CompletableFuture<ProtoWriter> runUnpacked(byte[] packed) {
-        BodyBuffer unpacked = bodies.predictionBuffer();
-        return CompletableFuture.completedFuture(packed)
-                .thenCompose(_ -> method.answer(request, unpack(packed, unpacked)))
-                .whenComplete((_, _) -> unpacked.release());
-    }
-
-    private byte[] unpack(byte[] packed, BodyBuffer unpacked) {
-        String encoding = String.valueOf(request.getHeader("grpc-encoding"));
-        InputStream source = new ByteArrayInputStream(packed);
-        try (InputStream in = switch (encoding) {
-            case "gzip" -> new GZIPInputStream(source);
-            case "deflate" -> new InflaterInputStream(source);
+    private Encoding encoding() {
+        return switch (String.valueOf(request.getHeader("grpc-encoding"))) {
+            case "gzip" -> Encoding.GZIP;
+            case "deflate" -> Encoding.DEFLATE;
             default ->
                 throw new CoppiceException(
                         ErrorCode.UNSUPPORTED_MEDIA_TYPE,
                         "A compressed message needs the grpc-encoding gzip or deflate.");
-        }) {
-            byte[] chunk;
-            do {
-                chunk = in.readNBytes(UNPACKED_CHUNK_BYTES);
-                unpacked.append(Buffer.buffer(chunk), 0, chunk.length);
-            } while (chunk.length > 0 && !unpacked.isRefused());
-        } catch (IOException e) {
-            throw invalidRequest("Cannot unpack the message as " + encoding + ": it is damaged or cut short.");
-        }
-        return unpacked.bytes();
+        };
     }
 }

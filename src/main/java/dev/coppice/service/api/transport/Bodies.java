@@ -58,7 +58,7 @@ public final class Bodies {
     public <T> CompletableFuture<T> readPrediction(
             HttpServerRequest request, Executor unpacker, Function<byte[], CompletableFuture<T>> use) {
         String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
-        boolean gzip = encoding != null && GzipBody.isSentBy(request);
+        boolean gzip = encoding != null && CompressedBody.isGzip(request);
         if (encoding != null && !gzip && !encoding.equalsIgnoreCase("identity")) {
             throw new CoppiceException(
                     ErrorCode.UNSUPPORTED_MEDIA_TYPE,
@@ -67,7 +67,7 @@ public final class Bodies {
         BodyBuffer buffer = predictionBuffer();
         BodyReader reader = new BodyReader(request, buffer);
         CompletableFuture<byte[]> body =
-                gzip ? reader.whole().thenApplyAsync(_ -> buffer.gunzip(), unpacker) : reader.whole();
+                gzip ? reader.whole().thenApplyAsync(_ -> buffer.unpack(Encoding.GZIP), unpacker) : reader.whole();
         CompletableFuture<T> answer = body.thenCompose(use).whenComplete((_, _) -> reader.release());
         reader.start(vertx, timeout);
         // Quarkus cancels what it is given when the client leaves, which would skip the release.
@@ -75,7 +75,7 @@ public final class Bodies {
     }
 
     /** Room for a prediction's body or message. The caller releases it. */
-    public BodyBuffer predictionBuffer() {
+    BodyBuffer predictionBuffer() {
         return new BodyBuffer(maxPredictionBytes, this::predictionTooLarge, predictions);
     }
 
@@ -98,7 +98,7 @@ public final class Bodies {
         vertx.getOrCreateContext().runOnContext(_ -> reader.start(vertx, timeout));
         try {
             byte[] body = Futures.await(reader.whole());
-            return use.apply(GzipBody.isSentBy(request) ? buffer.gunzip() : body);
+            return use.apply(CompressedBody.isGzip(request) ? buffer.unpack(Encoding.GZIP) : body);
         } finally {
             reader.release();
         }
@@ -111,7 +111,7 @@ public final class Bodies {
      */
     public InputStream stream(HttpServerRequest request, long readerBytes) {
         BodyStream body = new BodyStream(request, vertx.getOrCreateContext(), timeout, others, readerBytes);
-        return GzipBody.isSentBy(request) ? new GzipBody(body, body::hold) : body;
+        return CompressedBody.isGzip(request) ? new CompressedBody(body, Encoding.GZIP, body::hold) : body;
     }
 
     /** The budget that the answer to this request counts against. */

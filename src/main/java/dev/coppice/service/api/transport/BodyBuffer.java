@@ -48,7 +48,7 @@ public final class BodyBuffer {
     }
 
     /** Adds a part of a chunk. Once the body has been refused, that is only counted. */
-    public void append(Buffer chunk, int start, int end) {
+    void append(Buffer chunk, int start, int end) {
         long needed = received + end - start;
         if (refusal == null && needed > bytes.length) {
             reserve(Math.max(
@@ -93,9 +93,9 @@ public final class BodyBuffer {
         return bytes;
     }
 
-    /** The {@link #bytes} without their gzip, under the same limit and in the same budget. Not for an event loop. */
-    byte[] gunzip() {
-        bytes = GzipBody.unpack(bytes(), length -> {
+    /** The {@link #bytes} unpacked, under the same limit and in the same budget. Not for an event loop. */
+    public byte[] unpack(Encoding encoding) {
+        bytes = CompressedBody.unpack(bytes(), encoding, length -> {
             if (length > maxBytes) {
                 throw tooLarge.get();
             } else if (length > Bodies.SMALL && !share.tryResize(received + length)) {

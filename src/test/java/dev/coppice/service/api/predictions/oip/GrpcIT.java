@@ -185,7 +185,7 @@ class GrpcIT {
                         .mapToDouble(_ -> values.getDouble())
                         .distinct())
                 .containsExactly(10.0);
-        assertThat(cut.detail()).contains("damaged or cut short");
+        assertThat(cut.detail()).contains("cut short or is not " + encoding);
     }
 
     @Test

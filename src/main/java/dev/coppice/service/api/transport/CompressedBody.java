@@ -10,33 +10,36 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Unpacks a body that came with {@code Content-Encoding: gzip}. Damaged data is the client's error. */
-final class GzipBody extends InputStream {
+/** Unpacks a body that came with {@code Content-Encoding: gzip}, or a compressed gRPC message. Damaged data is the client's error. */
+final class CompressedBody extends InputStream {
     private static final int BUFFER_BYTES = 16 << 10;
 
     private final InputStream packed;
+    private final Encoding encoding;
     private final LongConsumer progress;
     private @Nullable InputStream unpacked;
     private long total;
 
     /** {@code progress} is told how many bytes have come out so far, and may refuse them by throwing. */
-    GzipBody(InputStream packed, LongConsumer progress) {
+    CompressedBody(InputStream packed, Encoding encoding, LongConsumer progress) {
+        this.encoding = encoding;
         this.packed = packed;
         this.progress = progress;
     }
 
-    static boolean isSentBy(HttpServerRequest request) {
+    static boolean isGzip(HttpServerRequest request) {
         String encoding = request.getHeader(HttpHeaders.CONTENT_ENCODING);
         return "gzip".equalsIgnoreCase(encoding) || "x-gzip".equalsIgnoreCase(encoding);
     }
 
-    static byte[] unpack(byte[] body, LongConsumer progress) {
-        try (InputStream in = new GzipBody(new ByteArrayInputStream(body), progress)) {
+    static byte[] unpack(byte[] body, Encoding encoding, LongConsumer progress) {
+        try (InputStream in = new CompressedBody(new ByteArrayInputStream(body), encoding, progress)) {
             return in.readAllBytes();
         } catch (IOException _) {
-            throw damaged();
+            throw damaged(encoding);
         }
     }
 
@@ -50,20 +53,22 @@ final class GzipBody extends InputStream {
     public int read(byte[] buffer, int offset, int length) {
         try {
             if (unpacked == null) {
-                unpacked = new GZIPInputStream(packed, BUFFER_BYTES);
+                unpacked = encoding == Encoding.GZIP
+                        ? new GZIPInputStream(packed, BUFFER_BYTES)
+                        : new InflaterInputStream(packed);
             }
             int count = unpacked.read(buffer, offset, length);
             total += Math.max(0, count);
             progress.accept(total);
             return count;
         } catch (IOException _) {
-            throw damaged();
+            throw damaged(encoding);
         }
     }
 
-    private static CoppiceException damaged() {
-        return invalidRequest(
-                "Cannot read the body: its Content-Encoding is gzip, but it is cut short or is not gzip.");
+    private static CoppiceException damaged(Encoding encoding) {
+        return invalidRequest("Cannot read the body: its encoding is %s, but it is cut short or is not %s."
+                .formatted(encoding, encoding));
     }
 
     @Override
