@@ -67,6 +67,7 @@ def main() -> None:
     growing = [["a", "b"], ["a", "b", "c"], ["z"]]
     batches = [pa.record_batch({"c": pa.DictionaryArray.from_arrays([len(each) - 1, 0], each)}) for each in growing]
     write("dictionaries.arrows", batches, emit_dictionary_deltas=True)
+    write("batches.arrow", batches[:2], emit_dictionary_deltas=True)
 
     columns = {"text": TEXT, "category": TEXT, "number": [1, None, 3, 4], "time": TIMES, "nothing": [None] * 4}
     frame = pd.DataFrame(columns).astype({"category": "category", "number": "Int64"})

@@ -40,6 +40,7 @@ public final class ArrowReader {
     private final SchemaLayout layout;
     private long position;
     private int blocksRead;
+    private int batchesSkipped;
     private @Nullable RecordBuffers batch;
 
     /**
@@ -102,6 +103,13 @@ public final class ArrowReader {
         return batch != null;
     }
 
+    /** Passes over so many batches of a file without reading them, and gives that count. A stream has no index, and gives 0. */
+    public int skipIndexed(int batches) {
+        int skipped = footer == null ? 0 : batches;
+        batchesSkipped += skipped;
+        return skipped;
+    }
+
     private Optional<RecordBuffers> nextBatch() {
         for (Message message = nextMessage(); message != null; message = nextMessage()) {
             if (message.headerType() == MessageHeader.RecordBatch) {
@@ -133,6 +141,7 @@ public final class ArrowReader {
     private @Nullable Message nextMessage() {
         if (footer != null) {
             int record = blocksRead - footer.dictionariesLength();
+            record += record < 0 ? 0 : batchesSkipped;
             if (record >= footer.recordBatchesLength()) {
                 return null;
             }

@@ -1,9 +1,12 @@
 package dev.coppice.lib.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Values;
+import dev.coppice.lib.text.ParsedValue;
+import dev.coppice.lib.text.ValueParser;
 import java.util.Arrays;
 
 /** The decoded values of one column, laid out as Arrow and cuDF want them. It is reused from one piece to the next. */
@@ -15,6 +18,27 @@ public final class ColumnBuffer {
 
     ColumnBuffer(ColumnType type) {
         this.type = type;
+    }
+
+    /** A copy of the first {@code rows} values. */
+    public static ColumnBuffer of(ColumnType type, Values values, int rows) {
+        ColumnBuffer buffer = new ColumnBuffer(type);
+        buffer.reserve(rows);
+        for (int row = 0; row < rows; row++) {
+            if (values.isMissing(row)) {
+                buffer.setMissing(row);
+                continue;
+            }
+            switch (values) {
+                case Values.Doubles doubles -> buffer.set(row, Double.doubleToRawLongBits(doubles.values()[row]));
+                case Values.Longs longs -> buffer.set(row, longs.values()[row]);
+                case Values.Strings strings -> {
+                    byte[] text = requireNonNull(strings.values()[row]).getBytes(UTF_8);
+                    buffer.setString(row, text, 0, text.length);
+                }
+            }
+        }
+        return buffer;
     }
 
     public ColumnType type() {
@@ -47,6 +71,21 @@ public final class ColumnBuffer {
     void reserve(int rows) {
         values = Arrays.copyOf(values, rows);
         validity = Arrays.copyOf(validity, Math.ceilDiv(rows, Long.SIZE));
+    }
+
+    /** Sets a row from its text, or returns false if that is bad. */
+    boolean parse(int row, ValueParser parser, byte[] bytes, int from, int to, boolean quoted, ParsedValue value) {
+        ValueParser.Result result = parser.parse(bytes, from, to, quoted, value);
+        if (result == ValueParser.Result.MISSING) {
+            setMissing(row);
+        } else if (result == ValueParser.Result.BAD) {
+            return false;
+        } else if (type == ColumnType.STRING) {
+            setString(row, bytes, value.start(), value.end());
+        } else {
+            set(row, value.bits());
+        }
+        return true;
     }
 
     void setMissing(int row) {

@@ -11,12 +11,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes whole records into columns, which hold until its next call. For one thread at a time. */
 public final class RowDecoder {
     /** What became of a record. Rows are numbered whatever their values are, so that numbers do not depend on the columns read. */
     public enum Outcome {
-        /** Blank or malformed, and so without a number. */
+        /** Blank, or malformed CSV, and so without a number. */
         NO_ROW,
         BAD_VALUE,
         ROW
@@ -49,6 +50,7 @@ public final class RowDecoder {
     public Summary decode(RowLayout layout, RecordScanner in, long maxRows) {
         RowLayout.Field[] fields = new RowLayout.Field[columns.length];
         Arrays.setAll(fields, i -> layout.outputs().get(i) instanceof RowLayout.Field field ? field : null);
+        JsonDecoder json = layout.keys().isEmpty() ? null : new JsonDecoder(layout, fields, columns);
         List<RowFault> faults = new ArrayList<>();
         int numbered = 0;
         int bad = 0;
@@ -62,14 +64,13 @@ public final class RowDecoder {
             }
             RowFault fault = layout.shapeFault(in, record);
             if (fault == null) {
-                int failed = readValues(fields, in);
+                fault = json == null ? readValues(fields, in, record) : json.read(in, record, rows);
                 numbers[rows] = numbered++;
-                outcomes[record] = failed < 0 ? Outcome.ROW : Outcome.BAD_VALUE;
-                if (failed < 0) {
+                outcomes[record] = fault == null ? Outcome.ROW : Outcome.BAD_VALUE;
+                if (fault == null) {
                     rows++;
                     continue;
                 }
-                fault = RowFault.ofValue(in, record, failed, fields[failed].index());
             }
             stopped = fault.kind().isFatal() || !layout.dialect().skipBadRows();
             if (bad++ < BadRows.MAX_SAMPLES || stopped) {
@@ -80,8 +81,8 @@ public final class RowDecoder {
         return new Summary(rows, numbered, in.lines(), bad, faults, stopped);
     }
 
-    /** The first output whose value is bad, or -1. */
-    private int readValues(RowLayout.Field[] fields, RecordScanner in) {
+    /** The fault of the first output whose value is bad, if any. */
+    private @Nullable RowFault readValues(RowLayout.Field[] fields, RecordScanner in, int record) {
         for (int i = 0; i < fields.length; i++) {
             if (fields[i] == null) {
                 continue;
@@ -92,22 +93,18 @@ public final class RowDecoder {
                 column.setMissing(rows);
                 continue;
             }
-            byte[] text = in.bytes(field);
-            switch (fields[i].parser().parse(text, in.start(field), in.end(field), in.isQuoted(field), value)) {
-                case MISSING -> column.setMissing(rows);
-                case BAD -> {
-                    return i;
-                }
-                case VALUE -> {
-                    if (column.type() == ColumnType.STRING) {
-                        column.setString(rows, text, value.start(), value.end());
-                    } else {
-                        column.set(rows, value.bits());
-                    }
-                }
+            if (!column.parse(
+                    rows,
+                    fields[i].parser(),
+                    in.bytes(field),
+                    in.start(field),
+                    in.end(field),
+                    in.isQuoted(field),
+                    value)) {
+                return RowFault.ofValue(in, record, i, field);
             }
         }
-        return -1;
+        return null;
     }
 
     private void fillConstants(RowLayout layout) {

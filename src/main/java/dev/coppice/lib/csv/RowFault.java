@@ -1,5 +1,6 @@
 package dev.coppice.lib.csv;
 
+import dev.coppice.lib.dataset.Dialect;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.text.Bytes;
@@ -11,7 +12,7 @@ import java.util.List;
  * @param line where it starts in the text that was decoded, from 0
  * @param record its position among that text's records, from 0
  * @param index the output of a bad value, the field of a stray quote, or else the number of fields
- * @param value the text of a bad value
+ * @param value the text of a bad value, or what is wrong with a line of JSON
  */
 public record RowFault(Kind kind, int line, int record, int index, String value) {
     private static final String PLAIN_QUOTES = "Fix it, or set csv.quote to \"\" if quotes are plain text";
@@ -24,6 +25,7 @@ public record RowFault(Kind kind, int line, int record, int index, String value)
         TOO_FEW_FIELDS,
         TOO_MANY_FIELDS,
         NOT_TEXT,
+        BAD_JSON,
         BAD_VALUE;
 
         /** Such a record is never skipped, since nobody can tell how many rows it has swallowed. */
@@ -58,15 +60,18 @@ public record RowFault(Kind kind, int line, int record, int index, String value)
                         .formatted(
                                 layout.outputs().get(index).name(),
                                 layout.dialect().encoding());
-            case BAD_VALUE -> explainValue(layout.outputs().get(index));
+            case BAD_JSON -> value;
+            case BAD_VALUE -> explainValue(layout.outputs().get(index), layout.dialect());
         };
     }
 
-    private String explainValue(RowLayout.Output output) {
+    private String explainValue(RowLayout.Output output, Dialect dialect) {
         Column column = output.column();
         String options = column.type() == ColumnType.TIMESTAMP
                 ? "csv.dateFormat or "
-                : column.type() == ColumnType.DOUBLE ? "csv.decimal, csv.thousands or " : "";
+                : column.type() == ColumnType.DOUBLE && !dialect.has(Dialect.Trait.JSON_LINES)
+                        ? "csv.decimal, csv.thousands or "
+                        : "";
         return "column '%s' holds %s, which is not exactly of type %s. Choose its type with types, or set %scsv.nullValues"
                 .formatted(output.name(), Warnings.quote(value), column.type(), options);
     }

@@ -4,20 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.DataFile;
 import dev.coppice.lib.dataset.Dialect;
+import dev.coppice.lib.dataset.FieldPath;
 import dev.coppice.lib.dataset.FileColumn;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.text.ValueParser;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the rows of one text file hold, and which columns are wanted of them.
  *
  * @param names of all its fields
+ * @param keys where each field lies in a line of JSON; empty if lines are not to be parsed as JSON
  */
-public record RowLayout(Dialect dialect, List<String> names, List<Output> outputs) {
+public record RowLayout(Dialect dialect, List<String> names, List<Output> outputs, List<FieldPath> keys) {
+    public RowLayout(Dialect dialect, List<String> names, List<Output> outputs) {
+        this(dialect, names, outputs, List.of());
+    }
 
     /** A wanted column. */
     public sealed interface Output {
@@ -55,12 +61,21 @@ public record RowLayout(Dialect dialect, List<String> names, List<Output> output
                                 column, names.get(text.field()), text.field(), new ValueParser(text.format())))
                         .orElseGet(() -> new Constant(column, file.partition().get(column.name()))))
                 .toList();
-        return new RowLayout(requireNonNull(layout.dialect()), names, outputs);
+        Dialect dialect = requireNonNull(layout.dialect());
+        List<FieldPath> keys = dialect.has(Dialect.Trait.JSON_LINES)
+                ? IntStream.range(0, names.size()).mapToObj(layout::path).toList()
+                : List.of();
+        return new RowLayout(dialect, names, outputs, keys);
     }
 
-    /** Whether the record is no row. With one column, a blank line is how a missing value is written. */
+    /** For numbering rows. Every line of JSON that is not blank has a number, so none needs parsing. */
+    public RowLayout forCounting() {
+        return new RowLayout(dialect.skippingBadRows(), names, outputs);
+    }
+
+    /** Whether the record is no row. In CSV of one column, a blank line is how a missing value is written. */
     public boolean passesOver(RecordScanner record) {
-        return names.size() > 1
+        return (names.size() > 1 || dialect.has(Dialect.Trait.JSON_LINES))
                 && record.isBlank(0)
                 && (record.fields() == 1 || (dialect.has(Dialect.Trait.EMPTY_ROWS) && record.isBlankFrom(1)))
                 && record.fatal() == null
@@ -71,7 +86,9 @@ public record RowLayout(Dialect dialect, List<String> names, List<Output> output
     public @Nullable RowFault shapeFault(RecordScanner record, int position) {
         int found = record.fields();
         RowFault.Kind kind = record.fatal();
-        if (kind == null && record.strayQuote() >= 0) {
+        if (kind == null && dialect.has(Dialect.Trait.JSON_LINES)) {
+            return null;
+        } else if (kind == null && record.strayQuote() >= 0) {
             return new RowFault(RowFault.Kind.STRAY_QUOTE, record.recordLine(), position, record.strayQuote(), "");
         } else if (kind == null && found < names.size() && !dialect.padShortRows()) {
             kind = RowFault.Kind.TOO_FEW_FIELDS;

@@ -3,7 +3,6 @@ package dev.coppice.lib.csv;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.Dialect;
-import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.TextColumn;
@@ -22,7 +21,7 @@ import java.util.stream.Stream;
  * How a model's training files were read, and so how other text is read for it. The model settles types and adds its
  * missing markers. A file that shows how it writes numbers or dates is believed, and otherwise the model's forms hold.
  *
- * @param layouts of the training files; none if they were Parquet
+ * @param layouts of the training files; none unless they were text
  */
 public record TrainedReading(List<Layout> layouts) {
     private static final int MAX_LAYOUTS = 32;
@@ -37,9 +36,24 @@ public record TrainedReading(List<Layout> layouts) {
 
     public static TrainedReading of(Snapshot training) {
         return new TrainedReading(
-                training.format() == FileFormat.CSV
-                        ? training.layouts().stream().limit(MAX_LAYOUTS).toList()
+                training.format().isText()
+                        ? training.layouts().stream()
+                                .limit(MAX_LAYOUTS)
+                                .map(TrainedReading::asCsv)
+                                .toList()
                         : List.of());
+    }
+
+    /** JSON Lines passes on its markers and dates as the same table in plain CSV would. */
+    private static Layout asCsv(Layout layout) {
+        Dialect dialect = dialect(layout);
+        if (!dialect.has(Dialect.Trait.JSON_LINES)) {
+            return layout;
+        }
+        return new Layout(
+                layout.columns().stream().map(own -> own.at(null)).toList(),
+                dialect.withMarks(",", "\"", "\"").withStart(0, true).withTraits(List.of()),
+                layout.overrides());
     }
 
     /** The format of a column in the first training file that has it; a plain one if none has. */
@@ -109,9 +123,9 @@ public record TrainedReading(List<Layout> layouts) {
                 .toList());
     }
 
-    /** A dataset of text in which these columns are read as the model's. Parquet has types of its own, and stays. */
+    /** A dataset of text in which these columns are read as the model's. Other formats have types of their own, and stay. */
     public Snapshot apply(Snapshot dataset, List<Target> targets) {
-        if (dataset.format() != FileFormat.CSV) {
+        if (!dataset.format().isText()) {
             return dataset;
         }
         // A folder's value has been converted already.

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param layout an index into the snapshot's layouts
  * @param rows an estimate for a large text file; deleted ones are among them
- * @param rowGroups the rows in each Parquet row group; empty for text
+ * @param rowGroups the rows in each Parquet row group or Arrow batch; empty for text
  * @param partition the values that {@code key=value} folders or a Delta log give to columns that the file lacks, by
  *     the dataset's column name. Each is in its type's plain form: {@code 7}, {@code 1.5}, {@code true}, or a timestamp's
  *     microseconds. A missing value has no entry.

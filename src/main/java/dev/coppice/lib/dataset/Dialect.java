@@ -28,7 +28,9 @@ public record Dialect(
         /** Rows of nothing but delimiters, which then count as blank lines. */
         EMPTY_ROWS,
         /** The file must be read from its start, and is long. A job checks that its last line is not a row of totals. */
-        UNSEEN_END
+        UNSEEN_END,
+        /** Each line is a JSON object. The delimiter is a character that JSON cannot hold. */
+        JSON_LINES
     }
 
     public boolean has(Trait trait) {

@@ -28,4 +28,8 @@ public record FileColumn(
     public FileColumn(String name, String column, ColumnType type, @Nullable String form, boolean declared) {
         this(name, column, type, form, declared, null);
     }
+
+    public FileColumn at(@Nullable FieldPath other) {
+        return new FileColumn(name, column, type, form, declared, other);
+    }
 }

@@ -3,13 +3,14 @@ package dev.coppice.lib.dataset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one reader takes at a time: a text file or a range of its bytes, or a run of a Parquet file's row groups.
+ * What one reader takes at a time: a text file or a range of its bytes, or a run of a Parquet file's row groups
+ * or of an Arrow file's batches.
  *
  * @param file the file's place in the snapshot
  * @param rowGroups how many; 0 for text
  * @param firstRow the number in the file, from 0, of the split's first row
  * @param rows an estimate for large text
- * @param range null for Parquet, and for a whole text file
+ * @param range null but for a part of a text file
  */
 public record Split(
         int file,

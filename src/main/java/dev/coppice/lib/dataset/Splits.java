@@ -42,8 +42,8 @@ public final class Splits {
             shares.add(new ArrayList<>());
         }
         switch (snapshot.format()) {
-            case CSV -> cutText(snapshot, shares, minRangeBytes);
-            case PARQUET -> cutRowGroups(snapshot.files(), shares);
+            case CSV, JSONL -> cutText(snapshot, shares, minRangeBytes);
+            case PARQUET, ARROW -> cutRowGroups(snapshot.files(), shares);
         }
         return shares.stream().map(List::copyOf).toList();
     }

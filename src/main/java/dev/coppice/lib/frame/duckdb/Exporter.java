@@ -33,7 +33,7 @@ final class Exporter {
     private static final long LARGE_PART_ROWS = 1 << 24;
     private static final long LANE_BYTES = 512 << 20;
 
-    /** What a batch of text is taken to hold: a row group of DuckDB's own tables. */
+    /** What a batch of text or Arrow is taken to hold: a row group of DuckDB's own tables. */
     private static final long TEXT_BATCH_ROWS = 122_880;
 
     /** A short string, with its part of the dictionaries of the row groups that wait to be written. */
@@ -76,7 +76,7 @@ final class Exporter {
         if (scorer == null) {
             return 0;
         }
-        long rows = scan.snapshot().format() == FileFormat.CSV
+        long rows = scan.snapshot().format() != FileFormat.PARQUET
                 ? TEXT_BATCH_ROWS
                 : scan.splits().stream()
                         .flatMap(split -> scan.snapshot().file(split).rowGroups().stream())

@@ -38,7 +38,7 @@ final class OpenRun implements AutoCloseable {
             if (files.snapshot().format() == FileFormat.PARQUET) {
                 splits.forEach(split -> opened.add(SplitSql.parquet(db, files, split, inputs.names())));
             } else if (!splits.isEmpty()) {
-                opened.add(SplitSql.text(db, files, splits, inputs.names(), reads));
+                opened.add(SplitSql.streamed(db, files, splits, inputs.names(), reads));
             }
         } catch (RuntimeException | Error e) {
             close();

@@ -44,10 +44,11 @@ final class PlanRunner {
         return new OpenRun(connection, files, splits, expressions, inputs(results, condition), reads);
     }
 
-    /** The scan's splits, for {@link #run}: Parquet one at a time, and text many, so that files are unpacked side by side. */
+    /** The scan's splits, for {@link #run}: Parquet one at a time, and others many, so that files are unpacked side by side. */
     List<List<Split>> streams() {
         return scan.splits().stream()
-                .gather(Gatherers.windowFixed(scan.snapshot().format() == FileFormat.CSV ? Runs.MAX_TEXT_SPLITS : 1))
+                .gather(Gatherers.windowFixed(
+                        scan.snapshot().format() == FileFormat.PARQUET ? 1 : Runs.MAX_STREAMED_SPLITS))
                 .toList();
     }
 

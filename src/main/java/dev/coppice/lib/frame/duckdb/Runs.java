@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Groups splits into runs, each of which is open at once and read by one query. */
 final class Runs {
-    static final int MAX_TEXT_SPLITS = 1024;
+    static final int MAX_STREAMED_SPLITS = 1024;
     private static final int MAX_PARQUET_SPLITS = 32;
 
     /** A remote file is on the local disk while it is open, and a text file's rows are in a table. */
@@ -22,13 +22,14 @@ final class Runs {
         long rows = 0;
         long bytes = 0;
         for (Split split : splits) {
-            boolean text = snapshot.format() == FileFormat.CSV;
-            long size =
-                    text ? snapshot.bytes(split) : snapshot.file(split).file().bytes();
+            boolean streamed = snapshot.format() != FileFormat.PARQUET;
+            long size = streamed
+                    ? snapshot.bytes(split)
+                    : snapshot.file(split).file().bytes();
             if (runs.isEmpty()
                     || rows >= enoughRows
                     || bytes + size > MAX_BYTES
-                    || runs.getLast().size() == (text ? MAX_TEXT_SPLITS : MAX_PARQUET_SPLITS)) {
+                    || runs.getLast().size() == (streamed ? MAX_STREAMED_SPLITS : MAX_PARQUET_SPLITS)) {
                 runs.add(new ArrayList<>());
                 rows = 0;
                 bytes = 0;

@@ -17,6 +17,7 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.frame.FrameSettings;
+import dev.coppice.lib.frame.ScratchFiles;
 import dev.coppice.lib.frame.SplitFiles;
 import dev.coppice.lib.frame.delta.DeletedRows;
 import dev.coppice.lib.frame.duckdb.binding.BatchBuffer;
@@ -37,13 +38,16 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Gatherers;
 
-/** Registers files as a dataset, reading only their footers and heads. Thread-safe; keep one for the process. */
+/** Registers files as a dataset, by their footers and heads. Thread-safe; keep one for the process. */
 public final class DatasetInspector implements AutoCloseable {
     // The files of one request share a budget for their heads.
     private static final int ALL_HEADS_BYTES = 64 << 20;
     private static final int MIN_HEAD_BYTES = 32 << 10;
+    private static final long ALL_JSON_BYTES = 1L << 30;
+    private static final int MIN_JSON_BYTES = 256 << 10;
     private static final int MAX_THREADS = 16;
     private static final long THREAD_BYTES = 64 << 20;
     private static final int MAX_FILES_A_TASK = 64;
@@ -68,7 +72,8 @@ public final class DatasetInspector implements AutoCloseable {
         ColumnNaming naming = new ColumnNaming(request);
 
         DatePatterns dates = new DatePatterns(options.dateFormat());
-        List<FileFacts> facts = new UndecidedColumns(inspectAll(files, options, naming, dates, delta), naming, dates)
+        List<FileFacts> facts = new UndecidedColumns(
+                        facts(inspectAll(files, options, naming, dates, delta), request, naming), naming, dates)
                 .settle(storage, options);
         if (facts.isEmpty()) {
             String name = files.size() == 1 ? files.getFirst().location().label() : "the dataset";
@@ -83,24 +88,26 @@ public final class DatasetInspector implements AutoCloseable {
      * Inspects every file. Results are taken in the files' order, so the failure that is reported is the same every
      * time.
      */
-    private List<FileFacts> inspectAll(
+    private List<FileSample> inspectAll(
             List<StoredFile> files, CsvOptions options, ColumnNaming naming, DatePatterns dates, DeltaFiles delta) {
         int headBytes = Math.clamp(ALL_HEADS_BYTES / Math.max(1, files.size()), MIN_HEAD_BYTES, TextHead.MAX_BYTES);
+        long jsonBytes = Math.max(MIN_JSON_BYTES, ALL_JSON_BYTES / Math.max(1, files.size()));
         FrameSettings settings = database.settings();
         int threads = Math.clamp(Math.min(settings.memoryBytes() / THREAD_BYTES, settings.threads()), 1, MAX_THREADS);
         int perTask = Math.clamp(files.size() / (threads * 4L), 1, MAX_FILES_A_TASK);
+        Function<ScratchFiles, FileSampler> sampler =
+                scratch -> new FileSampler(storage, scratch, options, naming, dates, headBytes, jsonBytes);
         try (ExecutorService pool = Executors.newFixedThreadPool(threads)) {
-            List<Future<List<FileFacts>>> pending = files.stream()
+            List<Future<List<FileSample>>> pending = files.stream()
                     .gather(Gatherers.windowFixed(perTask))
-                    .map(some -> pool.submit(() -> inspectSome(some, options, naming, dates, delta, headBytes)))
+                    .map(some -> pool.submit(() -> inspectSome(some, sampler, delta)))
                     .toList();
             try {
-                List<FileFacts> facts = new ArrayList<>();
-                for (Future<List<FileFacts>> each : pending) {
-                    facts.addAll(each.get());
+                List<FileSample> samples = new ArrayList<>();
+                for (Future<List<FileSample>> each : pending) {
+                    samples.addAll(each.get());
                 }
-                facts.removeIf(file -> file.fields().isEmpty());
-                return facts;
+                return samples;
             } catch (ExecutionException e) {
                 throw CoppiceException.from(e);
             } catch (InterruptedException e) {
@@ -112,30 +119,45 @@ public final class DatasetInspector implements AutoCloseable {
         }
     }
 
-    /** Text comes out before Parquet, which is no matter since a mix of them is refused. */
-    private List<FileFacts> inspectSome(
-            List<StoredFile> files,
-            CsvOptions options,
-            ColumnNaming naming,
-            DatePatterns dates,
-            DeltaFiles delta,
-            int headBytes) {
-        List<FileFacts> facts = new ArrayList<>();
+    /** Other formats come out before Parquet, which is no matter since a mix of them is refused. No footer is left. */
+    private List<FileSample> inspectSome(
+            List<StoredFile> files, Function<ScratchFiles, FileSampler> samplers, DeltaFiles delta) {
+        List<FileSample> samples = new ArrayList<>();
         List<ParquetFooter.Copy> footers = new ArrayList<>();
         try (DuckDb db = database.connect()) {
-            FileSampler sampler = new FileSampler(storage, db.scratch(), options, naming, dates, headBytes);
+            FileSampler sampler = samplers.apply(db.scratch());
             int width = files.stream().anyMatch(file -> storage.isRemote(file.location())) ? REQUESTS_A_TASK : 1;
             for (FileSample sample : ConcurrentRequests.map(files, width, sampler::sample, () -> {})) {
-                switch (sample) {
-                    case FileSample.Footer footer -> footers.add(footer.copy());
-                    case FileSample.Inspected inspected -> facts.add(inspected.facts());
+                if (sample instanceof FileSample.Footer footer) {
+                    footers.add(footer.copy());
+                } else {
+                    samples.add(sample);
                 }
             }
             if (!footers.isEmpty()) {
-                facts.addAll(ConcurrentRequests.map(
-                        ParquetFooter.inspect(db, footers), width, footer -> facts(footer, naming, delta), () -> {}));
+                samples.addAll(ConcurrentRequests.map(
+                        ParquetFooter.inspect(db, footers),
+                        width,
+                        footer -> new FileSample.Inspected(facts(footer, sampler.naming(), delta)),
+                        () -> {}));
             }
         }
+        return samples;
+    }
+
+    /** The facts of the files that have any column. */
+    private static List<FileFacts> facts(List<FileSample> samples, DatasetRequest request, ColumnNaming naming) {
+        List<FileFacts> facts = new ArrayList<>();
+        List<JsonSample> json = new ArrayList<>();
+        for (FileSample sample : samples) {
+            if (sample instanceof FileSample.Inspected inspected) {
+                facts.add(inspected.facts());
+            } else {
+                json.add((JsonSample) sample);
+            }
+        }
+        facts.addAll(SharedKeys.facts(json, request, naming));
+        facts.removeIf(file -> file.fields().isEmpty());
         return facts;
     }
 
@@ -156,13 +178,18 @@ public final class DatasetInspector implements AutoCloseable {
     }
 
     private static FileFormat format(List<FileFacts> files) {
-        var text = files.stream().filter(file -> file.dialect() != null).findFirst();
-        var parquet = files.stream().filter(file -> file.dialect() == null).findFirst();
-        if (text.isPresent() && parquet.isPresent()) {
-            throw invalidData("Cannot unite the files: %s is Parquet and %s is not. Narrow the URIs, as with *.parquet."
-                    .formatted(parquet.get().name(), text.get().name()));
+        FileFacts first = files.getFirst();
+        for (FileFacts file : files) {
+            if (file.format() != first.format()) {
+                throw invalidData("Cannot unite the files: %s is %s and %s is %s. Narrow the URIs, as with *.parquet."
+                        .formatted(
+                                first.name(),
+                                first.format().title(),
+                                file.name(),
+                                file.format().title()));
+            }
         }
-        return text.isPresent() ? FileFormat.CSV : FileFormat.PARQUET;
+        return first.format();
     }
 
     /** The first rows of some columns, whether or not their reading is in doubt. */

@@ -3,6 +3,7 @@ package dev.coppice.lib.frame.inspect;
 import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.coppice.lib.arrow.ArrowReader;
 import dev.coppice.lib.csv.Unpacking;
 import dev.coppice.lib.dataset.Compression;
 import java.io.IOException;
@@ -15,7 +16,8 @@ enum FileKind {
     TEXT,
     GZIP,
     ZSTD,
-    PARQUET;
+    PARQUET,
+    ARROW;
 
     static final int FIRST_BYTES = 32;
     private static final Map<String, Pattern> REFUSED = Map.of(
@@ -23,8 +25,9 @@ enum FileKind {
             "an old Excel workbook", Pattern.compile("\\xd0\\xcf\\x11\\xe0"),
             "compressed with bzip2 or xz", Pattern.compile("BZh\\d1AY&SY|\\xfd7zXZ"),
             "encrypted Parquet", Pattern.compile("PARE[\\x00-\\x08\\x0e-\\x1f]"),
-            "an Arrow or Avro file", Pattern.compile("ARROW1\\x00|Obj\\x01"),
-            "JSON", Pattern.compile("\\s*(\\[\\s*)?\\{\\s*\""),
+            "an Avro file", Pattern.compile("Obj\\x01"),
+            "version 1 of Feather", Pattern.compile("FEA1[\\s\\S]*[\\x00-\\x08]"),
+            "JSON with its rows in an array", Pattern.compile("\\s*\\[\\s*\\{\\s*\""),
             "XML or a web page", Pattern.compile("(?i)\\s*<(\\?xml|!doctype|html)"));
 
     /** Leaves the stream where it was. */
@@ -35,10 +38,13 @@ enum FileKind {
         REFUSED.forEach((kind, mark) -> {
             if (mark.matcher(start).lookingAt()) {
                 throw invalidData(
-                        "Cannot read %s: it is %s. Save the table as Parquet, or as CSV, plain or compressed with gzip or zstd."
+                        "Cannot read %s: it is %s. Save the table as Parquet or Arrow, or as CSV or JSON Lines, plain or compressed with gzip or zstd."
                                 .formatted(name, kind));
             }
         });
+        if (ArrowReader.isArrow(first)) {
+            return ARROW;
+        }
         // A header may start with PAR1 too, but Parquet goes on with binary data.
         if (start.startsWith("PAR1") && start.chars().anyMatch(c -> c < ' ' && !Character.isWhitespace(c))) {
             return PARQUET;
@@ -54,7 +60,7 @@ enum FileKind {
         return switch (this) {
             case GZIP -> Compression.GZIP;
             case ZSTD -> Compression.ZSTD;
-            case TEXT, PARQUET -> Compression.NONE;
+            case TEXT, PARQUET, ARROW -> Compression.NONE;
         };
     }
 }

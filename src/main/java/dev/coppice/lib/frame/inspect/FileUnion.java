@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Unites inspected files into a snapshot, by column name. */
@@ -113,9 +114,17 @@ final class FileUnion {
     }
 
     private Layout layout(FileFacts file, Schema schema) {
-        if (format == FileFormat.CSV) {
+        if (format.isText()) {
+            List<FieldSource> sources = file.columns().sources();
             return new Layout(
-                    file.fields().stream().map(field -> pinText(field, schema)).toList(), file.dialect());
+                    IntStream.range(0, file.fields().size())
+                            .mapToObj(i -> pinText(file.fields().get(i), schema)
+                                    .at(
+                                            i < sources.size() && sources.get(i) instanceof FieldSource.Stored key
+                                                    ? key.path()
+                                                    : null))
+                            .toList(),
+                    file.dialect());
         }
         List<FileColumn> own = new ArrayList<>();
         List<String> logged = new ArrayList<>();

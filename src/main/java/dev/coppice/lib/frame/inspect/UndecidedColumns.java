@@ -8,6 +8,7 @@ import dev.coppice.lib.csv.inference.ExtendedSample;
 import dev.coppice.lib.csv.inference.InferredColumn;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.dataset.Dialect;
+import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.frame.text.StoredText;
 import dev.coppice.lib.frame.text.TextStreams;
 import dev.coppice.lib.storage.Storage;
@@ -69,7 +70,8 @@ final class UndecidedColumns {
             if (dialect == null || file.rowsExact() || file.fields().stream().noneMatch(this::isOpen)) {
                 continue;
             }
-            if (left <= 0) {
+            // JSON Lines has been read as far as it will be.
+            if (left <= 0 || file.format() == FileFormat.JSONL) {
                 unread.add(file);
                 continue;
             }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * A range of a file. A cloud file comes through the cache in parts, each of which may be evicted once it has been read,
  * so the disk never needs room for all of it.
  */
-final class FileBytes extends InputStream {
-    static final int PART_BYTES = 8 << 20;
+public final class FileBytes extends InputStream {
+    public static final int PART_BYTES = 8 << 20;
 
     private final Storage storage;
     private final StoredFile file;
@@ -36,7 +36,7 @@ final class FileBytes extends InputStream {
      * {@code verified} says that another reader checks whether a cached file has changed, which saves this one a
      * request.
      */
-    FileBytes(Storage storage, StoredFile file, long start, long end, boolean verified) {
+    public FileBytes(Storage storage, StoredFile file, long start, long end, boolean verified) {
         this.storage = storage;
         this.file = file;
         this.position = start;

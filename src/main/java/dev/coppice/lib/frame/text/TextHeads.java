@@ -101,7 +101,7 @@ public final class TextHeads {
         if (Bytes.indexOf(text, 0, firstLine, (byte) 0, (byte) 0) < firstLine) {
             throw invalid(
                     head,
-                    "it is neither Parquet nor " + head.encoding()
+                    "it is not Parquet, Arrow or " + head.encoding()
                             + " text. If it is UTF-16, set csv.encoding to utf-16, or utf-16le");
         }
         int undecoded = Bytes.firstUndecoded(text, 0, head.length());

@@ -8,6 +8,7 @@ import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.dataset.TextRows;
+import dev.coppice.lib.frame.RowScan;
 import dev.coppice.lib.frame.SplitFiles;
 import dev.coppice.lib.storage.ConcurrentRequests;
 import dev.coppice.lib.table.Schema;
@@ -29,17 +30,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <R> the form in which the caller wants rows
  */
-public final class TextScan<R> implements AutoCloseable {
+public final class TextScan<R> implements RowScan<R> {
     /** Short rows of a wide table decode to far more than their text, so such a piece is decoded in turns. */
     private static final int MAX_VALUES_AT_ONCE = 1 << 19;
-
-    /**
-     * Some good rows of one split; never none.
-     *
-     * @param place the split's, among the scan's
-     * @param numbers each row's number in its file, less {@code firstNumber}
-     */
-    public record Rows<R>(R values, int place, long firstNumber, int[] numbers) {}
 
     /** A piece of text and its decoder. They are reused. */
     private final class Piece {
@@ -103,11 +96,12 @@ public final class TextScan<R> implements AutoCloseable {
     }
 
     /** Looks at no record after so many good rows. The limits must be {@link ReadLimits#PREVIEW}, which decodes nothing ahead. */
+    @Override
     public void stopAfter(long goodRows) {
         maxRows = goodRows;
     }
 
-    /** The next rows, or null at the end. */
+    @Override
     public @Nullable Rows<R> next() {
         while (rows < maxRows) {
             cutAhead();
@@ -198,7 +192,7 @@ public final class TextScan<R> implements AutoCloseable {
 
     private RowLayout layout(Split split) {
         RowLayout layout = RowLayout.of(snapshot.layout(split), snapshot.file(split), schema);
-        return counting ? new RowLayout(layout.dialect().skippingBadRows(), layout.names(), layout.outputs()) : layout;
+        return counting ? layout.forCounting() : layout;
     }
 
     private Pending<R> start(Job job, Piece piece) {
@@ -222,11 +216,12 @@ public final class TextScan<R> implements AutoCloseable {
         return new Totals(unreadable ? 0 : nextNumber, nextLine - 1, tailBytes);
     }
 
-    /** The good rows given so far. */
+    @Override
     public long rows() {
         return rows;
     }
 
+    @Override
     public ReadReport report() {
         return new ReadReport(log.badRows(), new TextRows(0, rows));
     }

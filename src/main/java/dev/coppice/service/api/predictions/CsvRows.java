@@ -165,7 +165,7 @@ final class CsvRows {
         String message = switch (fault.kind()) {
             case TOO_FEW_FIELDS -> line + fields + "Set 'padShortRows' if the rest are missing values.";
             case TOO_MANY_FIELDS -> line + fields + "Quote values that hold the delimiter.";
-            case OPEN_QUOTE, STRAY_QUOTE, TOO_LONG ->
+            case OPEN_QUOTE, STRAY_QUOTE, TOO_LONG, BAD_JSON ->
                 line + fault.explain(layout).replace("csv.quote", "'quote'") + ".";
             case NOT_TEXT, BAD_VALUE -> {
                 Column input = layout.outputs().get(fault.index()).column();

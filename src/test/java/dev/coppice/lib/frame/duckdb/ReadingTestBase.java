@@ -190,8 +190,8 @@ public abstract class ReadingTestBase {
     }
 
     SplitSql open(DuckDb on, Snapshot snapshot, Split split, List<String> columns, SplitSql.Reads reads) {
-        return snapshot.format() == FileFormat.CSV
-                ? SplitSql.text(on, files(snapshot), List.of(split), columns, reads)
+        return snapshot.format() != FileFormat.PARQUET
+                ? SplitSql.streamed(on, files(snapshot), List.of(split), columns, reads)
                 : SplitSql.parquet(on, files(snapshot), split, columns);
     }
 

@@ -125,7 +125,7 @@ class FileUnionTest extends ReadingTestBase {
         assertThatThrownBy(() -> register("")).hasMessageContaining(uri("b") + " shares no column");
         writeParquet("c", "SELECT 1 AS n");
         assertThatThrownBy(() -> register(""))
-                .hasMessageContaining(uri("c") + " is Parquet and " + uri("a") + " is not");
+                .hasMessageContaining(uri("a") + " is CSV and " + uri("c") + " is Parquet");
     }
 
     @Test

@@ -7,15 +7,16 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.coppice.lib.csv.ColumnBuffer;
-import dev.coppice.lib.csv.RowDecoder;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.frame.duckdb.binding.Callbacks;
+import dev.coppice.lib.table.Batch;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Decoded rows as an {@code ArrowArray} of Arrow's C interface, in one allocation that DuckDB frees when it likes. After
@@ -43,9 +44,19 @@ final class ArrowBatch {
     private final long places;
     private long next;
 
-    ArrowBatch(RowDecoder decoded) {
-        rows = decoded.rows();
-        List<ColumnBuffer> columns = decoded.columns();
+    static ArrowBatch of(Batch batch) {
+        return new ArrowBatch(
+                IntStream.range(0, batch.schema().size())
+                        .mapToObj(i -> ColumnBuffer.of(
+                                batch.schema().columns().get(i).type(),
+                                batch.columns().get(i),
+                                batch.rows()))
+                        .toList(),
+                batch.rows());
+    }
+
+    ArrowBatch(List<ColumnBuffer> columns, int rows) {
+        this.rows = rows;
         int width = columns.size() + 2;
         long perColumn = ARRAY_BYTES + (MAX_BUFFERS + 3L + rows + Math.ceilDiv(rows, Long.SIZE)) * Long.BYTES;
         long text = columns.stream().mapToLong(column -> column.textBytes(rows)).sum();

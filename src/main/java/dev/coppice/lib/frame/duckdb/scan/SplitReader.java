@@ -4,17 +4,21 @@ import dev.coppice.lib.csv.RowDecoder;
 import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Split;
+import dev.coppice.lib.frame.RowScan;
 import dev.coppice.lib.frame.SplitFiles;
+import dev.coppice.lib.frame.arrow.ArrowScan;
 import dev.coppice.lib.frame.duckdb.binding.BatchBuffer;
 import dev.coppice.lib.frame.duckdb.binding.Chunk;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.text.ReadLimits;
 import dev.coppice.lib.frame.text.TextScan;
 import dev.coppice.lib.table.Batch;
+import dev.coppice.lib.table.Schema;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Streams the rows of splits to the host, in order. For one thread at a time, as its connection is. */
@@ -39,9 +43,9 @@ public final class SplitReader {
 
     /** Reads several splits, each into its own sink, until one says false. */
     public ReadReport read(SplitFiles files, List<Split> splits, List<String> columns, Function<Split, Sink> sinks) {
-        if (files.snapshot().format() == FileFormat.CSV) {
-            ReadLimits limits = ReadLimits.onHost(db.settings(), files.snapshot(), splits);
-            return readText(files, splits, columns, limits, Long.MAX_VALUE, sinks);
+        if (files.snapshot().format() != FileFormat.PARQUET) {
+            Supplier<ReadLimits> limits = () -> ReadLimits.onHost(db.settings(), files.snapshot(), splits);
+            return readDecoded(files, splits, columns, limits, Long.MAX_VALUE, sinks);
         }
         for (Split split : splits) {
             if (!readParquet(files, split, columns, "", sinks.apply(split))) {
@@ -53,22 +57,24 @@ public final class SplitReader {
 
     /** Looks at no more than the first {@code limit} rows, and fetches little of a cloud file. */
     public void readFirst(SplitFiles files, Split split, List<String> columns, int limit, Sink sink) {
-        if (files.snapshot().format() == FileFormat.CSV) {
-            var _ = readText(files, List.of(split), columns, ReadLimits.PREVIEW, limit, _ -> sink);
+        if (files.snapshot().format() != FileFormat.PARQUET) {
+            var _ = readDecoded(files, List.of(split), columns, () -> ReadLimits.PREVIEW, limit, _ -> sink);
         } else {
             var _ = readParquet(files, split, columns, " LIMIT " + limit, sink);
         }
     }
 
-    private static ReadReport readText(
+    private static ReadReport readDecoded(
             SplitFiles files,
             List<Split> splits,
             List<String> columns,
-            ReadLimits limits,
+            Supplier<ReadLimits> textLimits,
             long maxRows,
             Function<Split, Sink> sinks) {
-        try (TextScan<Batch> scan =
-                new TextScan<>(files, splits, files.snapshot().select(columns), limits, RowDecoder::toBatch, _ -> {})) {
+        Schema schema = files.snapshot().select(columns);
+        try (RowScan<Batch> scan = files.snapshot().format().isText()
+                ? new TextScan<>(files, splits, schema, textLimits.get(), RowDecoder::toBatch, _ -> {})
+                : new ArrowScan<>(files, splits, schema, batch -> batch)) {
             scan.stopAfter(maxRows);
             for (var rows = scan.next(); rows != null; rows = scan.next()) {
                 long first = rows.firstNumber();

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * A split of Parquet, or several of text, as a SQL relation for queries on the connection that opened it. Its columns
+ * A split of Parquet, or several of text or Arrow, as a SQL relation for queries on the connection that opened it. Its columns
  * are {@link #column} 0, 1, ... in the snapshot's types, with NULL for every missing value, {@link #ROW} and
  * {@link #PLACE}.
  */
@@ -22,7 +22,7 @@ public final class SplitSql implements AutoCloseable {
     /** The position of the row's split among {@link #splits}. */
     public static final String PLACE = "split_place";
 
-    /** How many queries will read a relation. Text is streamed to one, and staged in a table, which spills, for more. */
+    /** How many queries will read a relation. Text or Arrow is streamed to one, and staged in a table, which spills, for more. */
     public enum Reads {
         ONCE,
         MANY
@@ -58,11 +58,12 @@ public final class SplitSql implements AutoCloseable {
         }
     }
 
-    /** Text is decoded and checked outside DuckDB, so no filter on the relation can hide a bad value. */
-    public static SplitSql text(DuckDb db, SplitFiles files, List<Split> splits, List<String> columns, Reads reads) {
+    /** Text and Arrow are decoded and checked outside DuckDB, so no filter on the relation can hide a bad value. */
+    public static SplitSql streamed(
+            DuckDb db, SplitFiles files, List<Split> splits, List<String> columns, Reads reads) {
         Schema schema = files.snapshot().select(columns);
         db.expectColumns(columns.size());
-        TextView view = new TextView(db, files, splits, schema);
+        StreamedView view = new StreamedView(db, files, splits, schema);
         if (reads == Reads.ONCE) {
             return new SplitSql(splits, view.name(), view::finish, view::close);
         }

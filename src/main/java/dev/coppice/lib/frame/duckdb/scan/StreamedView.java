@@ -6,8 +6,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import dev.coppice.lib.dataset.Split;
+import dev.coppice.lib.frame.RowScan;
 import dev.coppice.lib.frame.SplitFiles;
 import dev.coppice.lib.frame.WrittenRows;
+import dev.coppice.lib.frame.arrow.ArrowScan;
 import dev.coppice.lib.frame.duckdb.binding.Callbacks;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.text.ReadLimits;
@@ -24,20 +26,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A scan of text as a view that one query can read. It is an Arrow C stream, which DuckDB takes on all its threads
+ * A scan of text or Arrow as a view that one query can read. It is an Arrow C stream, which DuckDB takes on all its threads
  * without losing the rows' order. Its columns are those of {@link SplitSql}.
  */
-final class TextView implements AutoCloseable {
+final class StreamedView implements AutoCloseable {
     private static final int SCHEMA_BYTES = 72;
     private static final int SCHEMA_RELEASE = 56;
     private static final int STREAM_RELEASE = 24;
     private static final int STREAM_ID = 32;
     private static final long NULLABLE = 2;
     private static final int FAILED = 5;
-    private static final Map<Long, TextView> OPEN = new ConcurrentHashMap<>();
+    private static final Map<Long, StreamedView> OPEN = new ConcurrentHashMap<>();
     private static final AtomicLong IDS = new AtomicLong();
     private static final long MESSAGE =
-            Arena.global().allocateFrom("the text could not be read").address();
+            Arena.global().allocateFrom("the rows could not be read").address();
     private static final FunctionDescriptor GETTER = FunctionDescriptor.of(JAVA_INT, JAVA_LONG, JAVA_LONG);
     private static final FunctionDescriptor RELEASER = FunctionDescriptor.ofVoid(JAVA_LONG);
     private static final long GET_SCHEMA = Callbacks.of(MethodHandles.lookup(), "getSchema", GETTER);
@@ -51,10 +53,10 @@ final class TextView implements AutoCloseable {
     private final long id = IDS.incrementAndGet();
     private final Arena arena = Arena.ofAuto();
     private final MemorySegment schema;
-    private final TextScan<ArrowBatch> scan;
+    private final RowScan<ArrowBatch> scan;
     private volatile boolean failed;
 
-    TextView(DuckDb db, SplitFiles files, List<Split> splits, Schema columns) {
+    StreamedView(DuckDb db, SplitFiles files, List<Split> splits, Schema columns) {
         this.db = db;
         long[] children = new long[columns.size() + 2];
         for (int i = 0; i < columns.size(); i++) {
@@ -64,8 +66,15 @@ final class TextView implements AutoCloseable {
         children[columns.size()] = field("l", SplitSql.ROW).address();
         children[columns.size() + 1] = field("l", SplitSql.PLACE).address();
         schema = field("+s", "", children);
-        ReadLimits limits = ReadLimits.onHost(db.settings(), files.snapshot(), splits);
-        scan = new TextScan<>(files, splits, columns, limits, ArrowBatch::new, ArrowBatch::discard);
+        scan = files.snapshot().format().isText()
+                ? new TextScan<>(
+                        files,
+                        splits,
+                        columns,
+                        ReadLimits.onHost(db.settings(), files.snapshot(), splits),
+                        decoded -> new ArrowBatch(decoded.columns(), decoded.rows()),
+                        ArrowBatch::discard)
+                : new ArrowScan<>(files, splits, columns, ArrowBatch::of);
         OPEN.put(id, this);
         try {
             db.createView(
@@ -104,7 +113,7 @@ final class TextView implements AutoCloseable {
     }
 
     String name() {
-        return "text_" + id;
+        return "streamed_" + id;
     }
 
     /** Checks whatever rows the query did not need, and counts them all. */
@@ -116,7 +125,7 @@ final class TextView implements AutoCloseable {
     }
 
     static int getSchema(long stream, long target) {
-        TextView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
+        StreamedView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
         if (view == null) {
             return FAILED;
         }
@@ -125,7 +134,7 @@ final class TextView implements AutoCloseable {
     }
 
     static int getNext(long stream, long target) {
-        TextView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
+        StreamedView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
         return view == null ? FAILED : view.next(target);
     }
 
@@ -134,7 +143,7 @@ final class TextView implements AutoCloseable {
             if (failed) {
                 return FAILED;
             }
-            TextScan.Rows<ArrowBatch> rows = scan.next();
+            RowScan.Rows<ArrowBatch> rows = scan.next();
             if (rows == null) {
                 ArrowBatch.end(target);
             } else {
@@ -150,7 +159,7 @@ final class TextView implements AutoCloseable {
 
     /** The driver asks after every call for the schema, and takes any answer for a failure. */
     static long getError(long stream) {
-        TextView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
+        StreamedView view = OPEN.get(MEMORY.get(JAVA_LONG_UNALIGNED, stream + STREAM_ID));
         return view == null || view.failed ? MESSAGE : 0;
     }
 
