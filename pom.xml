@@ -156,6 +156,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
+    </dependency>
     <!-- Only for its generated classes of ONNX's messages, ai.onnx.proto. -->
     <dependency>
       <groupId>org.tribuo</groupId>
@@ -504,6 +508,12 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>onnxruntime</artifactId>
+      <version>1.24.2</version>
       <scope>test</scope>
     </dependency>
     <!-- Drives the installed Chromium, without the manager that would download one and report its use. -->

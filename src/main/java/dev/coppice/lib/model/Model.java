@@ -125,6 +125,10 @@ public final class Model {
         return predictor.width(output);
     }
 
+    public VocabularyStore vocabularies() {
+        return vocabularies;
+    }
+
     /** The memory that its vocabularies take. */
     public long vocabularyBytes() {
         return vocabularies.bytes();

@@ -169,7 +169,8 @@ public final class ModelInputs {
         return new BatchBuilder(accepted, parsers, expectedRows);
     }
 
-    Recipe recipe() {
+    /** How the features are made of the {@link #accepted} inputs. */
+    public Recipe recipe() {
         return new Recipe(columns, manifest.rename(), manifest.steps(), manifest.features(), null, rules);
     }
 
