@@ -27,7 +27,7 @@ public record ModelExport(String extension, long bytes, Content content) {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** {@code format} is {@code bundle}, {@code xgboost} or {@code lightgbm}. {@code name} is the version's, for a message. */
+    /** {@code format} is {@code bundle} or a library's name. {@code name} is the version's, for a message. */
     public static ModelExport of(Storage storage, Location bundle, String format, String name) throws IOException {
         StoredFile file = storage.find(bundle)
                 .orElseThrow(() -> new CoppiceException(

@@ -2,13 +2,16 @@ package dev.coppice.service.api.models;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
+import dev.coppice.lib.forest.format.ModelFormat;
 import dev.coppice.lib.model.ModelExport;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.models.ModelConversions.Inputs;
 import dev.coppice.service.api.transport.Answers;
 import dev.coppice.service.api.transport.Download;
 import dev.coppice.service.catalog.ModelVersion;
@@ -28,6 +31,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -42,11 +47,12 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/models/{ref}/export")
 @Tag(name = "Models")
 public class ExportResource {
-    /** Where the service writes a model file. {@code format} is as for a download. */
+    /** Where the service writes a model file. {@code format} and {@code pipeline} are as for a download. */
     public record ExportRequest(
             String uri,
             @Nullable String connection,
             @Nullable String format,
+            @Nullable Boolean pipeline,
             @Nullable Boolean overwrite) {
         public ExportRequest {
             if (uri == null || uri.endsWith("/")) {
@@ -61,12 +67,23 @@ public class ExportResource {
     /** About what a download holds in buffers. */
     private static final int DOWNLOAD_BYTES = 256 << 10;
 
+    private static final String[] FORMATS = Stream.of(
+                    Stream.of("bundle"),
+                    ModelConversions.FORMATS.stream(),
+                    Stream.of(ModelFormat.values()).map(ModelFormat::exportName))
+            .flatMap(names -> names)
+            .distinct()
+            .toArray(String[]::new);
+
     private final ModelDirectory directory;
+    private final ModelConversions conversions;
     private final Storage storage;
     private final JsonBodies json;
     private final Answers answers;
 
-    ExportResource(ModelDirectory directory, Storage storage, JsonBodies json, Answers answers) {
+    ExportResource(
+            ModelDirectory directory, ModelConversions conversions, Storage storage, JsonBodies json, Answers answers) {
+        this.conversions = conversions;
         this.json = json;
         this.answers = answers;
         this.directory = directory;
@@ -74,19 +91,31 @@ public class ExportResource {
     }
 
     @GET
+    @RunOnVirtualThread
     @Produces(MediaType.APPLICATION_OCTET_STREAM)
     @Operation(
             summary = "Download a version",
-            description = "A bundle holds the pipeline too; a library's own file takes features.")
+            description =
+                    "A bundle holds the pipeline too, and so do `onnx`, `triton` and `mlflow`, of which the last two are zips. A library's own file takes features.")
     public Response exportModel(
             @RestPath @Parameter(example = "fare") String ref,
-            @RestQuery @Parameter(description = "`bundle` (the default), `xgboost` or `lightgbm`") @Nullable
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`bundle` (the default), `onnx`, `triton`, `mlflow`, or the library whose file it holds, such as `xgboost`")
+                    @Nullable
                     String format,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`false` leaves the pipeline out of `onnx`, `triton` or `mlflow`, which then takes features")
+                    @Nullable
+                    String pipeline,
             @Context HttpServerRequest http)
             throws IOException {
         ModelVersion version = directory.resolve(ref);
         answers.checkRoom(http, DOWNLOAD_BYTES);
-        ModelExport file = open(ref, version, format);
+        ModelExport file = open(ref, version, format, pipeline);
         String name = version.model() + "-" + version.version() + "." + file.extension();
         return Response.ok(
                         new Download(file.bytes(), DOWNLOAD_BYTES, file.content()::writeTo),
@@ -119,7 +148,7 @@ public class ExportResource {
                     "Cannot write %s: a file is there. Choose another name, or set 'overwrite' to true."
                             .formatted(target));
         }
-        ModelExport file = open(ref, version, request.format());
+        ModelExport file = open(ref, version, request.format(), Objects.toString(request.pipeline(), null));
         var copy = Files.createTempFile("coppice-export", null);
         try {
             try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy))) {
@@ -137,11 +166,15 @@ public class ExportResource {
         }
     }
 
-    private ModelExport open(String ref, ModelVersion version, @Nullable String format) throws IOException {
-        return ModelExport.of(
-                storage,
-                version.bundle(),
-                QueryParameters.choice(format, "format", "bundle", "xgboost", "lightgbm"),
-                ref);
+    private ModelExport open(String ref, ModelVersion version, @Nullable String format, @Nullable String pipeline)
+            throws IOException {
+        String chosen = QueryParameters.choice(format, "format", FORMATS);
+        if (!ModelConversions.FORMATS.contains(chosen)) {
+            Checks.that(pipeline == null, "'pipeline' is for the formats onnx, triton and mlflow.");
+            return ModelExport.of(storage, version.bundle(), chosen, ref);
+        }
+        boolean raw =
+                QueryParameters.choice(pipeline, "pipeline", "true", "false").equals("true");
+        return conversions.convert(version, chosen, raw ? Inputs.RAW_COLUMNS : Inputs.FEATURES);
     }
 }
