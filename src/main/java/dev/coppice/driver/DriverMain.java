@@ -14,6 +14,7 @@ import dev.coppice.driver.scoring.ScoreJob;
 import dev.coppice.driver.sweep.SweepJob;
 import dev.coppice.driver.training.CompareJob;
 import dev.coppice.driver.training.TrainJob;
+import dev.coppice.driver.transform.CsvOutputJob;
 import dev.coppice.driver.transform.TransformJob;
 import dev.coppice.driver.tuning.TuneJob;
 import dev.coppice.executor.Cancellation;
@@ -58,6 +59,7 @@ public final class DriverMain {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Storage storage;
     private final DatasetInspector inspector;
+    private final Pages pages;
     private final CompletableFuture<Cluster> cluster;
     private final PoolSettings pool;
     private final HostSettings host;
@@ -69,6 +71,7 @@ public final class DriverMain {
         host = settings.host();
         storage = new Storage(settings.storage());
         inspector = new DatasetInspector(storage, TaskContext.frameSettings(settings.host()));
+        pages = new Pages(storage, TaskContext.frameSettings(host));
         topology = Topology.of(settings);
         if (topology.kind() == Topology.Kind.LOCAL && settings.runsJobs()) {
             ExecutorRuntime.startInDriver(settings.host(), topology.gpus());
@@ -129,7 +132,9 @@ public final class DriverMain {
         return switch (request) {
             case DriverRequest.Inspect inspect ->
                 inspector.inspect(inspect.dataset(), inspect.files(), inspect.tables());
-            case DriverRequest.Preview preview -> Preview.read(preview, inspector);
+            case DriverRequest.Preview preview -> Preview.read(preview, inspector, pages);
+            case DriverRequest.Download download ->
+                DatasetDownload.run(download, storage, TaskContext.frameSettings(host));
             case DriverRequest.ReadDeltaLog log -> DeltaLog.read(storage, log.table(), log.options());
             case DriverRequest.CheckWorkers check -> {
                 if (topology.kind() == Topology.Kind.LOCAL) {
@@ -156,6 +161,7 @@ public final class DriverMain {
             case DriverRequest.Tune job -> runJob(job, TuneJob::run, envelope, cancellation);
             case DriverRequest.Sweep job -> runJob(job, SweepJob::run, envelope, cancellation);
             case DriverRequest.AllReduce job -> runJob(job, AllReduceJob::run, envelope, cancellation);
+            case DriverRequest.WriteCsv job -> runJob(job, CsvOutputJob::run, envelope, cancellation);
             case DriverRequest.Compare job -> runJob(job, CompareJob::run, envelope, cancellation);
         };
     }

@@ -1,5 +1,7 @@
 package dev.coppice.driver;
 
+import dev.coppice.lib.dataset.RowPosition;
+import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
@@ -13,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A dataset's first rows as text, in every column but the unsupported ones, within {@link Limit#PREVIEW_SIZE}. */
+/** A page of a dataset's rows as text, in every column but the unsupported ones, within {@link Limit#PREVIEW_SIZE}. */
 final class Preview {
     /** What a value counts beside its characters, so that many short ones are bounded too. */
     private static final int VALUE_BYTES = 16;
@@ -23,12 +25,20 @@ final class Preview {
 
     private Preview() {}
 
-    static DriverRequest.TextRows read(DriverRequest.Preview request, DatasetInspector inspector) {
-        Schema schema = request.snapshot().supported();
+    static DriverRequest.TextRows read(DriverRequest.Preview request, DatasetInspector inspector, Pages pages) {
+        Snapshot snapshot = request.snapshot();
+        Schema schema = snapshot.supported();
         Preview preview = new Preview();
         long mostRows = Limit.PREVIEW_SIZE.value() / VALUE_BYTES / Math.max(1, schema.size()) + 1;
-        inspector.readHead(request.snapshot(), schema.names(), (int) Math.min(request.limit(), mostRows), preview::add);
-        return new DriverRequest.TextRows(schema, preview.rows);
+        int limit = (int) Math.min(request.limit(), mostRows);
+        if (request.from() != null) {
+            return new DriverRequest.TextRows(
+                    schema, preview.rows, pages.read(snapshot, request.from(), limit, preview::add));
+        }
+        // Most callers want no second page, so the first looks at no row beyond itself.
+        inspector.readHead(snapshot, schema.names(), limit, preview::add);
+        boolean last = preview.rows.size() < limit || (snapshot.rowsExact() && snapshot.rows() <= limit);
+        return new DriverRequest.TextRows(schema, preview.rows, last ? null : new RowPosition(0, 0, limit));
     }
 
     private void add(Batch batch) {

@@ -2,9 +2,12 @@ package dev.coppice.messages;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.coppice.lib.csv.Formulas;
 import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.dataset.DeltaOptions;
 import dev.coppice.lib.dataset.DeltaTable;
+import dev.coppice.lib.dataset.DownloadFormat;
+import dev.coppice.lib.dataset.RowPosition;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
@@ -33,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
+    @JsonSubTypes.Type(DriverRequest.Download.class),
+    @JsonSubTypes.Type(DriverRequest.WriteCsv.class),
     @JsonSubTypes.Type(DriverRequest.ReadDeltaLog.class),
     @JsonSubTypes.Type(DriverRequest.CheckWorkers.class),
     @JsonSubTypes.Type(DriverRequest.Compare.class),
@@ -80,12 +85,23 @@ public sealed interface DriverRequest<R> {
 
     record ReadDeltaLog(Location table, DeltaOptions options) implements DriverRequest<DeltaTable> {}
 
-    record Preview(Snapshot snapshot, int limit) implements DriverRequest<TextRows> {}
+    /** {@code from} is null for the first page. */
+    record Preview(Snapshot snapshot, @Nullable RowPosition from, int limit) implements DriverRequest<TextRows> {}
+
+    /** Writes all rows to the Unix socket at that path. They are complete only if the request is answered. */
+    record Download(Snapshot snapshot, List<String> columns, DownloadFormat format, Formulas formulas, String socket)
+            implements DriverRequest<Boolean> {}
+
+    /** Writes the Parquet files that a job has left in {@code source} as CSV under {@code folder}, and deletes them. */
+    record WriteCsv(Snapshot parquet, Location source, Location folder) implements DriverRequest<Snapshot> {}
 
     record Profile(ProfileRequest request, Snapshot snapshot) implements DriverRequest<ProfileResult> {}
 
-    /** Cells in the order of the columns, with null for missing. */
-    record TextRows(Schema columns, List<List<@Nullable String>> rows) {}
+    /** Cells in the order of the columns, with null for missing. {@code next} is null if no row follows. */
+    record TextRows(
+            Schema columns,
+            List<List<@Nullable String>> rows,
+            @Nullable RowPosition next) {}
 
     /** Refuses a device or a number of workers that the pool could never give. */
     record CheckWorkers(Device device, int workers) implements DriverRequest<Boolean> {}

@@ -87,7 +87,7 @@ public record OutputShare(
             FrameExecutor executor, Scan scan, List<String> columns, @Nullable Scorer scorer, TaskContext context) {
         PartFiles files = names == null
                 ? PartFiles.numbered(context.storage(), folder, context.rank())
-                : new PartFiles(context.storage(), folder, names::get);
+                : new PartFiles(context.storage(), folder, part -> names.get(part) + ".parquet");
         Export export = new Export(columns, scorer, names == null ? Export.Parts.MANY : Export.Parts.EACH_SPLIT);
         return new Done(executor.write(scan, export, files), files.parts());
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.IntFunction;
 
-/** Stores the Parquet files that a task writes. Thread-safe. */
+/** Stores the files that a task writes. Thread-safe. */
 public final class PartFiles implements FileSink {
     public record Part(int number, StoredFile file, long rows) {}
 
@@ -20,7 +20,7 @@ public final class PartFiles implements FileSink {
     private final IntFunction<String> names;
     private final Map<Integer, Part> parts = new ConcurrentSkipListMap<>();
 
-    /** {@code names} gives each part's path below the folder, without an extension. */
+    /** {@code names} gives each part's path below the folder. */
     PartFiles(Storage storage, Location folder, IntFunction<String> names) {
         this.storage = storage;
         this.folder = folder;
@@ -29,12 +29,12 @@ public final class PartFiles implements FileSink {
 
     /** Numbered files for one worker's rank or one partition. Their names sort as their rows do. */
     static PartFiles numbered(Storage storage, Location folder, int share) {
-        return new PartFiles(storage, folder, part -> "part-%05d-%05d".formatted(share, part));
+        return new PartFiles(storage, folder, part -> "part-%05d-%05d.parquet".formatted(share, part));
     }
 
     @Override
     public void accept(int part, Path file, long rows) {
-        String name = names.apply(part) + ".parquet";
+        String name = names.apply(part);
         Location target = folder.isStored() ? folder.child(name) : new WriteJournal(storage, folder).claim(name);
         parts.put(part, new Part(part, storage.move(file, target), rows));
     }

@@ -36,7 +36,7 @@ public record TrainedReading(List<Layout> layouts) {
 
     public static TrainedReading of(Snapshot training) {
         return new TrainedReading(
-                training.format().isText()
+                isInterpreted(training)
                         ? training.layouts().stream()
                                 .limit(MAX_LAYOUTS)
                                 .map(TrainedReading::asCsv)
@@ -54,6 +54,13 @@ public record TrainedReading(List<Layout> layouts) {
                 layout.columns().stream().map(own -> own.at(null)).toList(),
                 dialect.withMarks(",", "\"", "\"").withStart(0, true).withTraits(List.of()),
                 layout.overrides());
+    }
+
+    /** Whether rules for text decide what its values are. A job's CSV has the values that its Parquet would. */
+    private static boolean isInterpreted(Snapshot dataset) {
+        return dataset.layouts().stream()
+                .anyMatch(
+                        layout -> layout.dialect() != null && !layout.dialect().has(Dialect.Trait.VERBATIM));
     }
 
     /** The format of a column in the first training file that has it; a plain one if none has. */
@@ -125,7 +132,7 @@ public record TrainedReading(List<Layout> layouts) {
 
     /** A dataset of text in which these columns are read as the model's. Other formats have types of their own, and stay. */
     public Snapshot apply(Snapshot dataset, List<Target> targets) {
-        if (!dataset.format().isText()) {
+        if (!isInterpreted(dataset)) {
             return dataset;
         }
         // A folder's value has been converted already.

@@ -23,12 +23,14 @@ public record Dialect(
         boolean skipBadRows,
         List<Trait> traits) {
 
-    /** Something that registration found out about the file. */
+    /** Something that is known about the file. */
     public enum Trait {
         /** Rows of nothing but delimiters, which then count as blank lines. */
         EMPTY_ROWS,
         /** The file must be read from its start, and is long. A job checks that its last line is not a row of totals. */
         UNSEEN_END,
+        /** A job wrote it. Its types are known and its strings stand as they are, as in Parquet. */
+        VERBATIM,
         /** Each line is a JSON object. The delimiter is a character that JSON cannot hold. */
         JSON_LINES
     }

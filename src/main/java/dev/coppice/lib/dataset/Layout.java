@@ -89,6 +89,6 @@ public record Layout(
                 text.thousands(),
                 source.type() == ColumnType.TIMESTAMP ? source.form() : null,
                 source.declared(),
-                false);
+                text.has(Dialect.Trait.VERBATIM));
     }
 }

@@ -1,6 +1,7 @@
 package dev.coppice.lib.model;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
+import dev.coppice.lib.dataset.OutputFormat;
 import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.Names;
 import dev.coppice.lib.pipeline.Holdout;
@@ -28,14 +29,17 @@ public record Validation(
     private static final int MAX_FOLDS = 20;
 
     /** The dataset that the held-out rows are saved as. A bare name is read as one too. */
-    public record Output(String dataset, @Nullable Boolean replace) {
+    public record Output(
+            String dataset,
+            @Nullable Boolean replace,
+            @Nullable OutputFormat format) {
         public Output {
             Names.checked(dataset, "validation.output.dataset");
         }
 
         @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
         public static Output named(String dataset) {
-            return new Output(dataset, null);
+            return new Output(dataset, null, null);
         }
     }
 

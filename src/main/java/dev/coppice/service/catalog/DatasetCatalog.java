@@ -1,5 +1,7 @@
 package dev.coppice.service.catalog;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
@@ -14,17 +16,21 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
-/** Datasets and their snapshots. A snapshot stays for as long as a dataset or an unfinished job refers to it. */
+/** Datasets and their snapshots. A snapshot stays for as long as a dataset, an unfinished job or a download refers to it. */
 @Singleton
 public final class DatasetCatalog {
     private static final String SELECT = "SELECT d.name, s.id, s.document, s.origin, s.created_at"
             + " FROM datasets d JOIN snapshots s ON s.id = d.snapshot_id";
     private static final String UNUSED = " FROM snapshots WHERE id NOT IN (SELECT snapshot_id FROM datasets)"
             + " AND id NOT IN (SELECT snapshot_id FROM job_inputs)";
+
+    /** The snapshots that this replica is sending. A download that another replica pulls the files from under fails. */
+    private final Multiset<Long> held = ConcurrentHashMultiset.create();
 
     private final Database database;
 
@@ -86,6 +92,20 @@ public final class DatasetCatalog {
                 .orElseThrow(() -> unknown(handle, name)));
     }
 
+    /** As {@link #get}. This replica then keeps the snapshot's files until {@link #release}. */
+    public Dataset hold(String name) {
+        return database.atomically(() -> {
+            Dataset dataset = get(name);
+            held.add(dataset.snapshotId());
+            return dataset;
+        });
+    }
+
+    public void release(Dataset dataset) {
+        held.remove(dataset.snapshotId());
+        dropUnusedSnapshots();
+    }
+
     public Page<Dataset> list(String after, int limit) {
         List<Dataset> found = database.read(
                 handle -> handle.select(SELECT + " WHERE d.name > ? ORDER BY d.name LIMIT ?", after, limit + 1)
@@ -107,10 +127,14 @@ public final class DatasetCatalog {
     /** Forgets the snapshots that nothing refers to, and then deletes the files that Coppice wrote for them. */
     public void dropUnusedSnapshots() {
         database.write(handle -> {
-                    List<Location> folders = handle.select("SELECT folder" + UNUSED + " AND folder IS NOT NULL")
+                    String unused = UNUSED
+                            + held.elementSet().stream()
+                                    .map(id -> " AND id <> " + id)
+                                    .collect(Collectors.joining());
+                    List<Location> folders = handle.select("SELECT folder" + unused + " AND folder IS NOT NULL")
                             .map((row, context) -> Json.read(row.getString(1), Location.class))
                             .list();
-                    handle.execute("DELETE" + UNUSED);
+                    handle.execute("DELETE" + unused);
                     return folders.stream()
                             .map(folder -> orphans.claim(folder, null))
                             .toList();

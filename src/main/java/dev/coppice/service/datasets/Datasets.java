@@ -24,11 +24,10 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Registers, uploads, previews and deletes datasets. The driver reads their files. */
+/** Registers, uploads and deletes datasets. The driver reads their files. */
 @Singleton
 public final class Datasets {
 
@@ -41,7 +40,6 @@ public final class Datasets {
     private final DriverSupervisor driver;
     private final OrphanFiles orphans;
     private final DatasetFiles files;
-    private final PreviewProcess previews;
 
     Datasets(
             Database database,
@@ -49,10 +47,8 @@ public final class Datasets {
             Storage storage,
             DriverSupervisor driver,
             OrphanFiles orphans,
-            PreviewProcess previews,
             DatasetFiles files) {
         this.files = files;
-        this.previews = previews;
         this.orphans = orphans;
         this.database = database;
         this.catalog = catalog;
@@ -148,11 +144,6 @@ public final class Datasets {
                 return put(name, snapshot, Origin.UPLOAD, folder);
             });
         }
-    }
-
-    /** What {@code render} makes of the dataset's first rows. */
-    public <T> T preview(String name, int limit, Function<DriverRequest.TextRows, T> render) {
-        return previews.read(new DriverRequest.Preview(catalog.get(name).snapshot(), limit), render);
     }
 
     public void delete(String name) {

@@ -1,5 +1,6 @@
 package dev.coppice.service.jobs;
 
+import dev.coppice.lib.dataset.OutputFormat;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -17,16 +18,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param field where the request gives it
  */
-public record OutputDataset(String name, boolean replaces, String field) {
+public record OutputDataset(String name, boolean replaces, boolean csv, String field) {
     static OutputDataset of(JobOutput output) {
-        return new OutputDataset(output.dataset(), Boolean.TRUE.equals(output.replace()), "output");
+        return new OutputDataset(
+                output.dataset(), Boolean.TRUE.equals(output.replace()), output.format() == OutputFormat.CSV, "output");
     }
 
     public static Optional<OutputDataset> heldOutBy(TrainRequest request) {
         return Optional.ofNullable(request.validation())
                 .map(Validation::output)
                 .map(output -> new OutputDataset(
-                        output.dataset(), Boolean.TRUE.equals(output.replace()), "validation.output"));
+                        output.dataset(),
+                        Boolean.TRUE.equals(output.replace()),
+                        output.format() == OutputFormat.CSV,
+                        "validation.output"));
     }
 
     /** Refuses to replace a dataset that no job wrote. */

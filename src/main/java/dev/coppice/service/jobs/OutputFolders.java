@@ -9,6 +9,7 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.storage.WriteJournal;
+import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.JobOutput;
 import dev.coppice.messages.JobRequest;
 import dev.coppice.service.catalog.DatasetCatalog;
@@ -18,6 +19,7 @@ import dev.coppice.service.catalog.JobState;
 import dev.coppice.service.datasets.Datasets;
 import jakarta.inject.Singleton;
 import java.io.ByteArrayInputStream;
+import java.util.UUID;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +35,7 @@ public final class OutputFolders {
     public final class Folder implements AutoCloseable {
         private final JobOutput output;
         private final Location location;
+        private final Location parquet;
         private final @Nullable Location marker;
         private final JobAttempt attempt;
 
@@ -41,10 +44,21 @@ public final class OutputFolders {
             this.location = location;
             this.marker = marker;
             this.attempt = attempt;
+            parquet = OutputDataset.of(output).csv()
+                    ? attempt.output(Location.stored("work/" + UUID.randomUUID()))
+                    : location;
         }
 
+        /** Where the job writes its Parquet files. */
         public Location location() {
-            return location;
+            return parquet;
+        }
+
+        /** The snapshot to register, of those files in the format that was asked for. */
+        public Snapshot finish(Snapshot written) {
+            return parquet.equals(location)
+                    ? written
+                    : attempt.ask(new DriverRequest.WriteCsv(written, parquet, location));
         }
 
         /** Call it in the transaction that ends the job. */

@@ -34,7 +34,7 @@ public final class AccessRules {
                             "/api/v1/cluster",
                             "/api/v1/webhooks",
                             "/api/v1/schedules(?:/*)?",
-                            "/api/v1/datasets(?:/*(?:/rows)?)?",
+                            "/api/v1/datasets(?:/*(?:/rows|/content)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
                             "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),

@@ -25,14 +25,12 @@ import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.Context;
-import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -41,7 +39,6 @@ import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
-import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
@@ -149,35 +146,6 @@ public class DatasetResource {
     @Operation(summary = "Describe a dataset")
     public DatasetView describeDataset(@RestPath @Parameter(example = "trips") String name) {
         return DatasetView.of(catalog.get(name));
-    }
-
-    @GET
-    @Path("{name}/rows")
-    @Produces({MediaType.APPLICATION_JSON, "text/csv"})
-    @Operation(summary = "Show a dataset's first rows")
-    @RunOnVirtualThread
-    public Response previewDataset(
-            @RestPath @Parameter(example = "trips") String name,
-            @RestQuery @Parameter(description = "From 0 to 100000; 20 by default") @Nullable String limit,
-            @RestQuery
-                    @Parameter(
-                            description =
-                                    "In CSV, `quote` (the default) puts an apostrophe before text that a spreadsheet would run; `keep` does not")
-                    @Nullable
-                    String formulas,
-            @Context HttpHeaders headers) {
-        UnaryOperator<String> writing =
-                QueryParameters.choice(formulas, "formulas", "quote", "keep").equals("keep")
-                        ? UnaryOperator.identity()
-                        : Previews::defused;
-        int count = (int) QueryParameters.number(limit, "limit", 0, 100_000, 20);
-        return headers.getAcceptableMediaTypes().getFirst().getType().equals("text")
-                ? Response.ok(
-                                datasets.preview(name, count, rows -> Previews.csv(rows, writing)),
-                                "text/csv;charset=UTF-8")
-                        .build()
-                : Response.ok(datasets.preview(name, count, Previews::json), MediaType.APPLICATION_JSON)
-                        .build();
     }
 
     @DELETE

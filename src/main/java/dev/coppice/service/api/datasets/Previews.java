@@ -15,18 +15,14 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A dataset's first rows, in forms that {@code /predict} takes back. */
+/** A page of a dataset's rows, in forms that {@code /predict} takes back. */
 public final class Previews {
-    private static final Pattern FORMULA =
-            Pattern.compile("[=@\\t\\r]|[-+](?!([\\d.]*([eE][-+]?\\d+)?|inf|Infinity)\\z)");
-
     private Previews() {}
 
-    static String json(DriverRequest.TextRows table) {
+    static String json(DriverRequest.TextRows table, @Nullable String next) {
         ObjectNode answer = JsonNodeFactory.instance.objectNode();
         ArrayNode rows = answer.putArray("rows");
         for (List<@Nullable String> cells : table.rows()) {
@@ -35,7 +31,7 @@ public final class Previews {
                 put(row, table.columns().columns().get(i), cells.get(i));
             }
         }
-        return answer.toString();
+        return (next == null ? answer : answer.put("next", next)).toString();
     }
 
     private static void put(ObjectNode row, Column column, @Nullable String cell) {
@@ -50,11 +46,6 @@ public final class Previews {
             case DOUBLE -> row.put(column.name(), Cells.parseDouble(cell));
             case STRING, TIMESTAMP, UNSUPPORTED -> row.put(column.name(), cell);
         }
-    }
-
-    /** A spreadsheet would run such a cell. */
-    public static String defused(String cell) {
-        return FORMULA.matcher(cell).lookingAt() ? "'" + cell : cell;
     }
 
     /** {@code writing} is applied to each name and cell. */

@@ -1,5 +1,6 @@
 package dev.coppice.service.api.jobs;
 
+import dev.coppice.lib.csv.Formulas;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.messages.sweep.SweepResult;
@@ -61,7 +62,7 @@ public class SweepResource {
             throw new CoppiceException(
                     ErrorCode.CONFLICT, "Job %s has no samples: only a sweep that has succeeded does.".formatted(id));
         }
-        return Previews.csv(HEADER, sweep.samples().stream().map(sample -> line(sweep, sample)), Previews::defused);
+        return Previews.csv(HEADER, sweep.samples().stream().map(sample -> line(sweep, sample)), Formulas.QUOTE);
     }
 
     private static List<String> line(SweepResult sweep, SweepResult.Sample sample) {

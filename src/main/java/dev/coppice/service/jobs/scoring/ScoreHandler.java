@@ -71,8 +71,9 @@ final class ScoreHandler implements JobHandler<ScoreRequest> {
         ScorePlan scorePlan = plan(request, attempt.pinned());
         try (OutputFolders.Folder folder = folders.open(request.output(), attempt)) {
             ScorePlan.Done done = attempt.ask(new DriverRequest.Score(scorePlan, folder.location()));
+            Snapshot output = folder.finish(done.output());
             var _ = database.atomically(() -> {
-                folder.register(done.output());
+                folder.register(output);
                 attempt.succeed(new ScoreResult(
                         version.model(),
                         version.version(),

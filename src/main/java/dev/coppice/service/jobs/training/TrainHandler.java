@@ -132,11 +132,16 @@ public final class TrainHandler implements JobHandler<TrainRequest> {
             Function<TrainResult, JobResult> result) {
         TrainRequest request = work.trainPlan().request();
         PromotionResult decided = request.promote() == null ? null : promoter.decide(request.promote(), work, attempt);
+        boolean csv =
+                OutputDataset.heldOutBy(request).filter(OutputDataset::csv).isPresent();
+        Location folder = csv ? attempt.output(Location.stored(Datasets.freshFolder())) : work.heldOutFolder();
+        Snapshot heldOut = csv && trained.heldOut() != null
+                ? attempt.ask(new DriverRequest.WriteCsv(trained.heldOut(), work.heldOutFolder(), folder))
+                : trained.heldOut();
         attempt.report(JobEvent.phase("loading", 0.99));
         publisher.publish(request.model(), work.bundle(), served -> {
-            Snapshot heldOut = trained.heldOut();
             if (heldOut != null) {
-                OutputDataset.heldOutBy(request).orElseThrow().register(datasets, heldOut, work.heldOutFolder());
+                OutputDataset.heldOutBy(request).orElseThrow().register(datasets, heldOut, folder);
             }
             attempt.succeed(result.apply(trained.result()
                     .published(

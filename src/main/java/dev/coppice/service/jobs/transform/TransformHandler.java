@@ -75,9 +75,10 @@ final class TransformHandler implements JobHandler<TransformRequest> {
         try (OutputFolders.Folder folder = request.output() == null ? null : folders.open(request.output(), attempt)) {
             TransformPlan.Done done = attempt.ask(new DriverRequest.Transform(new TransformPlan(
                     request, attempt.pinned().inputs(), pipeline, folder == null ? null : folder.location())));
+            Snapshot output = folder == null ? null : folder.finish(requireNonNull(done.output()));
             var _ = database.atomically(() -> {
                 if (folder != null) {
-                    folder.register(requireNonNull(done.output()));
+                    folder.register(requireNonNull(output));
                 }
                 TransformResult result =
                         done.result().committed(pipelines.commit(request, attempt, done.saved()), attempt.seconds());
