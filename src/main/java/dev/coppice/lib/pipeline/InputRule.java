@@ -37,7 +37,16 @@ public record InputRule(
             if (categories.stream().allMatch(name -> name.equals("true") || name.equals("false"))) {
                 return BOOLEAN;
             }
-            return categories.stream().anyMatch(name -> Double.isNaN(Cells.parseDouble(name))) ? EXACT : NUMBER;
+            return categories.stream().allMatch(Spelling::isNumber) ? NUMBER : EXACT;
+        }
+
+        /** A category such as {@code 007} was text, and no number is written so. */
+        private static boolean isNumber(String name) {
+            if (Cells.isLong(name)) {
+                return name.equals(Long.toString(Long.parseLong(name)));
+            }
+            double number = Cells.parseDouble(name);
+            return !Double.isNaN(number) && name.equals(Cells.text(number));
         }
     }
 
