@@ -15,6 +15,7 @@ import dev.coppice.service.serving.ServingSettings;
 import dev.coppice.service.supervisor.ClusterSettings;
 import dev.coppice.service.supervisor.JobSettings;
 import dev.coppice.service.supervisor.WorkerSettings;
+import dev.coppice.service.tracking.TrackingSettings;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithName;
@@ -64,6 +65,7 @@ class ReferenceTest {
                         section("Jobs", WorkerSettings.class, JobSettings.class),
                         section("The pool", ClusterSettings.class),
                         section("Machines on demand", OnDemandSettings.class),
+                        section("Tracking in MLflow", TrackingSettings.class),
                         "## Limits\n\n" + SETTINGS_HEADER + limits));
     }
 

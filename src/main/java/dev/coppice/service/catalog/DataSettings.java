@@ -45,7 +45,7 @@ public interface DataSettings {
     @WithDefault("false")
     boolean serveOnly();
 
-    /** Whether the configured webhooks are called. Turn it off for a copy of a service that must tell nobody. */
+    /** Whether the configured webhooks and MLflow server are called. Turn it off for a copy of a service that must tell nobody. */
     @WithDefault("true")
     boolean sendWebhooks();
 

@@ -34,8 +34,10 @@ public final class JobCatalog {
 
     private final Lease lease;
     private final WebhookOutbox outbox;
+    private final TrackingOutbox tracking;
 
-    JobCatalog(Database database, Lease lease, WebhookOutbox outbox) {
+    JobCatalog(Database database, Lease lease, WebhookOutbox outbox, TrackingOutbox tracking) {
+        this.tracking = tracking;
         this.outbox = outbox;
         this.lease = lease;
         this.database = database;
@@ -43,7 +45,7 @@ public final class JobCatalog {
 
     /** Queues a job, and gives its id. Call it in the transaction that pins what the job reads. */
     public long add(JobSubmission submission, String caller, @Nullable String idempotencyKey) {
-        return database.write(handle -> handle.createQuery(
+        long id = database.write(handle -> handle.createQuery(
                         "INSERT INTO jobs (idempotency_key, request, state, created_at, caller, priority, after_jobs)"
                                 + " VALUES (?, ?, 'queued', ?, ?, ?, ?) RETURNING id")
                 .bind(0, idempotencyKey)
@@ -54,6 +56,8 @@ public final class JobCatalog {
                 .bind(5, submission.after().isEmpty() ? null : Json.write(submission.after()))
                 .mapTo(long.class)
                 .one());
+        tracking.record(id);
+        return id;
     }
 
     public Job get(long id) {

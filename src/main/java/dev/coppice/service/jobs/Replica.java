@@ -12,6 +12,7 @@ import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.Traffic;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import dev.coppice.service.supervisor.PoolControl;
+import dev.coppice.service.tracking.Tracking;
 import dev.coppice.service.webhooks.Webhooks;
 import io.quarkus.runtime.ShutdownEvent;
 import io.quarkus.runtime.StartupEvent;
@@ -27,6 +28,7 @@ import org.jboss.logging.Logger;
 final class Replica {
     private static final Logger LOG = Logger.getLogger(Replica.class);
     private static final Duration TICK = Duration.ofMillis(400);
+    private static final Duration TRACKING_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
     private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
 
@@ -42,6 +44,8 @@ final class Replica {
     private final DriftMonitor drift;
     private final OnDemandPool machines;
     private final Webhooks webhooks;
+    private final Tracking tracking;
+    private final LiveJobs live;
     private final ScheduleRunner schedules;
     private final DataSettings settings;
     private volatile boolean stopping;
@@ -59,6 +63,8 @@ final class Replica {
             DriftMonitor drift,
             OnDemandPool machines,
             Webhooks webhooks,
+            Tracking tracking,
+            LiveJobs live,
             ScheduleRunner schedules,
             DataSettings settings) {
         this.database = database;
@@ -73,6 +79,8 @@ final class Replica {
         this.drift = drift;
         this.machines = machines;
         this.webhooks = webhooks;
+        this.tracking = tracking;
+        this.live = live;
         this.schedules = schedules;
         this.settings = settings;
     }
@@ -89,6 +97,10 @@ final class Replica {
                 repeat("grow and shrink the pool", TICK, machines::tick);
             }
             repeat("run schedules", TICK, schedules::startDue);
+            repeat(
+                    "track jobs in MLflow",
+                    TRACKING_INTERVAL,
+                    () -> tracking.deliver(id -> live.ifWatched(id).map(LiveJob::transcript)));
             repeat("sweep the events of webhooks", SWEEP_INTERVAL, webhooks::sweep);
             webhooks.targets()
                     .forEach(target ->

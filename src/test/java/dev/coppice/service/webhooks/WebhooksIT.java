@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.testing.FakeMlflow;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import dev.coppice.testing.WebhookReceiver;
@@ -15,6 +16,7 @@ import dev.coppice.testing.WebhookReceiver.Received;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,9 +29,14 @@ class WebhooksIT {
     @Test
     void eachEventReachesItsTargetsThroughAnOutageAndACrash(@TempDir Path folder) throws IOException {
         try (WebhookReceiver receiving = new WebhookReceiver();
+                FakeMlflow tracking = new FakeMlflow("Bearer made-up");
                 TestService sending = new TestService(
                         folder,
                         Map.of(
+                                "COPPICE_MLFLOW_URI",
+                                tracking.url(),
+                                "MLFLOW_TRACKING_TOKEN",
+                                "made-up",
                                 "COPPICE_WEBHOOKS_ALL_URL",
                                 receiving.url("/all"),
                                 "COPPICE_WEBHOOKS_ALL_SECRET",
@@ -44,11 +51,35 @@ class WebhooksIT {
             service = sending;
             receiver.statuses.put("/moves", 503);
             String dataset = service.upload(Tables.prices(3000));
+            tracking.unanswered.add("runs/create");
             jobsAndAliases(dataset);
             drift();
             failedSchedule(dataset);
+            await().until(() -> !tracking.runs.isEmpty());
+            tracking.unanswered.clear();
             crashAndCatchUp();
+            runsHaveArrived(tracking);
         }
+    }
+
+    /** The tracking server hung while the jobs ran. */
+    private void runsHaveArrived(FakeMlflow tracking) {
+        FakeMlflow.StoredRun trained = tracking.awaitRun("1", "FINISHED");
+        JsonNode result = body(service.get("/api/v1/jobs/1"), 200).path("result");
+        assertThat(trained.params).containsEntry("rounds", "3").containsEntry("objective", "reg:squarederror");
+        assertThat(trained.tags)
+                .containsEntry("coppice.model", "fare")
+                .containsEntry("coppice.version", "1")
+                .containsEntry("team", "a");
+        assertThat(trained.history("validation.rmse"))
+                .containsExactly(result.at("/metrics/validation/rmse").asDouble());
+        assertThat(trained.history("curve.rmse")).hasSize(3).isSortedAccordingTo(Comparator.reverseOrder());
+        assertThat(tracking.awaitRun("2", "FINISHED").tags).containsEntry("coppice.version", "2");
+        assertThat(tracking.awaitRun("3", "FAILED").tags.get("coppice.error")).startsWith("invalid_data: ");
+        tracking.awaitRun("4", "KILLED");
+        tracking.awaitRun("5", "KILLED");
+        assertThat(tracking.runs).hasSize(5);
+        assertThat(service.process().log()).doesNotContain("made-up");
     }
 
     private void jobsAndAliases(String dataset) {
