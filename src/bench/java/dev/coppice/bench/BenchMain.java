@@ -20,6 +20,7 @@ import picocli.CommandLine.Option;
             ServeSuite.class,
             SoakSuite.class,
             IngestSuite.class,
+            DownloadSuite.class,
             EtlSuite.class,
             ScalingSuite.class,
             ArraysSuite.class

@@ -2,7 +2,18 @@ package dev.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.lib.arrow.ArrowColumn;
+import dev.coppice.lib.arrow.ArrowField;
+import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.frame.Block;
+import dev.coppice.lib.frame.duckdb.binding.BatchBuffer;
+import dev.coppice.lib.frame.duckdb.binding.DuckDb;
+import dev.coppice.lib.json.Json;
+import dev.coppice.lib.table.Batch;
+import dev.coppice.lib.table.Column;
+import dev.coppice.lib.table.ColumnType;
+import dev.coppice.lib.table.Schema;
 import dev.coppice.service.api.predictions.IdleResource;
 import dev.coppice.service.cli.ApiClient;
 import dev.coppice.service.cli.TaxiRecipe;
@@ -17,6 +28,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -33,6 +45,7 @@ final class ServeSuite extends Suite {
         ROWS,
         STALLED,
         TENSORS,
+        ARROW,
         GRPC,
         GROUPED,
         TRAINING
@@ -47,7 +60,7 @@ final class ServeSuite extends Suite {
     @Override
     void run(Report report) {
         Duration time = Duration.ofSeconds(seconds);
-        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS, Part.GRPC))) {
+        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS, Part.ARROW, Part.GRPC))) {
             taxi(time, report);
         }
         if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
@@ -78,6 +91,9 @@ final class ServeSuite extends Suite {
             }
             if (parts.contains(Part.TENSORS)) {
                 tensors(service.base(), features(trips), time, report);
+            }
+            if (parts.contains(Part.ARROW)) {
+                arrow(service.base(), trips, time, report);
             }
             if (parts.contains(Part.GRPC)) {
                 new GrpcLines(service.base(), time, report).run(features(trips));
@@ -159,6 +175,51 @@ final class ServeSuite extends Suite {
                 rates[0],
                 "idle route",
                 rates[1]);
+    }
+
+    /** The Arrow rows are raw, and so also pass through the pipeline that the tensors' features skip. */
+    private static void arrow(URI server, TripFiles trips, Duration time, Report report) {
+        int connections = Math.max(2, Runtime.getRuntime().availableProcessors());
+        String headers = "Content-Type: " + ArrowWriter.MEDIA_TYPE + "\r\nAccept: " + ArrowWriter.MEDIA_TYPE;
+        double[] rates = byTurns(
+                new HttpLoad(
+                        server, HttpConnection.post("/api/v1/models/fare/predict", headers, arrowRows(trips)), time),
+                new HttpLoad(server, tensorRequest("/v2/models/fare/infer", TENSOR_ROWS, features(trips)), time),
+                load -> load.closedLoop(connections, 1) * TENSOR_ROWS / 1e6);
+        report.rate(
+                "Arrow, %,d raw rows in and out, %d connections".formatted(TENSOR_ROWS, connections),
+                "M rows/s",
+                rates[0],
+                "binary tensors",
+                rates[1]);
+    }
+
+    /** The model's nine inputs, in 64 bits each as pandas has them. */
+    private static byte[] arrowRows(TripFiles trips) {
+        Schema schema = new Schema(Json.read(TaxiRecipe.TRIP, JsonNode.class)
+                .at("/rows/0")
+                .propertyStream()
+                .map(cell -> new Column(
+                        cell.getKey(),
+                        cell.getValue().isTextual()
+                                ? ColumnType.TIMESTAMP
+                                : cell.getValue().isInt() ? ColumnType.INTEGER : ColumnType.DOUBLE))
+                .toList());
+        String columns = schema.columns().stream()
+                .map(column -> column.name() + "::" + (column.type() == ColumnType.INTEGER ? "BIGINT" : column.type()))
+                .collect(Collectors.joining(", "));
+        List<Batch> batches = new ArrayList<>();
+        try (DuckDb db = trips.openDuckDb()) {
+            String file = DuckDb.literal(trips.files().getFirst().toString());
+            db.batches(
+                    "SELECT %s FROM read_parquet(%s) LIMIT %d".formatted(columns, file, TENSOR_ROWS),
+                    schema,
+                    batches::add);
+        }
+        return ArrowWriter.toBytes(
+                schema.columns().stream().map(ArrowField::of).toList(),
+                ArrowColumn.of(BatchBuffer.concat(schema, batches)),
+                Map.of());
     }
 
     /** The median of each load. They take turns, after two turns that warm the JIT, so that both meet the same noise. */
