@@ -6,6 +6,7 @@ import dev.coppice.lib.error.ErrorCode;
 /** The three ways in which a model is refused. */
 public final class ModelErrors {
     private static final String START = "Cannot read the model: ";
+    private static final int QUOTED = 40;
 
     private ModelErrors() {}
 
@@ -16,6 +17,11 @@ public final class ModelErrors {
 
     public static CoppiceException unsupported(String reason, String fix) {
         return new CoppiceException(ErrorCode.UNSUPPORTED_MODEL, START + reason + ". " + fix + ".");
+    }
+
+    /** The file's own text, cut short enough for a message. */
+    public static String quote(String text) {
+        return "'" + (text.length() > QUOTED ? text.substring(0, QUOTED) + "..." : text) + "'";
     }
 
     /** Refuses a model that has more than {@code limit} of {@code things}. */

@@ -1,7 +1,5 @@
 package dev.coppice.lib.model;
 
-import static dev.coppice.lib.error.CoppiceException.invalidRequest;
-
 import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -18,14 +16,28 @@ import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import dev.coppice.lib.forest.ForestFeature;
+import dev.coppice.lib.forest.ModelFile;
+import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.zip.ZipInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a bundle of a file that a user sends. */
+/** Makes a bundle of a file or an MLflow folder that a user sends. */
 public final class ModelImport {
+    private static final String MISSING_IS_KNOWN =
+            "'missing' is for XGBoost's files. A bundle and the other libraries' files say themselves what is missing.";
+
+    private static final List<String> MISSING_STRINGS = List.of("nan", "None", "");
+
     private ModelImport() {}
 
     /**
@@ -46,42 +58,110 @@ public final class ModelImport {
 
     /** The bundle of a file in any format that can be imported. */
     public static ModelBundle bundle(byte[] file, Options options) {
-        Manifest.RoundsServed rounds = options.rounds();
+        if (!ModelBundle.isZip(file)) {
+            return ofLibraryFile(file, List.of(), options);
+        }
+        Map<String, Supplier<byte[]>> files = ZippedFiles.of(file);
+        return MlflowModel.isAmong(files.keySet()) ? ofMlflow(files, options) : ofBundle(file, options);
+    }
+
+    /** The bundle of the files that a URI names: one model file, or those of an MLflow folder. */
+    public static ModelBundle bundle(Storage storage, List<StoredFile> files, Options options) {
+        Map<String, Supplier<byte[]>> byPath = new HashMap<>();
+        files.forEach(file -> byPath.put(file.location().path(), () -> content(storage, file)));
+        if (MlflowModel.isAmong(byPath.keySet())) {
+            return ofMlflow(byPath, options);
+        }
+        Checks.that(
+                files.size() == 1,
+                "'uri' names " + files.size() + " files. Name one model file, or a folder with an MLmodel in it.");
+        return bundle(content(storage, files.getFirst()), options);
+    }
+
+    private static byte[] content(Storage storage, StoredFile file) {
+        Limit.MODEL_SIZE.check(file.bytes(), "The model's file");
+        try (InputStream content = storage.open(file, 0, file.bytes())) {
+            return content.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static ModelBundle ofMlflow(Map<String, Supplier<byte[]>> files, Options options) {
+        MlflowModel model = MlflowModel.read(files);
+        if (!ModelBundle.isZip(model.file())) {
+            return ofLibraryFile(model.file(), model.columns(), options);
+        }
+        Checks.that(
+                !MlflowModel.isAmong(ZippedFiles.of(model.file()).keySet()),
+                "Cannot import the MLflow folder: its model is another such folder. Send that one.");
+        return ofBundle(model.file(), options);
+    }
+
+    private static ModelBundle ofBundle(byte[] file, Options options) {
+        Checks.that(options.missing() == null, MISSING_IS_KNOWN);
+        Checks.that(
+                options.offset() == null, "'offset' is for a library's file. A bundle says itself whether it has one.");
+        return ModelBundle.read(new ByteArrayInputStream(file));
+    }
+
+    /** {@code columns} are the names of an MLflow signature, or none. */
+    private static ModelBundle ofLibraryFile(byte[] file, List<String> columns, Options options) {
         Double missing = options.missing();
-        if (missing != null
-                && (ModelBundle.isZip(file) || ForestReader.format(file).library() != Library.XGBOOST)) {
-            throw invalidRequest(
-                    "'missing' is for XGBoost's files. A bundle and a LightGBM file say themselves what is missing.");
-        }
-        if (ModelBundle.isZip(file)) {
-            Checks.that(
-                    options.offset() == null,
-                    "'offset' is for a library's file. A bundle says itself whether it has one.");
-            checkUnpackedSize(file);
-            return ModelBundle.read(new ByteArrayInputStream(file));
-        }
-        Forest forest = ForestReader.read(file, rounds.forForest());
-        List<Feature> features = forest.features().stream()
-                .map(feature -> new Feature(
-                        feature.name(),
-                        feature.categories() == null ? ColumnType.DOUBLE : ColumnType.STRING,
-                        feature.categories()))
-                .toList();
+        Library library = ForestReader.format(file).library();
+        Checks.that(missing == null || library == Library.XGBOOST, MISSING_IS_KNOWN);
+        ModelFile model = ForestReader.readFile(file, options.rounds().forForest());
+        Forest forest = model.forest();
+        List<Feature> features = features(forest, columns);
         List<Feature> all = options.offset() == null ? features : withOffset(features, options.offset(), forest);
         Manifest manifest = new Manifest(
                 StoredFormat.MANIFEST.version(),
                 columns(all),
                 Map.of(),
-                missing == null ? List.of() : masking(features, missing),
+                missing != null ? masking(features, missing) : library == Library.ONNX ? filling(features) : List.of(),
                 all,
-                null,
-                rounds,
-                Provenance.imported(forest.library().title(), file, missing),
+                model.labels() == null ? null : classes(model.labels(), forest),
+                options.rounds(),
+                Provenance.imported(library.title(), file, missing),
                 List.of(),
                 List.of(),
                 options.offset() != null,
                 null);
         return new ModelBundle(manifest, file);
+    }
+
+    private static List<Feature> features(Forest forest, List<String> columns) {
+        List<String> names = SignatureNames.of(
+                forest.features().stream().map(ForestFeature::name).toList(), columns);
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> {
+                    List<String> categories = forest.features().get(i).categories();
+                    return new Feature(
+                            names.get(i), categories == null ? ColumnType.DOUBLE : ColumnType.STRING, categories);
+                })
+                .toList();
+    }
+
+    /** Coppice labels a row positive from its threshold on, and these libraries only above theirs. A random forest often ties. */
+    private static Classes classes(ModelFile.Labels labels, Forest forest) {
+        return forest.width(Output.VALUE) == 1
+                ? new Classes(labels.type(), labels.names(), labels.names().getLast(), Math.nextUp(labels.border()))
+                : new Classes(labels.type(), labels.names(), null, null);
+    }
+
+    /** ONNX has no missing string, so an encoder that was fitted on some knows them by a name. */
+    private static List<Step> filling(List<Feature> features) {
+        List<Step> steps = new ArrayList<>();
+        for (String name : MISSING_STRINGS) {
+            List<String> columns = features.stream()
+                    .filter(feature -> feature.categories() != null && feature.categories().contains(name))
+                    .map(Feature::name)
+                    .toList();
+            if (!columns.isEmpty()) {
+                steps.add(new Step.FillMissing(columns, name));
+            }
+        }
+        return steps;
     }
 
     private static List<Feature> withOffset(List<Feature> features, String name, Forest forest) {
@@ -90,6 +170,14 @@ public final class ModelImport {
                 forest.width(Output.MARGIN) == 1,
                 "Cannot use 'offset': the model has %d margins a row, and an offset is one."
                         .formatted(forest.width(Output.MARGIN)));
+        // XGBoost's offset takes the place of its base score. In another format an intercept may have to stay.
+        Checks.that(
+                switch (forest.library()) {
+                    case XGBOOST, LIGHTGBM -> true;
+                    case CATBOOST -> forest.intercept(0) == 0;
+                    case ONNX, ONNX_DOUBLE -> false;
+                },
+                "Cannot use 'offset' with an ONNX model, or a CatBoost model with a bias: neither starts from one.");
         Checks.that(
                 features.stream()
                         .noneMatch(feature -> Schema.key(feature.name()).equals(Schema.key(name))),
@@ -123,21 +211,6 @@ public final class ModelImport {
                     ErrorCode.UNSUPPORTED_MODEL,
                     "Cannot import the model: its features are matched without regard to case. " + e.getMessage(),
                     e);
-        }
-    }
-
-    private static void checkUnpackedSize(byte[] bundle) {
-        try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(bundle))) {
-            long left = Limit.MODEL_SIZE.value() + 1;
-            while (left > 0 && zip.getNextEntry() != null) {
-                left -= zip.skip(left);
-            }
-            if (left == 0) {
-                throw Limit.MODEL_SIZE.exceeded("The bundle, unpacked,");
-            }
-        } catch (IOException | IllegalArgumentException e) {
-            throw new CoppiceException(
-                    ErrorCode.INVALID_MODEL, "Cannot read the bundle: it is cut short or damaged. Export it again.", e);
         }
     }
 }

@@ -89,7 +89,8 @@ public final class ModelInputs {
     /** Strings from Parquet were trained on as they stood, so they are trimmed only where that cannot change a known one. */
     private InputRule textRule(Column input, InputUses uses, VocabularyStore vocabularies) {
         boolean fromText = !reading.layouts().isEmpty();
-        boolean lookedUp = uses.isOnlyLookedUp(input.name());
+        // A library's file has strings only as categories.
+        boolean lookedUp = manifest.provenance().training() == null || uses.isOnlyLookedUp(input.name());
         List<String> known = fromText && !lookedUp
                 ? List.of()
                 : uses.untrimmedKeys(input.name(), vocabularies)
@@ -110,9 +111,19 @@ public final class ModelInputs {
                 : manifest.features().stream()
                         .filter(feature -> feature.name().equals(input.name()))
                         .map(Feature::categories)
-                        .map(categories -> InputRule.Spelling.of(requireNonNullElse(categories, List.of(""))))
+                        .map(categories -> requireNonNullElse(categories, List.of("")))
+                        .filter(categories -> categories.stream().noneMatch(ModelInputs::isOddNumeral))
+                        .map(InputRule.Spelling::of)
                         .findFirst()
                         .orElse(InputRule.Spelling.EXACT);
+    }
+
+    /** Text such as {@code 007} or {@code 1.0}. No number is spelt so, and a category that is would be lost if it were read as one. */
+    private static boolean isOddNumeral(String category) {
+        double number = Cells.parseDouble(category);
+        return !Double.isNaN(number)
+                && !category.equals(
+                        Cells.isLong(category) ? Long.toString(Long.parseLong(category)) : Cells.text(number));
     }
 
     private static InputRule numberRule(ValueParser parser) {

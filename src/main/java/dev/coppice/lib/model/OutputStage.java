@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * {@code score} jobs, a training job's metrics and drift all go through it, so whatever adjusts an answer belongs here.
  *
  * @param kind what the values stand for
- * @param classes null for a regression, and for an imported classifier, which knows only their numbers
+ * @param classes null for a regression, and for a classifier from XGBoost or LightGBM, whose files have only their numbers
  * @param offset whether the last feature is added to the one margin
  */
 public record OutputStage(
@@ -131,7 +131,7 @@ public record OutputStage(
             if (output == Output.MARGIN) {
                 double[] margin = {probability};
                 toValues(margin);
-                probability = (float) margin[0];
+                probability = scored.precision().round(margin[0]);
             }
             return known.byCode().get(probability >= threshold() ? 1 : 0);
         }

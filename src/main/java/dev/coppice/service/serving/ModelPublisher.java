@@ -5,7 +5,6 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.lib.error.Names;
 import dev.coppice.lib.model.ModelBundle;
-import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.service.catalog.AliasMove;
@@ -64,10 +63,10 @@ public final class ModelPublisher {
         }
     }
 
-    /** Makes a user's model file the model's next version. */
-    public ServedVersion importFile(String model, byte[] file, ModelImport.Options options) {
+    /** Makes a user's model the next version. It is read only if the name is valid. */
+    public ServedVersion importModel(String model, Supplier<ModelBundle> reader) {
         Names.checked(model, "model");
-        ModelBundle bundle = ModelImport.bundle(file, options);
+        ModelBundle bundle = reader.get();
         Location location = ModelBundle.freshLocation();
         Futures.await(cache.load(location, () -> bundle));
         try (OrphanFiles.Claim claim = orphans.claim(location, null)) {

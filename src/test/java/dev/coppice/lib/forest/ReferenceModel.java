@@ -12,24 +12,41 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 
-/** A model that XGBoost or LightGBM trained on synthetic rows, with that library's own answers. */
+/** A model that another library trained on synthetic rows, with that library's own answers. */
 public record ReferenceModel(String name, Map<String, byte[]> files) {
     private static final Map<String, Map<String, byte[]>> FOLDERS = unpack("/forest/reference-models.zip");
 
+    /** Written by {@code src/test/peers/foreign_models.py}. */
+    private static final Map<String, Map<String, byte[]>> FOREIGN = unpack("/forest/foreign-models.zip");
+
+    /** XGBoost's and LightGBM's models with constant leaves. */
     public static List<ReferenceModel> all() {
         return FOLDERS.keySet().stream().map(ReferenceModel::named).toList();
     }
 
     public static ReferenceModel named(String name) {
-        return new ReferenceModel(name, FOLDERS.get(name));
+        return new ReferenceModel(name, FOLDERS.getOrDefault(name, FOREIGN.get(name)));
     }
 
-    /** The model as JSON or as text. */
+    /** The models of ONNX and CatBoost, and those with linear leaves, that have this file beside them. */
+    public static List<ReferenceModel> foreign(String having) {
+        return FOREIGN.keySet().stream()
+                .map(ReferenceModel::named)
+                .filter(model -> model.files.containsKey(having))
+                .toList();
+    }
+
+    /** The model, as JSON or as text if it is there in several formats. */
     public byte[] file() {
-        return files.getOrDefault("model.json", files.get("model.txt"));
+        return Stream.of("model.json", "model.txt", "model.cbm", "model.onnx")
+                .filter(files::containsKey)
+                .map(files::get)
+                .findFirst()
+                .orElseThrow();
     }
 
     public String text() {
@@ -91,7 +108,8 @@ public record ReferenceModel(String name, Map<String, byte[]> files) {
         return cell.isEmpty() ? Double.NaN : Double.parseDouble(cell);
     }
 
-    private List<String[]> csv(String file) {
+    /** The lines of a file, its header first. */
+    public List<String[]> csv(String file) {
         return new String(files.get(file), UTF_8)
                 .lines()
                 .map(line -> line.split(",", -1))

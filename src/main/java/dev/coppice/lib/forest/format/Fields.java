@@ -9,7 +9,7 @@ import java.util.Map;
  * is a String, a Double, a Fields, a {@code double[]} (an array of numbers, or an empty one) or a List of values.
  */
 record Fields(Map<String, Object> values) {
-    /** XGBoost's documents nest 8 deep. */
+    /** XGBoost's documents nest 8 deep, and CatBoost's 4 more than their trees, which have up to 16 levels. */
     static final int MAX_NESTING = 32;
 
     /** Bounds the heap that a file of tiny objects can take. A tree has about 40 such values. */
@@ -49,8 +49,12 @@ record Fields(Map<String, Object> values) {
         return whole(name, numbers(name, length));
     }
 
+    double number(String name) {
+        return get(name, Double.class, "a number");
+    }
+
     int integer(String name) {
-        return whole(name, new double[] {get(name, Double.class, "a number")})[0];
+        return whole(name, new double[] {number(name)})[0];
     }
 
     /** A count, which XGBoost writes as a string. */

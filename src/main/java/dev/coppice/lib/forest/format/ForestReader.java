@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.ModelErrors;
+import dev.coppice.lib.forest.ModelFile;
 import java.util.regex.Pattern;
 
 /** Reads a model file, or refuses it with the cause and the fix. */
@@ -14,7 +15,7 @@ public final class ForestReader {
     /** A byte order mark, and white space. */
     static final String LEADING_SPACE = "(\u00ef\u00bb\u00bf)?\\s*";
 
-    private static final Pattern PICKLE = Pattern.compile("\\x80[\\x02-\\x05]|c(copy_reg|xgboost|lightgbm)");
+    private static final Pattern PICKLE = Pattern.compile("\\x80[\\x02-\\x05]|c(copy_reg|xgboost|lightgbm|catboost|sklearn)");
     private static final Pattern OLD_BINARY =
             Pattern.compile("(?s)binf|bs64|CONFIG-offset|.{136,}(gbtree|gblinear|dart)");
     private static final Pattern DUMP = Pattern.compile(LEADING_SPACE + "(booster\\[|0:|\\[\\s*\\{\\s*\"nodeid\")");
@@ -31,6 +32,11 @@ public final class ForestReader {
 
     /** Reads a model with the vocabularies that its file holds. A file whose vocabularies are ambiguous is refused. */
     public static Forest read(byte[] file, Rounds rounds) {
+        return readFile(file, rounds).forest();
+    }
+
+    /** As {@link #read}, with the labels of the classes. */
+    public static ModelFile readFile(byte[] file, Rounds rounds) {
         return read(file, rounds, Vocabularies.READ);
     }
 
@@ -39,10 +45,10 @@ public final class ForestReader {
      * cannot keep it from loading.
      */
     public static Forest readTrees(byte[] file, Rounds rounds) {
-        return read(file, rounds, Vocabularies.SKIP);
+        return read(file, rounds, Vocabularies.SKIP).forest();
     }
 
-    private static Forest read(byte[] file, Rounds rounds, Vocabularies vocabularies) {
+    private static ModelFile read(byte[] file, Rounds rounds, Vocabularies vocabularies) {
         ModelErrors.requireAtMost(file.length, MAX_BYTES, "bytes");
         return format(file).read(file, rounds, vocabularies);
     }
@@ -61,7 +67,7 @@ public final class ForestReader {
         if (PICKLE.matcher(head).lookingAt()) {
             throw ModelErrors.unsupported(
                     "it is a Python pickle, which only Python can open",
-                    "Load it there, and send the file that the booster's save_model writes");
+                    "Load it there, and send the file that the booster's save_model writes, or for scikit-learn the one that skl2onnx makes");
         }
         if (DUMP.matcher(head).lookingAt()) {
             throw ModelErrors.unsupported(
@@ -77,6 +83,6 @@ public final class ForestReader {
                     "Load it in XGBoost 3.0 or older, and call save_model(\"model.json\")");
         }
         throw ModelErrors.unsupported(
-                "it is not XGBoost JSON or UBJSON, nor LightGBM text", "Send the file that save_model writes");
+                "it is not ONNX, CatBoost CBM or JSON, XGBoost JSON or UBJSON, nor LightGBM text", "Send the file that save_model writes");
     }
 }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.coppice.lib.forest.ModelErrors;
+import dev.coppice.lib.forest.Precision;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Decodes XGBoost's JSON, whose fractions are float32 and may be a bare NaN, without an object for each number. */
+/** Decodes a model's JSON, which may hold a bare NaN, without an object for each number. */
 final class JsonDecoder {
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -26,18 +27,21 @@ final class JsonDecoder {
             .build();
 
     private final JsonParser parser;
+    private final Precision fractions;
     private double[] numbers = new double[1024];
     private int values;
 
-    private JsonDecoder(JsonParser parser) {
+    private JsonDecoder(JsonParser parser, Precision fractions) {
+        this.fractions = fractions;
         this.parser = parser;
     }
 
-    static Fields decode(byte[] file) {
+    /** {@code fractions} is the precision that the library wrote them from. */
+    static Fields decode(byte[] file, Precision fractions) {
         try (JsonParser parser = FACTORY.createParser(file)) {
             try {
                 parser.nextToken();
-                Fields root = new JsonDecoder(parser).object();
+                Fields root = new JsonDecoder(parser, fractions).object();
                 if (parser.nextToken() != null) {
                     throw ModelErrors.damaged("more follows the end of its JSON");
                 }
@@ -107,6 +111,6 @@ final class JsonDecoder {
         if (token.isBoolean()) {
             return token == JsonToken.VALUE_TRUE ? 1 : 0;
         }
-        return token == JsonToken.VALUE_NUMBER_INT ? parser.getDoubleValue() : parser.getFloatValue();
+        return token == JsonToken.VALUE_NUMBER_INT || fractions == Precision.FLOAT64 ? parser.getDoubleValue() : parser.getFloatValue();
     }
 }

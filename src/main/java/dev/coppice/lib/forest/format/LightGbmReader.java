@@ -85,7 +85,7 @@ final class LightGbmReader {
             case "multiclass" -> new Link(Kind.SOFTMAX, scale);
             default ->
                 throw ModelErrors.unsupported(
-                        "the objective " + Numerals.quote(objective.getFirst()) + " is not supported",
+                        "the objective " + ModelErrors.quote(objective.getFirst()) + " is not supported",
                         "Train it with another");
         };
     }

@@ -1,11 +1,11 @@
 package dev.coppice.lib.forest.format;
 
+import static dev.coppice.lib.forest.ModelErrors.quote;
+
 import dev.coppice.lib.forest.ModelErrors;
 
 /** Numbers that a model file holds as text. */
 final class Numerals {
-    private static final int QUOTED = 40;
-
     private Numerals() {}
 
     static long whole(String field, String text) {
@@ -34,10 +34,5 @@ final class Numerals {
         } catch (NumberFormatException e) {
             throw ModelErrors.damaged("'" + field + "' holds " + quote(text) + ", which is not a number");
         }
-    }
-
-    /** The file's own text, cut short enough for a message. */
-    static String quote(String text) {
-        return "'" + (text.length() > QUOTED ? text.substring(0, QUOTED) + "..." : text) + "'";
     }
 }

@@ -30,7 +30,7 @@ public record XgboostObjective(String name, Link link) {
             case "reg:expectileerror" -> Kind.GAPS;
             default ->
                 throw ModelErrors.unsupported(
-                        "the objective " + Numerals.quote(name) + " is not supported", "Train it with another");
+                        "the objective " + ModelErrors.quote(name) + " is not supported", "Train it with another");
         };
         return new XgboostObjective(name, new Link(kind, 1));
     }

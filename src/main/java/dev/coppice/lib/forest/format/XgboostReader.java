@@ -86,7 +86,7 @@ final class XgboostReader {
                 throw ModelErrors.unsupported("it is a linear booster (gblinear)", "Train it with booster=gbtree");
             default ->
                 throw ModelErrors.unsupported(
-                        "its booster is " + Numerals.quote(name), "Train it with booster=gbtree or booster=dart");
+                        "its booster is " + ModelErrors.quote(name), "Train it with booster=gbtree or booster=dart");
         };
     }
 

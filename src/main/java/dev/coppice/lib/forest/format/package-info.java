@@ -1,4 +1,4 @@
-/** Reads XGBoost and LightGBM model files, trusting nothing in them. */
+/** Reads XGBoost, LightGBM, CatBoost and ONNX model files, trusting nothing in them. */
 @NullMarked
 package dev.coppice.lib.forest.format;
 

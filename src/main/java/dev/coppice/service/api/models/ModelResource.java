@@ -8,7 +8,6 @@ import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.ModelImport;
 import dev.coppice.lib.storage.Storage;
-import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
@@ -31,12 +30,11 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
+import dev.coppice.lib.model.ModelBundle;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -59,7 +57,7 @@ public class ModelResource {
     /** A version in a list. */
     public record VersionSummary(String model, int version, List<String> aliases, Instant createdAt) {}
 
-    /** A model file that the service fetches. */
+    /** A model file, or an MLflow model folder, that the service fetches. */
     public record ImportRequest(
             String uri,
             @Nullable String connection,
@@ -70,6 +68,8 @@ public class ModelResource {
             }
         }
     }
+
+    private static final Pattern MODEL_KEY = Pattern.compile("\"(learner|features_info)\"");
 
     private final ModelDirectory directory;
     private final ModelPublisher publisher;
@@ -136,7 +136,7 @@ public class ModelResource {
     @POST
     @Path("{name}/versions")
     @Operation(
-            summary = "Import XGBoost JSON or UBJSON, LightGBM text, or a bundle",
+            summary = "Import an XGBoost, LightGBM, CatBoost or ONNX file, an MLflow model folder, or a bundle",
             description = "A `file:` URI must lie in COPPICE_LOCAL_ROOTS; for that example, this must include /srv.")
     @RequestBody(
             content = {
@@ -175,17 +175,7 @@ public class ModelResource {
         ModelImport.Options options =
                 new ModelImport.Options(served, QueryParameters.marker(missing, "missing"), offset);
         ServedVersion imported = bodies.read(
-                request,
-                Limit.MODEL_SIZE,
-                body -> { // XGBoost's JSON is often sent as JSON too.
-                    if (Bodies.hasType(request, MediaType.APPLICATION_JSON)
-                            && body.length < Bodies.SMALL
-                            && !new String(body, UTF_8).contains("\"learner\"")) {
-                        ImportRequest source = RequestParser.parse(body, ImportRequest.class);
-                        return publisher.importFile(name, fetch(source), options);
-                    }
-                    return publisher.importFile(name, body, options);
-                });
+                request, Limit.MODEL_SIZE, body -> publisher.importModel(name, () -> bundle(request, body, options)));
         return Response.status(Response.Status.CREATED)
                 .header(
                         HttpHeaders.LOCATION,
@@ -194,18 +184,16 @@ public class ModelResource {
                 .build();
     }
 
-    private byte[] fetch(ImportRequest source) {
-        List<StoredFile> files = storage.resolve(List.of(source.uri()), source.connection(), source.account());
-        if (files.size() > 1) {
-            throw invalidRequest("'uri' names " + files.size() + " files. Name one model file.");
+    private ModelBundle bundle(HttpServerRequest request, byte[] body, ModelImport.Options options) {
+        // XGBoost's and CatBoost's JSON is often sent as JSON too.
+        if (!Bodies.hasType(request, MediaType.APPLICATION_JSON)
+                || body.length >= Bodies.SMALL
+                || MODEL_KEY.matcher(new String(body, UTF_8)).find()) {
+            return ModelImport.bundle(body, options);
         }
-        Limit.MODEL_SIZE.check(files.getFirst().bytes(), "The model's file");
-        try (InputStream content =
-                storage.open(files.getFirst(), 0, files.getFirst().bytes())) {
-            return content.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        ImportRequest source = RequestParser.parse(body, ImportRequest.class);
+        return ModelImport.bundle(
+                storage, storage.resolve(List.of(source.uri()), source.connection(), source.account()), options);
     }
 
     private ModelView view(ServedVersion served) {

@@ -45,6 +45,38 @@ class ForestRuntimeTest {
     }
 
     @Test
+    void linearLeavesNeverReachTheGpu() {
+        ReferenceModel linear = ReferenceModel.named("linear-classes");
+        Forest trees = linear.forest();
+        runtime.warmUp();
+        gpu.calls.set(0);
+        for (Placement placement : Placement.values()) {
+            try (ForestEngine engine = runtime.load(trees, placement)) {
+                linear.check(trees, engine::predict);
+                Agreement.checkMargins(trees, engine::predict, RandomForests.rows(trees, Precision.FLOAT32, 1300, 1));
+                assertThat(engine.device()).isEqualTo(Placement.CPU);
+                assertThat(engine.takesDeviceRows()).isFalse();
+                assertThat(gpu.residents).hasValue(0);
+                assertThatThrownBy(() -> engine.explain(linear.rows(trees)))
+                        .hasMessageStartingWith("Cannot explain this model: its leaves are linear models");
+            }
+        }
+        assertThat(gpu.calls).hasValue(0);
+    }
+
+    @Test
+    void rowsWhoseCodesMustBeExactPassThroughTheHost() {
+        try (ForestEngine exact = runtime.load(ReferenceModel.named("onnx-lgb-categories").forest(), Placement.CUDA);
+                ForestEngine plain = runtime.load(ReferenceModel.named("skl-columns").forest(), Placement.CUDA)) {
+            assertThat(exact.device()).isEqualTo(Placement.CUDA);
+            assertThat(exact.takesDeviceRows()).isFalse();
+            assertThatThrownBy(() -> exact.predictOnDevice(1, Precision.FLOAT32, 1, Output.VALUE, 2))
+                    .hasMessage("This predictor takes its rows from the host");
+            assertThat(plain.takesDeviceRows()).isTrue();
+        }
+    }
+
+    @Test
     void withoutNvrtcTheCpuAnswersAndTheStatusSaysWhy() {
         ForestRuntime broken = new ForestRuntime(Optional::empty, () -> {
             throw new CoppiceException(ErrorCode.DEVICE_UNAVAILABLE, "NVRTC was not found.");
