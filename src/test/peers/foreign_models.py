@@ -161,7 +161,9 @@ def scikit_learn():
     yield onnx_case("skl-boosting", convert(ensemble.GradientBoostingRegressor(**small), Y, FULL))
     yield onnx_case("skl-boosting-binary", convert(boosting(**small), TWO, FULL, zipmap=False))
     yield onnx_case("skl-boosting-exponential", convert(boosting(loss="exponential", **small), TWO, FULL))
-    yield onnx_case("skl-boosting-classes", convert(boosting(**small), THREE, FULL, zipmap=False, output_class_labels=True))
+    yield onnx_case(
+        "skl-boosting-classes", convert(boosting(**small), THREE, FULL, zipmap=False, output_class_labels=True)
+    )
     # For doubles, skl2onnx never returns from a split that parts the missing values from all others.
     yield onnx_case("skl-doubles", convert(ensemble.ExtraTreesRegressor(**small), Y, FULL, "float64"))
     voters = [("a", tree.DecisionTreeRegressor(max_depth=3)), ("b", ensemble.RandomForestRegressor(**small))]
@@ -185,7 +187,9 @@ def scikit_learn():
     yield onnx_case("skl-columns", to_onnx(encoded, frame[:1]), with_strings(ROWS))
 
     yield refused("skl-raw", convert(boosting(**small), TWO, FULL, raw_scores=True), "not probabilities")
-    yield refused("skl-linear", convert(linear_model.Ridge(), Y, FULL), "no tree ensemble among its operators ['LinearR")
+    yield refused(
+        "skl-linear", convert(linear_model.Ridge(), Y, FULL), "no tree ensemble among its operators ['LinearR"
+    )
     normalized = make_pipeline(preprocessing.Normalizer(), tree.DecisionTreeRegressor(max_depth=2))
     yield refused("skl-normalizer", convert(normalized, Y, FULL), "operator 'Normalizer'")
 
@@ -302,7 +306,11 @@ def catboost_cases(name, model):
     def expected(frame):
         if not classifies:
             return model.predict(frame)
-        return model.predict_proba(frame)[:, 1:] if len(model.classes_) == 2 and not several_labels else model.predict_proba(frame)
+        return (
+            model.predict_proba(frame)[:, 1:]
+            if len(model.classes_) == 2 and not several_labels
+            else model.predict_proba(frame)
+        )
 
     answers = {
         "expected": expected,

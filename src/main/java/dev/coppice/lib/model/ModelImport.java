@@ -5,12 +5,16 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Limit;
 import dev.coppice.lib.forest.Forest;
+import dev.coppice.lib.forest.ForestFeature;
 import dev.coppice.lib.forest.Library;
+import dev.coppice.lib.forest.ModelFile;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.format.ForestReader;
 import dev.coppice.lib.json.StoredFormat;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
@@ -20,14 +24,10 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import dev.coppice.lib.forest.ForestFeature;
-import dev.coppice.lib.forest.ModelFile;
-import dev.coppice.lib.storage.Storage;
-import dev.coppice.lib.storage.StoredFile;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -154,7 +154,8 @@ public final class ModelImport {
         List<Step> steps = new ArrayList<>();
         for (String name : MISSING_STRINGS) {
             List<String> columns = features.stream()
-                    .filter(feature -> feature.categories() != null && feature.categories().contains(name))
+                    .filter(feature ->
+                            feature.categories() != null && feature.categories().contains(name))
                     .map(Feature::name)
                     .toList();
             if (!columns.isEmpty()) {

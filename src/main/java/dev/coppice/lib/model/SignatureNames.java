@@ -19,8 +19,10 @@ final class SignatureNames {
         }
         Map<String, String> byKey = new HashMap<>();
         columns.forEach(column -> byKey.put(key(column), column));
-        List<String> found =
-                features.stream().map(name -> byKey.get(key(name))).filter(Objects::nonNull).toList();
+        List<String> found = features.stream()
+                .map(name -> byKey.get(key(name)))
+                .filter(Objects::nonNull)
+                .toList();
         if (found.size() == features.size()) {
             return found;
         }
@@ -33,7 +35,10 @@ final class SignatureNames {
         if (columns.size() == 1 && found.isEmpty()) {
             return features;
         }
-        String absent = features.stream().filter(name -> !byKey.containsKey(key(name))).findFirst().orElseThrow();
+        String absent = features.stream()
+                .filter(name -> !byKey.containsKey(key(name)))
+                .findFirst()
+                .orElseThrow();
         throw ModelErrors.unsupported(
                 "its MLflow signature has %d columns for %d features, and none named %s"
                         .formatted(columns.size(), features.size(), ModelErrors.quote(absent)),

@@ -49,6 +49,8 @@ final class ZippedFiles {
 
     private static CoppiceException damaged(Exception cause) {
         return new CoppiceException(
-                ErrorCode.INVALID_MODEL, "Cannot read the zip: it is cut short or damaged. Export or zip it again.", cause);
+                ErrorCode.INVALID_MODEL,
+                "Cannot read the zip: it is cut short or damaged. Export or zip it again.",
+                cause);
     }
 }

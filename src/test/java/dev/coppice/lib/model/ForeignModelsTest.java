@@ -99,14 +99,17 @@ class ForeignModelsTest {
     void whatCannotBeExactIsRefusedByName(ReferenceModel reference) {
         assertThatThrownBy(() -> imported(reference.file()))
                 .isInstanceOfSatisfying(
-                        CoppiceException.class, e -> assertThat(e.code().status()).isEqualTo(400))
+                        CoppiceException.class,
+                        e -> assertThat(e.code().status()).isEqualTo(400))
                 .hasMessageContaining(new String(reference.files().get("refusal.txt"), UTF_8));
     }
 
     @Test
     void aGraphIsScoredInThePrecisionOfItsInputs() {
-        assertThat(imported(ReferenceModel.named("skl-columns").file()).precision()).isEqualTo(Precision.FLOAT32);
-        assertThat(imported(ReferenceModel.named("skl-doubles").file()).precision()).isEqualTo(Precision.FLOAT64);
+        assertThat(imported(ReferenceModel.named("skl-columns").file()).precision())
+                .isEqualTo(Precision.FLOAT32);
+        assertThat(imported(ReferenceModel.named("skl-doubles").file()).precision())
+                .isEqualTo(Precision.FLOAT64);
     }
 
     @ParameterizedTest
@@ -130,7 +133,15 @@ class ForeignModelsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"skl-columns", "onnx-5-floats", "onnx-lgb-split", "cat-classes-cbm", "cat-poisson-cbm", "cat-poisson-json", "linear-regression"})
+            strings = {
+                "skl-columns",
+                "onnx-5-floats",
+                "onnx-lgb-split",
+                "cat-classes-cbm",
+                "cat-poisson-cbm",
+                "cat-poisson-json",
+                "linear-regression"
+            })
     void damageIsRefusedOrHarmless(String name) {
         byte[] whole = ReferenceModel.named(name).file();
         SplittableRandom random = new SplittableRandom(1);

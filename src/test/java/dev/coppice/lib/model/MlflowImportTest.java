@@ -72,10 +72,7 @@ class MlflowImportTest {
     }
 
     @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock = """
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
             flavors: {sklearn: {pickled_model: model.pkl}}                 | 'sklearn', a pickle or skops file
             flavors: {lightgbm: {data: model.pkl}}                         | mlflow.lightgbm.save_model(model.booster_
             flavors: {xgboost: {data: pickled}}                            | it is a Python pickle
@@ -112,10 +109,14 @@ class MlflowImportTest {
 
     private static byte[] folder(String description) {
         return zip(Map.of(
-                "m/MLmodel", description.getBytes(UTF_8),
-                "m/model.onnx", MODEL,
-                "m/pickled", new byte[] {(byte) 0x80, 4},
-                "model.onnx", MODEL));
+                "m/MLmodel",
+                description.getBytes(UTF_8),
+                "m/model.onnx",
+                MODEL,
+                "m/pickled",
+                new byte[] {(byte) 0x80, 4},
+                "model.onnx",
+                MODEL));
     }
 
     private static byte[] zip(Map<String, byte[]> files) {

@@ -23,13 +23,13 @@ public final class ModelFileFuzzer {
     }
 
     static void walk(byte[] file) {
-            Model model = new Model(ModelImport.bundle(file, Manifest.RoundsServed.BEST));
-            BatchBuilder row = model.inputs().newBatch(1);
-            IntStream.range(0, model.inputs().accepted().size()).forEach(column -> row.setText(column, "1"));
-            row.endRow();
-            Matrix features = model.encode(row.build());
-            model.forest()
-                    .ifPresent(forest -> assertThat(forest.margins(features, 0)).hasSize(forest.width(Output.MARGIN)));
+        Model model = new Model(ModelImport.bundle(file, Manifest.RoundsServed.BEST));
+        BatchBuilder row = model.inputs().newBatch(1);
+        IntStream.range(0, model.inputs().accepted().size()).forEach(column -> row.setText(column, "1"));
+        row.endRow();
+        Matrix features = model.encode(row.build());
+        model.forest()
+                .ifPresent(forest -> assertThat(forest.margins(features, 0)).hasSize(forest.width(Output.MARGIN)));
     }
 
     public static List<byte[]> seeds() throws IOException {

@@ -149,7 +149,9 @@ final class CatBoostBinaryReader {
                 forest.add(starts[tree], 2L * sizes[tree] + 1, node -> branch(node, limit));
             } else {
                 forest.addOblivious(
-                        IntStream.range(starts[tree], end).mapToObj(this::border).toList(),
+                        IntStream.range(starts[tree], end)
+                                .mapToObj(this::border)
+                                .toList(),
                         values,
                         leaves * outputs,
                         weights,

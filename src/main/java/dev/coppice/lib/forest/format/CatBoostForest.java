@@ -81,7 +81,7 @@ final class CatBoostForest {
                 int level = Integer.SIZE - 1 - Integer.numberOfLeadingZeros(node);
                 return new Fork<>(borders.get(depth - 1 - level), 2 * node, 2 * node + 1);
             }
-            long leaf = node - leaves;
+            long leaf = (long) node - leaves;
             return new End<>(values, first + leaf * outputs, weight(weights, firstWeight + leaf));
         });
     }

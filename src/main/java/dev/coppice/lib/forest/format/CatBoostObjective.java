@@ -31,10 +31,32 @@ record CatBoostObjective(String name, Link link, @Nullable Labels labels) {
                 Kind.SIGMOID;
             case "MultiClass" -> Kind.SOFTMAX;
             case "Poisson", "Tweedie" -> Kind.EXP;
-            case "RMSE", "MAE", "MAPE", "Quantile", "MultiQuantile", "LogLinQuantile", "Expectile", "Lq", "Huber",
-                    "LogCosh", "RMSPE", "MultiRMSE", "MultiRMSEWithMissingValues", "Cox", "SurvivalAft", "PairLogit",
-                    "PairLogitPairwise", "YetiRank", "YetiRankPairwise", "QueryRMSE", "QuerySoftMax",
-                    "QueryCrossEntropy", "GroupQuantile", "LambdaMart", "StochasticFilter", "StochasticRank",
+            case "RMSE",
+                    "MAE",
+                    "MAPE",
+                    "Quantile",
+                    "MultiQuantile",
+                    "LogLinQuantile",
+                    "Expectile",
+                    "Lq",
+                    "Huber",
+                    "LogCosh",
+                    "RMSPE",
+                    "MultiRMSE",
+                    "MultiRMSEWithMissingValues",
+                    "Cox",
+                    "SurvivalAft",
+                    "PairLogit",
+                    "PairLogitPairwise",
+                    "YetiRank",
+                    "YetiRankPairwise",
+                    "QueryRMSE",
+                    "QuerySoftMax",
+                    "QueryCrossEntropy",
+                    "GroupQuantile",
+                    "LambdaMart",
+                    "StochasticFilter",
+                    "StochasticRank",
                     "PythonUserDefinedMultiTarget" -> Kind.IDENTITY;
             case "custom", "PythonUserDefinedPerObject" ->
                 !info.has(key) ? Kind.IDENTITY : outputs == 1 ? Kind.SIGMOID : Kind.SOFTMAX;

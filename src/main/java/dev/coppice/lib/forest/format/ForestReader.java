@@ -15,7 +15,8 @@ public final class ForestReader {
     /** A byte order mark, and white space. */
     static final String LEADING_SPACE = "(\u00ef\u00bb\u00bf)?\\s*";
 
-    private static final Pattern PICKLE = Pattern.compile("\\x80[\\x02-\\x05]|c(copy_reg|xgboost|lightgbm|catboost|sklearn)");
+    private static final Pattern PICKLE =
+            Pattern.compile("\\x80[\\x02-\\x05]|c(copy_reg|xgboost|lightgbm|catboost|sklearn)");
     private static final Pattern OLD_BINARY =
             Pattern.compile("(?s)binf|bs64|CONFIG-offset|.{136,}(gbtree|gblinear|dart)");
     private static final Pattern DUMP = Pattern.compile(LEADING_SPACE + "(booster\\[|0:|\\[\\s*\\{\\s*\"nodeid\")");
@@ -83,6 +84,7 @@ public final class ForestReader {
                     "Load it in XGBoost 3.0 or older, and call save_model(\"model.json\")");
         }
         throw ModelErrors.unsupported(
-                "it is not ONNX, CatBoost CBM or JSON, XGBoost JSON or UBJSON, nor LightGBM text", "Send the file that save_model writes");
+                "it is not ONNX, CatBoost CBM or JSON, XGBoost JSON or UBJSON, nor LightGBM text",
+                "Send the file that save_model writes");
     }
 }

@@ -111,6 +111,8 @@ final class JsonDecoder {
         if (token.isBoolean()) {
             return token == JsonToken.VALUE_TRUE ? 1 : 0;
         }
-        return token == JsonToken.VALUE_NUMBER_INT || fractions == Precision.FLOAT64 ? parser.getDoubleValue() : parser.getFloatValue();
+        return token == JsonToken.VALUE_NUMBER_INT || fractions == Precision.FLOAT64
+                ? parser.getDoubleValue()
+                : parser.getFloatValue();
     }
 }

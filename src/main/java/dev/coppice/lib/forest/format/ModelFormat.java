@@ -15,7 +15,8 @@ public enum ModelFormat {
     CATBOOST_JSON(
             Library.CATBOOST,
             "json",
-            ForestReader.LEADING_SPACE + "\\{\\s*\"(ctr_data|features_info|model_info|oblivious_trees|scale_and_bias)\""),
+            ForestReader.LEADING_SPACE
+                    + "\\{\\s*\"(ctr_data|features_info|model_info|oblivious_trees|scale_and_bias)\""),
     XGBOOST_JSON(Library.XGBOOST, "json", ForestReader.LEADING_SPACE + "\\{"),
     LIGHTGBM_TEXT(Library.LIGHTGBM, "txt", ForestReader.LEADING_SPACE + "tree\r?\n"),
     CATBOOST_BINARY(Library.CATBOOST, "cbm", "CBM1"),
@@ -36,7 +37,8 @@ public enum ModelFormat {
     ModelFile read(byte[] file, Rounds rounds, ForestReader.Vocabularies vocabularies) {
         return switch (this) {
             case XGBOOST_UBJSON -> new ModelFile(XgboostReader.read(UbjsonDecoder.decode(file), rounds, vocabularies));
-            case XGBOOST_JSON -> new ModelFile(XgboostReader.read(JsonDecoder.decode(file, Precision.FLOAT32), rounds, vocabularies));
+            case XGBOOST_JSON ->
+                new ModelFile(XgboostReader.read(JsonDecoder.decode(file, Precision.FLOAT32), rounds, vocabularies));
             case LIGHTGBM_TEXT -> new ModelFile(LightGbmReader.read(new String(file, UTF_8), vocabularies));
             case CATBOOST_JSON -> CatBoostJsonReader.read(JsonDecoder.decode(file, Precision.FLOAT64));
             case CATBOOST_BINARY -> CatBoostBinaryReader.read(file);

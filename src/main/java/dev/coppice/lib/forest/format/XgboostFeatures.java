@@ -72,7 +72,8 @@ final class XgboostFeatures {
         List<String> categories = new ArrayList<>();
         for (int i = 0; i + 1 < offsets.length; i++) {
             if (offsets[i] < 0 || offsets[i] > offsets[i + 1] || offsets[i + 1] > bytes.length) {
-                throw ModelErrors.damaged("the categories of " + ModelErrors.quote(feature) + " lie outside their text");
+                throw ModelErrors.damaged(
+                        "the categories of " + ModelErrors.quote(feature) + " lie outside their text");
             }
             categories.add(new String(bytes, offsets[i], offsets[i + 1] - offsets[i], UTF_8));
         }
@@ -86,7 +87,8 @@ final class XgboostFeatures {
             double value = stored < 0 ? stored + range : stored;
             if (!(Math.abs(value) < EXACT) || value != Math.rint(value)) {
                 throw ModelErrors.unsupported(
-                        "a category of " + ModelErrors.quote(feature) + " is neither a string nor an integer below 2^53",
+                        "a category of " + ModelErrors.quote(feature)
+                                + " is neither a string nor an integer below 2^53",
                         "Train it with that column as strings");
             }
             categories.add(Long.toString((long) value));

@@ -11,7 +11,21 @@ import java.util.List;
 /** Refuses versions whose values cannot be measured against one label. */
 final class ComparableVersions {
     /** The starts of the objectives that give scores or class numbers, which a regression's metrics would misread. */
-    private static final List<String> NOT_ESTIMATES = List.of("binary", "multi", "rank", "lambdarank", "survival:cox");
+    private static final List<String> NOT_ESTIMATES = List.of(
+            "binary",
+            "multi",
+            "rank",
+            "lambdarank",
+            "survival:cox",
+            "Cox",
+            "SurvivalAft",
+            "PairLogit",
+            "YetiRank",
+            "Query",
+            "GroupQuantile",
+            "LambdaMart",
+            "Stochastic",
+            "LogLinQuantile");
 
     private ComparableVersions() {}
 

@@ -66,8 +66,10 @@ class ForestRuntimeTest {
 
     @Test
     void rowsWhoseCodesMustBeExactPassThroughTheHost() {
-        try (ForestEngine exact = runtime.load(ReferenceModel.named("onnx-lgb-categories").forest(), Placement.CUDA);
-                ForestEngine plain = runtime.load(ReferenceModel.named("skl-columns").forest(), Placement.CUDA)) {
+        try (ForestEngine exact =
+                        runtime.load(ReferenceModel.named("onnx-lgb-categories").forest(), Placement.CUDA);
+                ForestEngine plain =
+                        runtime.load(ReferenceModel.named("skl-columns").forest(), Placement.CUDA)) {
             assertThat(exact.device()).isEqualTo(Placement.CUDA);
             assertThat(exact.takesDeviceRows()).isFalse();
             assertThatThrownBy(() -> exact.predictOnDevice(1, Precision.FLOAT32, 1, Output.VALUE, 2))

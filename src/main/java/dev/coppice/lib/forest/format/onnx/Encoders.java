@@ -15,7 +15,9 @@ import java.util.function.DoubleUnaryOperator;
 record Encoders(GraphInputs graph, Operator operator, Columns in) {
     /** {@code LabelEncoder}: a number for each key, and a default. */
     Columns label() {
-        if (operator.has("values_strings") || operator.has("classes_strings") || operator.tensor("values_tensor").isText()) {
+        if (operator.has("values_strings")
+                || operator.has("classes_strings")
+                || operator.tensor("values_tensor").isText()) {
             throw operator.unsupported("gives strings, or is of the first version of ai.onnx.ml");
         }
         ElementType type = operator.has("values_tensor")
@@ -67,7 +69,9 @@ record Encoders(GraphInputs graph, Operator operator, Columns in) {
             throw operator.damaged("has keys of another type than its input");
         }
         if (text) {
-            return name.endsWith("_strings") ? operator.strings(name) : operator.tensor(name).strings();
+            return name.endsWith("_strings")
+                    ? operator.strings(name)
+                    : operator.tensor(name).strings();
         }
         return Arrays.stream(operator.numbers(name)).mapToObj(key -> key + 0.0).toList();
     }
@@ -81,7 +85,8 @@ record Encoders(GraphInputs graph, Operator operator, Columns in) {
         return switch (column) {
             case Coded coded -> coded.then(lookup);
             case Numeric numeric ->
-                numeric.coded(graph.quote(numeric), table.keySet().stream().mapToDouble(Double.class::cast), lookup, other);
+                numeric.coded(
+                        graph.quote(numeric), table.keySet().stream().mapToDouble(Double.class::cast), lookup, other);
             case Text text -> {
                 Map<Integer, Double> values = new HashMap<>();
                 table.forEach((key, value) -> values.put(graph.code(text, (String) key), value));

@@ -30,7 +30,8 @@ record Ensemble(int[] roots, Item[] nodes) {
     }
 
     /** {@code operands} has its threshold, or the members of its set in ascending order. */
-    record Branch(int column, Mode mode, double[] operands, boolean missingIsTrue, int whenTrue, int whenFalse, double hits)
+    record Branch(
+            int column, Mode mode, double[] operands, boolean missingIsTrue, int whenTrue, int whenFalse, double hits)
             implements Item {
         boolean test(double value) {
             return (missingIsTrue && Double.isNaN(value))
@@ -154,7 +155,8 @@ record Ensemble(int[] roots, Item[] nodes) {
         for (int i = 0; i < weights.length; i++) {
             nodes[count + i] = new Leaf(List.of(new Weight(targets[i], weights[i])), 0);
         }
-        int[] roots = operator.integers("tree_roots", operator.longs("tree_roots").size());
+        int[] roots =
+                operator.integers("tree_roots", operator.longs("tree_roots").size());
         if (Arrays.stream(roots).anyMatch(root -> root < 0 || root >= count)) {
             throw operator.damaged("has a root that is not among its " + count + " splits");
         }

@@ -21,7 +21,8 @@ record EnsembleOperators(GraphInputs graph, Operator operator, Columns in) {
 
     private static final List<String> TRANSFORMS = List.of("NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO", "PROBIT");
     private static final String DISPUTED = ", on which ONNX Runtime departs from the specification";
-    private static final String USE_OPERATOR = "Convert it with the post_transform NONE, and a Sigmoid or Softmax operator after it";
+    private static final String USE_OPERATOR =
+            "Convert it with the post_transform NONE, and a Sigmoid or Softmax operator after it";
 
     Scores regressor() {
         return regression(
@@ -54,15 +55,15 @@ record EnsembleOperators(GraphInputs graph, Operator operator, Columns in) {
         }
         Kind link = link(transform);
         if (width == 1 && link != Kind.IDENTITY) {
-            throw operator.unsupported("has the post_transform " + transform + " for one target" + DISPUTED, USE_OPERATOR);
+            throw operator.unsupported(
+                    "has the post_transform " + transform + " for one target" + DISPUTED, USE_OPERATOR);
         }
         double factor = switch (aggregate) {
             case "SUM" -> 1;
             case "AVERAGE" -> 1.0 / Math.max(1, trees.roots().length);
             default ->
                 throw operator.unsupported(
-                        "has the aggregate_function " + ModelErrors.quote(aggregate),
-                        "Convert it with SUM or AVERAGE");
+                        "has the aggregate_function " + ModelErrors.quote(aggregate), "Convert it with SUM or AVERAGE");
         };
         return scores(trees, factor, operator.optionalNumbers("base_values", (int) width), link, null);
     }
@@ -71,7 +72,9 @@ record EnsembleOperators(GraphInputs graph, Operator operator, Columns in) {
         Labels labels = operator.bytes("classlabels_strings").isEmpty()
                 ? new Labels(
                         ColumnType.INTEGER,
-                        operator.longs("classlabels_int64s").stream().map(String::valueOf).toList(),
+                        operator.longs("classlabels_int64s").stream()
+                                .map(String::valueOf)
+                                .toList(),
                         0.5)
                 : new Labels(ColumnType.STRING, operator.strings("classlabels_strings"), 0.5);
         int classes = labels.names().size();
@@ -114,7 +117,8 @@ record EnsembleOperators(GraphInputs graph, Operator operator, Columns in) {
 
     private Scores scores(Ensemble trees, double factor, double[] bases, Kind link, @Nullable Labels labels) {
         if (in.rank() != 2 || in.type() == ElementType.STRING) {
-            throw operator.unsupported("does not take a matrix of numbers", "Convert it with the shape [None, columns]");
+            throw operator.unsupported(
+                    "does not take a matrix of numbers", "Convert it with the shape [None, columns]");
         }
         if (trees.weights().anyMatch(weight -> weight.target() < 0 || weight.target() >= bases.length)) {
             throw operator.damaged("has a leaf for an output that is not among its " + bases.length);
@@ -124,11 +128,13 @@ record EnsembleOperators(GraphInputs graph, Operator operator, Columns in) {
                     "has a leaf with two weights for one output" + DISPUTED, "Convert it with their sum");
         }
         // Integers are compared as floats.
-        Columns read = in.type() == ElementType.INTEGER ? new Preprocessing(graph, operator, in).cast(ElementType.FLOAT) : in;
+        Columns read =
+                in.type() == ElementType.INTEGER ? new Preprocessing(graph, operator, in).cast(ElementType.FLOAT) : in;
         return new Scores(List.of(new Scores.Part(trees, read.all(), factor)), bases, link, labels);
     }
 
     private static boolean repeats(List<Weight> weights) {
-        return weights.size() > 1 && weights.stream().mapToInt(Weight::target).distinct().count() < weights.size();
+        return weights.size() > 1
+                && weights.stream().mapToInt(Weight::target).distinct().count() < weights.size();
     }
 }

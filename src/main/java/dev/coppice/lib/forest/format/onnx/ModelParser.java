@@ -21,7 +21,8 @@ final class ModelParser {
     static ModelProto parse(byte[] file) {
         try {
             new ModelParser().count(CodedInputStream.newInstance(file), ModelProto.getDescriptor(), 0);
-            ModelProto model = DiscardUnknownFieldsParser.wrap(ModelProto.parser()).parseFrom(file);
+            ModelProto model =
+                    DiscardUnknownFieldsParser.wrap(ModelProto.parser()).parseFrom(file);
             // The operator sets follow the graph, so a file that is cut between two fields lacks them.
             if (!model.hasGraph() || model.getOpsetImportCount() == 0) {
                 throw ModelErrors.damaged("the file is cut short after " + file.length + " bytes");

@@ -118,7 +118,8 @@ public final class OnnxReader {
             throw ModelErrors.unsupported(
                     "it is a classifier whose scores are not probabilities", "Convert it without raw_scores");
         }
-        // A binary model gives the second class's probability alone, and a softmax of two is the sigmoid of their difference.
+        // A binary model gives the second class's probability alone, and a softmax of two is the sigmoid of their
+        // difference.
         boolean pair = labels != null && scores.intercepts().length == 2;
         double ofFirst = scores.link() == Kind.SOFTMAX ? -1 : 0;
         TreeLowering lowering = new TreeLowering(inputs);

@@ -21,7 +21,8 @@ record Preprocessing(GraphInputs graph, Operator operator, Columns in) {
             case "Reshape" -> reshape();
             case "Flatten" -> flatten();
             case "ArrayFeatureExtractor" -> select(-1, 1);
-            case "Gather" -> select(operator.integer("axis", 0), operator.constant(1).rank());
+            case "Gather" ->
+                select(operator.integer("axis", 0), operator.constant(1).rank());
             case "Imputer" -> impute();
             case "Scaler" -> scale();
             case "Add" -> arithmetic(Double::sum);
@@ -36,7 +37,8 @@ record Preprocessing(GraphInputs graph, Operator operator, Columns in) {
                         "Send a model of trees, and prepare its inputs with other steps");
         };
         graph.spend(out.all().stream()
-                .mapToLong(column -> column instanceof Coded coded ? 1L + coded.values().size() : 1)
+                .mapToLong(column ->
+                        column instanceof Coded coded ? 1L + coded.values().size() : 1)
                 .sum());
         return out;
     }
@@ -48,7 +50,8 @@ record Preprocessing(GraphInputs graph, Operator operator, Columns in) {
         return switch (to) {
             case FLOAT -> each(to, i -> change(i, x -> (float) x, graph::rounded));
             case DOUBLE -> each(to, i -> change(i, x -> x, column -> column));
-            case INTEGER -> each(to, i -> change(i, x -> Double.isNaN(x) ? x : (double) (long) x, GraphInputs::truncated));
+            case INTEGER ->
+                each(to, i -> change(i, x -> Double.isNaN(x) ? x : (double) (long) x, GraphInputs::truncated));
             case STRING -> throw operator.unsupported("makes strings of numbers");
         };
     }

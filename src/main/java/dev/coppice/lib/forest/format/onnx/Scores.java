@@ -14,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param intercepts one for each score. Two classes may have one score, which is that of the second
  */
-record Scores(List<Part> parts, double[] intercepts, Kind link, @Nullable Labels labels) implements Value {
+record Scores(
+        List<Part> parts,
+        double[] intercepts,
+        Kind link,
+        @Nullable Labels labels) implements Value {
     private static final int MAX_PARTS = 4096;
 
     /** An ensemble, the columns that it reads, and what its leaves are multiplied by. */
@@ -24,7 +28,8 @@ record Scores(List<Part> parts, double[] intercepts, Kind link, @Nullable Labels
     Scores apply(Operator operator) {
         return switch (operator.type()) {
             case "ZipMap" -> this;
-            case "Cast" -> keptIf(ElementType.of(operator.integer("to", 0), "a 'Cast'").isReal(), operator);
+            case "Cast" ->
+                keptIf(ElementType.of(operator.integer("to", 0), "a 'Cast'").isReal(), operator);
             case "Reshape" -> keptIf(Columns.keepsRows(operator.constant(1).numbers(), columns()), operator);
             case "Flatten" -> keptIf(operator.integer("axis", 1) == 1, operator);
             case "Squeeze" -> keptIf(columns() == 1, operator);
@@ -84,7 +89,8 @@ record Scores(List<Part> parts, double[] intercepts, Kind link, @Nullable Labels
         double[] sums = new double[intercepts.length];
         for (Value input : operator.inputs()) {
             double[] terms = switch (input) {
-                case Scores other when other.link == Kind.IDENTITY && other.labels == null && other.columns() == sums.length -> {
+                case Scores other
+                when other.link == Kind.IDENTITY && other.labels == null && other.columns() == sums.length -> {
                     all.addAll(other.parts);
                     yield other.intercepts;
                 }

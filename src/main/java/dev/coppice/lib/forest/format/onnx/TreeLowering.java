@@ -113,7 +113,10 @@ final class TreeLowering {
                 leftIsTrue = branch.test(numeric.map().applyAsDouble(Double.NEGATIVE_INFINITY));
                 missingIsTrue = branch.test(numeric.missing());
                 test = new Node.Above(
-                        Thresholds.of(graph.precision(), x -> branch.test(numeric.map().applyAsDouble(x))), false);
+                        Thresholds.of(
+                                graph.precision(),
+                                x -> branch.test(numeric.map().applyAsDouble(x))),
+                        false);
             }
             case Coded coded -> {
                 leftIsTrue = branch.test(coded.other());

@@ -39,7 +39,7 @@ public record ModelMetadata(
                         .toList();
         List<TensorMetadata> outputs = new ArrayList<>();
         outputs.add(new TensorMetadata(InferRequest.PREDICTIONS, floats, List.of(ANY, model.width(Output.VALUE))));
-        if (model.forest().isPresent()) {
+        if (model.isExplainable()) {
             outputs.add(new TensorMetadata(InferRequest.SHAP, floats, OutputTensor.shapShape(model, ANY)));
         }
         if (manifest.intervals() != null) {
