@@ -94,6 +94,7 @@ class ArchitectureTest {
         "org.apache.arrow, lib.arrow",
         "com.cronutils, service.schedules",
         "com.google.cloud, lib.storage.gcs",
+        "software.amazon, lib.storage.s3",
         "jdk.incubator.vector, lib.forest lib.kmeans",
         "net.sf.jsqlparser, lib.pipeline"
     })

@@ -1,13 +1,19 @@
 package dev.coppice.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.coppice.lib.storage.Connection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A cloud's stand-in on a loopback port. Listings come in small pages, so that every test of them turns some. */
 public abstract class CloudServer implements AutoCloseable {
@@ -48,6 +54,16 @@ public abstract class CloudServer implements AutoCloseable {
 
     String address() {
         return "127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    /** A parameter with no value has an empty one. */
+    static Map<String, String> query(HttpExchange exchange) {
+        return Stream.of(String.valueOf(exchange.getRequestURI().getRawQuery()).split("&", -1))
+                .map(pair -> pair.split("=", 2))
+                .collect(Collectors.toMap(
+                        pair -> pair[0],
+                        pair -> pair.length == 2 ? URLDecoder.decode(pair[1], UTF_8) : "",
+                        (first, _) -> first));
     }
 
     static void answer(HttpExchange exchange, int status, byte[] body) throws IOException {

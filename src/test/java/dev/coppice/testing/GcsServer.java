@@ -14,7 +14,6 @@ import dev.coppice.lib.storage.Secret;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +27,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.GZIPInputStream;
@@ -262,14 +260,6 @@ public final class GcsServer extends CloudServer {
                         .encodeToString(ByteBuffer.allocate(4)
                                 .putInt((int) checksum.getValue())
                                 .array()));
-    }
-
-    private static Map<String, String> query(HttpExchange exchange) {
-        return Stream.of(String.valueOf(exchange.getRequestURI().getRawQuery()).split("&", -1))
-                .map(pair -> pair.split("=", 2))
-                .filter(pair -> pair.length == 2)
-                .collect(Collectors.toMap(
-                        pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8), (first, _) -> first));
     }
 
     private static void fail(HttpExchange exchange, int status, String reason) throws IOException {

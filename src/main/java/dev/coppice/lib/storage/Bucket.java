@@ -28,6 +28,14 @@ public interface Bucket {
         void put(int number, byte[] block);
 
         Entry commit(int blocks);
+
+        /** The size of the block of that number, unless it is the last. */
+        default int blockBytes(int number) {
+            return CloudStore.BLOCK_BYTES;
+        }
+
+        /** Gives up the blocks, where the store would not drop them by itself. */
+        default void abort() {}
     }
 
     Entry find(String key);

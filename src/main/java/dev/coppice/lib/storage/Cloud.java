@@ -5,7 +5,8 @@ import java.util.Locale;
 /** The clouds that a URI can name. */
 public enum Cloud {
     AZURE,
-    GCS;
+    GCS,
+    S3;
 
     @Override
     public String toString() {

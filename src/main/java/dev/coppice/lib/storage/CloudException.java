@@ -5,6 +5,7 @@ import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.nio.channels.UnresolvedAddressException;
 import java.security.cert.CertificateException;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,19 @@ public final class CloudException extends RuntimeException {
         OTHER
     }
 
+    /** The errors whose status would mislead. S3 can even report a fault in an answer that began with 200. */
+    private static final Map<String, Kind> KIND_BY_WORD = Map.of(
+            "ContainerNotFound", Kind.NO_BUCKET,
+            "NoSuchBucket", Kind.NO_BUCKET,
+            "PublicAccessNotPermitted", Kind.DENIED,
+            "ExpiredToken", Kind.DENIED,
+            "InvalidToken", Kind.DENIED,
+            "RequestTimeout", Kind.PASSING,
+            "InternalError", Kind.PASSING,
+            "SlowDown", Kind.PASSING,
+            "NoSuchUpload", Kind.OTHER,
+            "InvalidObjectState", Kind.OTHER);
+
     private final Kind kind;
 
     private CloudException(Kind kind, String reason) {
@@ -38,18 +52,27 @@ public final class CloudException extends RuntimeException {
         String word = code != null && code.matches("\\w{1,64}") ? code : "";
         Kind kind = switch (status) {
             case 401, 403 -> Kind.DENIED;
-            case 404 -> word.equals("ContainerNotFound") ? Kind.NO_BUCKET : Kind.NO_FILE;
-            case 409 -> word.equals("PublicAccessNotPermitted") ? Kind.DENIED : Kind.OTHER;
+            case 404 -> Kind.NO_FILE;
             case 412, 416 -> Kind.CHANGED;
             case 408, 429, 500, 502, 503, 504 -> Kind.PASSING;
             default -> Kind.OTHER;
         };
-        return new CloudException(kind, ("HTTP " + status + " " + word).strip());
+        return new CloudException(KIND_BY_WORD.getOrDefault(word, kind), ("HTTP " + status + " " + word).strip());
     }
 
     /** The failure to get a token. */
     public static CloudException signIn() {
         return new CloudException(Kind.DENIED, "signing in failed");
+    }
+
+    /** A refusal of the credential that its status does not show. */
+    public static CloudException denied(int status) {
+        return new CloudException(Kind.DENIED, "HTTP " + status);
+    }
+
+    /** {@code ability} completes "the store does not ...". */
+    public static CloudException unsupported(String ability) {
+        return new CloudException(Kind.OTHER, "the store does not " + ability);
     }
 
     public static CloudException cutShort() {

@@ -144,15 +144,34 @@ final class CloudStore implements ObjectStore {
                 return describe(requests.send("write", location, () -> bucket.put(key(location), first)));
             }
             Bucket.Upload upload = requests.send("write", location, () -> bucket.upload(key(location)));
-            int blocks = 0;
-            for (byte[] block = first; block.length > 0; block = content.readNBytes(BLOCK_BYTES)) {
-                put(location, upload, blocks++, block);
+            try {
+                int blocks = 0;
+                for (byte[] block = first; block.length > 0; block = content.readNBytes(upload.blockBytes(blocks))) {
+                    put(location, upload, blocks++, block);
+                }
+                int all = blocks;
+                return describe(requests.send("write", location, () -> upload.commit(all)));
+            } catch (IOException | RuntimeException e) {
+                abort(upload, e);
+                throw e;
             }
-            int all = blocks;
-            return describe(requests.send("write", location, () -> upload.commit(all)));
         } catch (IOException e) {
             throw new CoppiceException(
                     ErrorCode.STORAGE_FAILED, "Cannot write %s: %s.".formatted(location, e.getMessage()), e);
+        }
+    }
+
+    /** Makes one attempt, even for a thread that has been interrupted, which is how a job is cancelled. */
+    private static void abort(Bucket.Upload upload, Exception reason) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            upload.abort();
+        } catch (CloudException e) {
+            reason.addSuppressed(e);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param account the only Azure storage account that the credential and the endpoint are used for
  * @param endpoint where requests go in place of the vendor's public address
  * @param attempts how often a request is tried when it is throttled, fails on the server or loses its connection
+ * @param region where an S3 bucket is first looked for
+ * @param style where an S3 request names its bucket; by default in the path if there is an endpoint
  */
 public record Connection(
         String name,
@@ -18,7 +20,17 @@ public record Connection(
         Credential credential,
         @Nullable String account,
         @Nullable String endpoint,
-        int attempts) {
+        int attempts,
+        @Nullable String region,
+        @Nullable Style style) {
+    /** Where an S3 request names its bucket. */
+    public enum Style {
+        /** In the path. */
+        PATH,
+        /** In the host's name. */
+        VIRTUAL
+    }
+
     /** The pauses between these add up to about half a minute. */
     public static final int DEFAULT_ATTEMPTS = 9;
 
@@ -44,6 +56,14 @@ public record Connection(
         } else {
             require(account == null, name, "account is for Azure only");
         }
+        require(cloud == Cloud.S3 || (region == null && style == null), name, "region and style are for S3 only");
+        require(
+                region == null || region.matches("[A-Za-z0-9][A-Za-z0-9-]{0,62}"),
+                name,
+                "its region must be a name such as eu-west-1");
+        if (credential instanceof Credential.AccessKey key) {
+            require(key.id().matches("[^\\s/,]+"), name, "its key must be the access key's id alone");
+        }
         if (credential instanceof Credential.AccountKey(Secret key)) {
             require(
                     key.value().matches("[A-Za-z0-9+/]+=*") && key.value().length() % 4 == 0,
@@ -56,6 +76,22 @@ public record Connection(
                     name,
                     "its sas must be the token alone, as in sv=...&sig=...");
         }
+    }
+
+    /** One with none of S3's settings. */
+    public Connection(
+            String name,
+            Cloud cloud,
+            Credential credential,
+            @Nullable String account,
+            @Nullable String endpoint,
+            int attempts) {
+        this(name, cloud, credential, account, endpoint, attempts, null, null);
+    }
+
+    /** Few stores but AWS's have a host name for each bucket. */
+    public boolean hasPathStyle() {
+        return style == null ? endpoint != null : style == Style.PATH;
     }
 
     static Connection anonymous(Cloud cloud, @Nullable String account) {

@@ -5,6 +5,7 @@ import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.storage.azure.AzureContainer;
 import dev.coppice.lib.storage.gcs.GcsBucket;
+import dev.coppice.lib.storage.s3.S3Bucket;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Decides where a cloud URI's requests go and what signs them. Nothing in a URI but an account's name becomes a host. */
+/** Decides where a cloud URI's requests go and what signs them. Nothing in a URI but an account's or a bucket's name becomes part of a host. */
 final class Connections {
     private static final String PUBLIC_AZURE = "core.windows.net";
     private static final int KEPT_CLIENTS = 256;
@@ -54,6 +55,7 @@ final class Connections {
         String uri = switch (chosen.cloud()) {
             case AZURE -> "abfss://%s@%s.dfs.%s".formatted(address.bucket(), chosen.account(), domain(chosen));
             case GCS -> "gs://" + address.bucket();
+            case S3 -> "s3://" + address.bucket();
         };
         return new Location(uri, connection == null ? null : chosen.name());
     }
@@ -74,8 +76,8 @@ final class Connections {
 
     private Connection choose(Address address, @Nullable String name, @Nullable String givenAccount) {
         Cloud cloud = Objects.requireNonNull(address.cloud());
-        String account = address.account() != null || cloud == Cloud.GCS ? address.account() : givenAccount;
-        String place = (cloud == Cloud.GCS ? "the bucket '%s'" : "the container '%s'").formatted(address.bucket());
+        String account = address.account() != null || cloud != Cloud.AZURE ? address.account() : givenAccount;
+        String place = (cloud == Cloud.AZURE ? "the container '%s'" : "the bucket '%s'").formatted(address.bucket());
         if (account != null && !Uris.isAccount(account)) {
             throw Uris.invalid(
                     place, "'account' must be a storage account's name, of 3 to 24 small letters and digits");
@@ -122,6 +124,7 @@ final class Connections {
                     route, _ -> switch (route.connection().cloud()) {
                         case AZURE -> new AzureContainer(route.connection(), route.bucket());
                         case GCS -> new GcsBucket(route.connection(), route.bucket());
+                        case S3 -> new S3Bucket(route.connection(), route.bucket());
                     });
         }
     }

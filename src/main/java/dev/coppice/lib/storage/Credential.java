@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(Credential.AccountKey.class),
     @JsonSubTypes.Type(Credential.Sas.class),
     @JsonSubTypes.Type(Credential.ServicePrincipal.class),
-    @JsonSubTypes.Type(Credential.ServiceAccount.class)
+    @JsonSubTypes.Type(Credential.ServiceAccount.class),
+    @JsonSubTypes.Type(Credential.AccessKey.class)
 })
 public sealed interface Credential {
     default boolean suits(Cloud cloud) {
@@ -20,6 +21,7 @@ public sealed interface Credential {
             case Anonymous _, PlatformIdentity _ -> true;
             case AccountKey _, Sas _, ServicePrincipal _ -> cloud == Cloud.AZURE;
             case ServiceAccount _ -> cloud == Cloud.GCS;
+            case AccessKey _ -> cloud == Cloud.S3;
         };
     }
 
@@ -41,4 +43,7 @@ public sealed interface Credential {
 
     /** The key file's content, so that workers need no copy of the file. */
     record ServiceAccount(Secret json) implements Credential {}
+
+    /** An S3 access key. A temporary one has a session token. */
+    record AccessKey(String id, Secret secret, @Nullable Secret token) implements Credential {}
 }

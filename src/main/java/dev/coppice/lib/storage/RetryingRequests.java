@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /**
  * Repeats a connection's requests while they fail in passing, and words their failures. The SDKs' own retries are off,
- * so that both clouds follow one policy, which also covers an answer that breaks off.
+ * so that all clouds follow one policy, which also covers an answer that breaks off.
  *
  * @param fitting the configured connections that could serve the same place
  */
@@ -81,7 +81,7 @@ record RetryingRequests(Connection connection, List<String> fitting) {
             case UNKNOWN_HOST ->
                 new CoppiceException(
                         ErrorCode.STORAGE_UNAVAILABLE,
-                        start + reason + ". Check the account's name, the endpoint and the network.");
+                        start + reason + ". Check the account's or region's name, the endpoint and the network.");
             case PASSING, SPENT ->
                 new CoppiceException(
                         ErrorCode.STORAGE_UNAVAILABLE,

@@ -17,8 +17,8 @@ final class Uris {
     private static final Pattern AZURE = Pattern.compile(
             "([a-z0-9][a-z0-9-]{2,62}|\\$[a-z]+)(?:@(" + ACCOUNT + ")(?:\\.(?:dfs|blob)\\.([a-z0-9.-]+))?)?");
     private static final Pattern BUCKET = Pattern.compile("[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]");
-    private static final Pattern SIGNED =
-            Pattern.compile("(?i)[?&;](sig|sv|signature|x-goog-[a-z]+|access_token)=|AccountKey=|://[^/@]*:[^/@]*@");
+    private static final Pattern SIGNED = Pattern.compile(
+            "(?i)[?&;](sig|sv|signature|x-(?:goog|amz)-[a-z-]+|AWSAccessKeyId|access_token)=|AccountKey=|://[^/@]*:[^/@]*@");
 
     private Uris() {}
 
@@ -44,10 +44,11 @@ final class Uris {
             case "file" -> local(uri, host, path);
             case "abfss", "abfs", "az", "wasbs", "wasb" -> azure(uri, host, path);
             case "gs", "gcs" -> gcs(uri, host, path);
+            case "s3", "s3a", "s3n" -> s3(host, path);
             default ->
                 throw invalid(
                         "a " + scheme + ": URI",
-                        "the scheme is unknown. Use abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH, gs://BUCKET/PATH or file:///PATH, or upload the file");
+                        "the scheme is unknown. Use abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH, gs://BUCKET/PATH, s3://BUCKET/PATH or file:///PATH, or upload the file");
         };
         if (Percent.decode(path).indexOf('\0') >= 0) {
             throw invalid(uri, "a path cannot hold a null character");
@@ -79,6 +80,16 @@ final class Uris {
                     "write gs://BUCKET/PATH, with no wildcard in the bucket's name. Only a connection can set an endpoint");
         }
         return new Address(Cloud.GCS, host, null, null, path);
+    }
+
+    /** The URI is not repeated: Hadoop's once held a key, and a secret with a slash in it is not told from a path. */
+    private static Address s3(String host, String path) {
+        if (!BUCKET.matcher(host).matches()) {
+            throw invalid(
+                    "that s3: URI",
+                    "write s3://BUCKET/PATH, with no wildcard in the bucket's name. Only a connection can set an endpoint or a key");
+        }
+        return new Address(Cloud.S3, host, null, null, path);
     }
 
     /** A folder named in configuration, by URI or by path. */

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** One named way into a cloud. Every name here is one word, so that an environment variable can spell it. */
 public interface ConnectionSettings {
-    /** {@code azure} or {@code gcs}. */
+    /** {@code azure}, {@code gcs} or {@code s3}. */
     Cloud type();
 
     /** The Azure storage account. */
@@ -26,7 +26,7 @@ public interface ConnectionSettings {
     /** The address to use in place of the vendor's public one. */
     Optional<String> endpoint();
 
-    /** The Azure account's key. */
+    /** The Azure account's key, or the id of an S3 access key, with {@link #secret}. */
     Optional<String> key();
 
     /** An Azure shared access signature. */
@@ -48,13 +48,32 @@ public interface ConnectionSettings {
     /** {@code default}, for the platform's own identity. */
     Optional<String> identity();
 
+    /** The session token of a temporary S3 access key. */
+    Optional<String> token();
+
+    /** Where an S3 bucket is first looked for. */
+    Optional<String> region();
+
+    /** {@code path} or {@code virtual}: where an S3 request names its bucket. */
+    Optional<Connection.Style> style();
+
     OptionalInt attempts();
 
     default Connection connection(String name) {
         List<Credential> given = new ArrayList<>();
-        key().ifPresent(key -> given.add(new Credential.AccountKey(new Secret(key))));
+        boolean s3 = type() == Cloud.S3;
+        Connection.require(s3 || token().isEmpty(), name, "token is for S3 only");
+        if (!s3) {
+            key().ifPresent(key -> given.add(new Credential.AccountKey(new Secret(key))));
+        } else if (Stream.of(key(), secret(), token()).anyMatch(Optional::isPresent)) {
+            Connection.require(key().isPresent() && secret().isPresent(), name, "an access key needs key and secret");
+            given.add(new Credential.AccessKey(
+                    key().orElseThrow().strip(),
+                    new Secret(secret().orElseThrow()),
+                    token().map(Secret::new).orElse(null)));
+        }
         sas().ifPresent(token -> given.add(new Credential.Sas(new Secret(token))));
-        if (Stream.of(tenant(), client(), secret(), authority()).anyMatch(Optional::isPresent)) {
+        if (Stream.of(tenant(), client(), authority()).anyMatch(Optional::isPresent) || (!s3 && secret().isPresent())) {
             Connection.require(
                     Stream.of(tenant(), client(), secret()).allMatch(Optional::isPresent),
                     name,
@@ -77,12 +96,15 @@ public interface ConnectionSettings {
                 given.isEmpty() ? new Credential.Anonymous() : given.getFirst(),
                 account().orElse(null),
                 endpoint().map(address -> address.replaceFirst("/+$", "")).orElse(null),
-                attempts().orElse(Connection.DEFAULT_ATTEMPTS));
+                attempts().orElse(Connection.DEFAULT_ATTEMPTS),
+                region().orElse(null),
+                style().orElse(null));
     }
 
     /** Quarkus passes over a variable that it cannot place, which would leave a connection absent or anonymous. */
     static void checkVariable(String variable) {
-        String settings = "TYPE|ACCOUNT|ENDPOINT|KEY|SAS|TENANT|CLIENT|SECRET|AUTHORITY|FILE|IDENTITY|ATTEMPTS";
+        String settings =
+                "TYPE|ACCOUNT|ENDPOINT|KEY|SAS|TENANT|CLIENT|SECRET|AUTHORITY|FILE|IDENTITY|TOKEN|REGION|STYLE|ATTEMPTS";
         if (variable.startsWith("COPPICE_CONNECTIONS_")
                 && !variable.matches("COPPICE_CONNECTIONS_[A-Z0-9]+_(" + settings + ")")) {
             throw invalidRequest(

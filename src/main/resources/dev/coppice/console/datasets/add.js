@@ -98,7 +98,7 @@ export function registerDataset(taken) {
   const csv = csvOptions();
   const fields = [
     nameField(name, taken),
-    field("URIs", uris, "One a line: files, folders or globs, as abfss://, gs:// or file://"),
+    field("URIs", uris, "One a line: files, folders or globs, as abfss://, gs://, s3:// or file://"),
     field("Connection", connection, "One that the service is configured with. Without it a cloud is read anonymously."),
     fold("Names and types", field("Rename", rename), field("Types", types)),
     csv.view,

@@ -108,7 +108,8 @@ abstract class CloudStoreTest<S extends CloudServer> extends ObjectStoreTest {
         assertFails(
                 () -> storage(connection).resolve(List.of(absent + "/*.csv"), "lake", null),
                 ErrorCode.FILE_NOT_FOUND,
-                "there is no such " + (connection.cloud() == Cloud.GCS ? "bucket" : "container") + ". Check its name.");
+                "there is no such " + (connection.cloud() == Cloud.AZURE ? "container" : "bucket")
+                        + ". Check its name.");
     }
 
     @Test

@@ -31,8 +31,9 @@ class ConnectionsTest {
         Connection lake =
                 new Connection("my-lake", Cloud.AZURE, new Credential.AccountKey(SECRET), "ours", nowhere + "/ours", 1);
         Connection google = new Connection("google", Cloud.GCS, new Credential.Anonymous(), null, nowhere, 1);
+        Connection amazon = new Connection("amazon", Cloud.S3, new Credential.Anonymous(), null, nowhere, 1);
         connections = new Connections(List.of(lake, google));
-        storage = CloudStoreTest.storage(lake, google);
+        storage = CloudStoreTest.storage(lake, google, amazon);
     }
 
     @AfterEach
@@ -59,6 +60,9 @@ class ConnectionsTest {
             gs://bucket/x                                          | c2VjcmV0== | Unknown connection: it must be a name
             gs://bucket/*.parquet                                  | google  | cannot be a glob
             gs://bucket/x                                          |         | needs a 'connection'
+            s3://bucket/x?X-Amz-Security-Token=c2VjcmV0            | amazon  | credentials belong in a connection
+            s3a://ID:c2VjcmV0/more@bucket/x                        | amazon  | Only a connection can set an endpoint or a key
+            s3://bucket/x                                          | google  | it is in s3, and the connection 'google' is for gcs
             """)
     void refuses(String uri, String connection, String reason) {
         assertThatThrownBy(() -> storage.target(uri, connection))
@@ -101,6 +105,8 @@ class ConnectionsTest {
                 .hasMessageContaining("no connection could be made");
         assertThatThrownBy(() -> storage.resolve(List.of("gs://box/x"), "google", null))
                 .hasMessageContaining("no connection could be made");
+        assertThatThrownBy(() -> storage.resolve(List.of("s3://box/x"), "amazon", null))
+                .hasMessageContaining("no connection could be made");
     }
 
     @Test
@@ -113,7 +119,17 @@ class ConnectionsTest {
                 new Credential.ServicePrincipal("t", "c", SECRET, null));
         List<Connection> all = Stream.concat(
                         azure.stream().map(credential -> new Connection("a", Cloud.AZURE, credential, "ours", null, 1)),
-                        Stream.of(new Connection("g", Cloud.GCS, new Credential.ServiceAccount(SECRET), null, null, 1)))
+                        Stream.of(
+                                new Connection("g", Cloud.GCS, new Credential.ServiceAccount(SECRET), null, null, 1),
+                                new Connection(
+                                        "s",
+                                        Cloud.S3,
+                                        new Credential.AccessKey("id", SECRET, SECRET),
+                                        null,
+                                        null,
+                                        1,
+                                        "auto",
+                                        Connection.Style.PATH)))
                 .toList();
         StorageSettings settings = new StorageSettings("gs://box", "g", List.of(), all, 1L);
 

@@ -27,6 +27,8 @@ class ConnectionSettingsTest {
             type=azure account=ours key=c2VjcmV0               | AccountKey
             type=azure account=ours sas=?sv=1&sig=c2VjcmV0     | Sas
             type=azure account=ours tenant=t client=c secret=s | ServicePrincipal
+            type=s3 region=eu-west-1                           | Anonymous
+            type=s3 key=ID secret=s token=t                    | AccessKey
             """)
     void theSettingsThatAreGivenChooseTheCredential(String settings, String credential) {
         assertThat(connection(settings).credential().getClass().getSimpleName()).isEqualTo(credential);
@@ -43,6 +45,12 @@ class ConnectionSettingsTest {
             type=azure account=ours endpoint=https://ours.invalid/?sig=c2VjcmV0 | no password and no query
             type=gcs key=c2VjcmV0                                             | not one for gcs
             type=gcs file=c2VjcmV0                                            | its file cannot be read
+            type=gcs token=c2VjcmV0                                           | token is for S3 only
+            type=gcs region=eu-west-1                                         | region and style are for S3 only
+            type=s3 secret=c2VjcmV0                                           | needs key and secret
+            type=s3 key=c2VjcmV0/x secret=ID                                  | the access key's id alone
+            type=s3 key=ID secret=c2VjcmV0 identity=default                   | more than one credential
+            type=s3 region=example.invalid/                                   | a name such as eu-west-1
             """)
     void aMistakeIsNamedWithoutTheSecret(String settings, String reason) {
         assertThatThrownBy(() -> connection(settings))
@@ -56,7 +64,7 @@ class ConnectionSettingsTest {
             strings = {
                 "COPPICE_CONNECTIONS_LAKE_ACCOUNT_KEY",
                 "COPPICE_CONNECTIONS_MY_LAKE_TYPE",
-                "COPPICE_CONNECTIONS_LAKE_TOKEN"
+                "COPPICE_CONNECTIONS_LAKE_PASSWORD"
             })
     void aVariableThatWouldBePassedOverIsRefused(String variable) {
         assertThatThrownBy(() -> ConnectionSettings.checkVariable(variable))

@@ -60,7 +60,8 @@ final class AzureClients {
             case Credential.Sas(Secret token) -> builder.credential(new AzureSasCredential(token.value()));
             case Credential.ServicePrincipal _, Credential.PlatformIdentity _ ->
                 builder.credential(AzureTokens.of(connection.credential(), http));
-            case Credential.ServiceAccount _ -> throw new IllegalArgumentException("Not an Azure credential");
+            case Credential.ServiceAccount _, Credential.AccessKey _ ->
+                throw new IllegalArgumentException("Not an Azure credential");
         };
     }
 }

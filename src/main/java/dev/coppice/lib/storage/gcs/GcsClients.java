@@ -61,7 +61,7 @@ record GcsClients(Storage once, Storage resuming) {
                     ServiceAccountCredentials.fromStream(
                             new ByteArrayInputStream(json.value().getBytes(UTF_8)));
                 case Credential.PlatformIdentity _ -> GoogleCredentials.getApplicationDefault();
-                case Credential.AccountKey _, Credential.Sas _, Credential.ServicePrincipal _ ->
+                case Credential.AccountKey _, Credential.Sas _, Credential.ServicePrincipal _, Credential.AccessKey _ ->
                     throw new IllegalArgumentException("Not a Google credential");
             };
         } catch (IOException | IllegalArgumentException _) {

@@ -20,7 +20,7 @@ final class Commands {
      * The service's settings hold its secrets, which a job's record would show to others. Slurm's variables would filter
      * a listing, or narrow a cancel.
      */
-    private static final String WITHHELD = "(COPPICE|QUARKUS|AZURE|GOOGLE|SQUEUE|SCANCEL)_.*|JAVA_OPTS";
+    private static final String WITHHELD = "(COPPICE|QUARKUS|AZURE|GOOGLE|AWS|SQUEUE|SCANCEL)_.*|JAVA_OPTS";
 
     private Commands() {}
 

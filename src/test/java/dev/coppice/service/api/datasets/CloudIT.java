@@ -21,6 +21,7 @@ import dev.coppice.testing.AzureFront;
 import dev.coppice.testing.CloudServer;
 import dev.coppice.testing.Faults.Fault;
 import dev.coppice.testing.GcsServer;
+import dev.coppice.testing.S3Server;
 import dev.coppice.testing.SharedData;
 import dev.coppice.testing.TestService;
 import io.restassured.response.ValidatableResponse;
@@ -39,10 +40,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One service that stores its own files in Azurite, and has connections to both clouds from its environment. */
+/** One service that stores its own files in Azurite, and has connections to each cloud from its environment. */
 class CloudIT {
     private static AzureFront azure;
     private static GcsServer google;
+    private static S3Server amazon;
     private static TestService service;
     private static Storage storage;
     private static String root;
@@ -54,6 +56,7 @@ class CloudIT {
     static void start(@TempDir Path folder) throws IOException {
         azure = new AzureFront();
         google = new GcsServer();
+        amazon = new S3Server();
         root = azure.newBucket() + "/coppice";
         sas = azure.sas("rwdlc");
         Map<String, String> settings = new HashMap<>(AzureFront.azurite().environment("own"));
@@ -78,12 +81,20 @@ class CloudIT {
                 Files.writeString(folder.resolve("key.json"), google.keyFile()).toString(),
                 "COPPICE_CONNECTIONS_GOOGLE_ENDPOINT",
                 google.endpoint()));
+        settings.putAll(Map.of(
+                "COPPICE_CONNECTIONS_AMAZON_TYPE", "s3",
+                "COPPICE_CONNECTIONS_AMAZON_KEY", S3Server.KEY,
+                "COPPICE_CONNECTIONS_AMAZON_SECRET", S3Server.SECRET,
+                "COPPICE_CONNECTIONS_AMAZON_TOKEN", S3Server.TOKEN,
+                "COPPICE_CONNECTIONS_AMAZON_REGION", S3Server.REGION,
+                "COPPICE_CONNECTIONS_AMAZON_STYLE", "path",
+                "COPPICE_CONNECTIONS_AMAZON_ENDPOINT", amazon.endpoint()));
         service = new TestService(folder, settings);
         storage = new Storage(new StorageSettings(
                 folder + "/unused",
                 null,
                 List.of(),
-                List.of(azure.connection("lake"), google.connection("google")),
+                List.of(azure.connection("lake"), google.connection("google"), amazon.connection("amazon")),
                 null));
     }
 
@@ -92,13 +103,19 @@ class CloudIT {
         service.close();
         azure.close();
         google.close();
+        amazon.close();
         StringBuilder said = new StringBuilder(service.process().log());
         try (Stream<Path> files = Files.walk(service.dataDir())) {
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 said.append(Files.readString(file, ISO_8859_1));
             }
         }
-        assertThat(Stream.of(AzureFront.azurite().key(), sas.replaceFirst(".*sig=([^&]*).*", "$1"), "PRIVATE KEY"))
+        assertThat(Stream.of(
+                        AzureFront.azurite().key(),
+                        sas.replaceFirst(".*sig=([^&]*).*", "$1"),
+                        "PRIVATE KEY",
+                        S3Server.SECRET,
+                        S3Server.TOKEN))
                 .noneMatch(secret -> said.indexOf(secret) >= 0);
     }
 
@@ -109,7 +126,7 @@ class CloudIT {
         Taxi.trainByYear(service, "taxi", "from-disk");
         byte[] expected = trees("from-disk");
 
-        for (CloudServer cloud : List.of(azure, google)) {
+        for (CloudServer cloud : List.of(azure, google, amazon)) {
             String bucket = cloud.newBucket();
             for (String year : List.of("2014", "2015", "2016")) {
                 put(
@@ -138,7 +155,7 @@ class CloudIT {
 
     @Test
     void aGlobOverPartitionsPicksItsFilesAndColumns(@TempDir Path temp) throws IOException {
-        for (CloudServer cloud : List.of(azure, google)) {
+        for (CloudServer cloud : List.of(azure, google, amazon)) {
             String bucket = cloud.newBucket();
             try (TestFiles files = new TestFiles(temp)) {
                 for (String month : List.of("2014/1", "2014/2", "2014/10", "2014/12", "2015/1")) {
@@ -218,7 +235,7 @@ class CloudIT {
     @Test
     void aJobWritesToAUriThroughAConnectionAndTheNextReadsIt() {
         String dataset = service.upload("n\n1\n2\n6\n");
-        for (CloudServer cloud : List.of(azure, google)) {
+        for (CloudServer cloud : List.of(azure, google, amazon)) {
             String folder = cloud.newBucket() + "/out";
 
             service.train(json(
@@ -238,7 +255,7 @@ class CloudIT {
     @Test
     void aModelIsExportedToAUriAndImportedFromIt() {
         String model = service.importModel(Examples.LIGHTGBM.getBytes(UTF_8));
-        for (CloudServer cloud : List.of(azure, google)) {
+        for (CloudServer cloud : List.of(azure, google, amazon)) {
             String place =
                     "`uri`: `%s/models/fare.zip`, `connection`: `%s`".formatted(cloud.newBucket(), connection(cloud));
             String export = "/api/v1/models/" + model + "/export";
@@ -267,7 +284,7 @@ class CloudIT {
     }
 
     private static String connection(CloudServer cloud) {
-        return cloud instanceof GcsServer ? "google" : "lake";
+        return cloud instanceof GcsServer ? "google" : cloud instanceof S3Server ? "amazon" : "lake";
     }
 
     private static void put(CloudServer cloud, String uri, byte[] bytes) {
