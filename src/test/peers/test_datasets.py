@@ -54,11 +54,14 @@ def assert_reads_as(service, dataset, table):
     """The preview, and what a job copies, must both hold the table's rows. Its column id gives their order."""
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
-    expected = [{name: plain(value) for name, value in row.items()} for row in table.sort_by("id").to_pylist()]
+    expected = [{name: plain(value) for name, value in row.items()} for row in table.to_pylist()]
+    expected.sort(key=lambda row: row["id"])
     assert [column["name"] for column in dataset["columns"]] == table.column_names
     assert dataset["rows"] == len(expected)
     copy = fresh()
-    job = call(service, "POST", "jobs?wait=120", {"type": "transform", "dataset": dataset["name"], "output": copy})
+    job = call(
+        service, "POST", "jobs?wait=120", {"type": "transform", "dataset": dataset["name"], "output": {"dataset": copy}}
+    )
     assert job["state"] == "succeeded", job
     times = {column["name"] for column in dataset["columns"] if column["type"] == "timestamp"}
     for name in dataset["name"], copy:
@@ -151,12 +154,11 @@ def deltalake_reads(path, version=None):
     return pa.table(QueryBuilder().register("t", DeltaTable(path, version)).execute("SELECT * FROM t").read_all())
 
 
-def assert_version(service, path, version):
+def assert_version(service, path, version, twin=None):
     dataset = register(service, path, delta={"version": version})
     assert dataset["deltaVersion"] == version
     names = [field.name for field in DeltaTable(path, version).schema().fields]
-    table = deltalake_reads(path, version).select(names)
-    assert_reads_as(service, dataset, pa.Table.from_pylist(table.to_pylist(), table.schema))
+    assert_reads_as(service, dataset, deltalake_reads(twin or path, version).select(names))
 
 
 def test_every_version_of_a_delta_table(service):
@@ -251,10 +253,8 @@ def test_deletion_vectors(service):
     assert_version(service, path, 0)
 
 
-@pytest.mark.parametrize("mode", ["name", "id"])
-def test_column_mapping(service, mode):
-    """deltalake reads this, and does not write it."""
-    path = service.folder / fresh()
+def write_mapped(path, mode):
+    """Three versions, in which columns are renamed, dropped and added."""
     path.mkdir()
 
     def logical(name, kind, number):
@@ -280,6 +280,13 @@ def test_column_mapping(service, mode):
     commit(path, 0, protocol("columnMapping"), first, add(path, "a.parquet", table))
     commit(path, 1, version(logical("new name", "string", 2), nested("t", "b")))
     commit(path, 2, version(nested("t", "b"), logical("new name", "long", 5)))
+    return path
+
+
+def test_column_mapping(service):
+    """deltalake writes neither mode, and reads only that by name, which must give the same rows as that by id."""
+    by_name, by_id = (write_mapped(service.folder / fresh(), mode) for mode in ("name", "id"))
 
     for number in range(3):
-        assert_version(service, path, number)
+        assert_version(service, by_name, number)
+        assert_version(service, by_id, number, twin=by_name)

@@ -23,6 +23,7 @@ public final class Fuzzing {
             "dev.coppice.service.api.predictions.RequestBodyFuzzer",
             "dev.coppice.service.api.predictions.oip.GrpcRequestFuzzer",
             "dev.coppice.lib.arrow.ArrowFuzzer",
+            "dev.coppice.lib.frame.inspect.JsonLinesFuzzer",
             "dev.coppice.lib.csv.TextFuzzer");
 
     private Fuzzing() {}

@@ -20,6 +20,7 @@ import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.dataset.Splits;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
+import dev.coppice.lib.frame.delta.TestLog;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.SplitReader;
 import dev.coppice.lib.json.Json;
@@ -183,6 +184,38 @@ public abstract class ExecutorConformance extends TableConformance {
                         "id", new ValueCounts(Map.of(), Map.of(), true)));
         Files.delete(files.path("ids3.parquet"));
         assertThat(executor.count(scan, List.of("id"), 3).values()).allMatch(ValueCounts::overflowed);
+    }
+
+    @Test
+    void structsJsonLinesAndDeletionVectorsChangeNoRowsPlaceInASplit() throws IOException {
+        String nested = "SELECT {'id': range} AS s FROM range(10000)";
+        Snapshot flat = files.register(files.parquet("table/a", "SELECT range AS id FROM range(10000)"));
+        new TestLog(files.path("table"))
+                .commit(
+                        TestLog.protocol("deletionVectors"),
+                        TestLog.metadata("none", List.of(), TestLog.field("id", "long")),
+                        TestLog.add(
+                                "a",
+                                "",
+                                TestLog.inline(
+                                        IntStream.range(0, 3000).map(i -> 3 * i).toArray())));
+        List<Float> all = heldOutIds(flat, "id", 1);
+
+        assertThat(heldOutIds(files.register(files.parquet("nested", nested)), "\\\"s.id\\\"", 3))
+                .isEqualTo(all);
+        assertThat(heldOutIds(files.register(files.copy("lines", nested, "FORMAT json")), "\\\"s.id\\\"", 1))
+                .isEqualTo(all);
+        assertThat(heldOutIds(files.registerDelta(files.path("table")), "id", 3))
+                .hasSizeGreaterThan(500)
+                .isEqualTo(all.stream().filter(id -> id % 3 != 0 || id >= 9000).toList());
+    }
+
+    private List<Float> heldOutIds(Snapshot snapshot, String id, int workers) {
+        List<Step> steps = steps("{'derive': {'id': '" + id + "'}}, {'sample': {'fraction': 0.5, 'seed': 7}}");
+        return Splits.balance(snapshot, workers).stream()
+                .flatMap(share ->
+                        heldOutIds(new Scan(snapshot, share, steps, new Holdout.Fraction(0.2, 7, null))).stream())
+                .toList();
     }
 
     @Test

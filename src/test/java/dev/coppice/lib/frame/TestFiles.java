@@ -1,7 +1,10 @@
 package dev.coppice.lib.frame;
 
 import dev.coppice.lib.dataset.DatasetRequest;
+import dev.coppice.lib.dataset.DeltaOptions;
+import dev.coppice.lib.dataset.DeltaTable;
 import dev.coppice.lib.dataset.Snapshot;
+import dev.coppice.lib.frame.delta.DeltaLog;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.inspect.DatasetInspector;
 import dev.coppice.lib.pipeline.Tables;
@@ -85,6 +88,14 @@ public final class TestFiles implements AutoCloseable {
 
     public Snapshot register(DatasetRequest request) {
         return inspector.inspect(request, storage.resolve(request.uris()));
+    }
+
+    /** The newest version of the Delta table in a folder. */
+    public Snapshot registerDelta(Path table) {
+        DeltaTable log = DeltaLog.read(storage, storage.target(table.toUri().toString(), null), DeltaOptions.NEWEST);
+        List<String> uris =
+                log.files().stream().map(file -> file.location().uri()).sorted().toList();
+        return inspector.inspect(new DatasetRequest(uris, null, null, null), storage.resolve(uris), List.of(log));
     }
 
     @Override

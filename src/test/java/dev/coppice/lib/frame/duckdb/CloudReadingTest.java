@@ -62,6 +62,26 @@ class CloudReadingTest extends ReadingTestBase {
     }
 
     @Test
+    void readsAStructOfWhichOnlySomeChunksWereFetched() throws IOException {
+        writeParquet(
+                "a.parquet",
+                "SELECT md5(i::VARCHAR) AS a, {'n': i} AS s, md5((-i)::VARCHAR) AS b FROM range(100000) rows(i)");
+        Snapshot cloud = registerInCloud();
+
+        assertThat(stream(cloud, List.of("s.n"), 1).rows()).hasSize(100_000).endsWith("99999");
+        assertThat(server.faults.bytesRead()).isLessThan(cloud.bytes() / 2);
+    }
+
+    @Test
+    void readsArrow() throws IOException {
+        write("a", Files.readAllBytes(Path.of("src/test/resources/arrow/batches.arrow")));
+        write("b", Files.readAllBytes(Path.of("src/test/resources/arrow/dictionaries.arrows")));
+
+        assertThat(read(registerInCloud(), List.of("c"), 5).rows())
+                .containsExactly("b", "a", "c", "a", "b", "a", "c", "a", "z", "z");
+    }
+
+    @Test
     void registersAFooterThatIsLongerThanTheFirstRead() throws IOException {
         writeParquet("a.parquet", "SELECT i, i + 1 AS j, i + 2 AS k FROM range(2048 * 400) rows(i)", 2048);
 
