@@ -79,7 +79,7 @@ export function uploadDataset(taken) {
   const query = () => new URLSearchParams(csv.read().map(([key, option]) => [key, String(option)]));
   return uploadDialog({
     title: "Upload a file",
-    formats: "CSV, gzipped CSV or Parquet",
+    formats: "CSV, JSON Lines, Parquet or Arrow",
     name,
     fields: [nameField(name, taken), csv.view],
     method: "PUT",

@@ -9,8 +9,11 @@ import { registerDataset, uploadDataset } from "./add.js";
 /** @param {Api.Dataset} dataset */
 export const rowCount = ({ rows, rowsExact }) => `${rowsExact ? "" : "≈ "}${number(rows)}`;
 
+/** @type {Record<string, string>} */
+const FORMATS = { csv: "CSV", parquet: "Parquet", jsonl: "JSON Lines", arrow: "Arrow" };
+
 /** @param {Api.Dataset} dataset */
-export const formatName = ({ format }) => (format === "parquet" ? "Parquet" : format.toUpperCase());
+export const formatName = ({ format }) => FORMATS[format] ?? format;
 
 /** @param {AbortSignal} signal */
 export async function datasetsPage(signal) {
@@ -24,8 +27,7 @@ export async function datasetsPage(signal) {
     ];
     const about = "Tables to train on: uploaded, or registered where they lie.";
     if (!datasets.length) {
-      const advice =
-        "Upload a CSV or Parquet file, or register files in Azure, Google Cloud or a folder of the service.";
+      const advice = "Upload a file, or register files in Azure, Google Cloud or a folder of the service.";
       return [pageHeader("Datasets", about), empty("No datasets yet", advice, actions)];
     }
     return [

@@ -114,7 +114,7 @@ public class DatasetResource {
     @PUT
     @Path("{name}/content")
     @Operation(
-            summary = "Upload CSV, plain or compressed, or Parquet",
+            summary = "Upload Parquet, Arrow IPC, or CSV or JSON Lines that is plain or compressed",
             description = "The `csv` options are query parameters, and `types.COLUMN=string` sets a type.")
     @RequestBody(
             content = {
