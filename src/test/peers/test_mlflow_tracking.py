@@ -1,17 +1,20 @@
 """Jobs as runs on a real MLflow tracking server."""
 
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
 
 import mlflow
 import numpy as np
 import pandas as pd
 import requests
+
 from conftest import free_ports
 
 
@@ -45,9 +48,11 @@ def tracking_server(folder, port):
         server.wait()
 
 
-def test_jobs_become_runs_even_if_the_server_was_down(start_service, tmp_path):
+def test_jobs_become_runs_even_if_the_server_was_down(start_service, tmp_path, monkeypatch):
     [port] = free_ports(1)
-    service = start_service({"COPPICE_MLFLOW_URI": f"http://127.0.0.1:{port}", "COPPICE_MLFLOW_EXPERIMENT": "R&D fares"})
+    service = start_service(
+        {"COPPICE_MLFLOW_URI": f"http://127.0.0.1:{port}", "COPPICE_MLFLOW_EXPERIMENT": "R&D fares"}
+    )
     api = f"{service.url}/api/v1"
     random = np.random.default_rng(1)
     frame = pd.DataFrame({"x": random.normal(size=500), "z": random.normal(size=500)})
@@ -71,7 +76,9 @@ def test_jobs_become_runs_even_if_the_server_was_down(start_service, tmp_path):
 
         def run(job, status):
             found = wait_for(
-                lambda: [each for each in runs(job) or [] if each.info.status == status and "coppice.type" in each.data.tags]
+                lambda: [
+                    each for each in runs(job) or [] if each.info.status == status and "coppice.type" in each.data.tags
+                ]
             )
             assert len(found) == 1
             return found[0]
@@ -87,6 +94,16 @@ def test_jobs_become_runs_even_if_the_server_was_down(start_service, tmp_path):
         history = client.get_metric_history(first.info.run_id, "curve.rmse")
         assert sorted((point.step, point.value) for point in history) == sorted(curve.items())
         assert len(curve) == 12
+
+        folder = requests.get(f"{api}/models/fare@1/export?format=mlflow").content
+        zipfile.ZipFile(io.BytesIO(folder)).extractall(tmp_path / "fare")
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", client.tracking_uri)
+        client.log_artifacts(first.info.run_id, tmp_path / "fare", "model")
+        client.create_registered_model("fare")
+        client.create_model_version("fare", f"{first.info.artifact_uri}/model", first.info.run_id)
+        expected = requests.post(f"{api}/models/fare/predict", json={"rows": [{"x": 1, "z": 0}]}).json()["predictions"]
+        registered = mlflow.pyfunc.load_model("models:/fare/1")
+        np.testing.assert_allclose(registered.predict(pd.DataFrame({"x": [1], "z": [0]})).prediction, expected, 1e-6)
 
         endless = submit(train | {"type": "train", "rounds": 10_000_000, "params": {"eta": 1e-6}}, wait=0)
         wait_for(lambda: "curve.rmse" in run(endless, "RUNNING").data.metrics)

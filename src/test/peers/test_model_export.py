@@ -4,6 +4,7 @@ import io
 import json
 import uuid
 import zipfile
+from pathlib import Path
 
 import lightgbm
 import mlflow
@@ -311,6 +312,34 @@ def test_treelite_gives_the_answers_of_predict_from_a_triton_repository(train, r
     trees = treelite.frontend.load_xgboost_model(next(tmp_path.glob("*_trees/1/xgboost.json")))
 
     assert_same(treelite.gtil.predict(trees, features).squeeze(), predict(model, rows)["predictions"])
+
+
+def test_treelite_gives_xgboosts_answers_for_each_objective_that_is_exported(api, tmp_path):
+    treelite = pytest.importorskip("treelite")
+    references = zipfile.Path(Path(__file__).parents[1] / "resources/forest/reference-models.zip")
+    checked = 0
+    for folder in references.iterdir():
+        if not (folder / "model.json").exists():
+            continue
+        model = f"{api}/models/export-{uuid.uuid4().hex[:8]}"
+        file = (folder / "model.json").read_bytes()
+        ok(requests.post(f"{model}/versions?rounds=all", file, headers={"Content-Type": "application/octet-stream"}))
+        answer = requests.get(f"{model}/export?format=triton")
+        if not answer.ok:
+            assert "has several outputs only" in answer.json()["detail"]
+            continue
+        repository = unzip(answer.content, tmp_path / folder.name)
+        inputs = pd.read_csv(io.BytesIO((folder / "input.csv").read_bytes()), float_precision="round_trip")
+        features = run_onnx(next(repository.glob("*_features/1/model.onnx")).read_bytes(), inputs)["features"]
+        trees = treelite.frontend.load_xgboost_model(next(repository.glob("*_trees/1/xgboost.json")))
+        values = treelite.gtil.predict(trees, features)[:, 0]
+        [config] = [each for each in configs(repository).values() if each.backend == "fil"]
+        if [config.parameters[key].string_value for key in ("is_classifier", "predict_proba")] == ["true", "false"]:
+            values = values.argmax(axis=1, keepdims=True)
+        expected = pd.read_csv(io.BytesIO((folder / "expected.csv").read_bytes()))
+        np.testing.assert_allclose(values, expected, rtol=1e-5, atol=1e-5, err_msg=folder.name)
+        checked += 1
+    assert checked > 20
 
 
 @pytest.mark.parametrize("kind", ["onnx", "triton", "mlflow"])

@@ -53,7 +53,7 @@ public record ModelExport(String extension, long bytes, Content content) {
         }
         if (CentresFile.matches(head)) {
             throw invalidRequest(
-                    "Cannot export %s as %s: it is a k-means model. Ask for format=bundle, or read its 'centres' in its description."
+                    "Cannot export %s as %s: it is a k-means model. Ask for format=bundle or format=onnx, or read its 'centres' in its description."
                             .formatted(name, wanted));
         }
         ModelFormat stored = ForestReader.format(head);

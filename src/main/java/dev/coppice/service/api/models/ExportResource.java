@@ -6,6 +6,7 @@ import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.forest.format.ModelFormat;
+import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.ModelExport;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
@@ -169,12 +170,20 @@ public class ExportResource {
     private ModelExport open(String ref, ModelVersion version, @Nullable String format, @Nullable String pipeline)
             throws IOException {
         String chosen = QueryParameters.choice(format, "format", FORMATS);
-        if (!ModelConversions.FORMATS.contains(chosen)) {
+        if (!ModelConversions.FORMATS.contains(chosen) || (pipeline == null && wasImportedAs(chosen, version))) {
             Checks.that(pipeline == null, "'pipeline' is for the formats onnx, triton and mlflow.");
             return ModelExport.of(storage, version.bundle(), chosen, ref);
         }
         boolean raw =
                 QueryParameters.choice(pipeline, "pipeline", "true", "false").equals("true");
         return conversions.convert(version, chosen, raw ? Inputs.RAW_COLUMNS : Inputs.FEATURES);
+    }
+
+    /** An imported file goes back as it came, which only for ONNX could also mean a conversion. */
+    private boolean wasImportedAs(String format, ModelVersion version) {
+        return ModelBundle.readManifest(storage, version.bundle())
+                .provenance()
+                .library()
+                .equalsIgnoreCase(format);
     }
 }

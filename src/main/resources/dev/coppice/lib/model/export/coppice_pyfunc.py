@@ -45,7 +45,7 @@ def text(value: Any) -> str:
         return "true" if value else "false"
     if not isinstance(value, Real):
         raise ValueError(f"{value!r} is not text")
-    return repr(value).removesuffix(".0") if value else "0"
+    return str(value).removesuffix(".0") if value else "0"
 
 
 def boolean(value: Any) -> float:

@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.lib.forest.Forest;
-import dev.coppice.lib.forest.Library;
+import dev.coppice.lib.forest.Link;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
+import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.RandomForests;
 import dev.coppice.lib.forest.ReferenceModel;
 import dev.coppice.lib.forest.Scorer;
@@ -20,6 +21,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
@@ -27,15 +30,24 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class TritonRepositoryTest {
+    static Stream<ReferenceModel> references() {
+        return Stream.concat(
+                ReferenceModel.all().stream(),
+                Stream.of("skl-hist", "skl-boosting-binary", "skl-boosting-classes", "cat-binary-cbm")
+                        .map(ReferenceModel::named));
+    }
+
     @ParameterizedTest
-    @MethodSource("dev.coppice.lib.forest.ReferenceModel#all")
+    @MethodSource("references")
     void theTreesGiveTheSameBitsOrAreRefused(ReferenceModel reference) throws IOException {
         Model model = new Model(ModelImport.bundle(reference.file(), Manifest.RoundsServed.BEST));
         Forest forest = model.forest().orElseThrow();
-        if (forest.library() == Library.LIGHTGBM
-                || (forest.width(Output.MARGIN) > 1 && !forest.objective().startsWith("multi:"))) {
+        if (forest.precision() == Precision.FLOAT64
+                || (forest.width(Output.MARGIN) > 1
+                        && !Set.of(Link.Kind.SOFTMAX, Link.Kind.ARGMAX)
+                                .contains(forest.link(Output.VALUE).kind()))) {
             assertThatThrownBy(() -> new TritonRepository(model, "m", 3))
-                    .hasMessageContaining(forest.library() == Library.LIGHTGBM ? "float32" : "several outputs");
+                    .hasMessageContaining(forest.precision() == Precision.FLOAT64 ? "float32" : "several outputs");
             return;
         }
 

@@ -33,6 +33,11 @@ final class TreeEnsemble {
     /** A search tests this many thresholds in turn. Halving them further would cost more nodes than it saves tests. */
     private static final int CHAIN = 8;
 
+    /** While the lists grow, a node takes up to this much of the heap. They may have a quarter of it. */
+    private static final int NODE_BYTES = 128;
+
+    private static final long MAX_NODES = Math.min(Forest.MAX_NODES, Runtime.getRuntime().maxMemory() / 4 / NODE_BYTES);
+
     private sealed interface Entry {}
 
     private record Leaf(double value) implements Entry {}
@@ -133,11 +138,11 @@ final class TreeEnsemble {
     }
 
     private void add(int output, List<Entry> entries) {
-        if (nodeIds.getIntsCount() + entries.size() > Forest.MAX_NODES) {
+        if (nodeIds.getIntsCount() + entries.size() > MAX_NODES) {
             throw new CoppiceException(
                     ErrorCode.TOO_LARGE,
-                    "its trees would have more than %d nodes in ONNX, where a split on categories takes many."
-                            .formatted(Forest.MAX_NODES));
+                    "its trees would have more than %d nodes in ONNX, where a split on categories takes many. %s"
+                            .formatted(MAX_NODES, MAX_NODES < Forest.MAX_NODES ? "Give the service a larger heap." : "Train a smaller model."));
         }
         Branch none = new Branch(0, 0, false, 0, 0);
         for (int id = 0; id < entries.size(); id++) {

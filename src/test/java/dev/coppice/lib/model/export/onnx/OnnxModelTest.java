@@ -27,11 +27,13 @@ import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.table.Batch;
+import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.text.BatchBuilder;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -39,24 +41,31 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class OnnxModelTest {
+    static Stream<ReferenceModel> references() {
+        return Stream.concat(ReferenceModel.all().stream(), ReferenceModel.foreign("expected.csv").stream());
+    }
+
     @ParameterizedTest
-    @MethodSource("dev.coppice.lib.forest.ReferenceModel#all")
+    @MethodSource("references")
     void anImportedModelGivesItsLibrarysAnswersOnRawColumns(ReferenceModel reference) {
         Model model = new Model(ModelImport.bundle(reference.file(), Manifest.RoundsServed.ALL));
+        if (reference.name().startsWith("linear-")) {
+            assertThatThrownBy(() -> OnnxModel.whole(model, "test")).hasMessageStartingWith("its leaves are linear");
+            return;
+        }
         OnnxModel onnx = OnnxModel.whole(model, "test");
-        List<String> lines =
-                new String(reference.files().get("input.csv"), UTF_8).lines().toList();
-        List<String> header = List.of(lines.getFirst().split(",", -1));
+        List<String[]> lines = reference.csv("input.csv");
+        List<String> header = List.of(lines.getFirst());
         BatchBuilder rows = new BatchBuilder(new Schema(onnx.columns()));
-        for (String line : lines.subList(1, lines.size())) {
+        for (String[] line : lines.subList(1, lines.size())) {
             for (int i = 0; i < onnx.columns().size(); i++) {
-                String cell =
-                        line.split(",", -1)[header.indexOf(onnx.columns().get(i).name())];
+                String cell = line[header.indexOf(onnx.columns().get(i).name())];
                 rows.setText(i, cell.isEmpty() ? null : cell);
             }
             rows.endRow();
@@ -65,7 +74,17 @@ class OnnxModelTest {
         Map<String, Object> answers = OnnxRuntime.run(onnx.proto(), OnnxRuntime.inputs(rows.build()));
 
         reference.assertMatches("expected.csv", numbers(answers.get("predictions")), 1e-5);
-        reference.assertMatches("margin.csv", numbers(answers.get("margins")), 1e-5);
+        if (reference.files().containsKey("margin.csv")) {
+            reference.assertMatches("margin.csv", numbers(answers.get("margins")), 1e-5);
+        }
+        if (reference.files().containsKey("labels.csv")) {
+            List<String[]> labels = reference.csv("labels.csv");
+            for (int row = 0; row < labels.size() - 1; row++) {
+                Object label = Array.get(answers.get("labels"), row);
+assertThat(label instanceof Double number ? Cells.text(number) : label.toString())
+                        .isEqualToIgnoringCase(labels.get(row + 1)[0]);
+            }
+        }
     }
 
     @Test
