@@ -6,8 +6,6 @@ import dev.coppice.service.cli.TaxiRecipe;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,15 +78,16 @@ final class DownloadSuite extends Suite {
                 + format.name().toLowerCase(Locale.ROOT);
         long start = System.nanoTime();
         try (InputStream in = service.base().resolve(path).toURL().openStream()) {
-            long reader = reader(service);
+            ProcessHandle server = ProcessHandle.of(service.pid()).orElseThrow();
+            ProcessHandle reader = reader(server);
             byte[] buffer = new byte[4 << 20];
             long bytes = 0;
             double servicePeak = 0;
             double readerPeak = 0;
             for (int count = buffer.length; count == buffer.length; bytes += count) {
                 count = in.readNBytes(buffer, 0, buffer.length);
-                servicePeak = Math.max(servicePeak, residentMegabytes(service.pid()));
-                readerPeak = Math.max(readerPeak, residentMegabytes(reader));
+                servicePeak = Math.max(servicePeak, MemoryLines.residentBytes(server) / 1e6);
+                readerPeak = Math.max(readerPeak, MemoryLines.residentBytes(reader) / 1e6);
             }
             return new Measured((System.nanoTime() - start) / 1e9, bytes, servicePeak, readerPeak);
         } catch (IOException e) {
@@ -96,20 +95,11 @@ final class DownloadSuite extends Suite {
         }
     }
 
-    private static long reader(ServiceProcess service) {
-        return ProcessHandle.of(service.pid()).stream()
-                .flatMap(ProcessHandle::children)
+    private static ProcessHandle reader(ProcessHandle service) {
+        return service.children()
                 .filter(child -> child.info().commandLine().orElse("").contains("scratch-downloads"))
                 .findAny()
-                .orElseThrow()
-                .pid();
-    }
-
-    private static double residentMegabytes(long pid) throws IOException {
-        return Files.readAllLines(Path.of("/proc", Long.toString(pid), "status")).stream()
-                .filter(line -> line.startsWith("VmRSS"))
-                .mapToDouble(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024 / 1e6)
-                .sum();
+                .orElseThrow();
     }
 
     /** On all cores, to a file that keeps nothing. */

@@ -88,7 +88,7 @@ final class MemoryLines {
         return new Measured(run.join(), peak / 0x1p20);
     }
 
-    private static long residentBytes(ProcessHandle process) {
+    static long residentBytes(ProcessHandle process) {
         try {
             return Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
                     .filter(line -> line.startsWith("VmRSS:"))

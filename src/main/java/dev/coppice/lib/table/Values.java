@@ -26,12 +26,17 @@ public sealed interface Values {
 
     /** Copies the first {@code rows} values into {@code target}, which is of the same kind, from its row {@code at}. */
     default void copyTo(Values target, int at, int rows) {
+        copyTo(0, target, at, rows);
+    }
+
+    /** The same from the row {@code first} on. */
+    default void copyTo(int first, Values target, int at, int rows) {
         switch (this) {
-            case Doubles doubles -> System.arraycopy(doubles.values, 0, ((Doubles) target).values, at, rows);
-            case Strings strings -> System.arraycopy(strings.values, 0, ((Strings) target).values, at, rows);
+            case Doubles doubles -> System.arraycopy(doubles.values, first, ((Doubles) target).values, at, rows);
+            case Strings strings -> System.arraycopy(strings.values, first, ((Strings) target).values, at, rows);
             case Longs longs -> {
-                System.arraycopy(longs.values, 0, ((Longs) target).values, at, rows);
-                System.arraycopy(longs.missing, 0, ((Longs) target).missing, at, rows);
+                System.arraycopy(longs.values, first, ((Longs) target).values, at, rows);
+                System.arraycopy(longs.missing, first, ((Longs) target).missing, at, rows);
             }
         }
     }

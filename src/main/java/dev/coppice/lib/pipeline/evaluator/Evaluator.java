@@ -121,29 +121,36 @@ public final class Evaluator {
         return columns;
     }
 
+    /** As a {@link Cursor}, for many rows of the first file. */
+    BlockCursor blocks(Batch batch) {
+        return new BlockCursor(program.nodes(), instructions, literals, inputs, results, inputColumns(batch));
+    }
+
+    private Values[] inputColumns(Batch batch) {
+        Schema wanted = program.inputs();
+        boolean same = batch.schema().equals(wanted);
+        Values[] columns = new Values[inputs.length];
+        for (int i = 0; i < columns.length; i++) {
+            columns[i] = batch.columns()
+                    .get(same ? i : position(batch.schema(), wanted.columns().get(i)));
+        }
+        return columns;
+    }
+
+    private static int position(Schema schema, Column wanted) {
+        if (schema.require(wanted.name(), "the pipeline").type() != wanted.type()) {
+            throw new IllegalArgumentException(schema + " does not hold " + wanted);
+        }
+        return schema.indexOf(wanted.name());
+    }
+
     /** One thread's pass over a batch, which must hold the program's inputs and may hold other columns. */
     final class Cursor {
         private final Registers registers = literals.copy();
-        private final Values[] columns = new Values[inputs.length];
+        private final Values[] columns;
 
         Cursor(Batch batch) {
-            Schema wanted = program.inputs();
-            boolean same = batch.schema().equals(wanted);
-            for (int i = 0; i < columns.length; i++) {
-                columns[i] = batch.columns()
-                        .get(
-                                same
-                                        ? i
-                                        : position(
-                                                batch.schema(), wanted.columns().get(i)));
-            }
-        }
-
-        private static int position(Schema schema, Column wanted) {
-            if (schema.require(wanted.name(), "the pipeline").type() != wanted.type()) {
-                throw new IllegalArgumentException(schema + " does not hold " + wanted);
-            }
-            return schema.indexOf(wanted.name());
+            columns = inputColumns(batch);
         }
 
         void evaluate(int row, int file, long rowInFile) {

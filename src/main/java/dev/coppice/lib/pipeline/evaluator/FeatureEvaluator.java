@@ -14,6 +14,7 @@ import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Schema;
+import dev.coppice.lib.table.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,14 @@ public final class FeatureEvaluator {
 
     /** Fills the start of {@code rowMajorOut}, with NaN for missing. */
     public void encode(Batch ofInputs, float[] rowMajorOut) {
+        if (ofInputs.rows() >= BlockCursor.MIN_ROWS) {
+            encodeBlocks(ofInputs, (values, rows, start) -> {
+                for (int row = 0; row < rows; row++) {
+                    rowMajorOut[start + row * width] = finite((float) values[row]);
+                }
+            });
+            return;
+        }
         Evaluator.Cursor cursor = evaluator.new Cursor(ofInputs);
         for (int row = 0; row < ofInputs.rows(); row++) {
             cursor.evaluate(row, 0, row);
@@ -96,6 +105,14 @@ public final class FeatureEvaluator {
     }
 
     public void encode(Batch ofInputs, double[] rowMajorOut) {
+        if (ofInputs.rows() >= BlockCursor.MIN_ROWS) {
+            encodeBlocks(ofInputs, (values, rows, start) -> {
+                for (int row = 0; row < rows; row++) {
+                    rowMajorOut[start + row * width] = values[row];
+                }
+            });
+            return;
+        }
         Evaluator.Cursor cursor = evaluator.new Cursor(ofInputs);
         for (int row = 0; row < ofInputs.rows(); row++) {
             cursor.evaluate(row, 0, row);
@@ -104,6 +121,36 @@ public final class FeatureEvaluator {
                 rowMajorOut[row * width + feature] = Double.isNaN(value) ? absent(cursor, feature) : value;
             }
         }
+    }
+
+    /** Takes one feature of some rows. {@code start} is the place of the first among all features, row after row. */
+    private interface FeatureSink {
+        void accept(double[] values, int rows, int start);
+    }
+
+    private void encodeBlocks(Batch ofInputs, FeatureSink sink) {
+        BlockCursor cursor = evaluator.blocks(ofInputs);
+        double[] values = new double[BlockCursor.MAX_BLOCK_ROWS];
+        int first = 0;
+        while (first < ofInputs.rows()) {
+            int rows = cursor.evaluate(first, ofInputs.rows());
+            for (int feature = 0; feature < width; feature++) {
+                double[] numbers = ((Values.Doubles) cursor.result(feature)).values();
+                for (int row = 0; row < rows; row++) {
+                    values[row] = Double.isNaN(numbers[row]) ? absent(cursor, feature, row) : numbers[row];
+                }
+                sink.accept(values, rows, first * width + feature);
+            }
+            first += rows;
+        }
+    }
+
+    private float absent(BlockCursor cursor, int feature, int row) {
+        Values value = lookedUp[feature] < 0 ? null : cursor.result(lookedUp[feature]);
+        boolean missing = value == null
+                || value.isMissing(row)
+                || (coded[feature] && ((Values.Longs) value).values()[row] == Vocabulary.MISSING);
+        return missing ? Float.NaN : UNSEEN;
     }
 
     private float absent(Evaluator.Cursor cursor, int feature) {

@@ -35,6 +35,29 @@ class FeatureEvaluatorTest {
     }
 
     @Test
+    void manyRowsGetTheBitsThatEachGetsAlone() {
+        List<String> kinds = List.of("1|a", "?|new", "1e300|b", "-7|?", "0.3|a");
+        Batch rows = batch(
+                "km double, zone string",
+                IntStream.range(0, 1100).mapToObj(row -> kinds.get(row % 5)).toArray(String[]::new));
+        float[] floats = new float[2200];
+        double[] doubles = new double[2200];
+        evaluator.encode(rows, floats);
+        evaluator.encode(rows, doubles);
+
+        for (int i = 0; i < floats.length; i++) {
+            float[] oneFloat = new float[2];
+            double[] oneDouble = new double[2];
+            evaluator.encode(rows.slice(i / 2, i / 2 + 1), oneFloat);
+            evaluator.encode(rows.slice(i / 2, i / 2 + 1), oneDouble);
+            assertThat(Float.floatToRawIntBits(floats[i])).isEqualTo(Float.floatToRawIntBits(oneFloat[i % 2]));
+            assertThat(Double.doubleToRawLongBits(doubles[i])).isEqualTo(Double.doubleToRawLongBits(oneDouble[i % 2]));
+        }
+        assertThat(FeatureEvaluator.isUnseen(floats[2])).isTrue();
+        assertThat(FeatureEvaluator.isUnseen(floats[6])).isFalse();
+    }
+
+    @Test
     void threadsDoNotSeeEachOthersRows() {
         assertThat(IntStream.range(0, 20_000).parallel().filter(i -> {
                     float[] out = new float[2];
