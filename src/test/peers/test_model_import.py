@@ -153,3 +153,18 @@ def test_a_pickle_in_an_mlflow_folder_is_refused(service):
     wrapper = lightgbm.LGBMClassifier(n_estimators=2, verbose=-1).fit(TRAIN, TWO)
     with pytest.raises(RefusedError, match=r"'model.pkl', a pickle.*booster_"):
         send(service, zipped(folder_of(service, "lightgbm", wrapper)))
+
+
+def test_a_folder_that_coppice_exported_comes_back_with_its_pipeline(service):
+    name = "m" + uuid.uuid4().hex[:12]
+    (service.folder / f"{name}.csv").write_text(TRAIN.assign(y=NAMED).to_csv(index=False))
+    source = {"name": name, "uris": [(service.folder / f"{name}.csv").as_uri()]}
+    call(service, "/api/v1/datasets", json.dumps(source).encode(), "application/json")
+    steps = [{"derive": {"both": "f0 * f2"}}]
+    request = {"type": "train", "dataset": name, "model": name, "label": "y", "rounds": 5, "steps": steps}
+    job = call(service, "/api/v1/jobs", json.dumps(request).encode(), "application/json")
+    assert call(service, f"/api/v1/jobs/{job['id']}?wait=120")["state"] == "succeeded"
+
+    again = send(service, call(service, f"/api/v1/models/{name}/export?format=mlflow"))
+    assert call(service, f"/api/v1/models/{again}")["steps"] == steps
+    assert ask(service, again, ROWS) == ask(service, name, ROWS) | {"model": again}

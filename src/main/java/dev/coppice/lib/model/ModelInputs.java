@@ -111,19 +111,9 @@ public final class ModelInputs {
                 : manifest.features().stream()
                         .filter(feature -> feature.name().equals(input.name()))
                         .map(Feature::categories)
-                        .map(categories -> requireNonNullElse(categories, List.of("")))
-                        .filter(categories -> categories.stream().noneMatch(ModelInputs::isOddNumeral))
-                        .map(InputRule.Spelling::of)
+                        .map(categories -> InputRule.Spelling.of(requireNonNullElse(categories, List.of(""))))
                         .findFirst()
                         .orElse(InputRule.Spelling.EXACT);
-    }
-
-    /** Text such as {@code 007} or {@code 1.0}. No number is spelt so, and a category that is would be lost if it were read as one. */
-    private static boolean isOddNumeral(String category) {
-        double number = Cells.parseDouble(category);
-        return !Double.isNaN(number)
-                && !category.equals(
-                        Cells.isLong(category) ? Long.toString(Long.parseLong(category)) : Cells.text(number));
     }
 
     private static InputRule numberRule(ValueParser parser) {

@@ -11,7 +11,7 @@ function importModel() {
   const name = nameInput();
   return uploadDialog({
     title: "Import a model",
-    formats: "XGBoost JSON or UBJSON, LightGBM text, or a Coppice bundle",
+    formats: "A file of XGBoost, LightGBM, CatBoost or ONNX, a zipped MLflow folder, or a Coppice bundle",
     name,
     fields: field("Model", name, "A name that is in use gets a new version"),
     method: "POST",
@@ -44,7 +44,7 @@ export async function modelsPage(signal) {
           ["Versions", ({ versions }) => number(versions), "num"],
           ["Latest", ({ model, latest }) => versionLink(model, latest), "num"],
         ])
-      : empty("No models yet", "Train one on a dataset, or import one from XGBoost or LightGBM."),
+      : empty("No models yet", "Train one on a dataset, or import one that was trained elsewhere."),
   );
   return [header, list];
 }

@@ -13,7 +13,7 @@ import { versionsTab } from "./versions.js";
 
 /** @param {Api.Model} model */
 function exportVersion({ model, version, trees, provenance }) {
-  const library = /lightgbm/i.test(provenance.library) ? "LightGBM" : "XGBoost";
+  const library = ["LightGBM", "CatBoost", "ONNX"].find((name) => provenance.library === name) ?? "XGBoost";
   /** @type {[string, string][]} */
   const own = trees ? [[library.toLowerCase(), `${library}'s own file, which takes features`]] : [];
   const format = select([["bundle", "A bundle, with its pipeline"], ...own]);

@@ -20,6 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** ONNX, CatBoost, linear leaves and MLflow folders on the service's routes, and on its workers. */
@@ -32,11 +33,7 @@ class ForeignModelsIT {
     @ValueSource(strings = {"skl-columns", "onnx-lgb-categories", "cat-regression-cbm", "linear-regression"})
     void aBundleOfItAnswersRequestsAndScoresADataset(String name) {
         ReferenceModel reference = ReferenceModel.named(name);
-        byte[] bundle = service.get(MODELS + service.importModel(reference.file()) + "/export")
-                .statusCode(200)
-                .extract()
-                .asByteArray();
-        String model = service.importModel(bundle);
+        String model = service.importModel(export(service.importModel(reference.file()), "bundle"));
         reference.assertMatches(
                 "expected.csv", numbers(predict(model, reference).path("predictions")), 1e-6);
 
@@ -49,6 +46,17 @@ class ForeignModelsIT {
                 .mapToDouble(row -> row.elements().next().asDouble())
                 .toArray();
         reference.assertMatches("expected.csv", scored, 1e-6);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"skl-columns, onnx", "cat-classes-cbm, catboost", "cat-classes-json, catboost"})
+    void aFileIsExportedAsItCameAndComesBackInAnMlflowFolder(String name, String format) {
+        ReferenceModel reference = ReferenceModel.named(name);
+        String model = service.importModel(reference.file());
+        assertThat(export(model, format)).isEqualTo(reference.file());
+        String again = service.importModel(export(model, "mlflow"));
+        reference.assertMatches(
+                "expected.csv", numbers(predict(again, reference).path("predictions")), 1e-6);
     }
 
     @Test
@@ -121,6 +129,13 @@ class ForeignModelsIT {
         byte[] rows = input(reference).replace("f0,f1,f2,f3", "a,b,c,d").getBytes(UTF_8);
         JsonNode explained = body(service.send("POST", MODELS + name + "/explain", "text/csv", rows), 200);
         reference.assertMatches("contribs.csv", numbers(explained.path("contributions")), 1e-9);
+    }
+
+    private byte[] export(String model, String format) {
+        return service.get(MODELS + model + "/export?format=" + format)
+                .statusCode(200)
+                .extract()
+                .asByteArray();
     }
 
     private static String input(ReferenceModel reference) {
