@@ -439,6 +439,8 @@ components:
           $ref: "#/components/schemas/CsvOptions"
         replace:
           type: boolean
+        delta:
+          $ref: "#/components/schemas/DeltaOptions"
     DatasetView:
       type: object
       properties:
@@ -465,8 +467,19 @@ components:
           type: array
           items:
             type: string
+        deltaVersion:
+          type: integer
+          format: int64
         updatedAt:
           $ref: "#/components/schemas/Instant"
+    DeltaOptions:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int64
+        timestamp:
+          type: string
     DependenceCurve:
       type: object
       properties:
@@ -724,6 +737,10 @@ components:
         version:
           type: integer
           format: int32
+        ids:
+          type: array
+          items: {}
+          description: "With `id`: that column's values, as they were sent"
         features:
           type: array
           items:
@@ -758,6 +775,8 @@ components:
           type: string
         format:
           type: string
+        pipeline:
+          type: boolean
         overwrite:
           type: boolean
     Exported:
@@ -793,6 +812,8 @@ components:
       enum:
       - csv
       - parquet
+      - jsonl
+      - arrow
     Fold:
       type: object
       properties:
@@ -909,6 +930,8 @@ components:
           type: boolean
         replace:
           type: boolean
+        format:
+          $ref: "#/components/schemas/OutputFormat"
     JobState:
       type: string
       enum:
@@ -1241,6 +1264,13 @@ components:
           type: string
         replace:
           type: boolean
+        format:
+          $ref: "#/components/schemas/OutputFormat"
+    OutputFormat:
+      type: string
+      enum:
+      - parquet
+      - csv
     PageAliasView:
       type: object
       properties:
@@ -1465,6 +1495,10 @@ components:
         version:
           type: integer
           format: int32
+        ids:
+          type: array
+          items: {}
+          description: "With `id`: that column's values, as they were sent"
         predictions:
           type: array
           items: {}
@@ -3000,7 +3034,7 @@ paths:
       - bearer: []
   /api/v1/datasets/{name}/content:
     put:
-      summary: "Upload CSV, plain or compressed, or Parquet"
+      summary: "Upload Parquet, Arrow IPC, or CSV or JSON Lines that is plain or compressed"
       description: "The `csv` options are query parameters, and `types.COLUMN=string`\
         \ sets a type."
       operationId: uploadDataset
@@ -3054,9 +3088,68 @@ paths:
       x-role: write
       security:
       - bearer: []
+    get:
+      summary: Download a whole dataset as one file
+      description: "After a failure half way, the connection is closed before the\
+        \ body's end."
+      operationId: downloadDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "The columns to write, in order; by default all"
+        name: columns
+        in: query
+        schema:
+          type: array
+          items:
+            type: string
+      - description: "`csv`, `parquet` or `arrow`; by default what `Accept` names,\
+          \ or else CSV"
+        name: format
+        in: query
+        schema:
+          type: string
+      - description: "In CSV, `quote` puts an apostrophe before text that a spreadsheet\
+          \ would run; `keep` (the default) does not"
+        name: formulas
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            text/csv:
+              schema:
+                type: string
+            application/vnd.apache.parquet:
+              schema:
+                type: string
+                format: binary
+            application/vnd.apache.arrow.stream:
+              schema:
+                type: string
+                format: binary
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/rows:
     get:
-      summary: Show a dataset's first rows
+      summary: Show a page of a dataset's rows
+      description: "While rows may follow, the answer has `next`, which is also its\
+        \ `Next-Cursor` header."
       operationId: previewDataset
       tags:
       - Datasets
@@ -3065,6 +3158,11 @@ paths:
         name: name
         in: path
         required: true
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
         schema:
           type: string
       - description: "In CSV, `quote` (the default) puts an apostrophe before text\
@@ -3819,7 +3917,8 @@ paths:
       security:
       - bearer: []
     post:
-      summary: "Import XGBoost JSON or UBJSON, LightGBM text, or a bundle"
+      summary: "Import an XGBoost, LightGBM, CatBoost or ONNX file, an MLflow model\
+        \ folder, or a bundle"
       description: "A `file:` URI must lie in COPPICE_LOCAL_ROOTS; for that example,\
         \ this must include /srv."
       operationId: importModel
@@ -4002,6 +4101,11 @@ paths:
         required: true
         schema:
           type: string
+      - description: "A column to echo, which the model need not use"
+        name: id
+        in: query
+        schema:
+          type: string
       - description: "Answers with so many of each row's strongest reasons, in place\
           \ of every contribution"
         schema:
@@ -4022,6 +4126,10 @@ paths:
             example: |
               distance,passengers,vendor
               3.2,1,CMT
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
         required: true
       responses:
         "200":
@@ -4030,6 +4138,10 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Explanations"
+            application/vnd.apache.arrow.stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: An error
           content:
@@ -4081,7 +4193,8 @@ paths:
       - bearer: []
     get:
       summary: Download a version
-      description: A bundle holds the pipeline too; a library's own file takes features.
+      description: "A bundle holds the pipeline too, and so do `onnx`, `triton` and\
+        \ `mlflow`, of which the last two are zips. A library's own file takes features."
       operationId: exportModel
       tags:
       - Models
@@ -4092,8 +4205,15 @@ paths:
         required: true
         schema:
           type: string
-      - description: "`bundle` (the default), `xgboost` or `lightgbm`"
+      - description: "`bundle` (the default), `onnx`, `triton`, `mlflow`, or the library\
+          \ whose file it holds, such as `xgboost`"
         name: format
+        in: query
+        schema:
+          type: string
+      - description: "`false` leaves the pipeline out of `onnx`, `triton` or `mlflow`,\
+          \ which then takes features"
+        name: pipeline
         in: query
         schema:
           type: string
@@ -4114,7 +4234,8 @@ paths:
   /api/v1/models/{ref}/predict:
     post:
       summary: Predict from raw rows
-      description: "With text/csv, the `csv` options are query parameters."
+      description: "With text/csv, the `csv` options are query parameters. An Arrow\
+        \ answer has the columns of a `score` job."
       operationId: predict
       tags:
       - Predictions
@@ -4123,6 +4244,11 @@ paths:
         name: ref
         in: path
         required: true
+        schema:
+          type: string
+      - description: "A column to echo, which the model need not use"
+        name: id
+        in: query
         schema:
           type: string
       - description: "`value` (the default) or `margin`, which for k-means is the\
@@ -4158,6 +4284,10 @@ paths:
             example: |
               distance,passengers,vendor
               3.2,1,CMT
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
         required: true
       responses:
         "200":
@@ -4166,6 +4296,10 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Predictions"
+            application/vnd.apache.arrow.stream:
+              schema:
+                type: string
+                format: binary
         default:
           description: An error
           content:

@@ -70,7 +70,7 @@ class Job(Handle):
     def events(self) -> Iterator[Json]:
         """Its phases, and its rounds with their metrics, from its start until it ends."""
         with self._connection.open("GET", f"{self._path}/events") as response:
-            for line in response.iter_lines(chunk_size=None):
+            for line in response.iter_lines():
                 field, _, value = line.partition(b":")
                 if field == b"data" and "state" not in (event := json.loads(value)):
                     yield event

@@ -36,7 +36,8 @@ final class TreeEnsemble {
     /** While the lists grow, a node takes up to this much of the heap. They may have a quarter of it. */
     private static final int NODE_BYTES = 128;
 
-    private static final long MAX_NODES = Math.min(Forest.MAX_NODES, Runtime.getRuntime().maxMemory() / 4 / NODE_BYTES);
+    private static final long MAX_NODES =
+            Math.min(Forest.MAX_NODES, Runtime.getRuntime().maxMemory() / 4 / NODE_BYTES);
 
     private sealed interface Entry {}
 
@@ -142,7 +143,11 @@ final class TreeEnsemble {
             throw new CoppiceException(
                     ErrorCode.TOO_LARGE,
                     "its trees would have more than %d nodes in ONNX, where a split on categories takes many. %s"
-                            .formatted(MAX_NODES, MAX_NODES < Forest.MAX_NODES ? "Give the service a larger heap." : "Train a smaller model."));
+                            .formatted(
+                                    MAX_NODES,
+                                    MAX_NODES < Forest.MAX_NODES
+                                            ? "Give the service a larger heap."
+                                            : "Train a smaller model."));
         }
         Branch none = new Branch(0, 0, false, 0, 0);
         for (int id = 0; id < entries.size(); id++) {

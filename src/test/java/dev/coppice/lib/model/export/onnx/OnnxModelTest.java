@@ -81,7 +81,7 @@ class OnnxModelTest {
             List<String[]> labels = reference.csv("labels.csv");
             for (int row = 0; row < labels.size() - 1; row++) {
                 Object label = Array.get(answers.get("labels"), row);
-assertThat(label instanceof Double number ? Cells.text(number) : label.toString())
+                assertThat(label instanceof Double number ? Cells.text(number) : label.toString())
                         .isEqualToIgnoringCase(labels.get(row + 1)[0]);
             }
         }
