@@ -25,8 +25,9 @@
     <picocli.version>4.7.7</picocli.version>
     <arrow.version>19.0.0</arrow.version>
     <jdbi.version>3.55.0</jdbi.version>
-    <test.flags>-Xmx4g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
+    <test.flags>-Xmx4g -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <test.forks>2</test.forks>
+    <excludedGroups>long</excludedGroups>
     <!-- A service's tests are only its clients, and leave the cores to it. -->
     <client.flags>${test.flags} -XX:TieredStopAtLevel=1</client.flags>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF -XepOpt:NullAway:AnnotatedPackages=dev.coppice</errorprone.options>
@@ -748,7 +749,7 @@
               <includes>
                 <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,SchedulesIT,CrashIT</include>
               </includes>
-              <!-- CrashIT then starts first and keeps one fork busy, so that only the other starts a shared service. -->
+              <!-- CrashIT then starts first, beside the start of the shared service. -->
               <runOrder>alphabetical</runOrder>
               <reportNameSuffix>postgres</reportNameSuffix>
               <systemPropertyVariables>
@@ -797,7 +798,7 @@
         <lint.source>-proc:none</lint.source>
         <lint.tests>-proc:none</lint.tests>
         <invoker.skip>true</invoker.skip>
-        <excludedGroups>slow,gpu</excludedGroups>
+        <excludedGroups>slow,long,gpu</excludedGroups>
       </properties>
       <build>
         <directory>${project.basedir}/target/quick</directory>

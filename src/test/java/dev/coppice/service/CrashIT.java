@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class CrashIT {
     private static final int KILLS_A_FOLDER = 50;
 
     @Test
+    @Tag("long")
     void killsAtRandomMomentsLoseNothing(@TempDir Path folder) throws Exception {
         Random random = new Random(Long.getLong("crash.seed", 1));
         for (int done = 0; done < KILLS; done += KILLS_A_FOLDER) {

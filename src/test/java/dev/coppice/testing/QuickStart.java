@@ -20,6 +20,10 @@ final class QuickStart {
     private static final String QUICK_COMPILER = "-XX:TieredStopAtLevel=1";
     private static final String OPTIMIZED_KERNELS = "-XX:+UnlockDiagnosticVMOptions -XX:CompilerDirectivesFile=\""
             + Path.of("src/test/resources/compiler-directives.json").toAbsolutePath() + "\"";
+    /** Together these saved about a tenth of a start's CPU time on a virtual machine. Only Linux knows the last. */
+    private static final String MEMORY =
+            " -XX:+UseSerialGC -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages";
+
     private static final String ARCHIVE = "-XX:SharedArchiveFile";
 
     /** Maven sets it. A host without Maven may have no {@code jcmd} either, and records nothing. */
@@ -54,7 +58,7 @@ final class QuickStart {
     }
 
     private static String withDriverArchive(String compiler) {
-        return FOLDER == null ? compiler : compiler + " " + ARCHIVE + "=\"" + archive("driver") + "\"";
+        return FOLDER == null ? compiler : compiler + MEMORY + " " + ARCHIVE + "=\"" + archive("driver") + "\"";
     }
 
     private static synchronized File archive(String name) {

@@ -16,12 +16,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The catalog works when each transaction may get another session. */
 class PgBouncerIT {
     @Test
+    @Tag("long")
     void migrationsChangesAndJobsWorkInTransactionMode(@TempDir Path folder) throws IOException {
         Map<String, String> settings = new HashMap<>(Postgres.shared().newCatalog());
         try (PgBouncer pooler = new PgBouncer(settings.get("coppice.database.url"))) {

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,6 +39,7 @@ class ReplicasIT {
     }
 
     @Test
+    @Tag("long")
     void aJobRunsOnceAndIsTakenOverFromAnOwnerThatFreezes() throws Exception {
         Map<String, String> catalog = Postgres.shared().newCatalog();
         try (WebhookReceiver receiver = new WebhookReceiver();

@@ -95,7 +95,8 @@ class StoredFormatsIT {
         service.train(
                 json("{`type`: `transform`, `dataset`: `rows`, `pipeline`: `coded`, `output`: {`dataset`: `again`}}"));
         assertThat(body(service.get("/api/v1/datasets/again/rows"), 200).get("rows"))
-                .isEqualTo(answers.path("gets").path("/api/v1/datasets/coded/rows").path("rows"));
+                .isEqualTo(
+                        answers.path("gets").path("/api/v1/datasets/coded/rows").path("rows"));
         checkOnlyAJobsOutputIsReplaced(service);
     }
 

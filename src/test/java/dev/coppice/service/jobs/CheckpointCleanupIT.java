@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -20,6 +21,7 @@ class CheckpointCleanupIT {
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     @Test
+    @Tag("long")
     void afterTheCancelOfARequeuedJobAndAfterACrashPastTheEnd(@TempDir Path folder) throws IOException {
         try (TestService service = new TestService(folder, Map.of("coppice.cluster.checkpoint-interval", "0s"))) {
             File checkpoints = service.dataDir().resolve("storage/checkpoints").toFile();

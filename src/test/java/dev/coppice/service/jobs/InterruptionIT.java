@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,7 @@ class InterruptionIT {
     }
 
     @Test
+    @Tag("long")
     void aJobThatKeepsKillingTheDriverCostsNoPredictionAndNoOtherJobAnything() throws Exception {
         String model =
                 service.train(request(dataset, "`rounds`: 5")).path("model").asText();
@@ -139,6 +141,7 @@ class InterruptionIT {
     }
 
     @Test
+    @Tag("long")
     void tuningGoesOnAfterACrashWithoutRepeatingTrials() {
         String request = TuneIT.tune(request(dataset, "`rounds`: 90"), "`trials`: 12");
         String job = service.submit(request);

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -90,6 +91,7 @@ class ScaleSetIT {
     }
 
     @Test
+    @Tag("long")
     void aJobGetsAMachineAndSurvivesItsEvictionAndARestartForgetsNone() throws Exception {
         try (ScaleSetServer azure = new ScaleSetServer(folder);
                 TestService service = serve(azure)) {

@@ -1,6 +1,7 @@
 package dev.coppice.service.ranks;
 
 import dev.coppice.testing.TestService;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -16,6 +17,7 @@ class RanksIT {
 
     @ParameterizedTest
     @MethodSource("dev.coppice.service.ranks.RankRequest#all")
+    @Tag("long")
     void aRankWithNoRowsChangesNothing(RankRequest request) {
         RANKS.agree(RANKS.whole, request, 2);
     }

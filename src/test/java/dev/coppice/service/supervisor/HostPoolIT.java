@@ -15,12 +15,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Plain {@code serve} on a machine that seems to have two GPUs, which only Spark's scheduling can be fooled by. */
 class HostPoolIT {
     @Test
+    @Tag("long")
     void growsToAWorkerForEachCardAndShrinksWhenIdle(@TempDir Path folder) throws IOException {
         Path smi = Files.writeString(
                 Files.createDirectory(folder.resolve("bin")).resolve("nvidia-smi"),

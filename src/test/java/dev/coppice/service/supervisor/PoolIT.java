@@ -26,6 +26,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -176,6 +177,7 @@ class PoolIT {
     /** One job meets each fault in turn. It has a single file, so its second worker has no rows. */
     @Test
     @Order(5)
+    @Tag("long")
     void resumesAfterEachFaultAndEndsAsIfThereHadBeenNone() throws Exception {
         String options = "`rounds`: 600, `params`: {`max_depth`: 3, `eta`: 0.01}";
         JsonNode undisturbed = service.train(request(dataset, options));
@@ -213,6 +215,7 @@ class PoolIT {
 
     @Test
     @Order(6)
+    @Tag("long")
     void goesOnWithoutAMachineThatIsGoneButStartsNoJobShort() {
         service.restartWith("coppice.cluster.wait-timeout", "2s");
         assertThat(resize(2).path("workers")).hasSize(2);
@@ -233,6 +236,7 @@ class PoolIT {
 
     @Test
     @Order(7)
+    @Tag("long")
     void runningOutOfMemoryNamesTheFixAndIsNotRetried(@TempDir Path folder) throws IOException {
         members.get(1).vanish();
         Map<String, String> starved = new HashMap<>(MEMBER);

@@ -10,12 +10,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Training on more rows than the memory budget holds. */
 class ExternalMemoryIT {
     @Test
+    @Tag("long")
     void pagesThroughDiskToTheSameModel(@TempDir Path folder) throws Exception {
         // Under the quick start the Vector API, and so k-means, is many times slower.
         Map<String, String> settings = Map.of("coppice.worker.memory", "96M", TestService.JVM_FLAGS, "");

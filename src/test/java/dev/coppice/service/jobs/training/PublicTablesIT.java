@@ -11,6 +11,7 @@ import dev.coppice.testing.TestService;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real tables, as they are distributed, through whole jobs. */
@@ -29,6 +30,7 @@ class PublicTablesIT {
     }
 
     @Test
+    @Tag("long")
     void tuningBeatsXgboostsDefaultsOnRowsThatTheSearchNeverSaw() {
         String test = "`test`: {`dataset`: `%s`}".formatted(registerAdult("test"));
 

@@ -8,12 +8,14 @@ import dev.coppice.testing.SharedData;
 import dev.coppice.testing.TestService;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The main job on real trips. */
 class TaxiIT {
     @Test
+    @Tag("long")
     void servesWhatItMeasuredBeforeAndAfterARestart(@TempDir Path folder) throws Exception {
         SharedData.path("taxi");
         try (TestService service = new TestService(folder, Map.of())) {

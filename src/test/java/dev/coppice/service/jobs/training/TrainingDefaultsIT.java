@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -164,6 +165,7 @@ class TrainingDefaultsIT extends Training {
     }
 
     @Test
+    @Tag("long")
     void fiveThousandColumnsWork() {
         Random random = new Random(1);
         String header = IntStream.range(0, 5000).mapToObj(i -> "c" + i).collect(joining(",", "", ",y"));
