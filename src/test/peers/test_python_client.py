@@ -64,6 +64,7 @@ def test_tables_past_the_services_limits_go_in_parts_and_wait_their_turn(start_s
     )
 
 
+@pytest.mark.filterwarnings("error:The temporary:coppice.CoppiceWarning")
 def test_each_role_does_what_it_may(start_service):
     keys = {role: f"{role}-0123456789abcdef0123456789" for role in ("predict", "write", "admin")}
     url = start_service({"COPPICE_API_KEYS": ",".join(f"{role}:{key}" for role, key in keys.items())}).url
