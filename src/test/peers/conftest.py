@@ -73,6 +73,12 @@ def running_service(home, env, launcher):
             process.kill()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def mlflow_store(tmp_path_factory):
+    """MLflow would otherwise make its database in the current folder."""
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{tmp_path_factory.mktemp('mlflow')}/mlflow.db"
+
+
 @pytest.fixture
 def start_service(tmp_path_factory):
     """Starts a service with more settings, given as environment variables. It stops when the test ends."""

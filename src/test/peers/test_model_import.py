@@ -11,6 +11,7 @@ import catboost
 import lightgbm
 import mlflow
 import numpy as np
+import onnxruntime
 import pandas as pd
 import pytest
 import xgboost
@@ -18,6 +19,7 @@ from mlflow.models import infer_signature
 from skl2onnx import to_onnx
 from sklearn import ensemble
 
+import coppice
 from foreign_models import CATBOOST, FAMILIES, FULL, NAMED, NUMBERS, ROWS, TRAIN, TWO, Y, onnx_case
 
 NAMES = dict(zip(NUMBERS, ["net income", "Age", "größe", "rooms"], strict=True))
@@ -92,12 +94,17 @@ def test_each_model_answers_as_its_tool_does_or_is_refused(service, family):
 )
 def test_a_default_estimator_answers_as_scikit_learn_does(service, estimator):
     estimator.fit(TRAIN.to_numpy("float32"), NAMED)
-    model = send(service, to_onnx(estimator, FULL.to_numpy("float32")).SerializeToString())
+    file = to_onnx(estimator, FULL.to_numpy("float32"), options={"zipmap": False}).SerializeToString()
+    model = send(service, file)
     rows = pd.DataFrame(np.random.default_rng(3).normal(size=(1000, 4)), columns=NUMBERS, dtype="float32")
     rows.loc[::5, "f0"] = np.nan
     answer = ask(service, model, rows)
     assert answer["classes"] == list(estimator.classes_)
-    assert_close(answer["predictions"], estimator.predict_proba(rows.to_numpy()), 1e-5)
+    values = np.array(answer["predictions"])
+    assert_close(values, onnxruntime.InferenceSession(file).run(["probabilities"], {"X": rows.to_numpy()}), 1e-5)
+    # skl2onnx keeps the side that a missing value takes for the histogram estimators alone.
+    kept = rows["f0"].notna().to_numpy() | isinstance(estimator, ensemble.HistGradientBoostingClassifier)
+    assert_close(values[kept], estimator.predict_proba(rows.to_numpy()[kept]), 1e-5)
 
 
 def test_a_default_catboost_model(service, tmp_path):
@@ -157,9 +164,7 @@ def test_a_pickle_in_an_mlflow_folder_is_refused(service):
 
 def test_a_folder_that_coppice_exported_comes_back_with_its_pipeline(service):
     name = "m" + uuid.uuid4().hex[:12]
-    (service.folder / f"{name}.csv").write_text(TRAIN.assign(y=NAMED).to_csv(index=False))
-    source = {"name": name, "uris": [(service.folder / f"{name}.csv").as_uri()]}
-    call(service, "/api/v1/datasets", json.dumps(source).encode(), "application/json")
+    coppice.Client(service.url).upload(TRAIN.assign(y=NAMED), name)
     steps = [{"derive": {"both": "f0 * f2"}}]
     request = {"type": "train", "dataset": name, "model": name, "label": "y", "rounds": 5, "steps": steps}
     job = call(service, "/api/v1/jobs", json.dumps(request).encode(), "application/json")
