@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 /** Downloads a table that is many times the heaps of the service and of the process that reads it. */
 @Command(name = "download", description = "A dataset's download: its rate beside DuckDB's own export, and its memory")
 final class DownloadSuite extends Suite {
-    private static final String HEAP = "256M";
+    private static final String HEAP = "512M";
     private static final int COLUMNS = 10;
     private static final int SMALL_PART = 6;
 

@@ -37,6 +37,7 @@ import picocli.CommandLine.Option;
 final class ServeSuite extends Suite {
     private static final int TRAINING_ROWS = 500_000;
     private static final int TENSOR_ROWS = 65_536;
+    private static final int MAX_WARM_TURNS = 10;
     private static final int TURNS = 3;
     private static final int STALLED_CLIENTS = 1000;
     private static final String JSON = "Content-Type: application/json";
@@ -222,17 +223,29 @@ final class ServeSuite extends Suite {
                 Map.of());
     }
 
-    /** The median of each load. They take turns, after two turns that warm the JIT, so that both meet the same noise. */
+    /** The median of each load. They take turns once the JIT is warm, so that both meet the same noise. */
     static double[] byTurns(HttpLoad ours, HttpLoad theirs, ToDoubleFunction<HttpLoad> measure) {
         double[] first = new double[TURNS];
         double[] second = new double[TURNS];
-        for (int turn = -2; turn < TURNS; turn++) {
-            first[Math.max(0, turn)] = measure.applyAsDouble(ours);
-            second[Math.max(0, turn)] = measure.applyAsDouble(theirs);
+        warm(ours, theirs, measure);
+        for (int turn = 0; turn < TURNS; turn++) {
+            first[turn] = measure.applyAsDouble(ours);
+            second[turn] = measure.applyAsDouble(theirs);
         }
         Arrays.sort(first);
         Arrays.sort(second);
         return new double[] {first[TURNS / 2], second[TURNS / 2]};
+    }
+
+    /** Until two turns in a row have changed little. On two slow cores the JIT takes half a minute. */
+    private static void warm(HttpLoad ours, HttpLoad theirs, ToDoubleFunction<HttpLoad> measure) {
+        double last = 0;
+        for (int turn = 0, steady = 0; turn < MAX_WARM_TURNS && steady < 2; turn++) {
+            double now = measure.applyAsDouble(ours);
+            var _ = measure.applyAsDouble(theirs);
+            steady = Math.abs(now - last) < now / 10 ? steady + 1 : 0;
+            last = now;
+        }
     }
 
     /** Real features of distinct trips, so that the trees are walked as they would be in service. */
