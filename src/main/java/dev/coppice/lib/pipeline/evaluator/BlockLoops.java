@@ -117,13 +117,15 @@ final class BlockLoops {
                 }
             }
             case DIVIDE_LONG -> {
+                Divisor divisor = Divisor.of(y[0]);
                 for (int i = 0; i < n; i++) {
-                    r[i] = x[i] / y[i];
+                    r[i] = divisor.quotient(x[i]);
                 }
             }
             case REMAINDER_LONG -> {
+                Divisor divisor = Divisor.of(y[0]);
                 for (int i = 0; i < n; i++) {
-                    r[i] = x[i] % y[i];
+                    r[i] = x[i] - divisor.quotient(x[i]) * y[i];
                 }
             }
             case SHIFT_RIGHT -> {

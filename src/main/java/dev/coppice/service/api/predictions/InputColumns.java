@@ -21,21 +21,24 @@ public final class InputColumns {
     public static int[] bind(Model model, List<String> names, String place) {
         int[] positions = model.inputs().positions(names);
         boolean[] seen = new boolean[model.inputs().accepted().size()];
+        int found = 0;
         for (int position : positions) {
             if (position >= 0 && seen[position]) {
                 throw twice(model, position, place);
             }
             if (position >= 0) {
                 seen[position] = true;
+                found++;
             }
         }
-        List<String> absent = IntStream.range(0, seen.length)
-                .filter(position -> !seen[position])
-                .mapToObj(position ->
-                        model.inputs().accepted().columns().get(position).name())
-                .toList();
-        if (!absent.isEmpty()) {
-            throw absent(absent, place);
+        if (found < seen.length) {
+            List<String> inputs = model.inputs().accepted().names();
+            throw absent(
+                    IntStream.range(0, seen.length)
+                            .filter(i -> !seen[i])
+                            .mapToObj(inputs::get)
+                            .toList(),
+                    place);
         }
         return positions;
     }
