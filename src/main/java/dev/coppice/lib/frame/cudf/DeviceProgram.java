@@ -138,6 +138,8 @@ final class DeviceProgram implements AutoCloseable {
                 case LOOKUP ->
                     Lookups.indexIn(keys.computeIfAbsent(node, _ -> constants.add(Lookups.keys(node))), first(node));
                 case CODE -> vocabularies.code(node.codes(), first(node));
+                case GATHER -> vocabularies.tables().gather(node.column(), first(node));
+                case SEARCH -> vocabularies.tables().search(node.timeline(), first(node), column(node.arg(1)));
                 case UNFITTED -> throw Fit.notFitted();
                 case TO_DOUBLE, TO_LONG, LONG_TEXT -> first(node).castTo(Columns.type(node.type()));
                 case PARSE_LONG -> DeviceTexts.parseLong(first(node));

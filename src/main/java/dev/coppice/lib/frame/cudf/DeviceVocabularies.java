@@ -33,11 +33,18 @@ final class DeviceVocabularies implements AutoCloseable {
     private final VocabularyStore store;
     private final DeviceBudget budget;
     private final Map<Slice, Table> resident = new HashMap<>();
+    private final DeviceKeyedTables tables;
     private long residentBytes;
 
     DeviceVocabularies(VocabularyStore store, DeviceBudget budget) {
         this.store = store;
         this.budget = budget;
+        tables = new DeviceKeyedTables(store, budget);
+    }
+
+    /** The tables that the codes lead to, which are closed with this. */
+    DeviceKeyedTables tables() {
+        return tables;
     }
 
     /** The caller closes the codes. */
@@ -117,7 +124,7 @@ final class DeviceVocabularies implements AutoCloseable {
     }
 
     /** Copies the bytes. The buffer is never empty, because cuDF takes an empty one for none. */
-    private static HostMemoryBuffer copy(MemorySegment bytes) {
+    static HostMemoryBuffer copy(MemorySegment bytes) {
         HostMemoryBuffer buffer = HostMemoryBuffer.allocate(Math.max(1, bytes.byteSize()), false);
         MemorySegment.ofBuffer(buffer.asByteBuffer()).copyFrom(bytes);
         return buffer;
@@ -127,5 +134,6 @@ final class DeviceVocabularies implements AutoCloseable {
     public void close() {
         resident.values().forEach(Table::close);
         resident.clear();
+        tables.close();
     }
 }

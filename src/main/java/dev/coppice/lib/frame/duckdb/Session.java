@@ -14,6 +14,8 @@ import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.table.ColumnType;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,6 +27,9 @@ public final class Session implements AutoCloseable {
     private final ScanVocabularies vocabularies;
     private final JavaFunctions functions = new JavaFunctions();
     private final Map<Statistic.Codes, String> codeFunctions = new ConcurrentHashMap<>();
+
+    /** By the value of a {@code GATHER} or a {@code SEARCH}. */
+    private final Map<Object, String> tableFunctions = new ConcurrentHashMap<>();
 
     Session(Storage storage, FrameSettings settings, Runnable throwIfCancelled) {
         this.storage = storage;
@@ -44,7 +49,7 @@ public final class Session implements AutoCloseable {
         return functions;
     }
 
-    /** Indexes the program's vocabularies, and makes a function of each. */
+    /** Indexes the program's vocabularies, and makes a function of each and of its tables' columns. */
     synchronized VocabularyStore prepare(Scan scan, Program program) {
         VocabularyStore store = vocabularies.of(scan, program);
         List<Statistic.Codes> fresh = program.nodes().stream()
@@ -55,15 +60,40 @@ public final class Session implements AutoCloseable {
                 .toList();
         Parallel.map(fresh.size(), db.settings().threads(), i -> store.indexed(fresh.get(i)));
         for (Statistic.Codes codes : fresh) {
-            JavaFunctions.Type type = switch (codes.type()) {
-                case STRING, UNSUPPORTED -> JavaFunctions.Type.VARCHAR;
-                case DOUBLE -> JavaFunctions.Type.DOUBLE;
-                case BOOLEAN, INTEGER, TIMESTAMP -> JavaFunctions.Type.BIGINT;
-            };
+
             codeFunctions.put(
-                    codes, functions.pure(db, type, JavaFunctions.Type.BIGINT, new CodeFunction(store.indexed(codes))));
+                    codes,
+                    functions.pure(
+                            db, type(codes.type()), JavaFunctions.Type.BIGINT, new CodeFunction(store.indexed(codes))));
         }
+        program.nodes().stream()
+                .filter(node -> node.op() == Op.GATHER || node.op() == Op.SEARCH)
+                .forEach(node ->
+                        tableFunctions.computeIfAbsent(requireNonNull(node.value()), _ -> register(node, store)));
         return store;
+    }
+
+    private String register(Expr node, VocabularyStore store) {
+        return functions.pure(
+                db,
+                Collections.nCopies(node.args().size(), JavaFunctions.Type.BIGINT),
+                type(node.type()),
+                node.op() == Op.GATHER
+                        ? TableFunctions.gather(store.column(node.column()), node.type())
+                        : TableFunctions.search(store.timeline(node.timeline())));
+    }
+
+    private static JavaFunctions.Type type(ColumnType type) {
+        return switch (type) {
+            case STRING, UNSUPPORTED -> JavaFunctions.Type.VARCHAR;
+            case DOUBLE -> JavaFunctions.Type.DOUBLE;
+            case BOOLEAN, INTEGER, TIMESTAMP -> JavaFunctions.Type.BIGINT;
+        };
+    }
+
+    /** The name of the function of a prepared node that reads a keyed table. */
+    public String tableFunction(Expr node) {
+        return requireNonNull(tableFunctions.get(requireNonNull(node.value())));
     }
 
     /** The name of the function of a vocabulary that has been prepared. */

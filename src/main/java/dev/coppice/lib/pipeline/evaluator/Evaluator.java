@@ -4,6 +4,8 @@ import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
+import dev.coppice.lib.pipeline.vocabulary.TableColumn;
+import dev.coppice.lib.pipeline.vocabulary.Timeline;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.table.Batch;
@@ -31,7 +33,9 @@ public final class Evaluator {
             ColumnType argType,
             Expr node,
             @Nullable KeyIndex keys,
-            @Nullable Vocabulary vocabulary) {}
+            @Nullable Vocabulary vocabulary,
+            @Nullable TableColumn column,
+            @Nullable Timeline timeline) {}
 
     private final Program program;
     private final Instruction[] instructions;
@@ -85,7 +89,9 @@ public final class Evaluator {
                 args.length > 0 ? node.arg(0).type() : node.type(),
                 node,
                 node.op() == Op.LOOKUP ? new KeyIndex(node.keys()) : null,
-                node.op() == Op.CODE ? vocabularies.indexed(node.codes()) : null);
+                node.op() == Op.CODE ? vocabularies.indexed(node.codes()) : null,
+                node.op() == Op.GATHER ? vocabularies.column(node.column()) : null,
+                node.op() == Op.SEARCH ? vocabularies.timeline(node.timeline()) : null);
     }
 
     /** The value of a node whose arguments are literals, in the form of a literal. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.evaluator.Evaluator.Instruction;
 import dev.coppice.lib.pipeline.expression.StringFunctions;
+import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.ColumnType;
@@ -103,6 +104,12 @@ final class Registers {
                                 ? Vocabulary.MISSING
                                 : in.argType() == ColumnType.STRING ? vocabulary.code(text(a)) : vocabulary.code(i));
             }
+            case GATHER -> {
+                TableColumn column = requireNonNull(in.column());
+                yield column.isMissing(i)
+                        || (in.node().type() == ColumnType.STRING ? put(r, column.text(i)) : put(r, column.bits(i)));
+            }
+            case SEARCH -> put(r, requireNonNull(in.timeline()).rowsBefore(i, j));
             case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> put(r, (double) i);
             case TO_LONG -> put(r, in.argType() == ColumnType.DOUBLE ? (long) x : i);

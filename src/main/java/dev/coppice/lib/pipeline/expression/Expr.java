@@ -3,6 +3,8 @@ package dev.coppice.lib.pipeline.expression;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.pipeline.steps.Statistic;
+import dev.coppice.lib.pipeline.vocabulary.TableColumn;
+import dev.coppice.lib.pipeline.vocabulary.Timeline;
 import dev.coppice.lib.table.ColumnType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +45,7 @@ public final class Expr {
     private static boolean mayBeNaN(Op op, List<Expr> args) {
         boolean inherited = args.stream().anyMatch(arg -> arg.mayBeNaN);
         return switch (op) {
-            case INPUT, LITERAL, DEFINED, TO_DOUBLE, PARSE_DOUBLE -> false;
+            case INPUT, LITERAL, GATHER, DEFINED, TO_DOUBLE, PARSE_DOUBLE -> false;
             case ABS, FLOOR, CEIL, EXP, ATAN, IF, COALESCE -> inherited;
             case ADD, SUBTRACT, MULTIPLY, DIVIDE ->
                 inherited
@@ -91,6 +93,14 @@ public final class Expr {
 
     public Statistic.Codes codes() {
         return (Statistic.Codes) requireNonNull(value);
+    }
+
+    public TableColumn.Id column() {
+        return (TableColumn.Id) requireNonNull(value);
+    }
+
+    public Timeline.Id timeline() {
+        return (Timeline.Id) requireNonNull(value);
     }
 
     /** Whether this is the condition that every row meets. */

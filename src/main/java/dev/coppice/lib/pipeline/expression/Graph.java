@@ -79,6 +79,10 @@ public final class Graph {
         return intern(op, type, List.of(argument), value);
     }
 
+    public Expr stateful(Op op, ColumnType type, List<Expr> arguments, Object value) {
+        return intern(op, type, arguments, value);
+    }
+
     private Expr constant(Expr node) {
         Expr literal = literal(node.type(), Evaluator.constant(node));
         if (literal.value() instanceof String text && text.length() > ExpressionParser.MAX_LENGTH) {

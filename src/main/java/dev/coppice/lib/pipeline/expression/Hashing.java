@@ -3,6 +3,7 @@ package dev.coppice.lib.pipeline.expression;
 import static dev.coppice.lib.table.ColumnType.INTEGER;
 
 import dev.coppice.lib.table.ColumnType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses rows by a 32-bit hash, made of primitives so that every executor has the same. Its products stay under 2^63,
@@ -20,6 +21,7 @@ public final class Hashing {
 
     public static final int EVALUATION = -4;
     private static final int TAG = -3;
+    private static final int FOLD = -16;
 
     private static final long LOW_BITS = 0xFFFF_FFFFL;
 
@@ -71,6 +73,12 @@ public final class Hashing {
         Expr high = mix(g, g.longs(Op.SHIFT_RIGHT, bits, 32), g.of(key(seed, 0)));
         Expr once = mix(g, g.longs(Op.BIT_XOR, bits, high), g.of(key(seed, 1)));
         return mix(g, once, g.of(key(seed, 2)));
+    }
+
+    /** The fold of each row from 0, or of each value of {@code group}. It has no relation to the validation split. */
+    public static Expr fold(Graph g, @Nullable Expr group, int folds, long seed) {
+        Expr hash = group == null ? row(g, seed, FOLD) : splitGroup(g, group, scramble(seed) + FOLD);
+        return g.longs(Op.SHIFT_RIGHT, g.longs(Op.MULTIPLY_LONG, hash, folds), 32);
     }
 
     static long key(long salt, int index) {

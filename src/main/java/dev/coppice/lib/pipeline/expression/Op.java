@@ -73,7 +73,11 @@ public enum Op {
     LOOKUP,
     /** The argument's code in the {@code Vocabulary} of {@link Expr#codes}. Never missing, and not for booleans. */
     CODE,
-    /** What a step will make of the argument once it is fitted. It is never run. */
+    /** The value in the argument's row of the {@code TableColumn} of {@link Expr#column}. Never NaN. */
+    GATHER,
+    /** {@code Timeline.rowsBefore} in {@link Expr#timeline}, for a code that is never missing and a time. */
+    SEARCH,
+    /** What a step will make of the arguments once it is fitted. It is never run. */
     UNFITTED,
 
     /** From a boolean or a long. */

@@ -35,7 +35,7 @@ import java.util.zip.ZipOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Vocabularies by name, as they are read from and written to archives: zip files with an entry for each. Their memory
+ * Vocabularies and the columns of keyed tables by name, as they are read from and written to archives: zip files with an entry for each. Their memory
  * goes when the store is no longer reachable. Thread-safe.
  */
 public final class VocabularyStore {
@@ -46,6 +46,8 @@ public final class VocabularyStore {
     private final @Nullable Path scratch;
     private final Map<String, MemorySegment> stored = new ConcurrentHashMap<>();
     private final Map<Statistic.Codes, Vocabulary> checked = new ConcurrentHashMap<>();
+
+    private final Map<TableColumn.Id, TableColumn> columns = new ConcurrentHashMap<>();
 
     private VocabularyStore(@Nullable Path scratch) {
         this.scratch = scratch;
@@ -75,7 +77,11 @@ public final class VocabularyStore {
     }
 
     public static ZipEntry entry(Statistic.Codes codes) {
-        return new ZipEntry(FOLDER + codes.vocabulary());
+        return entry(codes.vocabulary());
+    }
+
+    public static ZipEntry entry(String name) {
+        return new ZipEntry(FOLDER + name);
     }
 
     public static boolean isVocabulary(ZipEntry entry) {
@@ -142,7 +148,25 @@ public final class VocabularyStore {
         return vocabulary;
     }
 
-    /** The memory of the vocabularies, and of the indexes of those in use. */
+    public TableColumn column(TableColumn.Id id) {
+        return columns.computeIfAbsent(id, _ -> {
+            MemorySegment bytes = stored.get(id.name());
+            if (bytes == null) {
+                throw damagedTable(id.name());
+            }
+            return new TableColumn(id, bytes);
+        });
+    }
+
+    public Timeline timeline(Timeline.Id id) {
+        Timeline timeline = new Timeline(column(id.starts()), column(id.times()));
+        if (!timeline.isSound()) {
+            throw damagedTable(id.starts().name());
+        }
+        return timeline;
+    }
+
+    /** The memory of the vocabularies and tables, and of the indexes of those in use. */
     public long bytes() {
         return storedBytes()
                 + checked.values().stream().mapToLong(Vocabulary::indexBytes).sum();
@@ -188,5 +212,12 @@ public final class VocabularyStore {
                 ErrorCode.INVALID_MODEL,
                 "Cannot read the vocabulary '%s': it is absent or damaged. Export the model again."
                         .formatted(codes.vocabulary()));
+    }
+
+    static CoppiceException damagedTable(String column) {
+        return new CoppiceException(
+                ErrorCode.INVALID_MODEL,
+                "Cannot read the stored column '%s': it is absent or damaged. Export the model again."
+                        .formatted(column));
     }
 }

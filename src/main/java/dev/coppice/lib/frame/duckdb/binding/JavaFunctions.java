@@ -61,6 +61,11 @@ public final class JavaFunctions implements AutoCloseable {
         return register(db, List.of(argument), logical(result), body, _ -> {});
     }
 
+    /** The same for several arguments. */
+    public String pure(DuckDb db, List<Type> arguments, Type result, Body body) {
+        return register(db, arguments, logical(result), body, _ -> {});
+    }
+
     /** The name of a new function that is run exactly once on each row, and gives an array of {@code width}. */
     public String oncePerRow(DuckDb db, List<Type> arguments, Type element, int width, Body body) {
         long child = logical(element);

@@ -82,6 +82,8 @@ public final class ExpressionSql {
             case COALESCE -> "coalesce(#0, #1)";
             case LOOKUP -> lookUp(node);
             case CODE -> session.codeFunction(node.codes()) + "(#0)";
+            case GATHER -> session.tableFunction(node) + (node.type() == ColumnType.BOOLEAN ? "(#0) <> 0" : "(#0)");
+            case SEARCH -> session.tableFunction(node) + "(#0, #1)";
             case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> "CAST(#0 AS DOUBLE)";
             case TO_LONG ->

@@ -9,10 +9,13 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import com.google.protobuf.ByteString;
+import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
+import dev.coppice.lib.table.ColumnType;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Finds values among a list of keys, with {@code LabelEncoder}. */
 final class Lookups {
@@ -48,6 +51,34 @@ final class Lookups {
             return value.type() == DOUBLE ? (Object) Double.longBitsToDouble(bits) : (Object) bits;
         };
         return encode(value, vocabulary.size(), keys, Vocabulary.FIRST, Vocabulary.OTHER);
+    }
+
+    /** A table's column as a list, and then a missing value. */
+    static Tensor values(OnnxGraph graph, TableColumn column, ColumnType type) {
+        TensorProto.Builder list = TensorProto.newBuilder().addDims(column.rows() + 1L);
+        for (int row = 0; row <= column.rows(); row++) {
+            boolean missing = column.isMissing(row);
+            switch (type) {
+                case DOUBLE -> list.addDoubleData(missing ? Double.NaN : Double.longBitsToDouble(column.bits(row)));
+                case STRING, UNSUPPORTED ->
+                    list.addStringData(ByteString.copyFromUtf8(missing ? "" : column.text(row)));
+                case BOOLEAN, INTEGER, TIMESTAMP -> list.addInt64Data(missing ? 0 : column.bits(row));
+            }
+        }
+        return graph.constant(
+                switch (type) {
+                    case DOUBLE -> DOUBLE;
+                    case STRING, UNSUPPORTED -> TensorProto.DataType.STRING;
+                    case BOOLEAN, INTEGER, TIMESTAMP -> INT64;
+                },
+                list);
+    }
+
+    /** Whether each of the {@link #values} is missing. */
+    static Tensor missing(OnnxGraph graph, TableColumn column) {
+        TensorProto.Builder list = TensorProto.newBuilder().addDims(column.rows() + 1L);
+        IntStream.rangeClosed(0, column.rows()).forEach(row -> list.addInt32Data(column.isMissing(row) ? 1 : 0));
+        return graph.constant(TensorProto.DataType.BOOL, list);
     }
 
     private static Tensor encode(Tensor value, int count, IntFunction<?> keys, int first, long otherwise) {

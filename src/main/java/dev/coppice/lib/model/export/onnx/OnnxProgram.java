@@ -11,8 +11,10 @@ import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.expression.StringFunctions;
+import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
+import dev.coppice.lib.table.ColumnType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -124,6 +126,8 @@ final class OnnxProgram {
             case COALESCE -> choose(value(node.arg(0)).missing, node.arg(1), node.arg(0));
             case LOOKUP -> lookUp(node);
             case CODE -> code(node);
+            case GATHER -> gather(node);
+            case SEARCH -> throw new Inexpressible(node, "looks rows up as of a time");
             case TO_DOUBLE -> Value.ofDoubles(arg(node, 0).as(DOUBLE).nanWhere(anyMissing(node)));
             case TO_LONG -> strict(node, arg(node, 0).as(INT64));
             case LONG_TEXT -> strict(node, arg(node, 0).as(STRING));
@@ -259,5 +263,17 @@ final class OnnxProgram {
     private Value code(Expr node) {
         Tensor code = Lookups.code(arg(node, 0), vocabularies.get(node.codes()));
         return new Value(anyMissing(node).choose(graph.of(Vocabulary.MISSING), code), graph.of(false));
+    }
+
+    /** Each list has one more entry than the table, for a row that is missing. */
+    private Value gather(Expr node) {
+        TableColumn column = vocabularies.column(node.column());
+        Tensor row = anyMissing(node).choose(graph.of((long) column.rows()), arg(node, 0));
+        Tensor data = Lookups.values(graph, column, node.type()).at(row);
+        return node.type() == ColumnType.DOUBLE
+                ? Value.ofDoubles(data)
+                : new Value(
+                        node.type() == ColumnType.BOOLEAN ? data.as(BOOL) : data,
+                        Lookups.missing(graph, column).at(row));
     }
 }
