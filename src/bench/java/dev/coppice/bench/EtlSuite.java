@@ -17,6 +17,7 @@ final class EtlSuite extends Suite {
     enum Part {
         CRITEO,
         TABLES,
+        WINDOWS,
         MEMORY
     }
 
@@ -60,7 +61,9 @@ final class EtlSuite extends Suite {
             ClickFiles clicks;
             // The service warms up while the files are generated.
             try (EtlService service = parts.equals(List.of(Part.MEMORY)) ? null : bench.serve(Map.of())) {
-                clicks = parts.equals(List.of(Part.TABLES)) ? null : new ClickFiles(bench, rows, minCount);
+                clicks = parts.contains(Part.CRITEO) || parts.contains(Part.MEMORY)
+                        ? new ClickFiles(bench, rows, minCount)
+                        : null;
                 if (parts.contains(Part.CRITEO)) {
                     CriteoLines criteo = new CriteoLines(bench, requireNonNull(service), requireNonNull(clicks));
                     criteo.run(devices, report);
@@ -71,6 +74,9 @@ final class EtlSuite extends Suite {
                 }
                 if (parts.contains(Part.TABLES)) {
                     new TableLines(bench, requireNonNull(service)).run(devices, report);
+                }
+                if (parts.contains(Part.WINDOWS)) {
+                    new WindowLines(bench, requireNonNull(service), rows).run(devices, report);
                 }
             }
             if (parts.contains(Part.MEMORY)) {

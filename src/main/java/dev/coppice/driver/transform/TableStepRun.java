@@ -9,13 +9,15 @@ import dev.coppice.executor.transform.PartitionEstimateTask;
 import dev.coppice.executor.transform.SortSampleTask;
 import dev.coppice.executor.transform.TableShare;
 import dev.coppice.executor.transform.TableStepTask;
+import dev.coppice.executor.transform.UnionTask;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.frame.TableStepOutcome;
+import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.lib.pipeline.table.SortRanges;
-import dev.coppice.lib.pipeline.table.TablePlan;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.transform.TransformResult;
@@ -40,7 +42,6 @@ final class TableStepRun {
     private final Step.WholeTable step;
     private final List<Scan> tables;
     private final List<TableShare> shares;
-    private final TablePlan plan;
 
     /** {@code tables} has a scan for each side, whose splits are yet to be chosen. */
     TableStepRun(JobContext context, WorkerAllocation allocation, List<Scan> tables, Step.WholeTable step) {
@@ -57,23 +58,13 @@ final class TableStepRun {
                         .toList())
                 .map(scans -> new TableShare(scans, step, allocation.device()))
                 .toList();
-        plan = shares.getFirst().plan();
     }
 
     Done run(Location folder, double progress) {
-        context.stages().report(JobEvent.phase(plan.name(), progress));
-        int partitions = partitions();
-        List<SortRanges.Key> bounds = bounds(partitions);
-        TableStepTask.Output all = context
-                .stages()
-                .shuffle(
-                        new TableStepTask(),
-                        shares.stream()
-                                .map(share -> new TableStepTask.Input(share, shares.size(), partitions, bounds, folder))
-                                .toList())
-                .stream()
-                .reduce(TableStepTask.Output::plus)
-                .orElseThrow();
+        context.stages().report(JobEvent.phase(StepFormats.key(step), progress));
+        int partitions = step instanceof Step.Union ? shares.size() : partitions();
+        TableStepTask.Output all = (step instanceof Step.Union ? unite(folder) : exchange(partitions, folder))
+                .stream().reduce(TableStepTask.Output::plus).orElseThrow();
         TableStepOutcome outcome = all.outcome();
         if (step instanceof Step.Join join) {
             checkMatches(join, outcome);
@@ -81,16 +72,40 @@ final class TableStepRun {
         boolean joins = step instanceof Step.Join;
         return new Done(
                 new TransformResult.TableStep(
-                        plan.name(),
+                        StepFormats.key(step),
                         outcome.inputs().getFirst().rows(),
                         outcome.rows(),
                         partitions,
-                        joins ? outcome.inputs().getLast().rows() : null,
+                        step.datasets().isEmpty()
+                                ? null
+                                : outcome.inputs().stream()
+                                        .skip(1)
+                                        .mapToLong(WrittenRows::rows)
+                                        .sum(),
                         joins ? outcome.unmatched() : null,
                         joins ? outcome.multiplied() : null),
                 outcome,
                 WrittenDatasets.ofParts(context, all.parts()),
                 warnings(outcome, partitions));
+    }
+
+    private List<TableStepTask.Output> exchange(int partitions, Location folder) {
+        List<SortRanges.Key> bounds = bounds(partitions);
+        return context.stages()
+                .shuffle(
+                        new TableStepTask(),
+                        shares.stream()
+                                .map(share -> new TableStepTask.Input(share, shares.size(), partitions, bounds, folder))
+                                .toList());
+    }
+
+    private List<TableStepTask.Output> unite(Location folder) {
+        return context.stages()
+                .run(
+                        new UnionTask(),
+                        shares.stream()
+                                .map(share -> new UnionTask.Input(share, shares.size(), folder))
+                                .toList());
     }
 
     private static void checkMatches(Step.Join join, TableStepOutcome outcome) {
@@ -113,8 +128,16 @@ final class TableStepRun {
     /** The number of partitions, which is a multiple of the number of workers. */
     private int partitions() {
         long cells = tables.getLast().snapshot().rows()
-                * plan.operation().sides().getLast().columns().size();
+                * shares.getFirst()
+                        .plan()
+                        .operation()
+                        .sides()
+                        .getLast()
+                        .columns()
+                        .size();
+        // More partitions would not make that of a window with one key any smaller.
         double needed = cells <= FEW_CELLS
+                        || (step instanceof Step.Window window && window.keys().isEmpty())
                 ? 1
                 : context.stages().run(new PartitionEstimateTask(), shares).stream()
                         .mapToDouble(Double::doubleValue)
@@ -136,7 +159,9 @@ final class TableStepRun {
         List<SortSampleTask.Input> inputs = shares.stream()
                 .map(share -> new SortSampleTask.Input(share, fraction))
                 .toList();
-        return plan.ranges()
+        return shares.getFirst()
+                .plan()
+                .ranges()
                 .bounds(
                         context.stages().run(new SortSampleTask(), inputs).stream()
                                 .flatMap(output -> output.keys().stream())
@@ -159,7 +184,7 @@ final class TableStepRun {
         }
         if (outcome.onHost() > 0) {
             warnings.add("%d of the %d partitions of '%s' did not fit on the GPU, and ran on the CPU."
-                    .formatted(outcome.onHost(), partitions, plan.name()));
+                    .formatted(outcome.onHost(), partitions, StepFormats.key(step)));
         }
         return warnings;
     }

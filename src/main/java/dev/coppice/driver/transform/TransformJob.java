@@ -104,9 +104,10 @@ public final class TransformJob {
             context.stages().report(JobEvent.phase("writing", progress));
             return write(scan, folder);
         }
-        List<Scan> tables = last instanceof Step.Join join
-                ? List.of(scan, new Scan(transformPlan.input(join.dataset()), List.of(), List.of(), new Holdout.None()))
-                : List.of(scan);
+        List<Scan> tables = new ArrayList<>(List.of(scan));
+        last.datasets()
+                .forEach(other ->
+                        tables.add(new Scan(transformPlan.input(other), List.of(), List.of(), new Holdout.None())));
         TableStepRun.Done done = new TableStepRun(context, allocation, tables, last).run(folder, progress);
         read.addAll(done.outcome().inputs());
         tableSteps.add(done.report());

@@ -19,20 +19,23 @@ public record PartitionEstimateTask() implements Task<TableShare, Double> {
     /** Only the last side is held whole. Its stored size says nothing, since a dictionary can shrink strings without limit. */
     @Override
     public Double run(TableShare share, TaskContext context) {
-        TableOperation.Side held = share.plan().operation().sides().getLast();
+        TableOperation operation = share.plan().operation();
+        TableOperation.Side held = operation.sides().getLast();
         Scan scan = share.scans().getLast();
         List<Expr> texts = held.columns().stream()
                 .filter(column -> column.type() == ColumnType.STRING)
                 .toList();
-        double[] rowBytes = {Long.BYTES * (double) held.columns().size()};
+        double[] textBytes = {Long.BYTES * (double) texts.size()};
         try (FrameExecutor executor = context.executor(share.device())) {
             if (!texts.isEmpty()) {
                 executor.tables().peek(scan, texts, held.kept(), batch -> {
-                    rowBytes[0] += (double) textBytes(batch) / batch.rows();
+                    textBytes[0] += (double) textBytes(batch) / batch.rows();
                     return false;
                 });
             }
-            return rowBytes[0] * scan.estimatedRows() / executor.tables().partitionBytes();
+            double rowBytes =
+                    textBytes[0] + Long.BYTES * (double) (held.columns().size() - texts.size());
+            return scan.estimatedRows() / executor.tables().partitionRows(operation, rowBytes, textBytes[0]);
         }
     }
 

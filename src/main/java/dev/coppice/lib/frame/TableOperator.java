@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * are Parquet files, and then {@link #gather} the blocks of their own partitions.
  */
 public interface TableOperator {
-    /** The decoded bytes that a partition should stay under.  */
-    long partitionBytes();
+    /** The rows that a partition should stay under, if each decodes to {@code rowBytes}, {@code textBytes} of them in strings. */
+    double partitionRows(TableOperation operation, double rowBytes, double textBytes);
 
     /** Gives {@code more} some nodes of the scan's plan, in the rows where the condition is true, until it says false. */
     void peek(Scan scan, List<Expr> results, Expr condition, Predicate<Batch> more);

@@ -35,7 +35,7 @@ public record TransformResult(
      * Where the rows of one whole-table step went.
      *
      * @param rowsIn those that reached the step
-     * @param joinedRows for a join, the rows of the other dataset
+     * @param joinedRows for a join or a union, the rows of the other datasets
      * @param unmatched the rows that matched none of those: dropped by an inner join, and kept by a left one
      * @param multiplied the rows that matched several
      */

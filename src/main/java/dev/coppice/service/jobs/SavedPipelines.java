@@ -118,7 +118,7 @@ public final class SavedPipelines {
             Names.checked(request.savePipeline(), "savePipeline");
             if (!Segment.joined(own).isEmpty()) {
                 throw invalidRequest(
-                        "Cannot save a pipeline with a join, since it would depend on another dataset. Join in an earlier job.");
+                        "Cannot save a pipeline with a join or a union, since it would depend on another dataset. Run that step in an earlier job.");
             }
         }
         Schema schema = requireNonNull(inputs.get(request.dataset())).schema();

@@ -53,7 +53,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** What both file executors must do, beyond expressions and steps. */
-public abstract class ExecutorConformance extends TableConformance {
+public abstract class ExecutorConformance extends WindowConformance {
     private static final List<Feature> ID = List.of(new Feature("id", INTEGER, null));
     private static final Label ID_LABEL = new Label("id", null);
 

@@ -44,6 +44,24 @@ class GpuEtlIT extends GpuTestBase {
     }
 
     @Test
+    void aUnionAndAWindowGiveTheCpusRows() {
+        TestService service = TestService.shared();
+        String dataset = service.upload(Tables.prices(400));
+        String job = """
+                `device`: `%s`, `steps`: [{`derive`: {`own`: `1`}}, {`union`: {`datasets`: [`%s`], `allowMissingColumns`: true}},
+                {`window`: {`keys`: `colour`, `orderBy`: `shop`, `columns`: {`n`: `row_number()`, `before`: `lag(own)`,
+                 `total`: `sum(y)`, `recent`: `mean(x / 3) OVER (ROWS 5 PRECEDING)`}}}, {`sort`: [`colour`, `n`]}]""";
+
+        JsonNode result = service.train(request(dataset, job.formatted("cuda", dataset)));
+
+        assertThat(result.path("device").asText()).isEqualTo("cuda");
+        assertThat(result.path("warnings")).isEmpty();
+        assertThat(lines(service, result))
+                .hasSize(801)
+                .isEqualTo(lines(service, service.train(request(dataset, job.formatted("cpu", dataset)))));
+    }
+
+    @Test
     void aChainOfWholeTableStepsGivesTheCpusRows() {
         TestService service = TestService.shared();
         String dataset = service.upload(Tables.prices(3000));

@@ -61,6 +61,11 @@ record DeviceBudget(long shareBytes) {
         return Math.min(working() / 8, 1536 * MIB);
     }
 
+    /** All that a window takes at its peak. Nothing is read or written meanwhile. */
+    long window() {
+        return working() / 4 * 3;
+    }
+
     /** The vocabularies that stay on the device through a pass. */
     long vocabularies() {
         return working() / 8;

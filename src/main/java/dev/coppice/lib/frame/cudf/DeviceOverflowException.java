@@ -7,7 +7,7 @@ import java.util.List;
 final class DeviceOverflowException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private DeviceOverflowException() {
+    DeviceOverflowException() {
         super(null, null, false, false);
     }
 

@@ -59,8 +59,10 @@ final class DeviceTables implements TableOperator {
     }
 
     @Override
-    public long partitionBytes() {
-        return budget.held() * 2 / 3;
+    public double partitionRows(TableOperation operation, double rowBytes, double textBytes) {
+        return operation instanceof TableOperation.Window window
+                ? DeviceWindow.capacity(window, budget, rowBytes, textBytes) * 0.9
+                : budget.held() / rowBytes * 2 / 3;
     }
 
     @Override
@@ -113,6 +115,9 @@ final class DeviceTables implements TableOperator {
     /** The last side is held whole, before anything is written. */
     private TableStepOutcome combine(TableOperation operation, FileSink sink, Source source) {
         return passes.guarded(() -> {
+            if (operation instanceof TableOperation.Window window) {
+                return window(window, sink, source);
+            }
             try (TableBuffer buffer = new TableBuffer(rows -> Groups.shrink(operation, rows));
                     PartWriter writer = new PartWriter(operation.output(), budget, settings, sink)) {
                 source.read(
@@ -132,6 +137,15 @@ final class DeviceTables implements TableOperator {
                 return matches.plus(TableStepOutcome.ofRows(writer.finish()));
             }
         });
+    }
+
+    private TableStepOutcome window(TableOperation.Window operation, FileSink sink, Source source) {
+        try (DeviceWindow window = new DeviceWindow(operation, budget, passes::throwIfCancelled);
+                PartWriter writer = new PartWriter(operation.output(), budget, settings, sink)) {
+            source.read(0, window::add);
+            window.finish(writer);
+            return TableStepOutcome.ofRows(writer.finish());
+        }
     }
 
     private void finish(TableOperation operation, Table rows, PartWriter writer) {

@@ -47,7 +47,7 @@ final class Groups {
                             true);
                 }
             }
-            case TableOperation.Sort _, TableOperation.Join _ -> Columns.share(rows);
+            case TableOperation.Sort _, TableOperation.Join _, TableOperation.Window _ -> Columns.share(rows);
         };
     }
 

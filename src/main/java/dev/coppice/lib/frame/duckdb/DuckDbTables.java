@@ -39,8 +39,8 @@ final class DuckDbTables implements TableOperator {
     }
 
     @Override
-    public long partitionBytes() {
-        return db.settings().memoryBytes() * SPILL_RATIO;
+    public double partitionRows(TableOperation operation, double rowBytes, double textBytes) {
+        return db.settings().memoryBytes() / rowBytes * SPILL_RATIO;
     }
 
     @Override
@@ -125,7 +125,7 @@ final class DuckDbTables implements TableOperator {
                 : new long[2];
         try (ScratchFiles scratch = new ScratchFiles(db.settings())) {
             Path file = scratch.fresh();
-            long rows = ParquetCopy.write(db, OperationSql.finish(operation, sides), operation.output(), file);
+            long rows = ParquetCopy.write(db, OperationSql.finish(db, operation, sides), operation.output(), file);
             scratch.hand(sink, 0, file, rows);
             return new TableStepOutcome(List.of(), rows, matches[0], matches[1], 0);
         }

@@ -160,7 +160,12 @@ public sealed interface Step {
     record Fitted(Fittable step, Map<String, Statistic> columns) implements Step {}
 
     /** A step that needs all rows at once. */
-    sealed interface WholeTable extends Step {}
+    sealed interface WholeTable extends Step {
+        /** The other datasets that it reads. */
+        default List<String> datasets() {
+            return List.of();
+        }
+    }
 
     /**
      * Gives one row for each key, of which missing is one. An aggregate is {@code sum(x)}, {@code mean(x)},
@@ -186,7 +191,12 @@ public sealed interface Step {
             boolean allowRepeatedKeys,
             List<String> columns,
             String suffix)
-            implements WholeTable {}
+            implements WholeTable {
+        @Override
+        public List<String> datasets() {
+            return List.of(dataset);
+        }
+    }
 
     enum How {
         INNER,
@@ -214,4 +224,27 @@ public sealed interface Step {
      * <pre>{@code {"shuffle": {"seed": 1}}}</pre>
      */
     record Shuffle(long seed) implements WholeTable {}
+
+    /**
+     * Adds or replaces {@code columns}, each computed from the rows that have the same {@code keys}, in the order of
+     * {@code orderBy}: lags, ranks, and cumulative or rolling aggregates. {@code descending} is {@code true}, or some of
+     * {@code orderBy}. Rows that tie keep the dataset's order, unless {@code tiesByValue} is true.
+     *
+     * <pre>{@code {"window": {"keys": ["vendor"], "orderBy": ["pickup"], "columns": {"last_fare": "lag(fare)"}}}}</pre>
+     */
+    record Window(
+            List<String> keys,
+            List<String> orderBy,
+            List<String> descending,
+            Map<String, String> columns,
+            boolean tiesByValue)
+            implements WholeTable {}
+
+    /**
+     * Appends the rows of other {@code datasets}, and keeps these {@code columns}, matched by name. A column that some
+     * lack fails the job, unless {@code allowMissingColumns} is true. A bare list is read as {@code datasets}.
+     *
+     * <pre>{@code {"union": {"datasets": ["trips-2015", "trips-2016"], "allowMissingColumns": true}}}</pre>
+     */
+    record Union(List<String> datasets, List<String> columns, boolean allowMissingColumns) implements WholeTable {}
 }

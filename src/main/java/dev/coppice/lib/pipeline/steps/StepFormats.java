@@ -14,10 +14,7 @@ import static dev.coppice.lib.pipeline.steps.StepFields.whole;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -91,20 +88,13 @@ public final class StepFormats {
                             step.minCount(),
                             "as",
                             step.as())),
-            new StepFormat<>(
-                    "groupBy",
-                    Step.GroupBy.class,
-                    StepFormats::groupBy,
-                    step -> fields("keys", step.keys(), "aggregates", step.aggregates())),
-            new StepFormat<>("join", Step.Join.class, StepFormats::join, StepFormats::joinBody),
-            new StepFormat<>(
-                    "sort",
-                    Step.Sort.class,
-                    StepFormats::sort,
-                    step -> fields(
-                            "by", step.by(), "descending", step.descending().isEmpty() ? null : step.descending())),
+            TableStepFormats.GROUP_BY,
+            TableStepFormats.JOIN,
+            TableStepFormats.UNION,
+            TableStepFormats.WINDOW,
+            TableStepFormats.SORT,
             ofColumns("distinct", Step.Distinct.class, Step.Distinct::new, Step.Distinct::columns),
-            new StepFormat<>("shuffle", Step.Shuffle.class, StepFormats::shuffle, step -> fields("seed", step.seed())));
+            TableStepFormats.SHUFFLE);
 
     private StepFormats() {}
 
@@ -190,70 +180,5 @@ public final class StepFormats {
                 (int) whole(body, "maxSize", 1, Vocabulary.MAX_SIZE, Vocabulary.MAX_SIZE, place),
                 whole(body, "minCount", 1, Long.MAX_VALUE, 1, place),
                 choice(body, "as", Step.Coding.values(), place));
-    }
-
-    private static Step groupBy(JsonNode body, String place) {
-        checkFields(body, place, "keys", "aggregates");
-        return new Step.GroupBy(
-                names(body.path("keys"), place + ".keys"),
-                entries(body.path("aggregates"), place + ".aggregates", StepFields::expression));
-    }
-
-    private static Step join(JsonNode body, String place) {
-        checkFields(body, place, "dataset", "on", "how", "allowRepeatedKeys", "columns", "suffix");
-        if (!body.path("dataset").isTextual()) {
-            throw invalid(place + ".dataset", "it must be the name of a dataset.");
-        }
-        if (body.hasNonNull("allowRepeatedKeys")
-                && !body.path("allowRepeatedKeys").isBoolean()) {
-            throw invalid(place + ".allowRepeatedKeys", "it must be true or false.");
-        }
-        Map<String, String> on = new LinkedHashMap<>();
-        if (body.path("on").isObject()) {
-            on.putAll(entries(body.get("on"), place + ".on", StepFields::name));
-        } else {
-            names(body.path("on"), place + ".on").forEach(name -> on.put(name, name));
-        }
-        return new Step.Join(
-                body.get("dataset").textValue(),
-                Collections.unmodifiableMap(on),
-                body.hasNonNull("how") ? choice(body, "how", Step.How.values(), place) : null,
-                body.path("allowRepeatedKeys").asBoolean(),
-                columns(body, place),
-                body.hasNonNull("suffix") ? StepFields.name(body.get("suffix"), place + ".suffix") : "_right");
-    }
-
-    private static Object joinBody(Step.Join join) {
-        return fields(
-                "dataset",
-                join.dataset(),
-                "on",
-                join.on(),
-                "how",
-                join.how(),
-                "allowRepeatedKeys",
-                join.allowRepeatedKeys() ? true : null,
-                "columns",
-                join.columns(),
-                "suffix",
-                join.suffix());
-    }
-
-    private static Step sort(JsonNode body, String place) {
-        if (!body.isObject()) {
-            return new Step.Sort(names(body, place), List.of());
-        }
-        checkFields(body, place, "by", "descending");
-        List<String> by = names(body.path("by"), place + ".by");
-        JsonNode descending = body.path("descending");
-        if (!body.hasNonNull("descending") || descending.isBoolean()) {
-            return new Step.Sort(by, descending.asBoolean() ? by : List.of());
-        }
-        return new Step.Sort(by, names(descending, place + ".descending"));
-    }
-
-    private static Step shuffle(JsonNode body, String place) {
-        checkFields(body, place, "seed");
-        return new Step.Shuffle(seed(body, place));
     }
 }

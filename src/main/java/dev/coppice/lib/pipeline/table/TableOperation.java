@@ -65,6 +65,21 @@ public sealed interface TableOperation {
     /** Missing values come last either way. The last key is the row's position, so no two rows tie. */
     record Sort(List<Side> sides, List<Boolean> descending, Schema output) implements TableOperation {}
 
+    /**
+     * One function for each column of the output. Missing is a key like any other, and comes last in the order either way.
+     *
+     * @param order places in the side's columns. Rows that are equal in all of them tie
+     * @param tieBreakers further places, which ascend. They order ties for the functions that tell them apart
+     */
+    record Window(
+            List<Side> sides,
+            List<Integer> order,
+            List<Boolean> descending,
+            List<Integer> tieBreakers,
+            List<WindowFunction> functions,
+            Schema output)
+            implements TableOperation {}
+
     /** The outputs of the first side and then of the second. A missing key matches nothing. */
     record Join(List<Side> sides, Step.How how, Schema output) implements TableOperation {}
 }

@@ -12,7 +12,6 @@ import dev.coppice.lib.pipeline.expression.Hashing;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepCompiler;
-import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.Schema;
 import java.util.List;
@@ -27,7 +26,6 @@ public final class TablePlan {
 
     private final Plan plan;
     private final Graph g;
-    private final Step.WholeTable step;
     private final TableOperation operation;
 
     /**
@@ -37,12 +35,13 @@ public final class TablePlan {
     public TablePlan(Schema input, List<Step> before, Step.WholeTable step, @Nullable Schema joined, int first) {
         plan = new Plan(input, before, new Holdout.None(), first);
         g = plan.graph();
-        this.step = step;
         String place = StepCompiler.place(step, first + before.size());
         operation = ExpressionException.at(place, () -> switch (step) {
             case Step.GroupBy group -> Aggregates.compile(plan, group, place);
             case Step.Join join ->
                 Joins.compile(plan, Plan.compile(requireNonNull(joined), List.of(), new Holdout.None()), join, place);
+            case Step.Window window -> Windows.compile(plan, window, position(), place);
+            case Step.Union _ -> throw new IllegalArgumentException("A union exchanges no rows, and has a UnionPlan");
             case Step.Distinct distinct -> distinct(distinct, place);
             case Step.Sort sort -> sort(sort, place);
             case Step.Shuffle shuffle ->
@@ -52,11 +51,6 @@ public final class TablePlan {
 
     public TableOperation operation() {
         return operation;
-    }
-
-    /** The step's key in JSON. */
-    public String name() {
-        return StepFormats.key(step);
     }
 
     /** How a sort's rows are cut into partitions. */
@@ -95,14 +89,18 @@ public final class TablePlan {
 
     private TableOperation sort(Step.Sort sort, String place) {
         List<Column> by = plan.match(sort.by(), place);
-        List<Column> descending = plan.match(sort.descending(), place);
+        return sorted(keys(by, place), descending(by, plan.match(sort.descending(), place), "by"), place);
+    }
+
+    /** For each column of an order, which stood in {@code field}, whether it descends. */
+    static List<Boolean> descending(List<Column> order, List<Column> descending, String field) {
         for (Column column : descending) {
-            if (!by.contains(column)) {
+            if (!order.contains(column)) {
                 throw new ExpressionException(
-                        "'descending' names '" + column.name() + "', which is not in 'by'. Add it there.");
+                        "'descending' names '%s', which is not in '%s'. Add it there.".formatted(column.name(), field));
             }
         }
-        return sorted(keys(by, place), by.stream().map(descending::contains).toList(), place);
+        return order.stream().map(descending::contains).toList();
     }
 
     private TableOperation sorted(List<Expr> keys, List<Boolean> descending, String place) {

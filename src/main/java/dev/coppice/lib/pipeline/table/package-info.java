@@ -1,4 +1,4 @@
-/** Compiles the steps that need a whole table: grouping, joining and sorting. */
+/** Compiles the steps that need a whole table: grouping, joining, sorting, windows and unions. */
 @NullMarked
 package dev.coppice.lib.pipeline.table;
 

@@ -26,6 +26,7 @@ class StepJsonTest {
                 {"normalize":{"columns":["*"],"fitted":{"c":{"mean":0.1,"deviation":2.0}}}},\
                 {"groupBy":{"keys":["a"],"aggregates":{"n":"count(*)"}}},\
                 {"join":{"dataset":"d","on":{"a":"b"},"how":"left","columns":["*"],"suffix":"_d"}},\
+                {"union":{"datasets":["d"],"columns":["*"]}},{"window":{"keys":["a"],"columns":{"n":"count(*)"}}},\
                 {"sort":{"by":["a","b"],"descending":["b"]}},{"distinct":{"columns":["a"]}},{"shuffle":{"seed":1}}]""";
         Step[] steps = Json.read(json, Step[].class);
         assertThat(Stream.of(steps).<Class<?>>map(Step::getClass))

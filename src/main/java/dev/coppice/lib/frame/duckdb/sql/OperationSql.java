@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.duckdb.sql;
 
+import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.Selection;
 import dev.coppice.lib.pipeline.table.TableOperation;
 import dev.coppice.lib.pipeline.table.TableOperation.Measure;
@@ -27,7 +28,7 @@ public final class OperationSql {
     }
 
     /** A relation of the step's output. */
-    public static String finish(TableOperation operation, List<String> sides) {
+    public static String finish(DuckDb db, TableOperation operation, List<String> sides) {
         TableOperation.Side side = operation.sides().getFirst();
         String rows = sides.getFirst();
         List<String> outputs = named("s.", side.outputs());
@@ -47,6 +48,7 @@ public final class OperationSql {
                         .collect(Collectors.joining(", "));
                 yield "(SELECT %s FROM %s AS s ORDER BY %s)".formatted(results(outputs), rows, order);
             }
+            case TableOperation.Window window -> WindowSql.of(db, window, rows);
             case TableOperation.Join join -> {
                 List<String> columns = new ArrayList<>(outputs);
                 columns.addAll(named("t.", join.sides().getLast().outputs()));
@@ -106,7 +108,7 @@ public final class OperationSql {
         return String.join(", ", named(table, columns));
     }
 
-    private static String results(List<String> values) {
+    static String results(List<String> values) {
         return IntStream.range(0, values.size())
                 .mapToObj(i -> values.get(i) + " AS " + ProgramSql.result(i))
                 .collect(Collectors.joining(", "));
