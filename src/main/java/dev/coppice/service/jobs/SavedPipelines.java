@@ -15,6 +15,7 @@ import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Segment;
 import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.pipeline.steps.StepTimeZones;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.storage.Location;
@@ -143,7 +144,8 @@ public final class SavedPipelines {
     /** The steps of an attempt, from the version that the job pinned. */
     public PipelinePlan begin(PipelineRequest request, JobAttempt attempt) {
         return new PipelinePlan(
-                start(version(attempt.job().pipeline())).then(requireNonNullElse(request.steps(), List.of())),
+                start(version(attempt.job().pipeline()))
+                        .then(StepTimeZones.pin(requireNonNullElse(request.steps(), List.of()))),
                 attempt.output(Location.stored("work/" + UUID.randomUUID())),
                 request.savePipeline() == null
                         ? null

@@ -9,13 +9,21 @@ import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Cells;
+import java.time.DayOfWeek;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.IsoFields;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -132,6 +140,45 @@ public abstract class PipelineConformance {
     }
 
     @Test
+    void stringsAreReplacedSplitAndSearched() {
+        expect(batch("s string", "ab-12-c", "é--ß---😀", "", "?", "-", "x\ny7\n"), 0, """
+                length(upper(s)) = length(s) => true|true|true|?|true|true
+                substr(upper(s), 1, 4) = 'É--ẞ' => false|true|false|?|false|false
+                replace(s, '-', '') = 'ab12c' => true|false|false|?|false|false
+                replace(substr(s, 1, 1), '', 'x') => a|é||?|-|x
+                split_part(s, '-', 2) => 12|||?||
+                split_part(s, '-', -3) => ab|||?||
+                split_part(s, '--', 3) => |-😀||?||
+                split_part(s, 'ß', 2) => |---😀||?||
+                regexp_extract(s, '[0-9]+') => 12|||?||7
+                regexp_extract(s, '(\\w+)-(\\d+)') => ab|||?||
+                regexp_extract(s, '(\\w+)-(\\d+)', 2) => 12|||?||
+                regexp_extract(s, '(\\w+)-(\\d+)', 0) => ab-12|||?||
+                regexp_extract(s, '.$') => c|😀||?|-|
+                regexp_extract(s, '^.+?-') => ab-|é-||?||
+                regexp_extract(s, '(q)?[à-ÿ]') => |||?||
+                regexp_extract(s, 'a|ab|[à-ÿ]-{1,3}') => a|é--||?||
+                """);
+        expect(batch("s string", "a-b--c-", "---", "", "?", "é"), 0, """
+                replace(s, '-', '-é-') => a-é-b-é--é-c-é-|-é--é--é-||?|é
+                replace(s, '--', '+') => a-b+c-|+-||?|é
+                replace(s, 'é', '') => a-b--c-|---||?|
+                """);
+    }
+
+    @Test
+    void randomPatternsExtractWhatJavasOwnEngineDoes() {
+        RandomPatterns random = new RandomPatterns(5);
+        List<String> texts = Stream.generate(random::text).limit(60).toList();
+        Map<String, List<String>> expected = new LinkedHashMap<>();
+        Stream.generate(random::extraction)
+                .limit(300)
+                .forEach(each ->
+                        expected.put(each.sql(), texts.stream().map(each::of).toList()));
+        compare(batch("s string", texts), expected, 0);
+    }
+
+    @Test
     void casts() {
         Batch input = batch(
                 "s string, x double",
@@ -192,6 +239,74 @@ public abstract class PipelineConformance {
         assertThat(lines(run(
                         batch("t integer", seconds.stream().map(String::valueOf).toList()), steps)))
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void periodsAreThoseOfJavasCalendar() {
+        Random random = new Random(2);
+        Map<String, Function<LocalDateTime, Object>> fields = new LinkedHashMap<>();
+        fields.put("second(t)", LocalDateTime::getSecond);
+        fields.put("quarter(t)", t -> t.get(IsoFields.QUARTER_OF_YEAR));
+        fields.put("dayofyear(t)", LocalDateTime::getDayOfYear);
+        fields.put("week(t)", t -> t.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR));
+        fields.put("isoyear(t)", t -> t.get(IsoFields.WEEK_BASED_YEAR));
+        Map.<String, UnaryOperator<LocalDateTime>>of(
+                        "second", t -> t,
+                        "minute", t -> t.truncatedTo(ChronoUnit.MINUTES),
+                        "hour", t -> t.truncatedTo(ChronoUnit.HOURS),
+                        "day", t -> t.truncatedTo(ChronoUnit.DAYS),
+                        "week", t -> t.truncatedTo(ChronoUnit.DAYS).with(DayOfWeek.MONDAY),
+                        "month", t -> t.truncatedTo(ChronoUnit.DAYS).withDayOfMonth(1),
+                        "quarter", t -> t.truncatedTo(ChronoUnit.DAYS).with(IsoFields.DAY_OF_QUARTER, 1),
+                        "Year", t -> t.truncatedTo(ChronoUnit.DAYS).withDayOfYear(1))
+                .forEach((unit, start) -> fields.put(
+                        "CAST(date_trunc('" + unit + "', t) AS integer)",
+                        t -> start.apply(t).toEpochSecond(ZoneOffset.UTC)));
+        List<Long> seconds = IntStream.range(0, 1500)
+                .mapToObj(i -> i < 1000
+                        ? 946_000_000L + 86_400L * i
+                        : random.nextLong(-8_999_000_000_000L, 8_999_000_000_000L))
+                .toList();
+        expectOfTimes(seconds, fields);
+    }
+
+    @Test
+    void timeZonesHaveJavasOffsetsAtAllTimes() {
+        Random random = new Random(3);
+        for (String name : List.of("America/New_York", "Australia/Lord_Howe", "Pacific/Apia", "UTC", "-03:30")) {
+            ZoneId zone = ZoneId.of(name);
+            List<Long> seconds = new ArrayList<>();
+            for (int i = 0; i < 60; i++) {
+                long time = random.nextLong(-(4_000_000_000L << (i % 4 * 3)), 4_000_000_000L << (i % 4 * 3));
+                ZoneOffsetTransition change = zone.getRules().nextTransition(Instant.ofEpochSecond(time));
+                long at = change == null ? time : change.toEpochSecond();
+                long shown = change == null ? time : change.getDateTimeAfter().toEpochSecond(ZoneOffset.UTC);
+                seconds.addAll(List.of(time, at - 1, at, shown - 1, shown, shown + 1799, shown + 3600));
+            }
+            Function<LocalDateTime, Object> local = t -> t.toEpochSecond(ZoneOffset.UTC)
+                    + zone.getRules().getOffset(t.toInstant(ZoneOffset.UTC)).getTotalSeconds();
+            expectOfTimes(
+                    seconds,
+                    Map.of(
+                            "CAST(from_utc_timestamp(t, '" + name + "') AS integer)",
+                            local,
+                            "CAST(t AT TIME ZONE '" + name + "' AS integer)",
+                            local,
+                            "CAST(to_utc_timestamp(t, '" + name + "') AS integer)",
+                            t -> t.atZone(zone).toEpochSecond()));
+        }
+    }
+
+    /** Each expression of the timestamp {@code t} gives what its function does. */
+    private void expectOfTimes(List<Long> seconds, Map<String, Function<LocalDateTime, Object>> cases) {
+        Map<String, List<String>> expected = new LinkedHashMap<>();
+        cases.forEach((expression, function) -> expected.put(
+                expression.replaceAll("\\bt\\b", "CAST(t AS timestamp)"),
+                seconds.stream()
+                        .map(second -> LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC))
+                        .map(function.andThen(String::valueOf))
+                        .toList()));
+        compare(batch("t integer", seconds.stream().map(String::valueOf).toList()), expected, 0);
     }
 
     @Test
@@ -265,6 +380,15 @@ public abstract class PipelineConformance {
                 .mapToObj(Character::toString)
                 .toList();
         agree(batch("s string", letters), List.of("lower(s)"), 0);
+    }
+
+    @Test
+    void everyLetterIsRaisedAlike() {
+        List<String> letters = IntStream.range(0, Character.MAX_CODE_POINT)
+                .filter(c -> Character.isLowerCase(c) || Character.isTitleCase(c) || Character.toUpperCase(c) != c)
+                .mapToObj(Character::toString)
+                .toList();
+        agree(batch("s string", letters), List.of("upper(s)"), 0);
     }
 
     @Test

@@ -36,18 +36,21 @@ final class RandomExpressions {
     private static final String[] INTEGER = {
         "i;j;i;j;0;3;-1;9007199254740993",
         "year(<T>);month(<T>);day(<T>);hour(<T>);minute(<T>);isodow(<T>);length(<S>);CAST(<N> AS integer);"
+                + "dayofyear(<T>);week(<T>);"
                 + "CAST(<S> AS integer);CAST(<B> AS integer);CAST(<T> AS integer);least(<I>, <I>);greatest(<I>, <I>);"
                 + "coalesce(<I>, <I>);nullif(<I>, <I>);CASE <I> WHEN <I> THEN <I> WHEN 1 THEN <I> END"
     };
     private static final String[] STRING = {
         "s;r;s;r;'a';'';'é''#0'",
         "concat(<S>, <N>, <S>);<S> || <S>;lower(<S>);trim(<S>);substr(<S>, <I>);substr(<S>, <I>, <I>);substr(<S>, 2, 1);"
+                + "upper(<S>);replace(<S>, 'a', 'éé');split_part(<S>, '-', 2);regexp_extract(<S>, '[0-9]+|[^a]$');"
                 + "CAST(<N> AS string);CAST(<I> AS string);CAST(<T> AS string);CAST(<B> AS string);coalesce(<S>, <S>);"
                 + "least(<S>, <S>);nullif(<S>, <S>);CASE WHEN <B> THEN <S> WHEN <B> THEN <S> END"
     };
     private static final String[] TIMESTAMP = {
         "t;u;t;u;TIMESTAMP '2016-02-29 12:34:56'",
-        "CAST(<S> AS timestamp);CAST(<N> AS timestamp);CAST(<I> AS timestamp);greatest(<T>, <T>);coalesce(<T>, <T>)"
+        "CAST(<S> AS timestamp);CAST(<N> AS timestamp);CAST(<I> AS timestamp);greatest(<T>, <T>);coalesce(<T>, <T>);"
+                + "date_trunc('quarter', <T>);from_utc_timestamp(<T>, 'Europe/Paris')"
     };
     private static final String[] BOOLEAN = {
         "p;q;p;q;true;false",

@@ -12,6 +12,7 @@ import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
+import dev.coppice.lib.pipeline.expression.Ranges;
 import dev.coppice.lib.table.Schema;
 import java.util.HashMap;
 import java.util.Map;
@@ -140,6 +141,7 @@ final class DeviceProgram implements AutoCloseable {
                 case CODE -> vocabularies.code(node.codes(), first(node));
                 case GATHER -> vocabularies.tables().gather(node.column(), first(node));
                 case SEARCH -> vocabularies.tables().search(node.timeline(), first(node), column(node.arg(1)));
+                case RANGE_LOOKUP -> Lookups.inRanges(node.value(Ranges.class), first(node));
                 case UNFITTED -> throw Fit.notFitted();
                 case TO_DOUBLE, TO_LONG, LONG_TEXT -> first(node).castTo(Columns.type(node.type()));
                 case PARSE_LONG -> DeviceTexts.parseLong(first(node));
@@ -149,10 +151,15 @@ final class DeviceProgram implements AutoCloseable {
                 // Beyond ASCII, cuDF maps some letters to two and leaves others alone.
                 case LOWER ->
                     DeviceTexts.isAscii(first(node)) ? first(node).lower() : Lookups.onHost(node, first(node));
+                case UPPER ->
+                    DeviceTexts.isAscii(first(node)) ? first(node).upper() : Lookups.onHost(node, first(node));
                 case TRIM -> first(node).strip(temporary.add(Scalar.fromString(node.text())));
                 case LENGTH -> temporary.add(first(node).getCharLengths()).castTo(DType.INT64);
                 case SLICE -> DeviceTexts.slice(first(node), column(node.arg(1)), column(node.arg(2)));
                 case LIKE -> DeviceTexts.like(node, first(node));
+                case REPLACE -> DeviceTexts.replace(node, first(node));
+                case SPLIT_PART -> DeviceTexts.splitPart(node, first(node));
+                case REGEXP_EXTRACT -> DeviceTexts.extract(node, first(node));
                 case TEXT_HASH -> DeviceTexts.hash(first(node));
             };
         }

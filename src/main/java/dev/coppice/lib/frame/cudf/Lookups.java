@@ -7,6 +7,7 @@ import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.pipeline.evaluator.Evaluator;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.Ranges;
 import dev.coppice.lib.table.Values;
 import java.util.List;
 
@@ -30,6 +31,22 @@ final class Lookups {
             ColumnView positions = positions(values, keys, owned);
             ColumnVector found = owned.add(positions.greaterOrEqualTo(owned.add(Scalar.fromInt(0))));
             return Columns.where(found, owned.add(positions.castTo(DType.INT64)));
+        }
+    }
+
+    /** The value of each one's range. There must be a row. A null sorts first, so its place is a valid one too. */
+    static ColumnVector inRanges(Ranges ranges, ColumnVector values) {
+        try (CloseableGroup owned = new CloseableGroup()) {
+            ColumnVector bounds = owned.add(
+                    ranges.ofDoubles()
+                            ? ColumnVector.fromDoubles(ranges.doubleBounds())
+                            : ColumnVector.fromLongs(ranges.longBounds()));
+            ColumnVector places = owned.add(owned.add(new Table(bounds))
+                    .upperBound(new boolean[] {true}, owned.add(new Table(values)), new boolean[] {false}));
+            Table answers = owned.add(new Table(owned.add(ColumnVector.fromLongs(ranges.values()))));
+            return Columns.where(
+                    owned.add(values.isNotNull()),
+                    owned.add(answers.gather(places)).getColumn(0));
         }
     }
 

@@ -11,6 +11,7 @@ import dev.coppice.lib.frame.duckdb.binding.JavaFunctions;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
+import dev.coppice.lib.pipeline.expression.Ranges;
 import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
 import dev.coppice.lib.storage.Storage;
@@ -30,6 +31,8 @@ public final class Session implements AutoCloseable {
 
     /** By the value of a {@code GATHER} or a {@code SEARCH}. */
     private final Map<Object, String> tableFunctions = new ConcurrentHashMap<>();
+
+    private final Map<Ranges, String> rangeFunctions = new ConcurrentHashMap<>();
 
     Session(Storage storage, FrameSettings settings, Runnable throwIfCancelled) {
         this.storage = storage;
@@ -70,7 +73,20 @@ public final class Session implements AutoCloseable {
                 .filter(node -> node.op() == Op.GATHER || node.op() == Op.SEARCH)
                 .forEach(node ->
                         tableFunctions.computeIfAbsent(requireNonNull(node.value()), _ -> register(node, store)));
+        program.nodes().stream()
+                .filter(node -> node.op() == Op.RANGE_LOOKUP)
+                .forEach(node -> rangeFunctions.computeIfAbsent(node.value(Ranges.class), this::register));
         return store;
+    }
+
+    private String register(Ranges ranges) {
+        JavaFunctions.Type type = ranges.ofDoubles() ? JavaFunctions.Type.DOUBLE : JavaFunctions.Type.BIGINT;
+        return functions.pure(db, type, JavaFunctions.Type.BIGINT, new RangeFunction(ranges));
+    }
+
+    /** The name of the function of ranges that have been prepared. */
+    public String rangeFunction(Ranges ranges) {
+        return requireNonNull(rangeFunctions.get(ranges));
     }
 
     private String register(Expr node, VocabularyStore store) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.evaluator.Evaluator.Instruction;
+import dev.coppice.lib.pipeline.expression.Ranges;
+import dev.coppice.lib.pipeline.expression.Regex;
 import dev.coppice.lib.pipeline.expression.StringFunctions;
 import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
@@ -110,6 +112,7 @@ final class Registers {
                         || (in.node().type() == ColumnType.STRING ? put(r, column.text(i)) : put(r, column.bits(i)));
             }
             case SEARCH -> put(r, requireNonNull(in.timeline()).rowsBefore(i, j));
+            case RANGE_LOOKUP -> put(r, in.node().value(Ranges.class).valueAt(i));
             case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> put(r, (double) i);
             case TO_LONG -> put(r, in.argType() == ColumnType.DOUBLE ? (long) x : i);
@@ -121,10 +124,16 @@ final class Registers {
             case PARSE_TIMESTAMP -> put(r, Timestamps.parse(text(a))) || bits[r] == Timestamps.INVALID;
             case CONCAT -> put(r, text(a).concat(text(b)));
             case LOWER -> put(r, StringFunctions.lower(text(a)));
+            case UPPER -> put(r, StringFunctions.upper(text(a)));
             case TRIM -> put(r, StringFunctions.trim(text(a), in.node().text()));
             case LENGTH -> put(r, (long) StringFunctions.length(text(a)));
             case SLICE -> put(r, StringFunctions.slice(text(a), j, bits[in.c()]));
             case LIKE -> put(r, StringFunctions.like(text(a), in.node().text()));
+            case REPLACE ->
+                put(r, in.node().value(StringFunctions.Replacement.class).apply(text(a)));
+            case SPLIT_PART ->
+                put(r, in.node().value(StringFunctions.Part.class).of(text(a)));
+            case REGEXP_EXTRACT -> put(r, in.node().value(Regex.class).extract(text(a)));
             case TEXT_HASH -> put(r, StringFunctions.hash(text(a)));
         };
     }

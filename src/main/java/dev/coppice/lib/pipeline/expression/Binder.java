@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
@@ -27,6 +28,7 @@ import net.sf.jsqlparser.expression.NotExpression;
 import net.sf.jsqlparser.expression.NullValue;
 import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.TimezoneExpression;
 import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
@@ -50,23 +52,36 @@ public final class Binder {
 
     private final Graph g;
     private final Columns columns;
+    private final Map<String, TimeZoneRules> zones;
     private final String place;
     private int depth;
 
-    private Binder(Graph g, Columns columns, String place) {
+    private Binder(Graph g, Columns columns, Map<String, TimeZoneRules> zones, String place) {
+        this.zones = zones;
         this.g = g;
         this.columns = columns;
         this.place = place;
     }
 
     public static Expr value(Graph g, Expression parsed, Columns columns, String place) {
-        Expr value = ExpressionException.at(place, () -> new Binder(g, columns, place).bind(parsed));
+        return value(g, parsed, columns, Map.of(), place);
+    }
+
+    /** A time zone that is not among {@code zones} has this JVM's rules. */
+    public static Expr value(
+            Graph g, Expression parsed, Columns columns, Map<String, TimeZoneRules> zones, String place) {
+        Expr value = ExpressionException.at(place, () -> new Binder(g, columns, zones, place).bind(parsed));
         return value.type() == ColumnType.UNSUPPORTED ? g.missing(DOUBLE) : value;
     }
 
     public static Expr condition(Graph g, String text, Columns columns, String place) {
+        return condition(g, text, columns, Map.of(), place);
+    }
+
+    public static Expr condition(
+            Graph g, String text, Columns columns, Map<String, TimeZoneRules> zones, String place) {
         return ExpressionException.at(
-                place, () -> new Binder(g, columns, place).condition(ExpressionParser.parse(text), "it"));
+                place, () -> new Binder(g, columns, zones, place).condition(ExpressionParser.parse(text), "it"));
     }
 
     private Expr bind(Expression sql) {
@@ -127,6 +142,13 @@ public final class Binder {
                     && trim.getExpression() != null -> Functions.call(g, "trim", List.of(bind(trim.getExpression())));
             case ExtractExpression extract ->
                 Functions.call(g, extract.getName(), List.of(bind(extract.getExpression())));
+            case TimezoneExpression local
+            when local.getTimezoneExpressions().size() == 1 ->
+                inZone(
+                        "AT TIME ZONE",
+                        List.of(
+                                local.getLeftExpression(),
+                                local.getTimezoneExpressions().getFirst()));
             case Function function -> function(function);
             default -> throw unsupported(sql);
         };
@@ -238,7 +260,6 @@ public final class Binder {
 
     private Expr function(Function sql) {
         List<? extends Expression> args = sql.getParameters() == null ? List.of() : sql.getParameters();
-        List<Expr> bound = all(args);
         // The parser accepts many modifiers, such as DISTINCT and ORDER BY. A plain call prints none of them.
         Function plain = new Function();
         plain.setName(sql.getName());
@@ -246,7 +267,23 @@ public final class Binder {
         if (!plain.toString().equals(sql.toString())) {
             throw unsupported(sql);
         }
-        return Functions.call(g, sql.getName(), bound);
+        String name = sql.getName().toLowerCase(Locale.ROOT);
+        return name.equals(Functions.FROM_UTC) || name.equals(Functions.TO_UTC)
+                ? inZone(name, args)
+                : Functions.call(g, sql.getName(), all(args));
+    }
+
+    /** The zone is never computed, so that {@link ExpressionParser#zoneNames} finds each that is used. */
+    private Expr inZone(String function, List<? extends Expression> args) {
+        if (args.size() != 2 || !(args.getLast() instanceof StringValue zone) || zone.getPrefix() != null) {
+            throw new ExpressionException(
+                    function + " takes a timestamp, and a time zone in single quotes, such as 'Europe/Paris'.");
+        }
+        Expr time = Conversions.require(g, bind(args.getFirst()), ColumnType.TIMESTAMP, function);
+        TimeZoneRules pinned = zones.get(zone.getValue());
+        TimeZoneRules rules =
+                pinned == null ? TimeZoneRules.current(ExpressionParser.original(zone.getValue())) : pinned;
+        return function.equals(Functions.TO_UTC) ? rules.toUtc(g, time) : rules.fromUtc(g, time);
     }
 
     private static String unquoted(String name) {

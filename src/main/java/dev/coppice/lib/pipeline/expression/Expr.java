@@ -34,11 +34,13 @@ public final class Expr {
         depth = 1 + args.stream().mapToInt(arg -> arg.depth).max().orElse(0);
         pieces = op == Op.CONCAT
                 ? Math.min(MANY, args.get(0).pieces + args.get(1).pieces)
-                : args.stream()
-                        .filter(arg -> arg.type == ColumnType.STRING)
-                        .mapToInt(arg -> arg.pieces)
-                        .max()
-                        .orElse(1);
+                : value instanceof StringFunctions.Replacement replacement
+                        ? (int) Math.min(MANY, (long) args.getFirst().pieces * replacement.growth())
+                        : args.stream()
+                                .filter(arg -> arg.type == ColumnType.STRING)
+                                .mapToInt(arg -> arg.pieces)
+                                .max()
+                                .orElse(1);
         mayBeNaN = type == ColumnType.DOUBLE && mayBeNaN(op, args);
     }
 
@@ -74,6 +76,10 @@ public final class Expr {
     /** What the operation holds beside its arguments; see {@link Op}. */
     public @Nullable Object value() {
         return value;
+    }
+
+    public <T> T value(Class<T> kind) {
+        return kind.cast(requireNonNull(value));
     }
 
     /** The name of an input, the pattern of a {@code LIKE}, or the characters that a {@code TRIM} drops. */

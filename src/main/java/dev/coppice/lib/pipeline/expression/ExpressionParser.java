@@ -2,6 +2,7 @@ package dev.coppice.lib.pipeline.expression;
 
 import dev.coppice.lib.error.Limit;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
@@ -20,6 +21,8 @@ public final class ExpressionParser {
 
     /** The parser splits a quoted name at its dots. */
     private static final char HIDDEN_DOT = '\uFDD1';
+
+    private static final Pattern CONVERSION = Pattern.compile("(?is)_utc_timestamp|\\bAT\\b.*\\bZONE\\b");
 
     private ExpressionParser() {}
 
@@ -63,6 +66,18 @@ public final class ExpressionParser {
             throw new ExpressionException(
                     "the expression has an open quote, or a character that SQL does not use. Check its quotes.");
         }
+    }
+
+    /** The regions that a valid expression may use as time zones: each that it does use, and rarely another. */
+    public static List<String> zoneNames(String text) {
+        if (!CONVERSION.matcher(text).find()) {
+            return List.of();
+        }
+        return tokens(text.replace('\\', HIDDEN_BACKSLASH)).stream()
+                .filter(token -> token.kind == CCJSqlParserConstants.S_CHAR_LITERAL)
+                .map(token -> token.image.replace("'", ""))
+                .filter(TimeZoneRules::isRegion)
+                .toList();
     }
 
     private static List<Token> tokens(String sql) {

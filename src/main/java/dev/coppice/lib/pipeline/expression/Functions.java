@@ -11,11 +11,17 @@ import dev.coppice.lib.table.ColumnType;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
 /** The functions that an expression may call, each defined by primitives. */
 final class Functions {
+    /** The functions that {@link Binder} lowers itself, since it has the rules of the zones. */
+    static final String FROM_UTC = "from_utc_timestamp";
+
+    static final String TO_UTC = "to_utc_timestamp";
+
     private static final int ANY = Integer.MAX_VALUE;
     private static final int MAX_DIGITS = 22;
     private static final long MAX_POSITION = 1 << 30;
@@ -29,6 +35,22 @@ final class Functions {
 
         Expr number(int index) {
             return as(DOUBLE, index);
+        }
+
+        /** An argument that is the same in every row. */
+        String constant(int index, String role) {
+            if (args.get(index).isLiteral() && args.get(index).value() instanceof String text) {
+                return text;
+            }
+            throw new ExpressionException("the %s of %s must be a constant in single quotes.".formatted(role, name));
+        }
+
+        long wholeConstant(int index, String role) {
+            Expr arg = args.get(index);
+            if (arg.isLiteral() && arg.type() == INTEGER && arg.value() instanceof Long number) {
+                return number;
+            }
+            throw new ExpressionException("the %s of %s must be a constant whole number.".formatted(role, name));
         }
 
         List<Expr> unified() {
@@ -67,6 +89,10 @@ final class Functions {
                     c -> Arithmetic.haversineKm(c.g, c.number(0), c.number(1), c.number(2), c.number(3))),
             define("concat", 1, ANY, Functions::concat),
             define("lower", 1, 1, c -> c.g.call(Op.LOWER, STRING, c.as(STRING, 0))),
+            define("upper", 1, 1, c -> c.g.call(Op.UPPER, STRING, c.as(STRING, 0))),
+            define("replace", 3, 3, Functions::replace),
+            define("split_part", 3, 3, Functions::splitPart),
+            define("regexp_extract", 2, 3, Functions::regexpExtract),
             define("trim", 1, 1, c -> StringFunctions.trim(c.g, c.as(STRING, 0), " ")),
             define("length", 1, 1, c -> c.g.call(Op.LENGTH, INTEGER, c.as(STRING, 0))),
             define("substr", 2, 3, Functions::substring),
@@ -75,10 +101,17 @@ final class Functions {
             define("day", 1, 1, c -> Calendar.day(c.g, c.as(TIMESTAMP, 0))),
             define("hour", 1, 1, c -> Calendar.hour(c.g, c.as(TIMESTAMP, 0))),
             define("minute", 1, 1, c -> Calendar.minute(c.g, c.as(TIMESTAMP, 0))),
+            define("second", 1, 1, c -> Calendar.second(c.g, c.as(TIMESTAMP, 0))),
+            define("quarter", 1, 1, c -> Calendar.quarter(c.g, c.as(TIMESTAMP, 0))),
+            define("dayofyear", 1, 1, c -> Calendar.dayOfYear(c.g, c.as(TIMESTAMP, 0))),
+            define("week", 1, 1, c -> Calendar.isoWeek(c.g, c.as(TIMESTAMP, 0))),
+            define("isoyear", 1, 1, c -> Calendar.isoYear(c.g, c.as(TIMESTAMP, 0))),
+            define("date_trunc", 2, 2, c -> Calendar.truncate(c.g, c.constant(0, "unit"), c.as(TIMESTAMP, 1))),
             define("isodow", 1, 1, c -> Calendar.isoDayOfWeek(c.g, c.as(TIMESTAMP, 0))),
             define("seconds_between", 2, 2, Functions::secondsBetween));
 
-    private static final Map<String, String> ALIASES = Map.of("power", "pow", "ceiling", "ceil", "substring", "substr");
+    private static final Map<String, String> ALIASES =
+            Map.of("power", "pow", "ceiling", "ceil", "substring", "substr", "doy", "dayofyear", "weekofyear", "week");
 
     private Functions() {}
 
@@ -87,7 +120,9 @@ final class Functions {
         Definition function = ALL.get(ALIASES.getOrDefault(key, key));
         if (function == null) {
             // SQL dialects disagree on the base of log, and the nearest spelling would be a different function.
-            String hint = key.equals("log") ? "Did you mean 'ln'?" : Suggestions.hint(key, new TreeSet<>(ALL.keySet()));
+            Set<String> known = new TreeSet<>(ALL.keySet());
+            known.addAll(List.of(FROM_UTC, TO_UTC));
+            String hint = key.equals("log") ? "Did you mean 'ln'?" : Suggestions.hint(key, known);
             throw new ExpressionException("there is no function '" + name + "'. " + hint);
         }
         if (args.size() < function.fewest || args.size() > function.most) {
@@ -135,6 +170,26 @@ final class Functions {
                 .map(arg -> c.g.coalesce(Conversions.cast(c.g, arg, STRING), c.g.of("")))
                 .toList();
         return Graph.balanced(texts, (a, b) -> c.g.call(Op.CONCAT, STRING, a, b));
+    }
+
+    private static Expr replace(Call c) {
+        return StringFunctions.replace(c.g, c.as(STRING, 0), c.constant(1, "old text"), c.constant(2, "new text"));
+    }
+
+    private static Expr splitPart(Call c) {
+        String delimiter = c.constant(1, "delimiter");
+        long index = c.wholeConstant(2, "index");
+        if (delimiter.isEmpty() || index == 0) {
+            throw new ExpressionException(
+                    "split_part takes a delimiter that is not empty, and an index from 1, or from -1 at the end.");
+        }
+        var part = new StringFunctions.Part(delimiter, (int) Math.clamp(index, -MAX_POSITION, MAX_POSITION));
+        return c.g.call(Op.SPLIT_PART, STRING, List.of(c.as(STRING, 0)), part);
+    }
+
+    private static Expr regexpExtract(Call c) {
+        Regex regex = new Regex(c.constant(1, "pattern"), c.args.size() == 3 ? c.wholeConstant(2, "group") : null);
+        return c.g.call(Op.REGEXP_EXTRACT, STRING, List.of(c.as(STRING, 0)), regex);
     }
 
     private static Expr substring(Call c) {

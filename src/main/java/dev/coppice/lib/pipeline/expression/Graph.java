@@ -69,7 +69,11 @@ public final class Graph {
     public Expr call(Op op, ColumnType type, List<Expr> args, @Nullable Object value) {
         Expr node = intern(op, type, args, value);
         if (node.pieces > MAX_PIECES) {
-            throw new ExpressionException("it joins more than " + MAX_PIECES + " strings. Join fewer.");
+            throw new ExpressionException(
+                    op == Op.REPLACE
+                            ? "its replacements could make a string more than " + MAX_PIECES
+                                    + " times as long. Use CASE for whole values."
+                            : "it joins more than " + MAX_PIECES + " strings. Join fewer.");
         }
         return args.stream().allMatch(Expr::isLiteral) ? constant(node) : node;
     }

@@ -77,6 +77,8 @@ public enum Op {
     GATHER,
     /** {@code Timeline.rowsBefore} in {@link Expr#timeline}, for a code that is never missing and a time. */
     SEARCH,
+    /** The value that {@link Ranges} has for the argument: a long, or a double in its canonical form. */
+    RANGE_LOOKUP,
     /** What a step will make of the arguments once it is fitted. It is never run. */
     UNFITTED,
 
@@ -96,6 +98,7 @@ public enum Op {
     CONCAT,
     /** Code point by code point. */
     LOWER,
+    UPPER,
     /** Of spaces only. */
     TRIM,
     /** In code points. */
@@ -104,6 +107,12 @@ public enum Op {
     SLICE,
     /** The value is the pattern, in which a backslash escapes the next character. */
     LIKE,
+    /** From the left, and without overlap. The value is a {@link StringFunctions.Replacement}. */
+    REPLACE,
+    /** The value is a {@link StringFunctions.Part}. One that is not there is the empty string. */
+    SPLIT_PART,
+    /** The value is a {@link Regex}. With no match it gives the empty string. */
+    REGEXP_EXTRACT,
     /** The first 18 hex digits of the MD5 of the UTF-8, read as a decimal number with a to f as 0 to 5. Never given a missing value. */
     TEXT_HASH
 }

@@ -10,6 +10,47 @@ import java.util.List;
 
 /** The string primitives in the JVM. They count and order code points, as the other executors' UTF-8 does. */
 public final class StringFunctions {
+    /** The value of a {@link Op#REPLACE}. {@code from} is not empty. */
+    public record Replacement(String from, String to) {
+        /** The most times longer that a text can get. */
+        int growth() {
+            return Math.max(1, Math.ceilDiv(to.length(), from.length()));
+        }
+
+        public String apply(String text) {
+            return text.replace(from, to);
+        }
+    }
+
+    /** The value of a {@link Op#SPLIT_PART}. The index counts from 1, or from -1 at the end. */
+    public record Part(String delimiter, int index) {
+        public String of(String text) {
+            int wanted = index > 0 ? index : count(text) + index + 1;
+            int from = 0;
+            for (int part = 1; part < wanted && from >= 0; part++) {
+                from = after(text, from);
+            }
+            if (wanted < 1 || from < 0) {
+                return "";
+            }
+            int to = text.indexOf(delimiter, from);
+            return text.substring(from, to < 0 ? text.length() : to);
+        }
+
+        private int count(String text) {
+            int parts = 0;
+            for (int from = 0; from >= 0; from = after(text, from)) {
+                parts++;
+            }
+            return parts;
+        }
+
+        private int after(String text, int from) {
+            int found = text.indexOf(delimiter, from);
+            return found < 0 ? -1 : found + delimiter.length();
+        }
+    }
+
     private StringFunctions() {}
 
     public static int compare(String left, String right) {
@@ -30,6 +71,22 @@ public final class StringFunctions {
             lower.appendCodePoint(isNewCapital(c) ? c : Character.toLowerCase(c));
         }
         return lower.toString();
+    }
+
+    /** As {@link #lower}. The one letter whose capital is usually written as two has its own, as in DuckDB. */
+    public static String upper(String text) {
+        StringBuilder upper = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+            int c = text.codePointAt(i);
+            int capital = c == 'ß' ? 'ẞ' : Character.toUpperCase(c);
+            upper.appendCodePoint(isNewCapital(capital) ? c : capital);
+        }
+        return upper.toString();
+    }
+
+    /** A node for the text with each {@code from} replaced. */
+    public static Expr replace(Graph g, Expr text, String from, String to) {
+        return from.isEmpty() ? text : g.call(Op.REPLACE, ColumnType.STRING, List.of(text), new Replacement(from, to));
     }
 
     /** The capitals that came with Unicode 16, which DuckDB does not know. */

@@ -8,6 +8,7 @@ import dev.coppice.lib.pipeline.expression.ExpressionException;
 import dev.coppice.lib.pipeline.expression.ExpressionParser;
 import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.pipeline.expression.Scope;
+import dev.coppice.lib.pipeline.expression.TimeZoneRules;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,16 +38,18 @@ final class Derivation {
 
     private final Graph g;
     private final Scope scope;
+    private final Map<String, TimeZoneRules> zones;
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final Map<String, Expr> values = new HashMap<>();
 
-    private Derivation(Graph g, Scope scope) {
+    private Derivation(Graph g, Scope scope, Map<String, TimeZoneRules> zones) {
+        this.zones = zones;
         this.g = g;
         this.scope = scope;
     }
 
     static void apply(Graph g, Scope scope, Step.Derive step, String place) {
-        Derivation derivation = new Derivation(g, scope);
+        Derivation derivation = new Derivation(g, scope, step.timeZones());
         step.columns().forEach((name, text) -> derivation.add(name, text, place + "." + name));
         derivation.entries.keySet().forEach(derivation::bind);
         derivation.entries.forEach((key, entry) -> scope.put(entry.name, requireNonNull(derivation.values.get(key))));
@@ -68,7 +71,7 @@ final class Derivation {
             String key = waiting.getLast();
             Entry entry = entry(key);
             try {
-                values.put(key, Binder.value(g, entry.parsed, name -> find(name, entry), entry.place));
+                values.put(key, Binder.value(g, entry.parsed, name -> find(name, entry), zones, entry.place));
                 waiting.removeLast();
             } catch (Needs needs) {
                 if (!waiting.add(needs.key)) {

@@ -2,6 +2,7 @@ package dev.coppice.lib.pipeline.steps;
 
 import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import dev.coppice.lib.pipeline.expression.TimeZoneRules;
 import dev.coppice.lib.table.ColumnType;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,11 @@ public sealed interface Step {
      *
      * <pre>{@code {"derive": {"day": "isodow(pickup)", "weekend": "day >= 6"}}}</pre>
      */
-    record Derive(Map<String, String> columns) implements Step {}
+    record Derive(Map<String, String> columns, Map<String, TimeZoneRules> timeZones) implements Step {
+        public Derive(Map<String, String> columns) {
+            this(columns, Map.of());
+        }
+    }
 
     /**
      * Keeps these columns, in this order.
@@ -76,7 +81,11 @@ public sealed interface Step {
      *
      * <pre>{@code {"filter": "fare > 0"}}</pre>
      */
-    record Filter(String expression) implements RowChoosing {}
+    record Filter(String expression, Map<String, TimeZoneRules> timeZones) implements RowChoosing {
+        public Filter(String expression) {
+            this(expression, Map.of());
+        }
+    }
 
     /**
      * Keeps about that share of the rows. {@code seed} is 0 by default.
@@ -98,7 +107,11 @@ public sealed interface Step {
      *
      * <pre>{@code {"apply": {"columns": ["I*"], "expression": "nullif(_, -1)"}}}</pre>
      */
-    record Apply(List<String> columns, String expression) implements Step {}
+    record Apply(List<String> columns, String expression, Map<String, TimeZoneRules> timeZones) implements Step {
+        public Apply(List<String> columns, String expression) {
+            this(columns, expression, Map.of());
+        }
+    }
 
     /** A step that needs a {@link Statistic} of each of its columns before it can run. */
     sealed interface Fittable extends Step {

@@ -104,7 +104,8 @@ public final class StepCompiler {
             case Step.FillMissing fill -> fill(fill, place);
             case Step.Clip clip -> clip(clip, place);
             case Step.Filter filter ->
-                conditions.add(Binder.condition(g, filter.expression(), name -> scope.use(name, place), place));
+                conditions.add(Binder.condition(
+                        g, filter.expression(), name -> scope.use(name, place), filter.timeZones(), place));
             case Step.Sample sample -> {
                 if (!(sample.fraction() > 0 && sample.fraction() <= 1)) {
                     throw new ExpressionException(
@@ -127,6 +128,7 @@ public final class StepCompiler {
                         g,
                         parsed,
                         name -> name.equals("_") ? entry.value() : scope.use(name, place),
+                        apply.timeZones(),
                         place + "." + entry.name()))
                 .toList();
         IntStream.range(0, entries.size()).forEach(i -> replace(entries.get(i), values.get(i)));

@@ -25,6 +25,7 @@ final class StepReader extends JsonDeserializer<Step> {
     public Step deserialize(JsonParser parser, DeserializationContext context) throws IOException {
         String place = place(parser);
         JsonNode step = context.readTree(parser);
+        JsonNode zones = step instanceof ObjectNode fields ? fields.remove(StepTimeZones.FIELD) : null;
         if (!step.isObject() || step.size() != 1) {
             throw notAStep(place);
         }
@@ -36,6 +37,9 @@ final class StepReader extends JsonDeserializer<Step> {
                         "Unknown step '%s' in %s. %s".formatted(key, place, Suggestions.hint(key, StepFormats.keys()))))
                 .reader()
                 .apply(step.get(key), place + "." + key);
+        if (zones != null) {
+            read = StepTimeZones.read(read, zones, place);
+        }
         if (state == null) {
             return read;
         }

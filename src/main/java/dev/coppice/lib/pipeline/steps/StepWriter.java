@@ -7,14 +7,19 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Writes a step as an object with one key. */
+/** Writes a step as an object with one key, and beside it any rules of time zones. */
 final class StepWriter extends JsonSerializer<Step> {
     @Override
     public void serialize(Step step, JsonGenerator json, SerializerProvider provider) throws IOException {
         Object body = step instanceof Step.Fitted fitted
                 ? withState(fitted)
                 : StepFormats.of(step).write(step);
-        provider.defaultSerializeValue(Map.of(StepFormats.key(step), body), json);
+        Map<String, Object> fields = new LinkedHashMap<>(Map.of(StepFormats.key(step), body));
+        Map<String, String> zones = StepTimeZones.write(step);
+        if (!zones.isEmpty()) {
+            fields.put(StepTimeZones.FIELD, zones);
+        }
+        provider.defaultSerializeValue(fields, json);
     }
 
     private static Map<Object, Object> withState(Step.Fitted fitted) {

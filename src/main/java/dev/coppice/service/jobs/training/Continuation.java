@@ -23,6 +23,7 @@ import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.pipeline.steps.StepTimeZones;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.Schema;
@@ -195,7 +196,7 @@ public final class Continuation {
     }
 
     private Step same(Step asked, @Nullable Step own) {
-        if (own == null || !(asked.equals(own) || asked.equals(unfitted(own)))) {
+        if (own == null || !(asked.equals(own) || StepTimeZones.unpinned(asked).equals(unfitted(own)))) {
             throw otherSteps("differs at " + Json.write(unfitted(asked)));
         }
         return own;
@@ -207,7 +208,7 @@ public final class Continuation {
     }
 
     private static Step unfitted(Step step) {
-        return step instanceof Step.Fitted fitted ? fitted.step() : step;
+        return step instanceof Step.Fitted fitted ? fitted.step() : StepTimeZones.unpinned(step);
     }
 
     /** The version's features, which the request may only repeat. */

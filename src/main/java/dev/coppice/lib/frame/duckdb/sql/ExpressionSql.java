@@ -7,6 +7,9 @@ import dev.coppice.lib.frame.duckdb.Session;
 import dev.coppice.lib.frame.duckdb.scan.SplitSql;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.Ranges;
+import dev.coppice.lib.pipeline.expression.Regex;
+import dev.coppice.lib.pipeline.expression.StringFunctions;
 import dev.coppice.lib.table.ColumnType;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -84,6 +87,8 @@ public final class ExpressionSql {
             case CODE -> session.codeFunction(node.codes()) + "(#0)";
             case GATHER -> session.tableFunction(node) + (node.type() == ColumnType.BOOLEAN ? "(#0) <> 0" : "(#0)");
             case SEARCH -> session.tableFunction(node) + "(#0, #1)";
+            case RANGE_LOOKUP ->
+                "CASE WHEN #0 IS NOT NULL THEN " + session.rangeFunction(node.value(Ranges.class)) + "(#0) END";
             case UNFITTED -> throw Fit.notFitted();
             case TO_DOUBLE -> "CAST(#0 AS DOUBLE)";
             case TO_LONG ->
@@ -102,14 +107,31 @@ public final class ExpressionSql {
             case PARSE_TIMESTAMP -> PARSE_TIMESTAMP;
             case CONCAT -> "#0 || #1";
             case LOWER -> "lower(#0)";
+            case UPPER -> "upper(#0)";
             case TRIM -> "trim(#0, " + literal(ColumnType.STRING, node.text()) + ")";
             case LENGTH -> "length(#0)";
             case SLICE -> "substring(#0, #1 + 1, #2 - #1)";
             case LIKE ->
                 "#0 LIKE " + literal(ColumnType.STRING, node.text())
                         + (node.text().contains("\\") ? " ESCAPE '\\'" : "");
+            case REPLACE -> replace(node.value(StringFunctions.Replacement.class));
+            case SPLIT_PART -> splitPart(node.value(StringFunctions.Part.class));
+            case REGEXP_EXTRACT ->
+                "regexp_extract(#0, "
+                        + literal(ColumnType.STRING, node.value(Regex.class).forRe2()) + ", 1)";
             case TEXT_HASH -> "CAST(translate(left(md5(#0), 18), 'abcdef', '012345') AS BIGINT)";
         };
+    }
+
+    private static String replace(StringFunctions.Replacement replacement) {
+        return "replace(#0, %s, %s)"
+                .formatted(
+                        literal(ColumnType.STRING, replacement.from()), literal(ColumnType.STRING, replacement.to()));
+    }
+
+    private static String splitPart(StringFunctions.Part part) {
+        return "CASE WHEN #0 IS NOT NULL THEN coalesce(list_extract(string_split(#0, %s), %s), '') END"
+                .formatted(literal(ColumnType.STRING, part.delimiter()), part.index());
     }
 
     private static String fileKey(Expr node, List<Split> splits) {

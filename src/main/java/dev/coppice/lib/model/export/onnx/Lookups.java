@@ -9,6 +9,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import com.google.protobuf.ByteString;
+import dev.coppice.lib.pipeline.expression.Ranges;
 import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.table.ColumnType;
@@ -36,6 +37,20 @@ final class Lookups {
                     .choose(text.graph().of((long) i), index);
         }
         return index;
+    }
+
+    /** The value of each row's range, by a binary search whose steps are written out. */
+    static Tensor inRanges(Tensor value, Ranges ranges) {
+        OnnxGraph graph = value.graph();
+        Tensor bounds = ranges.ofDoubles() ? graph.doubles(ranges.doubleBounds()) : graph.longs(ranges.longBounds());
+        int count = ranges.values().length - 1;
+        Tensor passed = graph.of(0L);
+        for (int step = Integer.highestOneBit(count); step > 0; step /= 2) {
+            Tensor further = passed.plus(step);
+            Tensor tried = further.below(count).choose(further, further.like(count));
+            passed = bounds.at(tried.plus(-1)).atMost(value).choose(tried, passed);
+        }
+        return graph.longs(ranges.values()).at(passed);
     }
 
     /** The code of a value that is not missing. */

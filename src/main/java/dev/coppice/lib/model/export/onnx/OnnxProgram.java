@@ -10,6 +10,7 @@ import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
+import dev.coppice.lib.pipeline.expression.Ranges;
 import dev.coppice.lib.pipeline.expression.StringFunctions;
 import dev.coppice.lib.pipeline.vocabulary.TableColumn;
 import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
@@ -128,6 +129,7 @@ final class OnnxProgram {
             case CODE -> code(node);
             case GATHER -> gather(node);
             case SEARCH -> throw new Inexpressible(node, "looks rows up as of a time");
+            case RANGE_LOOKUP -> strict(node, Lookups.inRanges(arg(node, 0), node.value(Ranges.class)));
             case TO_DOUBLE -> Value.ofDoubles(arg(node, 0).as(DOUBLE).nanWhere(anyMissing(node)));
             case TO_LONG -> strict(node, arg(node, 0).as(INT64));
             case LONG_TEXT -> strict(node, arg(node, 0).as(STRING));
@@ -147,12 +149,20 @@ final class OnnxProgram {
                 String regex = Texts.like(node.text(), text.lowered ? Texts::loweredTo : Texts::exactly);
                 yield strict(node, text.data.matches(regex));
             }
+            case REPLACE ->
+                strict(
+                        node,
+                        Texts.replace(arg(node, 0).shapedAs(anyColumn), node.value(StringFunctions.Replacement.class)));
+            case UPPER -> throw new Inexpressible(node, "puts a string in upper case (upper)");
+            case SPLIT_PART -> throw new Inexpressible(node, "takes a part of a string (split_part)");
+            case REGEXP_EXTRACT -> throw new Inexpressible(node, "takes a part of a string (regexp_extract)");
             case DOUBLE_TEXT -> throw new Inexpressible(node, "writes a double as text");
             case TIMESTAMP_TEXT -> throw new Inexpressible(node, "writes a timestamp as text");
             case PARSE_TIMESTAMP -> throw new Inexpressible(node, "reads text as a timestamp");
             case LENGTH -> throw new Inexpressible(node, "counts the characters of a string");
             case SLICE -> throw new Inexpressible(node, "takes a part of a string (substr)");
-            case ROW, FILE_KEY, TEXT_HASH -> throw new Inexpressible(node, "chooses rows by a hash");
+            case TEXT_HASH -> throw new Inexpressible(node, "hashes a string");
+            case ROW, FILE_KEY -> throw new Inexpressible(node, "chooses rows by a hash");
             case UNFITTED -> throw Fit.notFitted();
         };
     }

@@ -58,6 +58,38 @@ final class Texts {
                 Attributes.of("body", body.build("trim")));
     }
 
+    /** A loop that takes the next {@code from} out of each row, for as long as any row has one. */
+    static Tensor replace(Tensor text, StringFunctions.Replacement replacement) {
+        String holds = replacement.from().codePoints().mapToObj(Texts::exactly).collect(joining("", ".*", ".*"));
+        OnnxGraph body = text.graph().body();
+        body.input("turn", INT64);
+        body.input("going", BOOL);
+        // A row is what is finished, a mark, and what is left. A loop here carries one value.
+        Tensor row = body.input("text", STRING, OnnxGraph.ROWS);
+        Tensor rest = split(row, END).column(-1);
+        Tensor around = split(rest, replacement.from());
+        Tensor advanced = split(row, END)
+                .column(0)
+                .apply("StringConcat", around.column(0))
+                .apply("StringConcat", body.of(replacement.to() + END))
+                .apply("StringConcat", around.column(-1));
+        body.output(
+                "again",
+                rest.matches(holds).and(around.column(-1).matches(holds)).any());
+        body.output("replaced", rest.matches(holds).choose(advanced, row), OnnxGraph.ROWS);
+        OnnxGraph graph = text.graph();
+        Tensor marked = graph.node(
+                "Loop",
+                STRING,
+                List.of(
+                        graph.of(Long.MAX_VALUE),
+                        text.matches(holds).any(),
+                        graph.of(END).apply("StringConcat", text)),
+                Attributes.of("body", body.build("replace")));
+        Tensor halves = split(marked, END);
+        return halves.column(0).apply("StringConcat", halves.column(-1));
+    }
+
     private static Tensor split(Tensor text, String delimiter) {
         return text.apply("StringSplit", Attributes.of("delimiter", delimiter), Attributes.of("maxsplit", 1));
     }

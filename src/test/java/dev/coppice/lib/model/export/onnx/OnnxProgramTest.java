@@ -41,7 +41,18 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class OnnxProgramTest extends PipelineConformance {
     private static final Set<Op> INEXPRESSIBLE = EnumSet.of(
-            Op.DOUBLE_TEXT, Op.TIMESTAMP_TEXT, Op.PARSE_TIMESTAMP, Op.LENGTH, Op.SLICE, Op.LOWER, Op.ROW, Op.FILE_KEY);
+            Op.DOUBLE_TEXT,
+            Op.TIMESTAMP_TEXT,
+            Op.PARSE_TIMESTAMP,
+            Op.LENGTH,
+            Op.SLICE,
+            Op.LOWER,
+            Op.UPPER,
+            Op.SPLIT_PART,
+            Op.REGEXP_EXTRACT,
+            Op.TEXT_HASH,
+            Op.ROW,
+            Op.FILE_KEY);
 
     /** The runtime's Java binding garbles a code point of four bytes, so the suite's one travels as this. */
     private static final String EMOJI = "\uE000";
@@ -147,6 +158,7 @@ class OnnxProgramTest extends PipelineConformance {
                 "trim(lower(s)) IN ('a  b', 'i', 'k', 'K', '', '.*', 'x', 'y')",
                 "coalesce(lower(s), 'a') = 'a'",
                 "s ILIKE '%K'",
+                "replace(s, ' ', '_ _')",
                 "s LIKE 'line_break'",
                 "CAST(s AS boolean)",
                 "CAST(s AS integer)",
