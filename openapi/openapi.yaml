@@ -7,6 +7,7 @@ tags:
 - name: Models
 - name: Open Inference Protocol
 - name: Pipelines
+- name: Prediction logs
 - name: Predictions
 - name: Schedules
 - name: Webhooks
@@ -204,6 +205,33 @@ components:
         percent:
           type: number
           format: double
+        rule:
+          $ref: "#/components/schemas/CanaryRule"
+    CanaryRule:
+      type: object
+      properties:
+        metric:
+          type: string
+        maxRegression:
+          type: number
+          format: double
+        maxErrorIncrease:
+          type: number
+          format: double
+        slowMs:
+          type: number
+          format: double
+        maxSlowIncrease:
+          type: number
+          format: double
+        confidence:
+          type: number
+          format: double
+        promote:
+          type: boolean
+        promoteAfterMinutes:
+          type: number
+          format: double
     Card:
       type: object
       properties:
@@ -222,6 +250,7 @@ components:
       - request
       - job
       - rollback
+      - rule
     ChosenRecipe:
       type: object
       properties:
@@ -992,6 +1021,12 @@ components:
           $ref: "#/components/schemas/Instant"
         finishedAt:
           $ref: "#/components/schemas/Instant"
+    LabelsTaken:
+      type: object
+      properties:
+        labels:
+          type: integer
+          format: int64
     Latency:
       type: object
       properties:
@@ -1030,6 +1065,71 @@ components:
           format: double
     Location:
       type: string
+    LogRequest:
+      type: object
+      properties:
+        percent:
+          type: number
+          format: double
+        retentionDays:
+          type: number
+          format: double
+        id:
+          type: string
+        label:
+          type: string
+        dataset:
+          type: string
+        explanations:
+          type: boolean
+    LogView:
+      type: object
+      properties:
+        model:
+          type: string
+        alias:
+          type: string
+        dataset:
+          type: string
+        percent:
+          type: number
+          format: double
+        retentionDays:
+          type: number
+          format: double
+        id:
+          type: string
+        label:
+          type: string
+        explanations:
+          type: boolean
+        rows:
+          type: integer
+          format: int64
+        labelledRows:
+          type: integer
+          format: int64
+        labels:
+          type: integer
+          format: int64
+        pendingRows:
+          type: integer
+          format: int64
+        pendingLabels:
+          type: integer
+          format: int64
+        loggedRows:
+          type: integer
+          format: int64
+        droppedRows:
+          type: integer
+          format: int64
+        lastError:
+          type: string
+        warnings:
+          type: array
+          items:
+            type: string
     MachineState:
       type: string
       enum:
@@ -1228,6 +1328,8 @@ components:
         restores:
           type: integer
           format: int64
+        reason:
+          type: string
         movedAt:
           $ref: "#/components/schemas/Instant"
     OnBadRow:
@@ -1325,6 +1427,15 @@ components:
             $ref: "#/components/schemas/MoveView"
         next:
           type: string
+    PagePeriodView:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/PeriodView"
+        next:
+          type: string
     PagePipelineView:
       type: object
       properties:
@@ -1374,6 +1485,18 @@ components:
         rows:
           type: integer
           format: int32
+    PeriodView:
+      type: object
+      properties:
+        move:
+          type: integer
+          format: int64
+        start:
+          $ref: "#/components/schemas/Instant"
+        versions:
+          type: array
+          items:
+            $ref: "#/components/schemas/VersionMetrics"
     Phases:
       type: object
       properties:
@@ -1782,6 +1905,43 @@ components:
         kept:
           type: integer
           format: int64
+    RuleCheck:
+      type: object
+      properties:
+        name:
+          type: string
+        main:
+          type: number
+          format: double
+        canary:
+          type: number
+          format: double
+        mainSamples:
+          type: integer
+          format: int64
+        canarySamples:
+          type: integer
+          format: int64
+        lower:
+          type: number
+          format: double
+        upper:
+          type: number
+          format: double
+        limit:
+          type: number
+          format: double
+    RuleStatus:
+      type: object
+      properties:
+        verdict:
+          $ref: "#/components/schemas/Verdict"
+        reason:
+          type: string
+        checks:
+          type: array
+          items:
+            $ref: "#/components/schemas/RuleCheck"
     Run:
       type: object
       properties:
@@ -2078,7 +2238,7 @@ components:
       minProperties: 1
       description: "One key: derive, select, drop, rename, cast, fillMissing, clip,\
         \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
-        \ sort, distinct, shuffle"
+        \ union, window, sort, distinct, shuffle"
       maxProperties: 1
     SweepRequest:
       type: object
@@ -2234,6 +2394,8 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/VersionTraffic"
+        rule:
+          $ref: "#/components/schemas/RuleStatus"
     TrainRequest:
       type: object
       properties:
@@ -2697,6 +2859,12 @@ components:
           type: string
         output:
           $ref: "#/components/schemas/Output"
+    Verdict:
+      type: string
+      enum:
+      - wait
+      - promote
+      - rollBack
     VersionEvaluation:
       type: object
       properties:
@@ -2726,6 +2894,22 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/DependenceCurve"
+    VersionMetrics:
+      type: object
+      properties:
+        version:
+          type: integer
+          format: int32
+        role:
+          type: string
+        labelledRows:
+          type: integer
+          format: int64
+        metrics:
+          type: object
+          additionalProperties:
+            type: number
+            format: double
     VersionSummary:
       type: object
       properties:
@@ -3631,7 +3815,8 @@ paths:
     put:
       summary: "Point an alias at a version, once that is warm"
       description: "A `canary` answers a share of the requests, by their `Routing-Key`\
-        \ header. A `shadow` scores copies."
+        \ header, and its `rule` can promote it or roll it back. A `shadow` scores\
+        \ copies."
       operationId: setAlias
       tags:
       - Models
@@ -3666,6 +3851,14 @@ paths:
                   canary:
                     version: 2
                     percent: 10
+              canary with a rule:
+                value:
+                  version: 1
+                  canary:
+                    version: 2
+                    percent: 10
+                    rule:
+                      slowMs: 50
             schema:
               $ref: "#/components/schemas/AliasRequest"
         required: true
@@ -3785,6 +3978,277 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/PageMoveView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/labels:
+    post:
+      summary: "Send the true outcomes of logged predictions by their ids, or name\
+        \ a dataset of them"
+      description: "An id's last label counts. Any body but JSON is read as an upload\
+        \ is, with the `csv` options as query parameters."
+      operationId: addLabels
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "The column of the ids. By default the log's `id`, or else `id`"
+        name: id
+        in: query
+        schema:
+          type: string
+      - description: The column of the labels. By default the log's `label`
+        name: label
+        in: query
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            examples:
+              rows:
+                value:
+                  rows:
+                  - trip: a17
+                    fare: 12.5
+              dataset:
+                value:
+                  dataset: trips
+                  id: distance
+                  label: fare
+          text/csv:
+            example: |
+              trip,fare
+              a17,12.5
+          application/vnd.apache.arrow.stream:
+            schema:
+              type: string
+              format: binary
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LabelsTaken"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/log:
+    put:
+      summary: "Start logging an alias's predictions to a dataset, or change how"
+      description: A field that is left out keeps its value. A `percent` of 0 pauses
+        the log.
+      operationId: putLog
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              percent: 100
+              retentionDays: 30
+              id: trip
+              label: fare
+            schema:
+              $ref: "#/components/schemas/LogRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LogView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+    get:
+      summary: "Describe an alias's log: its settings, and how many rows it has, awaits\
+        \ and has dropped"
+      operationId: describeLog
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LogView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    delete:
+      summary: "Stop logging, and delete the log's rows, labels and metrics"
+      operationId: deleteLog
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/log/flush:
+    post:
+      summary: "Bring a log's dataset and metrics up to date now, and apply the rule\
+        \ of any canary"
+      operationId: flushLog
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LogView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/models/{name}/aliases/{alias}/metrics:
+    get:
+      summary: "List each version's metrics on the labelled rows of an alias's log,\
+        \ newest first"
+      operationId: listMetrics
+      tags:
+      - Prediction logs
+      parameters:
+      - example: staging
+        name: alias
+        in: path
+        required: true
+        schema:
+          type: string
+      - example: fare
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: "`move` (the default), or `day` or `hour` in UTC"
+        name: by
+        in: query
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PagePeriodView"
         default:
           description: An error
           content:

@@ -121,6 +121,22 @@ def test_a_model_is_exported_imported_rolled_out_and_deleted(client, model, trip
     assert name not in [entry["model"] for entry in client.models()]
 
 
+def test_logged_predictions_are_measured_against_late_labels(client, model, trips, name):
+    served = client.import_model(model.to_bytes(), name)
+    alias = client.alias(name)
+    log = alias.log(id="trip", label="fare")
+    numbered = trips.assign(trip=range(len(trips)))
+    predictions = client.model(name).predict(numbered)["prediction"]
+
+    assert alias.add_labels(numbered[["trip", "fare"]]) == len(trips)
+    assert alias.flush_log()["labelledRows"] == len(trips)
+    [day] = alias.metrics("day")
+    assert day["versions"][0]["version"] == served.version
+    assert day["versions"][0]["metrics"]["mae"] == pytest.approx((predictions - trips["fare"]).abs().mean(), rel=1e-5)
+    assert log.to_pandas()["_prediction"].tolist() == predictions.tolist()
+    alias.delete_log()
+
+
 def test_the_librarys_own_file_is_exported(client, model, name):
     imported = client.import_model(model.to_bytes("xgboost"), name, missing=-999)
 

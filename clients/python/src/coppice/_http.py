@@ -91,12 +91,12 @@ class Connection:
         with self.open(method, path, body, query=query, headers={"Content-Type": BINARY}) as response:
             return dict(response.json())
 
-    def items(self, path: str) -> Iterator[Json]:
+    def items(self, path: str, query: Mapping[str, object] | None = None) -> Iterator[Json]:
         """All of a list, fetched a page at a time."""
-        page = self.call("GET", path)
+        page = self.call("GET", path, query=query)
         yield from page["items"]
         while page.get("next"):
-            page = self.call("GET", path, query={"cursor": page["next"]})
+            page = self.call("GET", path, query={**(query or {}), "cursor": page["next"]})
             yield from page["items"]
 
     def save(self, path: str, query: Mapping[str, object], file: FilePath) -> Path:

@@ -2,23 +2,29 @@ package dev.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Supplier;
 
-/** Repeats one request over HTTP/1.1. */
+/** Repeats one request over HTTP/1.1, or sends those that it is given. */
 final class HttpConnection extends LoadConnection {
     private static final String LENGTH = "content-length:";
 
-    private final ByteBuffer request;
+    private final Supplier<ByteBuffer> requests;
 
     /** Bytes of the present answer that are still to come, or -1 until its head has been read. */
     private long left = -1;
 
     HttpConnection(URI server, ByteBuffer request) throws IOException {
+        this(server, Suppliers.ofInstance(request.duplicate()));
+    }
+
+    HttpConnection(URI server, Supplier<ByteBuffer> requests) throws IOException {
         super(server);
-        this.request = request.duplicate();
+        this.requests = requests;
     }
 
     /** The bytes of a POST. */
@@ -34,7 +40,7 @@ final class HttpConnection extends LoadConnection {
 
     @Override
     void send() throws IOException {
-        write(request);
+        write(requests.get());
     }
 
     @Override

@@ -48,6 +48,7 @@ final class ServeSuite extends Suite {
         TENSORS,
         ARROW,
         GRPC,
+        LOGGED,
         GROUPED,
         TRAINING
     }
@@ -61,7 +62,8 @@ final class ServeSuite extends Suite {
     @Override
     void run(Report report) {
         Duration time = Duration.ofSeconds(seconds);
-        if (!Collections.disjoint(parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS, Part.ARROW, Part.GRPC))) {
+        if (!Collections.disjoint(
+                parts, List.of(Part.ROWS, Part.STALLED, Part.TENSORS, Part.ARROW, Part.GRPC, Part.LOGGED))) {
             taxi(time, report);
         }
         if (parts.contains(Part.GROUPED) || parts.contains(Part.TRAINING)) {
@@ -98,6 +100,9 @@ final class ServeSuite extends Suite {
             }
             if (parts.contains(Part.GRPC)) {
                 new GrpcLines(service.base(), time, report).run(features(trips));
+            }
+            if (parts.contains(Part.LOGGED)) {
+                new LoggingLines(service, api, time).run(report);
             }
         }
     }

@@ -9,6 +9,8 @@ import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
 import dev.coppice.driver.cluster.WorkerWait;
 import dev.coppice.driver.evaluate.EvaluateJob;
+import dev.coppice.driver.predictionlog.LabelImporter;
+import dev.coppice.driver.predictionlog.LogCompactor;
 import dev.coppice.driver.profile.ProfileJob;
 import dev.coppice.driver.scoring.ScoreJob;
 import dev.coppice.driver.sweep.SweepJob;
@@ -135,6 +137,10 @@ public final class DriverMain {
             case DriverRequest.Preview preview -> Preview.read(preview, inspector, pages);
             case DriverRequest.Download download ->
                 DatasetDownload.run(download, storage, TaskContext.frameSettings(host));
+            case DriverRequest.CompactLog log ->
+                LogCompactor.run(log.compaction(), storage, TaskContext.frameSettings(host));
+            case DriverRequest.ReadLabels read ->
+                LabelImporter.run(read.labels(), storage, TaskContext.frameSettings(host));
             case DriverRequest.ReadDeltaLog log -> DeltaLog.read(storage, log.table(), log.options());
             case DriverRequest.CheckWorkers check -> {
                 if (topology.kind() == Topology.Kind.LOCAL) {

@@ -18,6 +18,9 @@ import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.allreduce.AllReduceResult;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateResult;
+import dev.coppice.messages.predictionlog.LabelImport;
+import dev.coppice.messages.predictionlog.LogCompaction;
+import dev.coppice.messages.predictionlog.LogFile;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScorePlan;
@@ -37,6 +40,8 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
     @JsonSubTypes.Type(DriverRequest.Download.class),
+    @JsonSubTypes.Type(DriverRequest.CompactLog.class),
+    @JsonSubTypes.Type(DriverRequest.ReadLabels.class),
     @JsonSubTypes.Type(DriverRequest.WriteCsv.class),
     @JsonSubTypes.Type(DriverRequest.ReadDeltaLog.class),
     @JsonSubTypes.Type(DriverRequest.CheckWorkers.class),
@@ -91,6 +96,10 @@ public sealed interface DriverRequest<R> {
     /** Writes all rows to the Unix socket at that path. They are complete only if the request is answered. */
     record Download(Snapshot snapshot, List<String> columns, DownloadFormat format, Formulas formulas, String socket)
             implements DriverRequest<Boolean> {}
+
+    record CompactLog(LogCompaction compaction) implements DriverRequest<LogCompaction.Done> {}
+
+    record ReadLabels(LabelImport labels) implements DriverRequest<LogFile> {}
 
     /** Writes the Parquet files that a job has left in {@code source} as CSV under {@code folder}, and deletes them. */
     record WriteCsv(Snapshot parquet, Location source, Location folder) implements DriverRequest<Snapshot> {}

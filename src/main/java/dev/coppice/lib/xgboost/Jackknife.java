@@ -23,10 +23,15 @@ public final class Jackknife {
     public static double margin(double[] replicates, double[] others) {
         double[] differences = new double[GROUPS];
         Arrays.setAll(differences, group -> replicates[group] - others[group]);
-        double mean = Arrays.stream(differences).sum() / GROUPS;
-        double squares = Arrays.stream(differences)
-                .map(difference -> (difference - mean) * (difference - mean))
+        return T * standardError(differences);
+    }
+
+    /** Of the figure that these are the replicates of. */
+    public static double standardError(double[] replicates) {
+        double mean = Arrays.stream(replicates).sum() / GROUPS;
+        double squares = Arrays.stream(replicates)
+                .map(each -> (each - mean) * (each - mean))
                 .sum();
-        return T * Math.sqrt(squares * (GROUPS - 1) / GROUPS);
+        return Math.sqrt(squares * (GROUPS - 1) / GROUPS);
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 @Singleton
 public final class AliasHistory {
     /** What {@link #move} reads, of the table as {@code h}. */
-    static final String COLUMNS = "h.id, h.route, h.cause, h.job_id, h.restores, h.moved_at";
+    static final String COLUMNS = "h.id, h.route, h.cause, h.job_id, h.restores, h.rule_finding, h.moved_at";
 
     private final Database database;
 
@@ -32,7 +32,8 @@ public final class AliasHistory {
                 new AliasMove.Reason(
                         AliasMove.Cause.valueOf(row.getString("cause")),
                         number(row, "job_id"),
-                        number(row, "restores")),
+                        number(row, "restores"),
+                        row.getString("rule_finding")),
                 at == null ? null : Instant.ofEpochMilli(at));
     }
 
@@ -43,8 +44,8 @@ public final class AliasHistory {
 
     void append(String model, String alias, Route route, AliasMove.Reason reason) {
         database.change(handle -> handle.createUpdate(
-                        "INSERT INTO alias_moves (model, alias, route, cause, job_id, restores, moved_at)"
-                                + " VALUES (?, ?, ?, ?, ?, ?, ?)")
+                        "INSERT INTO alias_moves (model, alias, route, cause, job_id, restores, moved_at, rule_finding)"
+                                + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                 .bind(0, model)
                 .bind(1, alias)
                 .bind(2, Json.write(route))
@@ -52,6 +53,7 @@ public final class AliasHistory {
                 .bind(4, reason.job())
                 .bind(5, reason.restores())
                 .bind(6, System.currentTimeMillis())
+                .bind(7, reason.finding())
                 .execute());
     }
 

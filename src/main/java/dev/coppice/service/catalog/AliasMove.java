@@ -25,21 +25,27 @@ public record AliasMove(
         @JsonProperty("job")
         JOB,
         @JsonProperty("rollback")
-        ROLLBACK
+        ROLLBACK,
+        /** A canary's rule has promoted it, or rolled it back. */
+        @JsonProperty("rule")
+        RULE
     }
 
-    /** A cause, with the job that promoted a version, or the move that a rollback returned to. */
+    /** A cause, with the job that promoted a version, the move that a rollback returned to, or what a rule found. */
     public record Reason(
-            Cause cause, @Nullable Long job, @Nullable Long restores) {
-        static final Reason FIRST = new Reason(Cause.FIRST, null, null);
-        public static final Reason REQUEST = new Reason(Cause.REQUEST, null, null);
+            Cause cause,
+            @Nullable Long job,
+            @Nullable Long restores,
+            @Nullable String finding) {
+        static final Reason FIRST = new Reason(Cause.FIRST, null, null, null);
+        public static final Reason REQUEST = new Reason(Cause.REQUEST, null, null, null);
 
         public static Reason promotedBy(long job) {
-            return new Reason(Cause.JOB, job, null);
+            return new Reason(Cause.JOB, job, null, null);
         }
 
         public static Reason rollbackTo(AliasMove earlier) {
-            return new Reason(Cause.ROLLBACK, null, earlier.id());
+            return new Reason(Cause.ROLLBACK, null, earlier.id(), null);
         }
     }
 }

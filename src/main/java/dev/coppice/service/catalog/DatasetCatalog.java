@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
@@ -48,6 +49,9 @@ public final class DatasetCatalog {
      */
     public boolean put(String name, Snapshot snapshot, Origin origin, @Nullable Location folder) {
         return database.write(handle -> {
+            if (origin != Origin.LOG) {
+                LogCatalog.checkNotDataset(handle, name, "replace");
+            }
             long id = handle.createQuery(
                             "INSERT INTO snapshots (document, folder, created_at, origin) VALUES (?, ?, ?, ?) RETURNING id")
                     .bind(0, Json.write(snapshot))
@@ -101,6 +105,18 @@ public final class DatasetCatalog {
         });
     }
 
+    Set<Long> heldSnapshots() {
+        return Set.copyOf(held.elementSet());
+    }
+
+    /** Refuses a name that is a prediction log's, which nothing else may write. */
+    public void checkNotLog(String name) {
+        var _ = database.read(handle -> {
+            LogCatalog.checkNotDataset(handle, name, "replace");
+            return name;
+        });
+    }
+
     public void release(Dataset dataset) {
         held.remove(dataset.snapshotId());
         dropUnusedSnapshots();
@@ -116,6 +132,7 @@ public final class DatasetCatalog {
 
     public void delete(String name) {
         database.change(handle -> {
+            LogCatalog.checkNotDataset(handle, name, "delete");
             PinnedByJob.refuseDelete(
                     "dataset '" + name + "'", handle.select("SELECT job_id FROM job_inputs WHERE dataset = ?", name));
             if (handle.execute("DELETE FROM datasets WHERE name = ?", name) == 0) {

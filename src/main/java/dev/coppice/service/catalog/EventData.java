@@ -34,7 +34,8 @@ public sealed interface EventData {
             Route to,
             @Nullable Route from,
             AliasMove.Cause cause,
-            @Nullable String job)
+            @Nullable String job,
+            @Nullable String reason)
             implements EventData {
         static AliasMoved of(String model, String alias, Optional<AliasMove> before, AliasMove move) {
             Long job = move.reason().job();
@@ -45,7 +46,8 @@ public sealed interface EventData {
                     move.route(),
                     before.map(AliasMove::route).orElse(null),
                     move.reason().cause(),
-                    job == null ? null : job.toString());
+                    job == null ? null : job.toString(),
+                    move.reason().finding());
         }
     }
 

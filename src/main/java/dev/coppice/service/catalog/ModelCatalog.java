@@ -76,7 +76,10 @@ public final class ModelCatalog {
 
     public void deleteAlias(String model, String alias) {
         revise(model);
-        database.change(handle -> handle.execute("DELETE FROM aliases WHERE model = ? AND alias = ?", model, alias));
+        database.change(handle -> {
+            LogCatalog.checkAliasHasNone(handle, model, alias);
+            handle.execute("DELETE FROM aliases WHERE model = ? AND alias = ?", model, alias);
+        });
     }
 
     /** Deletes a version, with any alias that points at it, unless an unfinished job uses it. */
@@ -93,6 +96,10 @@ public final class ModelCatalog {
                             version,
                             Json.write(model + "@" + version)));
             revise(model);
+            handle.select("SELECT alias FROM aliases WHERE model = ? AND version = ?", model, version)
+                    .mapTo(String.class)
+                    .list()
+                    .forEach(alias -> LogCatalog.checkAliasHasNone(handle, model, alias));
             handle.execute("DELETE FROM aliases WHERE model = ? AND version = ?", model, version);
             handle.execute("DELETE FROM model_versions WHERE model = ? AND version = ?", model, version);
         });

@@ -4,5 +4,6 @@ package dev.coppice.service.catalog;
 public enum Origin {
     UPLOAD,
     URIS,
-    JOB
+    JOB,
+    LOG
 }

@@ -8,12 +8,17 @@ import org.jspecify.annotations.Nullable;
 /** Where an alias sends its requests. This is a stored format. */
 public record Route(
         int version, @Nullable Canary canary, @Nullable Shadow shadow) {
-    /** A second version, which answers a share of the requests. */
-    public record Canary(int version, Double percent) {
+    /** A second version, which answers a share of the requests until someone, or its rule, ends that. */
+    public record Canary(
+            int version, Double percent, @Nullable CanaryRule rule) {
         public Canary {
             checkVersion(version, "canary.version");
             if (percent == null || !(percent >= 0 && percent <= 100)) {
                 throw invalidRequest("'canary.percent' is required, as a number from 0 to 100.");
+            }
+            if (rule != null && (percent == 0 || percent == 100)) {
+                throw invalidRequest(
+                        "'canary.rule' compares two versions, so 'canary.percent' must leave each some requests.");
             }
         }
     }

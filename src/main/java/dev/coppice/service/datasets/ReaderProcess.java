@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A driver that runs no jobs, so that a read which exhausts its memory or crashes costs no job anything. It starts with
  * the first request, and ends when it has been idle for a while. Thread-safe.
  */
-final class ReaderProcess {
+public final class ReaderProcess {
     private static final Logger LOG = Logger.getLogger(ReaderProcess.class);
     private static final Duration IDLE_TIME = Duration.ofMinutes(10);
     private static final long MEMORY_BYTES = 1L << 30;
@@ -34,7 +34,7 @@ final class ReaderProcess {
     private long answered;
 
     /** {@code purpose} is a plural noun, for messages and for the name of its scratch folder. */
-    ReaderProcess(String purpose, JobSettings settings, DriverSettings jobs) {
+    public ReaderProcess(String purpose, JobSettings settings, DriverSettings jobs) {
         this.purpose = purpose;
         this.settings = settings;
         HostSettings host = jobs.host();
@@ -51,7 +51,7 @@ final class ReaderProcess {
                 false);
     }
 
-    <R> CompletableFuture<R> send(DriverRequest<R> request) {
+    public <R> CompletableFuture<R> send(DriverRequest<R> request) {
         DriverProcess target;
         long id;
         synchronized (this) {
@@ -90,7 +90,7 @@ final class ReaderProcess {
         }
     }
 
-    synchronized void stop() {
+    public synchronized void stop() {
         if (process != null) {
             process.terminate();
             process.death().join();

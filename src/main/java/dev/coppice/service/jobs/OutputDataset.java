@@ -36,6 +36,7 @@ public record OutputDataset(String name, boolean replaces, boolean csv, String f
 
     /** Refuses to replace a dataset that no job wrote. */
     public void check(DatasetCatalog datasets) {
+        datasets.checkNotLog(name);
         Origin origin = datasets.origin(name).orElse(Origin.JOB);
         if (origin != Origin.JOB && !replaces) {
             throw new CoppiceException(

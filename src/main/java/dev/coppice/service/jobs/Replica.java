@@ -1,13 +1,18 @@
 package dev.coppice.service.jobs;
 
 import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.service.canary.CanaryRules;
 import dev.coppice.service.catalog.DataSettings;
 import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.Lease;
+import dev.coppice.service.catalog.LogFiles;
 import dev.coppice.service.catalog.OrphanFiles;
 import dev.coppice.service.machines.OnDemandPool;
+import dev.coppice.service.predictionlog.LiveGauges;
+import dev.coppice.service.predictionlog.LogMaintenance;
 import dev.coppice.service.schedules.ScheduleRunner;
 import dev.coppice.service.serving.DriftMonitor;
+import dev.coppice.service.serving.LogWriter;
 import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.Traffic;
 import dev.coppice.service.supervisor.DriverSupervisor;
@@ -29,6 +34,7 @@ final class Replica {
     private static final Logger LOG = Logger.getLogger(Replica.class);
     private static final Duration TICK = Duration.ofMillis(400);
     private static final Duration TRACKING_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration RULE_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
     private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
 
@@ -47,6 +53,11 @@ final class Replica {
     private final Tracking tracking;
     private final LiveJobs live;
     private final ScheduleRunner schedules;
+    private final LogWriter logWriter;
+    private final LogFiles logFiles;
+    private final LogMaintenance logs;
+    private final LiveGauges gauges;
+    private final CanaryRules rules;
     private final DataSettings settings;
     private volatile boolean stopping;
 
@@ -66,6 +77,11 @@ final class Replica {
             Tracking tracking,
             LiveJobs live,
             ScheduleRunner schedules,
+            LogWriter logWriter,
+            LogFiles logFiles,
+            LogMaintenance logs,
+            LiveGauges gauges,
+            CanaryRules rules,
             DataSettings settings) {
         this.database = database;
         this.lease = lease;
@@ -82,6 +98,11 @@ final class Replica {
         this.tracking = tracking;
         this.live = live;
         this.schedules = schedules;
+        this.logWriter = logWriter;
+        this.logFiles = logFiles;
+        this.logs = logs;
+        this.gauges = gauges;
+        this.rules = rules;
         this.settings = settings;
     }
 
@@ -97,6 +118,8 @@ final class Replica {
                 repeat("grow and shrink the pool", TICK, machines::tick);
             }
             repeat("run schedules", TICK, schedules::startDue);
+            repeat("compact prediction logs", TICK, logs::tick);
+            repeat("apply the rules of canaries", RULE_INTERVAL, rules::applyAll);
             repeat(
                     "track jobs in MLflow",
                     TRACKING_INTERVAL,
@@ -107,10 +130,13 @@ final class Replica {
                             repeat("call the webhook '" + target.name() + "'", TICK, () -> webhooks.deliver(target)));
         }
         repeat("save the counts of traffic", SAVE_INTERVAL, this::saveCounts);
+        repeat("show the metrics of logs", SAVE_INTERVAL, gauges::refresh);
+        repeat("keep the files of downloads", SAVE_INTERVAL, logFiles::renewDownloads);
         if (!database.shared()) {
             return;
         }
         repeat("follow models", TICK, models::follow);
+        repeat("follow prediction logs", TICK, logWriter::follow);
         repeat("follow jobs", TICK, relay::exchange);
         Duration term = settings.database().leaseTerm();
         repeat("keep new files", term, orphans::touch);
@@ -151,6 +177,11 @@ final class Replica {
             saveCounts();
         } catch (CoppiceException e) {
             LOG.warn("The last counts of traffic are lost. " + e.getMessage());
+        }
+        try {
+            logWriter.flush();
+        } catch (CoppiceException e) {
+            LOG.warn("The last rows of prediction logs are lost. " + e.getMessage());
         }
     }
 

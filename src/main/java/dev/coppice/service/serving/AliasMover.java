@@ -11,6 +11,7 @@ import dev.coppice.service.catalog.AliasHistory;
 import dev.coppice.service.catalog.AliasMove;
 import dev.coppice.service.catalog.ModelCatalog;
 import dev.coppice.service.catalog.ModelEntry;
+import dev.coppice.service.catalog.ModelVersion;
 import dev.coppice.service.catalog.Route;
 import jakarta.inject.Singleton;
 import java.util.List;
@@ -90,7 +91,7 @@ public final class AliasMover {
     public AliasMove rollBack(String model, String alias, @Nullable Long from) {
         directory.refresh(model);
         AliasMove last = directory.entry(model).move(alias);
-        if (from == null && last.reason().cause() == AliasMove.Cause.ROLLBACK) {
+        if (from == null && last.reason().restores() != null) {
             throw cannotRollBack(
                     alias,
                     "its last move was a rollback, to version %d. To go back further, add ?from=%d"
@@ -109,6 +110,35 @@ public final class AliasMover {
             unmoved(model, alias, undone);
             return commit(model, alias, route, AliasMove.Reason.rollbackTo(target));
         });
+    }
+
+    /**
+     * Ends the canary of a move in favour of one of its two versions, as its rule has found. False if the alias has moved
+     * since, as it has for every replica but the first.
+     */
+    public boolean endCanary(String model, String alias, AliasMove move, int winner, String finding) {
+        Route route = Route.to(winner);
+        // A rollback restores the canary's own move without it, so that the next one goes further back.
+        Long restores = winner == move.route().version() ? move.id() : null;
+        warm(model, route);
+        return publisher.change(model, () -> {
+            boolean unmoved = move.equals(directory.entry(model).aliases().get(alias));
+            if (unmoved) {
+                commit(model, alias, route, new AliasMove.Reason(AliasMove.Cause.RULE, null, restores, finding));
+            }
+            return unmoved;
+        });
+    }
+
+    /** Whether callers have sent tensors since this move that would mean something else to its second version. */
+    public boolean wouldMisreadTensors(String model, AliasMove move) {
+        if (!traffic.hasTensors(move)) {
+            return false;
+        }
+        List<ModelVersion> versions = directory.entry(model).versionsOf(move.route());
+        return !Compatibility.sameFeatures(
+                directory.read(versions.getFirst()).model(),
+                directory.read(versions.getLast()).model());
     }
 
     public void delete(String model, String alias) {

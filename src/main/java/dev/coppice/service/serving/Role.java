@@ -11,9 +11,12 @@ public enum Role {
     /** The request named the version by its number, or as {@code latest}. */
     DIRECT;
 
+    /** The log asks for it with every request. */
+    private final String text = name().toLowerCase(Locale.ROOT);
+
     @JsonValue
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return text;
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.service.serving;
 
+import dev.coppice.service.catalog.AliasMove;
 import dev.coppice.service.catalog.ModelEntry;
 import dev.coppice.service.catalog.ModelVersion;
 import dev.coppice.service.catalog.Route;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class Rollout {
     private static final long RELOAD_NANOS = Duration.ofMinutes(1).toNanos();
 
+    private final String reference;
+    private final long move;
     private final VersionStats main;
     private final @Nullable VersionStats second;
     private final double canaryShare;
@@ -20,7 +23,10 @@ final class Rollout {
     private final AtomicLong nextReload = new AtomicLong(System.nanoTime());
     private volatile @Nullable Boolean sameFeatures;
 
-    Rollout(ModelEntry entry, Route route, ModelMeters meters) {
+    Rollout(ModelEntry entry, String alias, AliasMove last, ModelMeters meters) {
+        reference = entry.name() + "@" + alias;
+        move = last.id();
+        Route route = last.route();
         List<ModelVersion> versions = entry.versionsOf(route);
         Route.Canary canary = route.canary();
         main = new VersionStats(versions.getFirst(), Role.MAIN, meters);
@@ -33,10 +39,21 @@ final class Rollout {
 
     /** A rollout for requests that name their version. */
     Rollout(ModelVersion version, ModelMeters meters) {
+        reference = version.model() + "@" + version.version();
+        move = 0;
         main = new VersionStats(version, Role.DIRECT, meters);
         second = null;
         canaryShare = 0;
         salt = 0;
+    }
+
+    /** As in {@code fare@default}. */
+    String reference() {
+        return reference;
+    }
+
+    long move() {
+        return move;
     }
 
     VersionStats main() {

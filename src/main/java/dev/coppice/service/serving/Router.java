@@ -11,8 +11,10 @@ public final class Router {
     private final Traffic traffic;
     private final Shadows shadows;
     private final DriftMonitor drift;
+    private final LogWriter log;
 
-    Router(ModelDirectory directory, Traffic traffic, Shadows shadows, DriftMonitor drift) {
+    Router(ModelDirectory directory, Traffic traffic, Shadows shadows, DriftMonitor drift, LogWriter log) {
+        this.log = log;
         this.drift = drift;
         this.directory = directory;
         this.traffic = traffic;
@@ -23,23 +25,30 @@ public final class Router {
     public CompletableFuture<PredictionCall> prediction(String reference, @Nullable String key, int bytes) {
         Rollout rollout = rollout(reference);
         VersionStats stats = rollout.choose(key);
+        LogSample sample = log.sample(rollout, key);
         CompletableFuture<ServedVersion> main = directory.serve(rollout.main().version());
         return stats.role() == Role.CANARY
                 ? main.thenCombine(
                         directory.serve(stats.version()),
-                        (first, canary) -> new PredictionCall(this, rollout, first, stats, canary, bytes))
-                : main.thenApply(first -> new PredictionCall(this, rollout, first, stats, first, bytes));
+                        (first, canary) -> new PredictionCall(this, rollout, first, stats, canary, sample, bytes))
+                : main.thenApply(first -> new PredictionCall(this, rollout, first, stats, first, sample, bytes));
     }
 
     /** The version that explains: the one that predicts for the key, or without a key the main one. */
-    public CompletableFuture<ServedVersion> explanation(String reference, @Nullable String key) {
+    public CompletableFuture<ExplanationCall> explanation(String reference, @Nullable String key, int bytes) {
         Rollout rollout = rollout(reference);
-        return directory.serve((key == null ? rollout.main() : rollout.choose(key)).version());
+        return directory
+                .serve((key == null ? rollout.main() : rollout.choose(key)).version())
+                .thenApply(served -> new ExplanationCall(served, log, log.sample(rollout, key), bytes));
     }
 
     private Rollout rollout(String reference) {
         Reference parts = Reference.of(reference);
         return traffic.rollout(directory.entry(parts.model()), parts.selector());
+    }
+
+    LogWriter log() {
+        return log;
     }
 
     DriftMonitor drift() {

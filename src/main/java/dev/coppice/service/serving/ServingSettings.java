@@ -41,6 +41,10 @@ public interface ServingSettings {
     @WithDefault("32M")
     MemorySize shadowMemory();
 
+    /** The bytes of rows that may wait to be written to prediction logs. More are dropped and counted. */
+    @WithDefault("64M")
+    MemorySize logMemory();
+
     /** How far back traffic counts as recent for drift: {@code hour}, {@code day} or {@code week}. */
     @WithDefault("hour")
     Window driftWindow();

@@ -19,6 +19,7 @@ final class Shadows {
      * A request that the main version has answered.
      *
      * @param values its answer, unless that was margins
+     * @param sample null unless the request is logged
      * @param bytes the memory that it holds
      */
     record Request(
@@ -26,13 +27,16 @@ final class Shadows {
             PredictionCall.Rows rows,
             boolean skipsPipeline,
             @Nullable Matrix values,
+            @Nullable LogSample sample,
             long bytes) {}
 
     private final BackgroundQueue background;
 
     private final DriftMonitor drift;
+    private final LogWriter log;
 
-    Shadows(ServingSettings settings, DriftMonitor drift) {
+    Shadows(ServingSettings settings, DriftMonitor drift, LogWriter log) {
+        this.log = log;
         this.drift = drift;
         background = new BackgroundQueue("shadows", settings.shadowMemory().asLongValue(), new ProcessLoad()::isHigh);
     }
@@ -57,6 +61,16 @@ final class Shadows {
                     : values(main, request.rows().features(main));
             stats.differed(ShadowDifference.between(main.model(), answers, shadow.model(), others));
             stats.answered(features.rows(), took);
+            if (request.sample() != null) {
+                log.offer(LogEntry.of(
+                        request.sample(),
+                        Role.SHADOW.toString(),
+                        shadow,
+                        request.rows(),
+                        features,
+                        others,
+                        request.bytes()));
+            }
         } catch (Throwable e) {
             stats.failed(e);
         }

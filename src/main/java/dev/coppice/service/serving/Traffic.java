@@ -51,7 +51,7 @@ public final class Traffic {
         return known != null
                 ? known
                 : byMove.computeIfAbsent(
-                        move.id(), _ -> new Rollout(entry, move.route(), directory.meters(entry.name())));
+                        move.id(), _ -> new Rollout(entry, selector, move, directory.meters(entry.name())));
     }
 
     /** By version, in the route's order: all that this replica has counted, and what the others have saved. */

@@ -57,6 +57,14 @@ public record UsageCounts(
         return Double.NaN;
     }
 
+    /** The answered requests that took longer than this, to within a bucket. */
+    public long slowerThan(double limitNanos) {
+        return latencies.entrySet().stream()
+                .filter(bucket -> middle(bucket.getKey()) > limitNanos)
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+    }
+
     UsageCounts plus(UsageCounts later) {
         return new UsageCounts(
                 rows + later.rows,

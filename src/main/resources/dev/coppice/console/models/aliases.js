@@ -17,6 +17,7 @@ const CAUSES = {
   request: "A request",
   job: "A job",
   rollback: "A rollback",
+  rule: "The canary's rule",
   earlier: "Not recorded",
 };
 

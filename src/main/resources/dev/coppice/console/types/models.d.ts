@@ -49,7 +49,7 @@ declare namespace Api {
   }
 
   type Alias = Routing & { model: string; alias: string; warnings?: string[] };
-  type Move = Routing & { cause: "first" | "request" | "job" | "rollback" | "earlier"; job?: string };
+  type Move = Routing & { cause: "first" | "request" | "job" | "rollback" | "rule" | "earlier"; job?: string };
 
   interface VersionTraffic {
     version: number;

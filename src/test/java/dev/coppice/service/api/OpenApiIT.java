@@ -26,10 +26,16 @@ class OpenApiIT {
 
     /** The calls that make what the others need come first, and those that delete it last. */
     private static final List<String> FIRST =
-            List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias", "putSchedule");
+            List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias", "putLog", "putSchedule");
 
-    private static final List<String> LAST =
-            List.of("deleteSchedule", "deleteAlias", "deleteModel", "deletePipeline", "deleteJob", "deleteDataset");
+    private static final List<String> LAST = List.of(
+            "deleteSchedule",
+            "deleteLog",
+            "deleteAlias",
+            "deleteModel",
+            "deletePipeline",
+            "deleteJob",
+            "deleteDataset");
 
     private record Route(String method, String path, JsonNode operation) {
         int order() {

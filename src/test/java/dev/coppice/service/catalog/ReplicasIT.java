@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.service.api.models.Alias;
+import dev.coppice.service.api.predictions.Inference;
 import dev.coppice.testing.Postgres;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
@@ -51,6 +52,11 @@ class ReplicasIT {
             assertThat(second.get(quick + "/events").extract().asString())
                     .contains("\"round\":2", "\"state\":\"succeeded\"", "\"attempts\":1");
             String watched = second.awaitEnd(quick).at("/result/model").asText();
+            Alias logged = new Alias(second, watched);
+            aRuleActsOnce(first, second, receiver);
+            logged.log("");
+            await().until(() ->
+                    first.metrics().contains("coppice_log_rows_total{alias=\"default\",model=\"" + watched));
             first.predict(watched, "{`x`: 1, `colour`: `red`, `shop`: 1}");
 
             String endless = first.submit(request(dataset, "`rounds`: 10000000"));
@@ -87,6 +93,7 @@ class ReplicasIT {
                             .asInt())
                     .as("the rows of both replicas")
                     .isEqualTo(2));
+            await().atMost(TIMEOUT).until(() -> logged.flush().path("rows").asInt() == 2);
 
             // Taking over replaces the driver, and this one is held still so that it has a request in hand by then.
             signal("STOP", await().until(() -> driver(first), pid -> pid != 0 && pid != ownersDriver));
@@ -106,6 +113,29 @@ class ReplicasIT {
                     .filteredOn(found -> found.path("tags").has("schedule"))
                     .hasSize(1);
         }
+    }
+
+    /** The canary needs a column that no request has. */
+    private static void aRuleActsOnce(TestService first, TestService second, WebhookReceiver receiver) {
+        Alias alias = Alias.ofStumps(second, 1);
+        second.importVersion(alias.model(), Tables.wideStump(1)).statusCode(201);
+        alias.point("`version`: 1, `canary`: {`version`: 2, `percent`: 50, `rule`: {}}, `allowNewInputs`: true");
+        await().ignoreExceptions()
+                .until(() -> new Alias(first, alias.model()).get("").has("canary"));
+        for (int i = 0; i < 60; i++) {
+            (i % 2 == 0 ? first : second)
+                    .http()
+                    .header(Inference.ROUTING_KEY, "user-" + i)
+                    .contentType("application/json")
+                    .body(TestService.json("{`rows`: [{`a`: 1, `b`: 1}]}"))
+                    .post("/api/v1/models/" + alias.model() + "/predict");
+        }
+
+        assertThat(receiver.awaitEvent("/", "alias.moved", "cause", "rule")
+                        .path("reason")
+                        .asText())
+                .startsWith("Rolled back version 2: errors is 1 against 0");
+        assertThat(alias.get("/history").findValuesAsText("cause")).containsExactly("rule", "request", "first");
     }
 
     private static Map<String, String> withWebhook(Map<String, String> catalog, WebhookReceiver receiver) {

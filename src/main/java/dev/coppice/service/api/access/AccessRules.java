@@ -37,20 +37,20 @@ public final class AccessRules {
                             "/api/v1/datasets(?:/*(?:/rows|/content)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
-                            "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic)?)?)?)?"),
+                            "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic|/log|/metrics)?)?)?)?"),
                     rules(
                             Role.WRITE,
                             "PUT",
                             "/api/v1/datasets/*(?:/content)?",
                             "/api/v1/schedules/*",
-                            "/api/v1/models/*/aliases/*"),
+                            "/api/v1/models/*/aliases/*(?:/log)?"),
                     rules(
                             Role.WRITE,
                             "POST",
                             "/api/v1/jobs(?:/*/cancel)?",
-                            "/api/v1/models/*/(?:versions|export|aliases/*/rollback)"),
+                            "/api/v1/models/*/(?:versions|export|aliases/*/(?:rollback|labels|log/flush))"),
                     rules(Role.WRITE, "DELETE", "/api/v1/(?:datasets|jobs|pipelines|schedules)/*"),
-                    rules(Role.ADMIN, "DELETE", "/api/v1/models/*(?:/aliases/*)?"),
+                    rules(Role.ADMIN, "DELETE", "/api/v1/models/*(?:/aliases/*(?:/log)?)?"),
                     rules(Role.ADMIN, "PUT", "/api/v1/cluster/size"))
             .flatMap(rules -> rules)
             .toList();

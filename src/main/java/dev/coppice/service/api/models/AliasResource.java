@@ -6,6 +6,7 @@ import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.canary.CanaryRules;
 import dev.coppice.service.catalog.AliasHistory;
 import dev.coppice.service.catalog.AliasMove;
 import dev.coppice.service.catalog.Page;
@@ -59,9 +60,17 @@ public class AliasResource {
     private final AliasMover mover;
     private final AliasHistory history;
     private final Traffic traffic;
+    private final CanaryRules rules;
     private final JsonBodies json;
 
-    AliasResource(ModelDirectory directory, AliasMover mover, AliasHistory history, Traffic traffic, JsonBodies json) {
+    AliasResource(
+            ModelDirectory directory,
+            AliasMover mover,
+            AliasHistory history,
+            Traffic traffic,
+            CanaryRules rules,
+            JsonBodies json) {
+        this.rules = rules;
         this.json = json;
         this.directory = directory;
         this.mover = mover;
@@ -85,7 +94,7 @@ public class AliasResource {
     @Operation(
             summary = "Point an alias at a version, once that is warm",
             description =
-                    "A `canary` answers a share of the requests, by their `Routing-Key` header. A `shadow` scores copies.")
+                    "A `canary` answers a share of the requests, by their `Routing-Key` header, and its `rule` can promote it or roll it back. A `shadow` scores copies.")
     @RequestBody(
             content =
                     @Content(
@@ -94,7 +103,9 @@ public class AliasResource {
                             examples = {
                                 @ExampleObject(name = "one version", value = Examples.ALIAS),
                                 @ExampleObject(name = "shadow", value = Examples.SHADOW),
-                                @ExampleObject(name = "canary", value = Examples.CANARY)
+                                @ExampleObject(name = "canary", value = Examples.CANARY),
+                                @ExampleObject(name = "canary with a rule", value = """
+                                    {"version": 1, "canary": {"version": 2, "percent": 10, "rule": {"slowMs": 50}}}""")
                             }))
     @RunOnVirtualThread
     public AliasView setAlias(
@@ -102,11 +113,10 @@ public class AliasResource {
             @RestPath @Parameter(example = "staging") String alias,
             @Context HttpServerRequest http) {
         AliasRequest request = json.read(http, AliasRequest.class);
+        Route route = new Route(request.version(), request.canary(), request.shadow());
+        rules.check(name, alias, route);
         AliasMover.Moved moved = mover.move(
-                name,
-                alias,
-                new Route(request.version(), request.canary(), request.shadow()),
-                VersionChanges.Allowed.of(request.allowNewInputs(), request.allowNewOutputs()));
+                name, alias, route, VersionChanges.Allowed.of(request.allowNewInputs(), request.allowNewOutputs()));
         return AliasView.of(name, alias, moved.move(), moved.warnings());
     }
 
@@ -177,6 +187,11 @@ public class AliasResource {
                 .orElseThrow(() -> new CoppiceException(
                         ErrorCode.NOT_FOUND,
                         "Alias '%s' has no move %d. Its history lists them.".formatted(alias, number)));
-        return TrafficView.of(name, alias, found, traffic.since(found));
+        return TrafficView.of(
+                name,
+                alias,
+                found,
+                traffic.since(found),
+                rules.status(name, alias, found).orElse(null));
     }
 }

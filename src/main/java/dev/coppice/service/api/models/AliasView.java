@@ -23,7 +23,7 @@ public record AliasView(
         @Nullable Instant movedAt,
         @Nullable List<String> warnings) {
 
-    /** An entry of its history. {@code restores} is the move that a rollback returned to. */
+    /** An entry of its history. {@code restores} is the move that a rollback returned to, and {@code reason} is what a rule found. */
     public record MoveView(
             long move,
             int version,
@@ -32,6 +32,7 @@ public record AliasView(
             AliasMove.Cause cause,
             @Nullable String job,
             @Nullable Long restores,
+            @Nullable String reason,
             @Nullable Instant movedAt) {
         static MoveView of(AliasMove move) {
             Route route = move.route();
@@ -44,6 +45,7 @@ public record AliasView(
                     reason.cause(),
                     Objects.toString(reason.job(), null),
                     reason.restores(),
+                    reason.finding(),
                     move.at());
         }
     }

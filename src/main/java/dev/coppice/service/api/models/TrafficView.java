@@ -1,5 +1,6 @@
 package dev.coppice.service.api.models;
 
+import dev.coppice.service.canary.RuleStatus;
 import dev.coppice.service.catalog.AliasMove;
 import dev.coppice.service.catalog.Route;
 import dev.coppice.service.serving.Role;
@@ -11,9 +12,14 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What the versions of an alias answered after one of its moves, on all replicas. */
+/** What the versions of an alias answered after one of its moves, on all replicas, and what any canary's rule makes of that. */
 public record TrafficView(
-        String model, String alias, long move, @Nullable Instant since, List<VersionTraffic> versions) {
+        String model,
+        String alias,
+        long move,
+        @Nullable Instant since,
+        List<VersionTraffic> versions,
+        @Nullable RuleStatus rule) {
     /** {@code requests} includes the {@code errors}; {@code rows} and the latency are of the others. */
     public record VersionTraffic(
             int version,
@@ -40,7 +46,8 @@ public record TrafficView(
             @Nullable Double labelDisagreement) {}
 
     /** {@code usages} are in the order of the route's versions. */
-    static TrafficView of(String model, String alias, AliasMove move, List<UsageCounts> usages) {
+    static TrafficView of(
+            String model, String alias, AliasMove move, List<UsageCounts> usages, @Nullable RuleStatus rule) {
         Route route = move.route();
         Role second = route.canary() != null ? Role.CANARY : Role.SHADOW;
         return new TrafficView(
@@ -50,7 +57,8 @@ public record TrafficView(
                 move.at(),
                 IntStream.range(0, usages.size())
                         .mapToObj(i -> version(route.versions().get(i), i == 0 ? Role.MAIN : second, usages.get(i)))
-                        .toList());
+                        .toList(),
+                rule);
     }
 
     private static VersionTraffic version(int version, Role role, UsageCounts usage) {

@@ -8,6 +8,7 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.service.api.transport.Bodies;
+import dev.coppice.service.serving.ExplanationCall;
 import dev.coppice.service.serving.PredictionCall;
 import dev.coppice.service.serving.Router;
 import dev.coppice.service.serving.ServedVersion;
@@ -73,15 +74,16 @@ public final class Inference {
 
     /** Runs a request that only explains. It is not counted in a version's traffic. */
     CompletableFuture<Response> runExplanation(
-            HttpServerRequest request, String reference, Handler<ServedVersion> handler) {
+            HttpServerRequest request, String reference, Handler<ExplanationCall> handler) {
         String key = routingKey(request);
         return bodies.readPrediction(
                 request,
                 codecs,
-                body -> router.explanation(reference, key).thenCompose(served -> {
+                body -> router.explanation(reference, key, body.length).thenCompose(call -> {
                     long start = System.nanoTime();
-                    return handle(served, body, _ -> handler.handle(served, body))
-                            .whenComplete((_, failure) -> served.meters().answered(System.nanoTime() - start, failure));
+                    return handle(call, body, _ -> handler.handle(call, body))
+                            .whenComplete((_, failure) ->
+                                    call.served().meters().answered(System.nanoTime() - start, failure));
                 }));
     }
 

@@ -21,16 +21,34 @@ import org.jspecify.annotations.Nullable;
 final class JsonIds {
     private final String name;
     private final String key;
+    private final boolean required;
     private final List<@Nullable String> texts = new ArrayList<>();
     private final BitSet bare = new BitSet();
 
-    JsonIds(String name) {
+    private JsonIds(String name, boolean required) {
+        this.required = required;
         this.name = name;
         key = Schema.key(name);
     }
 
-    String name() {
-        return name;
+    /** Ids that the caller has asked to have echoed, so every row must have one. */
+    static JsonIds echoed(String name) {
+        return new JsonIds(name, true);
+    }
+
+    /** Ids that only the log wants, so nothing about them is an error. */
+    static JsonIds ifPresent(String name) {
+        return new JsonIds(name, false);
+    }
+
+    /** Its place among a request's columns, or -1. */
+    int positionIn(List<String> columns) {
+        return required
+                ? Ids.find(name, columns, "'columns'")
+                : IntStream.range(0, columns.size())
+                        .filter(i -> isNamed(columns.get(i)))
+                        .findFirst()
+                        .orElse(-1);
     }
 
     boolean isNamed(String column) {
@@ -40,7 +58,9 @@ final class JsonIds {
     /** Takes the parser's present token as the id of a row, counted from 1. */
     void add(JsonParser parser, int row) throws IOException {
         JsonToken token = parser.currentToken();
-        if (texts.size() == row) {
+        if (!required && (texts.size() == row || token == null || !token.isScalarValue())) {
+            return;
+        } else if (texts.size() == row) {
             throw Ids.twice(name, "row " + row);
         } else if (token == null || !token.isScalarValue()) {
             throw invalidData("Cannot read row %d, column '%s': it must be one value, not a list or an object."
@@ -55,14 +75,17 @@ final class JsonIds {
 
     void checkHas(int row) {
         if (texts.size() < row) {
-            throw Ids.absent(name, "row " + row);
+            if (required) {
+                throw Ids.absent(name, "row " + row);
+            }
+            texts.add(null);
         }
     }
 
     /** In Arrow they are integers if all of them are, and else text. */
     Ids build() {
         int rows = texts.size();
-        if (!IntStream.range(0, rows).allMatch(this::fitsInteger)) {
+        if (!required || !IntStream.range(0, rows).allMatch(this::fitsInteger)) {
             Values values = new Values.Strings(texts.toArray(new String[0]));
             return new Ids(name, new ArrowColumn(ArrowType.of(ColumnType.STRING), values, rows), bare::get);
         }

@@ -39,14 +39,18 @@ public final class JsonRows {
     private boolean read;
     private boolean dataSkipped;
 
-    private JsonRows(Model model, @Nullable String id) {
-        this.ids = id == null ? null : new JsonIds(id);
+    private JsonRows(Model model, @Nullable JsonIds ids) {
+        this.ids = ids;
         this.model = model;
         this.batch = model.inputs().newBatch(1);
     }
 
     static SentRows read(Model model, byte[] body, @Nullable String id) {
-        JsonRows rows = new JsonRows(model, id);
+        return readWith(model, body, id == null ? null : JsonIds.echoed(id));
+    }
+
+    static SentRows readWith(Model model, byte[] body, @Nullable JsonIds ids) {
+        JsonRows rows = new JsonRows(model, ids);
         rows.pass(body);
         if (rows.dataSkipped && rows.columns != null) {
             rows.pass(body);
@@ -202,7 +206,7 @@ public final class JsonRows {
             return;
         }
         int[] positions = InputColumns.bind(model, columns, "'columns'");
-        int idPosition = ids == null ? -1 : Ids.find(ids.name(), columns, "'columns'");
+        int idPosition = ids == null ? -1 : ids.positionIn(columns);
         begin(parser, "data");
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (parser.currentToken() != JsonToken.START_ARRAY) {

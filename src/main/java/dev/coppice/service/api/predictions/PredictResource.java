@@ -156,6 +156,7 @@ public class PredictResource {
             return rows.answer(
                     served.model(),
                     id,
+                    call.loggedId(),
                     (features, ids) -> inference.predict(
                             call,
                             rows,
@@ -202,16 +203,22 @@ public class PredictResource {
         int count = (int) QueryParameters.number(top, "top", 1, Integer.MAX_VALUE, 0);
         Explain explain = top == null ? new Explain.All() : new Explain.Top(count);
         boolean arrow = ArrowAnswer.isWantedBy(request);
-        return inference.runExplanation(request, ref, (served, body) -> {
+        return inference.runExplanation(request, ref, (call, body) -> {
+            ServedVersion served = call.served();
             RowsBody rows = new RowsBody(bodies, request, body, "top", "id");
             return rows.answer(
                     served.model(),
                     id,
+                    call.loggedId(),
                     (features, ids) -> inference
                             .explain(served, features)
                             .thenApply(values -> arrow
                                     ? new ArrowAnswer(served, ids).explanations(features, values, explain)
-                                    : explanations(served, ids, features, values, explain)));
+                                    : explanations(served, ids, features, values, explain))
+                            .thenApply(answer -> {
+                                call.explained(rows, features);
+                                return answer;
+                            }));
         });
     }
 

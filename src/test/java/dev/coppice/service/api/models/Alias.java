@@ -51,6 +51,18 @@ public record Alias(TestService service, String model) {
         return body(service.get(path() + below), 200);
     }
 
+    public void log(String fields) {
+        body(service.send("PUT", path() + "/log", json("{" + fields + "}")), 200);
+    }
+
+    public JsonNode flush() {
+        return body(service.send("POST", path() + "/log/flush", ""), 200);
+    }
+
+    public String logDataset() {
+        return model + "-default-log";
+    }
+
     public ValidatableResponse rollBack(String query) {
         return service.send("POST", path() + "/rollback" + query, "");
     }

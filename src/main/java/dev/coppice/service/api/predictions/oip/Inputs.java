@@ -2,6 +2,7 @@ package dev.coppice.service.api.predictions.oip;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.model.Model;
@@ -12,7 +13,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** Turns a request's tensors into a model's features. */
+/** Turns a request's tensors into a model's features, or into its raw columns. */
 final class Inputs {
     private Inputs() {}
 
@@ -27,8 +28,20 @@ final class Inputs {
                     ? model.withoutMarkers(direct(model, tensors.getFirst(), body))
                     : model.encode(rawColumns(model, tensors, body));
         } catch (IOException e) {
-            throw invalidRequest("Cannot read the inputs' data: " + e.getMessage());
+            throw unreadable(e);
         }
+    }
+
+    static Batch columns(Model model, List<Tensor> tensors, byte[] body) {
+        try {
+            return rawColumns(model, tensors, body);
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    private static CoppiceException unreadable(IOException cause) {
+        return invalidRequest("Cannot read the inputs' data: " + cause.getMessage());
     }
 
     /** Features that skip the pipeline. Binary ones are scored where they lie. */

@@ -78,7 +78,7 @@ final class OipService {
                         || (model.manifest().intervals() != null && request.kind() == Output.VALUE),
                 "The output " + InferRequest.INTERVALS
                         + " is for the values of a model that was trained with 'intervals'.");
-        PredictionCall.Rows rows = served -> Inputs.features(served.model(), request.inputs(), body);
+        PredictionCall.Rows rows = new TensorRows(request, body, call.loggedId());
         Matrix features = rows.features(call.served());
         Function<@Nullable Matrix, CompletableFuture<T>> predict = shap -> inference.predict(
                 call,
