@@ -80,6 +80,7 @@ class ReferenceTest {
         assertThat(example).isInstanceOf(type);
         String when = switch (example) {
             case Step.RowChoosing _ -> "It only chooses rows, so it is skipped at predict time.\n\n";
+            case Step.Keyed _ -> "It keeps [a table by key](../guides/keyed-steps.md), which ships with the model.\n\n";
             case Step.Fittable _ -> "It is [fitted](../guides/features.md#fitted-steps) on the training rows.\n\n";
             case Step.WholeTable _ -> "It needs [the whole table](../guides/transforms.md#whole-table-steps).\n\n";
             default -> "";

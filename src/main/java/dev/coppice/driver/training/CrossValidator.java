@@ -14,6 +14,7 @@ import dev.coppice.executor.transform.OutputShare;
 import dev.coppice.executor.transform.PartFiles;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.model.ChosenRecipe;
+import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.xgboost.OutputSpec;
@@ -53,7 +54,7 @@ final class CrossValidator {
         this.context = context;
         this.allocation = allocation;
         this.whole = whole;
-        recipe = RecipeRows.of(whole.trainPlan().request());
+        recipe = whole.trainPlan().recipeRows();
     }
 
     /** {@code fitting} is that of the whole. */
@@ -65,7 +66,7 @@ final class CrossValidator {
                 new JobContext(context.stages().quiet(), context.storage(), context.inspector(), context.splits());
         for (Holdout holdout : holdouts) {
             report("fold %d of %d".formatted(folds.size() + 1, holdouts.size()), holdouts.size());
-            trainFold(holdout, quiet);
+            trainFold(holdout, fitting.readLookups(request.pipeline().start()), quiet);
         }
         report("training", holdouts.size());
         // Forward in time, the last fold is the most like the whole.
@@ -93,14 +94,14 @@ final class CrossValidator {
         context.stages().report(JobEvent.phase(phase, TrainingProgress.at(folds.size() / (count + 1.0))));
     }
 
-    private void trainFold(Holdout holdout, JobContext quiet) {
+    private void trainFold(Holdout holdout, FittedPipeline start, JobContext quiet) {
         int number = folds.size() + 1;
         String name = "fold-%02d".formatted(number);
         Location folder = request.checkpoints().child(name);
         // An earlier attempt may have had other workers.
         context.storage().delete(folder);
         PipelinePlan pipeline = new PipelinePlan(
-                request.pipeline().start(), request.pipeline().workFolder().child(name), null);
+                start, Map.of(), request.pipeline().workFolder().child(name), null);
         try (PipelineFitting fitting = new PipelineFitting(quiet, allocation, pipeline)) {
             TrainingPreparation fold = whole.fold(holdout, pipeline.start(), fitting, allocation, quiet);
             OutputSpec plain =

@@ -59,7 +59,9 @@ final class IdColumns {
         List<Column> sampled = new ArrayList<>();
         for (Column feature : trainPlan.features()) {
             Set<String> raw = plan.sources(feature.name());
-            if (!isDefault(trainPlan, feature) || !raw.equals(Set.of(feature.name()))) {
+            if (!isDefault(trainPlan, feature)
+                    || plan.isLearntByKey(feature.name())
+                    || !raw.equals(Set.of(feature.name()))) {
                 continue;
             }
             ColumnType type = trainPlan

@@ -32,7 +32,7 @@ public final class TrainJob {
                 return new CrossValidator(request, context, allocation, preparation).run(fitting);
             }
             stages.report(JobEvent.phase("etl", 0.05));
-            RecipeRows recipe = RecipeRows.of(trainPlan.request());
+            RecipeRows recipe = trainPlan.recipeRows();
             List<WorkerTraining.Output> outputs = new TrainingStage(request, stages, allocation)
                     .run(
                             preparation.rows(

@@ -18,12 +18,15 @@ import dev.coppice.lib.frame.ValueCounts;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.ModelBundle;
+import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.model.TrainedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
+import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.table.Column;
 import dev.coppice.lib.xgboost.OutputSpec;
 import dev.coppice.lib.xgboost.TrainingSetup;
 import dev.coppice.messages.JobEvent;
@@ -63,6 +66,7 @@ public record TrainingPreparation(
         long begun = System.nanoTime();
         TrainPlan trainPlan = IdColumns.leaveOut(planned, start.steps(), context.inspector());
         FittedPipeline pipeline = fit(trainPlan, start, fitting);
+        trainPlan = withEveryClassColumn(trainPlan, pipeline);
         context.stages().report(JobEvent.phase("reading", 0.02));
         Map<String, ValueCounts> counts = countLabels(trainPlan, pipeline, allocation, context);
         Target target = trainPlan.clusters()
@@ -109,6 +113,21 @@ public record TrainingPreparation(
                 trainPlan.holdout(),
                 trainPlan.clusters() ? null : trainPlan.requireLabel().name(),
                 0.01);
+    }
+
+    /** A feature that {@code targetEncode} has made into one for each class stands for them all, as a struct's name does. */
+    private static TrainPlan withEveryClassColumn(TrainPlan trainPlan, FittedPipeline pipeline) {
+        Plan plan = Plan.compile(trainPlan.snapshot().schema(), pipeline.steps(), new Holdout.None());
+        List<Column> features = new ArrayList<>();
+        for (Column feature : trainPlan.features()) {
+            if (plan.scope().has(feature.name())) {
+                features.add(feature);
+            } else {
+                Objectives.checkNoPositions(trainPlan.params(), feature.name());
+                features.addAll(plan.match(List.of(feature.name()), "features"));
+            }
+        }
+        return trainPlan.withFeatures(features.stream().distinct().toList());
     }
 
     private static Map<String, ValueCounts> countLabels(

@@ -60,12 +60,13 @@ public final class TransformJob {
     private TransformPlan.Done run() {
         long start = System.nanoTime();
         Snapshot source = transformPlan.input(transformPlan.request().dataset());
-        List<Step> steps = transformPlan.pipeline().start().steps();
-        List<Segment> segments = Segment.of(steps);
+
         try (PipelineFitting fitting = new PipelineFitting(context, allocation, transformPlan.pipeline())) {
+            FittedPipeline first = fitting.readLookups(transformPlan.pipeline().start());
+            List<Step> steps = first.steps();
+            List<Segment> segments = Segment.of(steps);
             Snapshot table = source;
-            FittedPipeline done = new FittedPipeline(
-                    List.of(), transformPlan.pipeline().start().archives());
+            FittedPipeline done = new FittedPipeline(List.of(), first.archives());
             for (int i = 0; i < segments.size(); i++) {
                 Segment segment = segments.get(i);
                 FittedPipeline fitted = fitting.fit(

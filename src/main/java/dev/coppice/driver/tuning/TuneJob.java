@@ -178,7 +178,7 @@ public final class TuneJob {
             TrainingPreparation preparation, int folds, int teams, int teamSize, TrialScheduler scheduler) {
 
         TrainRequest request = train.trainPlan().request();
-        RecipeRows allowed = RecipeRows.allowedBy(request);
+        RecipeRows allowed = train.trainPlan().allowedRows();
         // The default must be measured on the same rows as the trials.
         RecipeRows use = folds == 1 && allowed == RecipeRows.FREE ? RecipeRows.HELD_OUT : allowed;
         long seed = request.validation() == null

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.coppice.executor.TaskContext;
 import dev.coppice.lib.cuda.Gpu;
 import dev.coppice.lib.dataset.ReadReport;
+import dev.coppice.lib.drift.ColumnSketch;
 import dev.coppice.lib.drift.PredictionKind;
 import dev.coppice.lib.drift.Sketch;
 import dev.coppice.lib.forest.format.ForestReader;
@@ -19,6 +20,7 @@ import dev.coppice.lib.model.ModelBundle;
 import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
+import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.xgboost.BinnedRows;
 import dev.coppice.lib.xgboost.Blend;
@@ -37,6 +39,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,7 +161,8 @@ public final class WorkerTraining implements AutoCloseable {
             return new Folds(bin(setup), validation, setup.device(), workers);
         }
         List<Blocks> dealt = use == RecipeRows.FREE ? List.of(rows.train(), validation) : List.of(rows.train());
-        boolean stopsOnValidation = use == RecipeRows.STRUCTURED && counts.validation() > 0;
+        boolean stopsOnValidation =
+                (use == RecipeRows.STRUCTURED || use == RecipeRows.ENCODED_BY_LABEL) && counts.validation() > 0;
         return new Folds(
                 new Folds.Deal(dealt, count, seed, stopsOnValidation ? validation : null), setup, budget(), workers);
     }
@@ -188,7 +192,8 @@ public final class WorkerTraining implements AutoCloseable {
                         counts.test(),
                         counts.missingLabel())
                 : counts;
-        List<Predicted> unseen = outOfFold == null && folded && used.validation() == 0 ? blend.checked() : outOfFold;
+        boolean measuredOnFolds = folded && used.validation() == 0 && use != RecipeRows.ENCODED_BY_LABEL;
+        List<Predicted> unseen = outOfFold == null && measuredOnFolds ? blend.checked() : outOfFold;
         BaselineRecorder baseline = baseline();
         TrainingSetup setup = blend.heaviest().setup();
         Trainer.Trained trained = new ModelFinishing(setup, outputs, judged(used, unseen, baseline), workers, listener)
@@ -248,7 +253,6 @@ public final class WorkerTraining implements AutoCloseable {
         List<String> warnings = new ArrayList<>(sideWarnings);
         warnings.addAll(Metrics.lacking(params, trained.metrics()));
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
-        int width = setup.features().size();
         return new Output(
                 trained,
                 null,
@@ -257,12 +261,42 @@ public final class WorkerTraining implements AutoCloseable {
                 hash(trained),
                 used,
                 rows.report(),
-                setup.lanes().contains(SideColumn.OFFSET)
-                        ? baseline.finishWithOffsets(rows.train(), width, setup.device())
-                        : baseline.finish(rows.train(), width, setup.device()),
+                asServed(sketch(baseline, rows.train()), baseline),
                 warnings,
                 (prepared - start) / 1e9,
                 (System.nanoTime() - prepared) / 1e9);
+    }
+
+    private Sketch sketch(BaselineRecorder baseline, Blocks blocks) {
+        TrainingSetup setup = input.setup();
+        return setup.lanes().contains(SideColumn.OFFSET)
+                ? baseline.finishWithOffsets(blocks, setup.features().size(), setup.device())
+                : baseline.finish(blocks, setup.features().size(), setup.device());
+    }
+
+    /**
+     * What is learnt by key looks different in the rows that it was learnt from, so its baseline is that of the validation
+     * rows. Without any, a feature that is given out of fold has none.
+     */
+    private Sketch asServed(Sketch train, BaselineRecorder baseline) {
+        Plan plan = input.share().train().compile();
+        List<String> names = Stream.concat(
+                        input.setup().features().stream().map(Feature::name),
+                        Stream.ofNullable(input.label().sides().get(SideColumn.OFFSET)))
+                .toList();
+        if (names.stream().noneMatch(plan::isLearntByKey)) {
+            return train;
+        }
+        Sketch validation = isValidated() ? sketch(baseline, rows.validation()) : null;
+        List<ColumnSketch> features = new ArrayList<>(train.features());
+        for (int i = 0; i < features.size(); i++) {
+            if (validation != null && plan.isLearntByKey(names.get(i))) {
+                features.set(i, validation.features().get(i));
+            } else if (plan.isOutOfFold(names.get(i))) {
+                features.set(i, ColumnSketch.of(List.of()));
+            }
+        }
+        return new Sketch(features, train.kind(), train.prediction());
     }
 
     private List<Importance> importanceWithShap(

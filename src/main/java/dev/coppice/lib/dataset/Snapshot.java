@@ -2,6 +2,7 @@ package dev.coppice.lib.dataset;
 
 import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.coppice.lib.table.Column;
@@ -11,6 +12,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +55,14 @@ public record Snapshot(
         return files.stream()
                 .mapToLong(file -> file.rows() - file.deletedRows())
                 .sum();
+    }
+
+    /** A hash of each file as it is now, by which another snapshot can tell that it has the same rows. */
+    public LongStream fileMarks() {
+        return files.stream()
+                .map(DataFile::file)
+                .map(file -> file.location().uri() + " " + file.bytes() + " " + file.version())
+                .mapToLong(mark -> UUID.nameUUIDFromBytes(mark.getBytes(UTF_8)).getMostSignificantBits());
     }
 
     public DataFile file(Split split) {

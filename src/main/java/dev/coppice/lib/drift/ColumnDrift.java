@@ -69,14 +69,17 @@ public record ColumnDrift(
     }
 
     private static ColumnDrift of(Histogram training, double @Nullable [] recent, long sampledRows) {
-        StabilityIndex stability = recent == null ? null : StabilityIndex.of(training, recent, sampledRows);
+        boolean known = training.sampledRows() > 0;
+        StabilityIndex stability = recent == null || !known ? null : StabilityIndex.of(training, recent, sampledRows);
         boolean categories = training.categories() != null;
         IntFunction<Rate> rate =
                 slot -> new Rate(training.shares()[slot], recent == null ? null : rounded(recent[slot]));
         return new ColumnDrift(
                 training.name(),
                 categories ? ColumnKind.CATEGORY : ColumnKind.NUMBER,
-                stability == null || sampledRows < MIN_ROWS ? DriftStatus.TOO_FEW_ROWS : stability.status(),
+                !known
+                        ? DriftStatus.NO_BASELINE
+                        : stability == null || sampledRows < MIN_ROWS ? DriftStatus.TOO_FEW_ROWS : stability.status(),
                 stability == null ? null : rounded(stability.psi()),
                 stability == null ? null : rounded(stability.threshold()),
                 rate.apply(training.missingSlot()),

@@ -34,6 +34,11 @@ public enum Limit {
      */
     MODEL_SIZE(Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16), "bytes"),
 
+    /**
+     * One table of a lookup, a targetEncode or a groupStats step, as a model keeps it. By default 256M. No setting allows
+     * more than 1G.
+     */
+    KEYED_TABLE_SIZE(256 << 20, "bytes"),
     /** The rows of a prediction request. By default 10,000,000. */
     ROWS(10_000_000, "rows"),
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.FittedPipeline;
+import dev.coppice.lib.pipeline.steps.KeyedTable;
 import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.vocabulary.VocabularyStore;
@@ -30,6 +31,7 @@ public record FittedStatistic(
         @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME)
         @JsonSubTypes({
             @JsonSubTypes.Type(Statistic.Scale.class),
+            @JsonSubTypes.Type(KeyedTable.class),
             @JsonSubTypes.Type(Statistic.Fill.class),
             @JsonSubTypes.Type(Statistic.Codes.class)
         })

@@ -55,7 +55,7 @@ public record Manifest(
         requireNonNull(rounds, "rounds");
         requireNonNull(provenance, "provenance");
         rename = Map.copyOf(rename);
-        steps = List.copyOf(steps);
+        steps = Step.forServing(List.copyOf(steps));
         features = List.copyOf(features);
         if (offset && features.size() < 2) {
             throw new IllegalArgumentException("An offset without a feature");

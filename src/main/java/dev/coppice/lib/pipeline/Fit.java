@@ -32,7 +32,7 @@ public record Fit(int step, Step.Fittable how, String column, ColumnType type, E
         return switch (how) {
             case Step.Categorify _ -> true;
             case Step.Impute impute -> impute.strategy() == Step.Strategy.MEDIAN;
-            case Step.Normalize _ -> false;
+            case Step.Normalize _, Step.Keyed _ -> false;
         };
     }
 

@@ -10,6 +10,8 @@ import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.expression.Scope;
+import dev.coppice.lib.pipeline.keyed.KeyedFit;
+import dev.coppice.lib.pipeline.keyed.KeyedSteps;
 import dev.coppice.lib.pipeline.steps.FittedSteps;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepCompiler;
@@ -38,6 +40,7 @@ public final class Plan {
     private final Expr usable;
     private final Expr heldOut;
     private final FittedSteps fitted;
+    private final KeyedSteps keyed;
 
     /** {@code first} is the first step's place in the request. */
     public Plan(Schema input, List<Step> steps, Holdout holdout, int first) {
@@ -47,20 +50,29 @@ public final class Plan {
     /** {@code rules} change raw columns before the steps see them. */
     public Plan(Schema input, Map<String, InputRule> rules, List<Step> steps, Holdout holdout, int first) {
         this.input = input;
+        StepCompiler compiler = new StepCompiler(g, raw(rules), steps, first);
+        HoldoutCompiler holdouts = new HoldoutCompiler(g, input);
+        usable = holdouts.usable(holdout, compiler.scope());
+        heldOut = holdouts.heldOut(holdout, compiler.scope(), 0);
+        if (!Step.forServing(steps).equals(steps)) {
+            // A holdout follows the steps but reads no fitted one, so they can now be told which rows train.
+            compiler = new StepCompiler(g, raw(rules), steps, first, g.not(heldOut));
+        }
+        fitted = compiler.fitted();
+        keyed = compiler.keyed();
+        scope = compiler.scope();
+        output = scope.schema();
+        kept = g.and(compiler.kept(), usable);
+        holdoutColumns = holdouts.columns();
+    }
+
+    private Scope raw(Map<String, InputRule> rules) {
         Scope raw = Scope.of(g, input);
         raw.entries()
                 .forEach(entry -> raw.put(
                         entry.name(),
                         rules.getOrDefault(entry.name(), InputRule.NONE).apply(g, entry.value())));
-        StepCompiler compiler = new StepCompiler(g, raw, steps, first);
-        fitted = compiler.fitted();
-        scope = compiler.scope();
-        output = scope.schema();
-        HoldoutCompiler holdouts = new HoldoutCompiler(g, input);
-        usable = holdouts.usable(holdout, scope);
-        kept = g.and(compiler.kept(), usable);
-        heldOut = holdouts.heldOut(holdout, scope, 0);
-        holdoutColumns = holdouts.columns();
+        return raw;
     }
 
     /** Throws a {@link CoppiceException} that says where in the request a fault stands. */
@@ -81,13 +93,37 @@ public final class Plan {
      * out, or that lack the label, take no part.
      */
     public List<Fit> fits(@Nullable String label) {
+        return fitted.ready(learntFrom(label));
+    }
+
+    /** The same for the steps that keep a table by key. */
+    public List<KeyedFit> keyedFits(@Nullable String label) {
+        return keyed.ready(learntFrom(label));
+    }
+
+    private Expr learntFrom(@Nullable String label) {
         Expr labelled = label == null ? g.of(true) : g.not(g.isMissing(scope.use(label, "label")));
-        return fitted.ready(g.and(g.and(usable, g.not(heldOut)), labelled));
+        return g.and(g.and(usable, g.not(heldOut)), labelled);
     }
 
     /** Whether a fitted step has a part in an output column. */
     public boolean isFitted(String column) {
-        return fitted.touches(scope.entry(column, "the steps' output").value());
+        return fitted.touches(scope.entry(column, "the steps' output").value()) || isLearntByKey(column);
+    }
+
+    /** Whether {@code targetEncode} or {@code groupStats} has a part in an output column. */
+    public boolean isLearntByKey(String column) {
+        return keyed.touches(scope.entry(column, "the steps' output").value());
+    }
+
+    /** Whether the training rows get an output column out of fold, and so not as a prediction would. */
+    public boolean isOutOfFold(String column) {
+        return keyed.isOutOfFold(scope.entry(column, "the steps' output").value());
+    }
+
+    /** The raw columns behind what the {@code groupStats} step at this index summarizes. */
+    public List<String> summarizedSources(int step) {
+        return Program.of(keyed.summarizedBy(step).stream().toList()).inputs().names();
     }
 
     /** The output columns that hold the codes of a {@code categorify} step with {@code as: category}. */

@@ -12,7 +12,12 @@ public enum RecipeRows {
     /** They only measure the model. */
     HELD_OUT,
     /** They are held out by group or by a condition, such as time. Random folds would leak across those, so these also stop the training. */
-    STRUCTURED;
+    STRUCTURED,
+    /**
+     * A step was fitted on the training rows' labels, so each of those rows has a part in the others' features. Validation
+     * rows stop the training, and folds of the training rows never measure it.
+     */
+    ENCODED_BY_LABEL;
 
     /** Null for a request that the default recipe does not apply to. */
     public static @Nullable RecipeRows of(TrainRequest request) {

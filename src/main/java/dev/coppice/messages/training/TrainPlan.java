@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param categorical the features that are coded as categories
  * @param earlierCodes by feature, the categories of the model's earlier versions, in the order of their codes
  * @param earlyStoppingRounds 0 for none
+ * @param fitsOnLabel whether a step is to be fitted on the label, so that rows may not be dealt into folds once encoded
  */
 public record TrainPlan(
         TrainRequest request,
@@ -42,6 +43,7 @@ public record TrainPlan(
         int earlyStoppingRounds,
         Device device,
         int workers,
+        boolean fitsOnLabel,
         List<String> warnings) {
 
     /** The dataset that the held-out rows are saved as, if any. */
@@ -88,6 +90,20 @@ public record TrainPlan(
         return with(holdout, testSnapshot, label(null).with(side, column).sides(), features, earlierCodes, warnings);
     }
 
+    public TrainPlan withFeatures(List<Column> columns) {
+        return with(holdout, testSnapshot, sides, columns, earlierCodes, warnings);
+    }
+
+    /** What its validation and its steps allow the default recipe, or {@code tune}, to do with the rows. */
+    public RecipeRows allowedRows() {
+        return fitsOnLabel ? RecipeRows.ENCODED_BY_LABEL : RecipeRows.allowedBy(request);
+    }
+
+    /** Null unless the default recipe applies. */
+    public @Nullable RecipeRows recipeRows() {
+        return RecipeRows.of(request) == null ? null : allowedRows();
+    }
+
     public TrainPlan withoutTest() {
         return with(holdout, null, sides, features, earlierCodes, warnings);
     }
@@ -132,6 +148,7 @@ public record TrainPlan(
                 earlyStoppingRounds,
                 device,
                 workers,
+                fitsOnLabel,
                 allWarnings);
     }
 
@@ -154,6 +171,7 @@ public record TrainPlan(
                 earlyStoppingRounds,
                 device,
                 workers,
+                fitsOnLabel,
                 warnings);
     }
 }

@@ -18,6 +18,7 @@ import dev.coppice.lib.model.Threshold;
 import dev.coppice.lib.model.Validation;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.SideColumn;
+import dev.coppice.lib.pipeline.keyed.LookupStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.messages.JobRequest;
 import dev.coppice.messages.PipelineRequest;
@@ -244,10 +245,15 @@ public record TrainRequest(
 
     @Override
     public List<String> inputs() {
-        return Stream.of(
-                        dataset, validation == null ? null : validation.dataset(), test == null ? null : test.dataset())
-                .filter(Objects::nonNull)
+        return Stream.concat(rowDatasets(), LookupStep.datasets(steps).stream())
                 .distinct()
                 .toList();
+    }
+
+    /** The datasets that it trains or measures on. */
+    public Stream<String> rowDatasets() {
+        return Stream.of(
+                        dataset, validation == null ? null : validation.dataset(), test == null ? null : test.dataset())
+                .filter(Objects::nonNull);
     }
 }

@@ -6,6 +6,7 @@ import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.Names;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.pipeline.Segment;
+import dev.coppice.lib.pipeline.keyed.LookupStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.messages.JobOutput;
 import dev.coppice.messages.JobRequest;
@@ -43,7 +44,11 @@ public record TransformRequest(
 
     @Override
     public List<String> inputs() {
-        return Stream.concat(Stream.of(dataset), Segment.joined(requireNonNullElse(steps, List.of())).stream())
+        return Stream.of(
+                        List.of(dataset),
+                        Segment.joined(requireNonNullElse(steps, List.of())),
+                        LookupStep.datasets(steps))
+                .flatMap(List::stream)
                 .distinct()
                 .toList();
     }

@@ -13,6 +13,7 @@ import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Segment;
+import dev.coppice.lib.pipeline.keyed.LookupStep;
 import dev.coppice.lib.pipeline.steps.Statistic;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepTimeZones;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Saved pipelines, and their part in the jobs that apply or save one. */
@@ -137,15 +139,19 @@ public final class SavedPipelines {
                                     .formatted(saved.reference(), request.dataset(), e.getMessage()),
                     e);
         }
-        var _ = compiler.apply(schema, own);
-        return start(saved).then(own).steps();
+        List<Step> bound = PinnedLookups.bind(own, inputs);
+        var _ = compiler.apply(schema, bound);
+        return start(saved).then(bound).steps();
     }
 
     /** The steps of an attempt, from the version that the job pinned. */
     public PipelinePlan begin(PipelineRequest request, JobAttempt attempt) {
+        Map<String, Snapshot> lookups = LookupStep.datasets(request.steps()).stream()
+                .collect(Collectors.toMap(name -> name, name -> attempt.pinned().dataset(name)));
+        List<Step> own = PinnedLookups.bind(StepTimeZones.pin(requireNonNullElse(request.steps(), List.of())), lookups);
         return new PipelinePlan(
-                start(version(attempt.job().pipeline()))
-                        .then(StepTimeZones.pin(requireNonNullElse(request.steps(), List.of()))),
+                start(version(attempt.job().pipeline())).then(own),
+                lookups,
                 attempt.output(Location.stored("work/" + UUID.randomUUID())),
                 request.savePipeline() == null
                         ? null

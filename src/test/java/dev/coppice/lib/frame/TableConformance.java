@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What both file executors must do with whole-table steps, in one piece and through blocks. */
-public abstract class TableConformance extends FittingConformance {
+public abstract class TableConformance extends KeyedConformance {
     private static final Batch SALES = batch(
             "shop string, day integer, price double, item string, paid boolean",
             "b|2|1.5|tea|true",

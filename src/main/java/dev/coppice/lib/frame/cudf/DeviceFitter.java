@@ -2,6 +2,7 @@ package dev.coppice.lib.frame.cudf;
 
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Table;
+import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.FileSink;
 import dev.coppice.lib.frame.Fitter;
 import dev.coppice.lib.frame.FrameSettings;
@@ -10,12 +11,16 @@ import dev.coppice.lib.frame.ScratchFiles;
 import dev.coppice.lib.frame.Summary;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.keyed.KeyedFit;
+import dev.coppice.lib.pipeline.table.TableOperation;
+import dev.coppice.lib.table.Batch;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -80,6 +85,21 @@ final class DeviceFitter implements Fitter {
         } catch (DeviceOverflowException _) {
             return host.get().summarize(fit, counts, files);
         }
+    }
+
+    @Override
+    public ReadReport group(Scan scan, List<KeyedFit> fits, FileSink blocks) {
+        return passes.guarded(() -> {
+            try (DeviceGrouping grouping = new DeviceGrouping(passes, settings, fits, blocks)) {
+                return grouping.run(scan);
+            }
+        });
+    }
+
+    /** The groups are few beside the rows, and become a table in the host's memory. */
+    @Override
+    public void merge(TableOperation.Aggregate groups, List<Path> blocks, List<Integer> by, Consumer<Batch> consumer) {
+        host.get().merge(groups, blocks, by, consumer);
     }
 
     private final class Pass implements AutoCloseable {

@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.duckdb;
 
+import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.FileSink;
 import dev.coppice.lib.frame.Fitter;
@@ -11,10 +12,15 @@ import dev.coppice.lib.frame.duckdb.binding.Chunk;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.SplitSql;
 import dev.coppice.lib.frame.duckdb.sql.BlockSql;
+import dev.coppice.lib.frame.duckdb.sql.OperationSql;
 import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.Program;
+import dev.coppice.lib.pipeline.keyed.KeyedFit;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.pipeline.table.TableOperation;
+import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Values;
 import java.nio.file.Path;
@@ -23,6 +29,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,6 +90,56 @@ final class DuckDbFitter implements Fitter {
     @Override
     public Summary summarize(Fit fit, List<Path> counts, ScratchFiles files) {
         return finish(fit, BlockSql.read(db, counts, List.of(fit.value().type(), ColumnType.INTEGER)), COUNTS, files);
+    }
+
+    @Override
+    public ReadReport group(Scan scan, List<KeyedFit> fits, FileSink blocks) {
+        PlanRunner runner = new PlanRunner(session, scan);
+        List<Expr> nodes = fits.stream().flatMap(fit -> fit.nodes().stream()).toList();
+        SplitSql.Reads reads = fits.size() == 1 ? SplitSql.Reads.ONCE : SplitSql.Reads.MANY;
+        ReadReport report = ReadReport.NONE;
+        for (List<Split> splits : runner.runs()) {
+            try (OpenRun run = runner.open(db, splits, nodes, fits.getFirst().condition(), reads)) {
+                for (int i = 0; i < fits.size(); i++) {
+                    KeyedFit fit = fits.get(i);
+                    String groups = OperationSql.shrink(fit.groups(), run.select(fit.columns(), fit.condition()));
+                    BlockSql.write(db, groups, fit.columns().size(), i, blocks);
+                }
+                report = report.plus(run.written(0).report());
+            }
+        }
+        return report;
+    }
+
+    @Override
+    public void merge(TableOperation.Aggregate groups, List<Path> blocks, List<Integer> by, Consumer<Batch> consumer) {
+        TableOperation.Side side = groups.sides().getFirst();
+        List<Integer> picked = Stream.concat(
+                        by.stream(),
+                        IntStream.range(groups.grouped(), side.columns().size()).boxed())
+                .toList();
+        List<Expr> columns = picked.stream().map(side.columns()::get).toList();
+        List<Integer> keys = IntStream.range(0, by.size()).boxed().toList();
+        TableOperation.Aggregate coarser = new TableOperation.Aggregate(
+                List.of(new TableOperation.Side(columns, keys, List.of(), side.kept())),
+                groups.folds(),
+                List.of(),
+                Program.schema(columns));
+        String rows = "(SELECT %s FROM %s AS b)"
+                .formatted(
+                        IntStream.range(0, picked.size())
+                                .mapToObj(i -> "b." + ProgramSql.result(picked.get(i)) + " AS " + ProgramSql.result(i))
+                                .collect(Collectors.joining(", ")),
+                        BlockSql.read(
+                                db,
+                                blocks,
+                                side.columns().stream().map(Expr::type).toList()));
+        String order =
+                keys.stream().map(i -> ProgramSql.result(i) + " NULLS FIRST").collect(Collectors.joining(", "));
+        db.batches("FROM " + OperationSql.shrink(coarser, rows) + " ORDER BY " + order, coarser.output(), batch -> {
+            consumer.accept(batch);
+            return true;
+        });
     }
 
     private OpenRun open(PlanRunner runner, List<Split> splits, List<Fit> fits) {

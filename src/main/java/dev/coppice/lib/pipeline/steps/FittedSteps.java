@@ -53,7 +53,8 @@ public final class FittedSteps {
                     g.math(Op.DIVIDE, g.math(Op.SUBTRACT, number(name, column), mean), deviation > 0 ? deviation : 1);
                 case Statistic.Fill(double fill, long rows) ->
                     g.coalesce(number(name, column), rows == 0 ? g.missing(DOUBLE) : g.of(fill));
-                case Statistic.Codes codes -> code(name, column, codes);
+                case Statistic.Codes codes -> code(g, name, column, codes);
+                case KeyedTable _ -> throw new IllegalArgumentException("KeyedSteps compiles " + place);
             };
             put(scope, step.step(), scope.entry(name, place).name(), value);
         });
@@ -75,8 +76,8 @@ public final class FittedSteps {
         return Conversions.cast(g, column, DOUBLE);
     }
 
-    /** Other data may have inferred another type for the same values. */
-    private Expr code(String name, Expr column, Statistic.Codes codes) {
+    /** A column's codes. Other data may have inferred another type for the same values. */
+    public static Expr code(Graph g, String name, Expr column, Statistic.Codes codes) {
         ColumnType from = column.type();
         ColumnType to = codes.type();
         boolean narrows = from == DOUBLE && to == INTEGER;

@@ -3,9 +3,20 @@ package dev.coppice.lib.pipeline.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.table.ColumnType;
+import java.util.stream.Stream;
 
 /** What a fitted step learnt of one column. This is a stored format, in which the step's key says the type. */
-public sealed interface Statistic {
+public sealed interface Statistic permits Statistic.Scale, Statistic.Fill, Statistic.Codes, KeyedTable {
+    /** The names of the entries that it is shipped with, in an archive. */
+    default Stream<String> entries() {
+        return Stream.empty();
+    }
+
+    /** What is shipped of it. */
+    default Statistic forServing() {
+        return this;
+    }
+
     /**
      * For {@code normalize}.
      *
@@ -30,6 +41,11 @@ public sealed interface Statistic {
         public Codes {
             requireNonNull(vocabulary, "vocabulary");
             requireNonNull(type, "type");
+        }
+
+        @Override
+        public Stream<String> entries() {
+            return Stream.of(vocabulary);
         }
     }
 }

@@ -4,7 +4,10 @@ import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import com.fasterxml.jackson.databind.annotation.JsonSerialize;
 import dev.coppice.lib.pipeline.expression.TimeZoneRules;
 import dev.coppice.lib.table.ColumnType;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -169,8 +172,105 @@ public sealed interface Step {
         CATEGORY
     }
 
+    /** A step that keeps a table by key, and may give several columns. */
+    sealed interface Keyed extends Fittable {
+        @Override
+        default Class<KeyedTable> statisticType() {
+            return KeyedTable.class;
+        }
+    }
+
+    /**
+     * Adds the {@code columns} of the row of another {@code dataset} that has the same key, or missing values if there is
+     * none. {@code on} lists the key columns, or maps each to its name there. With {@code time}, it takes the key's last
+     * row before that time: at that time too with {@code allowExactMatches}, and no older than {@code tolerance}. A name
+     * that is taken gets {@code suffix}, by default {@code _right}.
+     *
+     * <pre>{@code {"lookup": {"dataset": "customers", "on": "customer", "columns": ["segment"]}}}</pre>
+     */
+    record Lookup(
+            String dataset,
+            Map<String, String> on,
+            List<String> columns,
+            @Nullable AsOf asOf,
+            String suffix) implements Keyed {}
+
+    /**
+     * Replaces each value by the mean {@code label} of its rows, drawn toward the mean of all rows as if by
+     * {@code smoothing} more of them, by default 20. Training rows get the mean of the other {@code folds}, by default 5.
+     * The label is the job's unless one is given. With a {@code suffix} the columns stay, beside their encodings.
+     *
+     * <pre>{@code {"targetEncode": {"columns": ["zone"], "smoothing": 20}}}</pre>
+     */
+    record TargetEncode(
+            List<String> columns,
+            @Nullable String label,
+            boolean perClass,
+            double smoothing,
+            @Nullable String suffix,
+            OutOfFold outOfFold)
+            implements Keyed {
+        /** This step for a label, unless it has its own. */
+        public TargetEncode orFor(@Nullable String other, boolean classes) {
+            return label == null
+                    ? new TargetEncode(columns, other, perClass || classes, smoothing, suffix, outOfFold)
+                    : this;
+        }
+    }
+
+    /**
+     * Adds the {@code count}, {@code mean}, {@code deviation}, {@code min} and {@code max} of a {@code column} over the
+     * rows that have the same {@code keys}, or those of them in {@code stats}. Their names start with {@code prefix}, which
+     * here is {@code distance_by_vendor_} by default. With no column, it counts the rows.
+     *
+     * <pre>{@code {"groupStats": {"keys": ["vendor"], "column": "distance", "stats": ["mean", "max"]}}}</pre>
+     */
+    record GroupStats(
+            List<String> keys,
+            @Nullable String column,
+            List<GroupStat> stats,
+            String prefix,
+            @Nullable OutOfFold outOfFold)
+            implements Keyed {
+        @Override
+        public List<String> columns() {
+            return column == null ? List.of() : List.of(column);
+        }
+
+        /** This step with these folds, unless it has its own. */
+        public GroupStats orWith(@Nullable OutOfFold folds) {
+            return outOfFold == null ? new GroupStats(keys, column, stats, prefix, folds) : this;
+        }
+    }
+
+    enum GroupStat {
+        COUNT,
+        MEAN,
+        DEVIATION,
+        MIN,
+        MAX;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** The steps as they are shipped: without what they give only to their own training rows. */
+    static List<Step> forServing(List<Step> steps) {
+        return steps.stream()
+                .map(step -> step instanceof Fitted fitted ? fitted.forServing() : step)
+                .toList();
+    }
+
     /** A step with its state, by column. Jobs make these; a request cannot. */
-    record Fitted(Fittable step, Map<String, Statistic> columns) implements Step {}
+    record Fitted(Fittable step, Map<String, Statistic> columns) implements Step {
+        Fitted forServing() {
+            Map<String, Statistic> served = new LinkedHashMap<>(columns);
+            served.replaceAll((_, statistic) -> statistic.forServing());
+            return new Fitted(step, Collections.unmodifiableMap(served));
+        }
+    }
 
     /** A step that needs all rows at once. */
     sealed interface WholeTable extends Step {

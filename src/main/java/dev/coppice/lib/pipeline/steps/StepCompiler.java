@@ -16,6 +16,7 @@ import dev.coppice.lib.pipeline.expression.ExpressionParser;
 import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.pipeline.expression.Hashing;
 import dev.coppice.lib.pipeline.expression.Scope;
+import dev.coppice.lib.pipeline.keyed.KeyedSteps;
 import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.ColumnType;
 import java.util.ArrayList;
@@ -36,12 +37,19 @@ public final class StepCompiler {
     private final List<Expr> conditions = new ArrayList<>();
     private Scope scope;
     private final FittedSteps fitted;
+    private final KeyedSteps keyed;
     private int samples;
 
     /** {@code first} is the first step's place in the request. */
     public StepCompiler(Graph g, Scope input, List<Step> steps, int first) {
+        this(g, input, steps, first, null);
+    }
+
+    /** {@code training} is true for the rows that steps give values out of fold, and null if there are none. */
+    public StepCompiler(Graph g, Scope input, List<Step> steps, int first, @Nullable Expr training) {
         this.g = g;
         fitted = new FittedSteps(g);
+        keyed = new KeyedSteps(g, training);
         scope = input;
         for (int i = 0; i < steps.size(); i++) {
             apply(steps.get(i), i, place(steps.get(i), first + i));
@@ -58,6 +66,10 @@ public final class StepCompiler {
 
     public FittedSteps fitted() {
         return fitted;
+    }
+
+    public KeyedSteps keyed() {
+        return keyed;
     }
 
     public static String place(Step step, int index) {
@@ -95,6 +107,9 @@ public final class StepCompiler {
                     }
                 });
             case Step.Apply apply -> applyToEach(apply, place);
+            case Step.Keyed unfitted -> keyed.apply(scope, unfitted, Map.of(), index, kept(), place);
+            case Step.Fitted(Step.Keyed how, Map<String, Statistic> tables) ->
+                keyed.apply(scope, how, tables, index, kept(), place);
             case Step.Fittable fittable -> fitted.await(scope, fittable, index, kept(), place);
             case Step.Fitted done -> fitted.apply(scope, done, place);
             case Step.WholeTable _ ->

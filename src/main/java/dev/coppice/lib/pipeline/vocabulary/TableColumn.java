@@ -36,7 +36,7 @@ public final class TableColumn {
         long maskAt = stored.byteSize() - Math.ceilDiv(rows, Byte.SIZE);
         long offsetsAt = maskAt - (text ? (rows + 1L) * Integer.BYTES : 0);
         if (rows < 0 || offsetsAt < 0 || (!text && offsetsAt != (long) rows * Long.BYTES)) {
-            throw VocabularyStore.damagedTable(id.name);
+            throw VocabularyStore.damaged(id.name);
         }
         values = stored.asSlice(0, offsetsAt);
         offsets = stored.asSlice(offsetsAt, maskAt - offsetsAt);
@@ -45,7 +45,7 @@ public final class TableColumn {
                 && (offset(0) != 0
                         || offset(rows) != offsetsAt
                         || IntStream.range(0, rows).anyMatch(row -> offset(row) > offset(row + 1L)))) {
-            throw VocabularyStore.damagedTable(id.name);
+            throw VocabularyStore.damaged(id.name);
         }
     }
 

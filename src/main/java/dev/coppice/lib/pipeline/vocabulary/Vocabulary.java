@@ -60,7 +60,7 @@ public final class Vocabulary {
                 && size <= MAX_SIZE
                 && (isText() ? offsetsAt >= 0 && offsetsRise() : stored.byteSize() == (long) size * Long.BYTES);
         if (!sound) {
-            throw VocabularyStore.damaged(codes);
+            throw VocabularyStore.damaged(codes.vocabulary());
         }
     }
 

@@ -66,12 +66,12 @@ public final class VocabularyStore {
         return new VocabularyStore(scratch);
     }
 
-    /** The vocabularies that some steps use. */
-    public static List<Statistic.Codes> usedBy(List<Step> steps) {
+    /** The names of the vocabularies and columns that some steps are shipped with. */
+    public static List<String> usedBy(List<Step> steps) {
         return steps.stream()
                 .flatMap(step ->
                         step instanceof Step.Fitted fitted ? fitted.columns().values().stream() : Stream.empty())
-                .flatMap(statistic -> statistic instanceof Statistic.Codes codes ? Stream.of(codes) : Stream.empty())
+                .flatMap(Statistic::entries)
                 .distinct()
                 .toList();
     }
@@ -112,7 +112,7 @@ public final class VocabularyStore {
         } else if (scratch == null) {
             throw new CoppiceException(
                     ErrorCode.TOO_LARGE,
-                    "Cannot load vocabularies of more than %d MiB. Lower categorify's maxSize, or raise its minCount."
+                    "Cannot load vocabularies and tables of more than %d MiB. Lower categorify's maxSize, raise its minCount, or look fewer columns up."
                             .formatted(MAX_MEMORY_BYTES >> 20));
         } else {
             try (FileChannel file = temporary(scratch)) {
@@ -127,9 +127,9 @@ public final class VocabularyStore {
 
     /** Adds the vocabularies of some steps to an archive. */
     public void write(List<Step> steps, ZipOutputStream zip) throws IOException {
-        for (Statistic.Codes codes : usedBy(steps)) {
-            zip.putNextEntry(entry(codes));
-            MemorySegment bytes = bytes(codes);
+        for (String name : usedBy(steps)) {
+            zip.putNextEntry(entry(name));
+            MemorySegment bytes = bytes(name);
             for (long at = 0; at < bytes.byteSize(); at += SMALL_BYTES) {
                 zip.write(bytes.asSlice(at, Math.min(SMALL_BYTES, bytes.byteSize() - at))
                         .toArray(ValueLayout.JAVA_BYTE));
@@ -139,7 +139,7 @@ public final class VocabularyStore {
 
     /** A vocabulary that can be listed, but not yet searched. */
     public Vocabulary get(Statistic.Codes codes) {
-        return checked.computeIfAbsent(codes, _ -> new Vocabulary(codes, bytes(codes)));
+        return checked.computeIfAbsent(codes, _ -> new Vocabulary(codes, bytes(codes.vocabulary())));
     }
 
     public Vocabulary indexed(Statistic.Codes codes) {
@@ -149,19 +149,13 @@ public final class VocabularyStore {
     }
 
     public TableColumn column(TableColumn.Id id) {
-        return columns.computeIfAbsent(id, _ -> {
-            MemorySegment bytes = stored.get(id.name());
-            if (bytes == null) {
-                throw damagedTable(id.name());
-            }
-            return new TableColumn(id, bytes);
-        });
+        return columns.computeIfAbsent(id, _ -> new TableColumn(id, bytes(id.name())));
     }
 
     public Timeline timeline(Timeline.Id id) {
         Timeline timeline = new Timeline(column(id.starts()), column(id.times()));
         if (!timeline.isSound()) {
-            throw damagedTable(id.starts().name());
+            throw damaged(id.starts().name());
         }
         return timeline;
     }
@@ -176,10 +170,10 @@ public final class VocabularyStore {
         return stored.values().stream().mapToLong(MemorySegment::byteSize).sum();
     }
 
-    private MemorySegment bytes(Statistic.Codes codes) {
-        MemorySegment bytes = stored.get(codes.vocabulary());
+    private MemorySegment bytes(String name) {
+        MemorySegment bytes = stored.get(name);
         if (bytes == null) {
-            throw damaged(codes);
+            throw damaged(name);
         }
         return bytes;
     }
@@ -207,17 +201,9 @@ public final class VocabularyStore {
         return FileChannel.open(path, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
     }
 
-    static CoppiceException damaged(Statistic.Codes codes) {
+    static CoppiceException damaged(String name) {
         return new CoppiceException(
                 ErrorCode.INVALID_MODEL,
-                "Cannot read the vocabulary '%s': it is absent or damaged. Export the model again."
-                        .formatted(codes.vocabulary()));
-    }
-
-    static CoppiceException damagedTable(String column) {
-        return new CoppiceException(
-                ErrorCode.INVALID_MODEL,
-                "Cannot read the stored column '%s': it is absent or damaged. Export the model again."
-                        .formatted(column));
+                "Cannot read the vocabulary '%s': it is absent or damaged. Export the model again.".formatted(name));
     }
 }

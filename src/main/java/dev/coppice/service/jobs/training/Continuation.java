@@ -22,6 +22,7 @@ import dev.coppice.lib.model.Validation;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Plan;
+import dev.coppice.lib.pipeline.keyed.LookupStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepTimeZones;
 import dev.coppice.lib.storage.Location;
@@ -195,11 +196,29 @@ public final class Continuation {
                 Stream.concat(requested.archives().stream(), Stream.of(bundle)).toList());
     }
 
+    /** A lookup that is repeated reads its dataset anew: new rows need new keys, and its columns mean what they did. */
     private Step same(Step asked, @Nullable Step own) {
-        if (own == null || !(asked.equals(own) || StepTimeZones.unpinned(asked).equals(unfitted(own)))) {
+        if (own != null
+                && LookupStep.unread(asked).filter(unfitted(own)::equals).isPresent()) {
+            return asked;
+        }
+        if (own == null
+                || !(asked.equals(own)
+                        || settledAs(unfitted(own), StepTimeZones.unpinned(asked))
+                                .equals(unfitted(own)))) {
             throw otherSteps("differs at " + Json.write(unfitted(asked)));
         }
         return own;
+    }
+
+    /** The step with what the version's job had settled for it. */
+    private static Step settledAs(Step own, Step asked) {
+        if (asked instanceof Step.TargetEncode encode && own instanceof Step.TargetEncode settled) {
+            return encode.orFor(settled.label(), settled.perClass());
+        }
+        return asked instanceof Step.GroupStats stats && own instanceof Step.GroupStats settled
+                ? stats.orWith(settled.outOfFold())
+                : asked;
     }
 
     private CoppiceException otherSteps(String difference) {

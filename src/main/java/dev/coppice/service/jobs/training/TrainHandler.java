@@ -107,18 +107,18 @@ public final class TrainHandler implements JobHandler<TrainRequest> {
     public DriverRequest.Train begin(TrainRequest request, JobAttempt attempt) {
         PipelinePlan asked = pipelines.begin(request, attempt);
         Continuation parent = parent(attempt.pinned(), request);
-        PipelinePlan pipeline = parent == null
-                ? asked
-                : new PipelinePlan(parent.pipeline(asked.start()), asked.workFolder(), asked.archive());
+        PipelinePlan pipeline = parent == null ? asked : asked.withStart(parent.pipeline(asked.start()));
         OutputDataset.heldOutBy(request).ifPresent(output -> output.check(datasets));
-        TrainPlan trainPlan = planner(request, pipeline, attempt).plan(request);
+        TrainPlanner planner = planner(request, pipeline, attempt);
+        TrainPlan trainPlan = planner.plan(request);
         return new DriverRequest.Train(
                 Long.toString(attempt.job().id()),
                 trainPlan.withEarlierCodes(
                         parent == null
                                 ? PreviousCategoryCodes.of(trainPlan, models.find(request.model()), storage)
                                 : Map.of()),
-                pipeline,
+                pipeline.withStart(new FittedPipeline(
+                        planner.steps(trainPlan), pipeline.start().archives())),
                 attempt.output(ModelBundle.freshLocation()),
                 attempt.output(Location.stored(Datasets.freshFolder())),
                 JobAttempt.checkpoints(attempt.job()));

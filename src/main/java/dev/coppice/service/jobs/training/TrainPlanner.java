@@ -58,6 +58,29 @@ public final class TrainPlanner {
             int earlyStoppingRounds,
             List<String> warnings) {}
 
+    /** The steps as the job is to fit them. */
+    List<Step> steps(TrainPlan trainPlan) {
+        return labelSteps(trainPlan.request(), trainPlan.snapshot()).steps();
+    }
+
+    private LabelSteps labelSteps(TrainRequest request, Snapshot snapshot) {
+        if (steps.stream()
+                .noneMatch(step -> (step instanceof Step.Fitted fitted ? fitted.step() : step) instanceof Step.Keyed)) {
+            return new LabelSteps(steps, false, List.of());
+        }
+        Map<String, Object> params = request.algorithm() == TrainRequest.Algorithm.KMEANS
+                ? Map.of()
+                : new Parameters(request, parent == null ? Map.of() : parent.params()).used();
+        return LabelSteps.of(
+                steps,
+                request,
+                snapshot.schema(),
+                params.containsKey("num_class") || Objectives.MULTICLASS.equals(params.get("objective")),
+                request.rowDatasets()
+                        .map(name -> requireNonNull(snapshots.get(name)))
+                        .toList());
+    }
+
     public TrainPlan plan(TrainRequest asked) {
         TrainRequest request = TaskChecks.withGroupsKept(parent == null ? asked : parent.inherit(asked));
         TaskChecks.checkAlgorithm(request);
@@ -67,7 +90,8 @@ public final class TrainPlanner {
         Validation validation =
                 requireNonNullElse(request.validation(), clusters ? Validation.NONE : Validation.DEFAULT);
         Holdout holdout = validation.holdout();
-        Plan plan = Plan.compile(snapshot.schema(), steps, validation.anyFold());
+        LabelSteps settled = labelSteps(request, snapshot);
+        Plan plan = Plan.compile(snapshot.schema(), settled.steps(), validation.anyFold());
         Map<SideColumn, Column> sides = sides(request, plan, asked.weight() == null);
         Learning learning = clusters ? centres(request, plan) : trees(request, plan);
         Column label = clusters ? null : learning.labels().getFirst();
@@ -83,10 +107,10 @@ public final class TrainPlanner {
                 snapshot,
                 validation.dataset() == null
                         ? null
-                        : measuredOn("validation", validation.dataset(), snapshot, used, label),
+                        : measuredOn("validation", validation.dataset(), snapshot, settled.steps(), used, label),
                 request.test() == null
                         ? null
-                        : measuredOn("test", request.test().dataset(), snapshot, used, label),
+                        : measuredOn("test", request.test().dataset(), snapshot, settled.steps(), used, label),
                 holdout,
                 learning.labels(),
                 sides.entrySet().stream()
@@ -101,7 +125,9 @@ public final class TrainPlanner {
                 learning.earlyStoppingRounds(),
                 requireNonNullElse(request.device(), Device.AUTO),
                 requireNonNullElse(request.workers(), 1),
-                Stream.concat(learning.warnings().stream(), choice.warnings().stream())
+                settled.fitsOnLabel(),
+                Stream.of(learning.warnings(), choice.warnings(), settled.warnings())
+                        .flatMap(List::stream)
                         .toList());
     }
 
@@ -149,6 +175,11 @@ public final class TrainPlanner {
             if (side == SideColumn.GROUP ? column.type() == ColumnType.UNSUPPORTED : !isNumber(column.type())) {
                 throw invalidRequest("Cannot use '%s' as the '%s': its type is %s."
                         .formatted(column.name(), side.field(), column.type()));
+            }
+            if (side == SideColumn.GROUP && plan.isLearntByKey(column.name())) {
+                throw invalidRequest(
+                        "Cannot use '%s' as the 'group': a step has encoded it. Give that step a 'suffix', so that it stays."
+                                .formatted(column.name()));
             }
             sides.put(side, column);
         });
@@ -248,13 +279,18 @@ public final class TrainPlanner {
 
     /** Another dataset, its text read as the training dataset's is. The steps must give the columns that the job uses. */
     private Snapshot measuredOn(
-            String role, String dataset, Snapshot training, List<Column> used, @Nullable Column label) {
+            String role,
+            String dataset,
+            Snapshot training,
+            List<Step> settled,
+            List<Column> used,
+            @Nullable Column label) {
         Snapshot snapshot =
                 TrainedReading.of(training).retype(requireNonNull(snapshots.get(dataset)), training.schema());
         String place = "the " + role + " dataset '" + dataset + "'";
         Plan plan;
         try {
-            plan = Plan.compile(snapshot.schema(), steps, new Holdout.All());
+            plan = Plan.compile(snapshot.schema(), settled, new Holdout.All());
         } catch (CoppiceException e) {
             throw new CoppiceException(e.code(), "Cannot apply the steps to " + place + ". " + e.getMessage(), e);
         }

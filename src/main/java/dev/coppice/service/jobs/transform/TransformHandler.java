@@ -2,11 +2,13 @@ package dev.coppice.service.jobs.transform;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Segment;
+import dev.coppice.lib.pipeline.keyed.TargetEncodeStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -44,6 +46,7 @@ final class TransformHandler implements JobHandler<TransformRequest> {
     @Override
     public void check(TransformRequest request, PinnedInputs pinned) {
         List<Step> steps = pipelines.check(request, pinned.inputs());
+        TargetEncodeStep.requireLabels(requireNonNullElse(request.steps(), List.of()));
         Snapshot source = pinned.dataset(request.dataset());
         AbsentColumns.check(
                 source,

@@ -167,7 +167,7 @@ public final class TunePlanner {
                 trials,
                 seed,
                 reduction(),
-                unfoldable.isEmpty() && findsItsRounds() && RecipeRows.allowedBy(base.request()) == RecipeRows.FREE,
+                unfoldable.isEmpty() && findsItsRounds() && base.allowedRows() == RecipeRows.FREE,
                 Boolean.FALSE.equals(request.compareDefault()) ? null : untuned(planner),
                 request.budgetSeconds(),
                 request.workers(),
@@ -195,6 +195,10 @@ public final class TunePlanner {
         Validation validation = requireNonNullElse(train.validation(), Validation.DEFAULT);
         if (train.algorithm() == TrainRequest.Algorithm.RANDOM_FOREST || base.parent() != null) {
             return Optional.of("only new boosted models are merged from folds.");
+        }
+        if (base.fitsOnLabel()) {
+            return Optional.of(
+                    "a step is fitted on the label, and trials share rows that are encoded once, so each fold would have seen the others' labels. Hold rows out with 'fraction', 'where' or 'dataset'.");
         }
         if (requireNonNullElse(request.reduction(), 1) > 1) {
             return Optional.of("such trials are not halved. Leave 'reduction' out.");

@@ -10,10 +10,12 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.ReferenceModel;
+import dev.coppice.lib.frame.TestFiles;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.kmeans.CpuCentres;
 import dev.coppice.lib.model.CentresFile;
 import dev.coppice.lib.model.Classes;
+import dev.coppice.lib.model.KeyedModelTest;
 import dev.coppice.lib.model.Manifest;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.ModelBundle;
@@ -36,6 +38,7 @@ import java.io.IOException;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -43,6 +46,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -126,6 +130,20 @@ class OnnxModelTest {
 
         assertThat(onnx.outputs()).containsEntry("features", "features_");
         assertThat(numbers(features)).containsExactly(numbers(OnnxRuntime.array(model.encode(rows))));
+    }
+
+    @Test
+    void keyedStepsGiveTheFeaturesOfAPrediction(@TempDir Path folder) {
+        try (TestFiles files = new TestFiles(folder)) {
+            Model model = new Model(KeyedModelTest.bundle(files, false));
+            Batch asked = KeyedModelTest.ASKED;
+            Batch rows = new Batch(model.inputs().accepted(), asked.columns().subList(0, 2), asked.rows());
+
+            Object features = OnnxRuntime.run(OnnxModel.pipeline(model, "test").proto(), OnnxRuntime.inputs(rows))
+                    .get("features");
+
+            assertThat(numbers(features)).containsExactly(numbers(OnnxRuntime.array(model.encode(rows))));
+        }
     }
 
     @Test
