@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A random table and a random {@code window} step, with the answer by a loop over every pair of rows. */
-final class PlainWindows {
+public final class PlainWindows {
     private static final List<String> COLUMNS = List.of("k", "n", "t", "x", "s", "b");
     private static final int T = 2;
     private static final int X = 3;
@@ -38,7 +38,7 @@ final class PlainWindows {
     private final boolean tiesByValue;
     private final List<Call> calls = new ArrayList<>();
 
-    PlainWindows(long seed, int count) {
+    public PlainWindows(long seed, int count) {
         random = new Random(seed * 0x9e37_79b9_7f4a_7c15L);
         keys = List.<List<Integer>>of(List.of(0), List.of(), List.of(1), List.of(5, 0))
                 .get((int) (seed % 4));
@@ -74,13 +74,13 @@ final class PlainWindows {
     }
 
     /** Some of the rows. */
-    Batch table(int from, int to) {
+    public Batch table(int from, int to) {
         return Tables.batch(
                 "k string, n integer, t integer, x double, s string, b boolean",
                 rows.subList(from, to).stream().map(row -> line(row.stream())).toList());
     }
 
-    String step() {
+    public String step() {
         return "{'window': {'keys': [%s], 'orderBy': [%s], 'descending': %s, 'tiesByValue': %s, 'columns': {%s}}}"
                 .formatted(
                         names(keys),
@@ -93,7 +93,7 @@ final class PlainWindows {
     }
 
     /** The output's rows, sorted as text. */
-    List<String> expected() {
+    public List<String> expected() {
         List<Integer> all =
                 IntStream.range(0, tiesByValue ? COLUMNS.size() : 0).boxed().toList();
         return rows.stream()

@@ -125,7 +125,9 @@ final class DuckDbTables implements TableOperator {
                 : new long[2];
         try (ScratchFiles scratch = new ScratchFiles(db.settings())) {
             Path file = scratch.fresh();
-            long rows = ParquetCopy.write(db, OperationSql.finish(db, operation, sides), operation.output(), file);
+            long rows = operation instanceof TableOperation.Window window
+                    ? DuckDbWindows.write(db, window, sides.getFirst(), file)
+                    : ParquetCopy.write(db, OperationSql.finish(db, operation, sides), operation.output(), file);
             scratch.hand(sink, 0, file, rows);
             return new TableStepOutcome(List.of(), rows, matches[0], matches[1], 0);
         }

@@ -43,6 +43,53 @@ public record SumDigits(double least, double greatest, boolean whole, boolean in
         }
     }
 
+    /** The sum of values that come and go, one at a time. Not thread-safe. */
+    public static final class Running {
+        private static final int LOWEST = Math.floorDiv(Double.MIN_EXPONENT - FRACTION_BITS, BITS);
+        private static final double[] UNITS = IntStream.rangeClosed(LOWEST, Double.MAX_EXPONENT / BITS)
+                .mapToDouble(index -> new Place(index).unit())
+                .toArray();
+
+        private final long[] totals = new long[UNITS.length];
+        private int highest = -1;
+        private int lowest = UNITS.length;
+        private long positiveInfinities;
+        private long negativeInfinities;
+
+        /** The sign is 1 to add the value, or -1 to take it out again. */
+        public void add(double value, int sign) {
+            if (value == Double.POSITIVE_INFINITY) {
+                positiveInfinities += sign;
+            } else if (value == Double.NEGATIVE_INFINITY) {
+                negativeInfinities += sign;
+            } else {
+                double rest = value;
+                for (int place = placeOf(value); rest != 0; place--) {
+                    long digit = (long) (rest / UNITS[place]);
+                    rest -= digit * UNITS[place];
+                    totals[place] += sign * digit;
+                    highest = Math.max(highest, place);
+                    lowest = Math.min(lowest, place);
+                }
+            }
+        }
+
+        /** NaN if it holds infinities of both signs. */
+        public double value() {
+            double sum = 0;
+            for (int place = highest; place >= lowest; place--) {
+                sum += totals[place] * UNITS[place];
+            }
+            return sum
+                    + (positiveInfinities > 0 ? Double.POSITIVE_INFINITY : 0)
+                    + (negativeInfinities > 0 ? Double.NEGATIVE_INFINITY : 0);
+        }
+
+        private static int placeOf(double value) {
+            return Math.floorDiv(Math.getExponent(value), BITS) - LOWEST;
+        }
+    }
+
     /** At least one, the highest first. */
     public List<Place> places() {
         int lowestBit = Math.getExponent(least) - FRACTION_BITS;

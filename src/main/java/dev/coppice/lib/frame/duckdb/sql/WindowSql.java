@@ -20,10 +20,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of a {@code window} step. Each function's order is a prefix of one list, so DuckDB sorts only once. */
-final class WindowSql {
+public final class WindowSql {
     /** Below this, an order's value and a frame's distance cannot add up to more than a BIGINT holds. */
     private static final double SAFE_ORDER = 0x1p62;
 
@@ -53,6 +54,14 @@ final class WindowSql {
                         rows);
     }
 
+    /** A query of the rows by key, order and tie-breakers. */
+    public static String sorted(TableOperation.Window window, String rows) {
+        List<String> terms = Stream.of(keys(window), order(window, ""), tieBreakers(window))
+                .flatMap(List::stream)
+                .toList();
+        return "FROM " + rows + " AS s" + clause(" ORDER BY ", terms);
+    }
+
     private String value(WindowFunction function) {
         String over = over(function, "");
         return switch (function) {
@@ -76,16 +85,8 @@ final class WindowSql {
     }
 
     private String aggregate(WindowFunction.Framed function) {
-        WindowFrame frame = function.frame();
-        String over = over(
-                function,
-                frame.from() == null && frame.to() == null && window.order().isEmpty() && !function.separatesTies()
-                        ? ""
-                        : " %s BETWEEN %s AND %s"
-                                .formatted(
-                                        frame.unit(),
-                                        bound(frame.from(), "PRECEDING"),
-                                        bound(frame.to(), "FOLLOWING")));
+        boolean unordered = window.order().isEmpty() && !function.separatesTies();
+        String over = over(function, unordered ? "" : frame(function.frame()));
         String value = function.column() == null ? "*" : column(function.column());
         String count = "count(" + value + ")" + over;
         return switch (function.aggregate()) {
@@ -144,26 +145,46 @@ final class WindowSql {
     }
 
     private String over(WindowFunction function, String frame) {
-        List<String> order = new ArrayList<>();
-        for (int i = 0; i < window.order().size(); i++) {
-            order.add(column(window.order().get(i))
-                    + (hugeOrder ? "::HUGEINT" : "")
-                    + (window.descending().get(i) ? " DESC" : " ASC")
-                    + " NULLS LAST");
-        }
+        List<String> order = new ArrayList<>(order(window, hugeOrder ? "::HUGEINT" : ""));
         if (function.separatesTies()) {
-            window.tieBreakers().forEach(column -> order.add(column(column) + " ASC NULLS LAST"));
+            order.addAll(tieBreakers(window));
         }
+        return " OVER (" + clause("PARTITION BY ", keys(window)) + clause(" ORDER BY ", order) + frame + ")";
+    }
+
+    private static List<String> keys(TableOperation.Window window) {
         TableOperation.Side side = window.sides().getFirst();
-        List<String> keys = side.keys().stream()
+        return side.keys().stream()
                 .filter(key -> !side.columns().get(key).isLiteral())
                 .map(WindowSql::column)
                 .toList();
-        return " OVER (" + clause("PARTITION BY ", keys) + clause(" ORDER BY ", order) + frame + ")";
+    }
+
+    private static List<String> order(TableOperation.Window window, String cast) {
+        return IntStream.range(0, window.order().size())
+                .mapToObj(i -> column(window.order().get(i)) + cast
+                        + (window.descending().get(i) ? " DESC" : " ASC") + " NULLS LAST")
+                .toList();
+    }
+
+    private static List<String> tieBreakers(TableOperation.Window window) {
+        return window.tieBreakers().stream()
+                .map(place -> column(place) + " ASC NULLS LAST")
+                .toList();
     }
 
     private static String clause(String start, List<String> terms) {
         return terms.isEmpty() ? "" : start + String.join(", ", terms);
+    }
+
+    /** DuckDB seeks a range's end among all the key's rows, but knows where the ties start. */
+    private static String frame(WindowFrame frame) {
+        boolean upToTies = frame.unit() == WindowFrame.Unit.RANGE && Long.valueOf(-1).equals(frame.to());
+        return " %s BETWEEN %s AND %s"
+                .formatted(
+                        frame.unit(),
+                        bound(frame.from(), "PRECEDING"),
+                        upToTies ? "CURRENT ROW EXCLUDE GROUP" : bound(frame.to(), "FOLLOWING"));
     }
 
     private static String bound(@Nullable Long distance, String unbounded) {
