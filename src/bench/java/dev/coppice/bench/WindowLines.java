@@ -75,14 +75,14 @@ final class WindowLines {
         }
     }
 
-    /** It sorts once, and avoids EXCLUDE, which is slower. Its sums depend on the order of addition. */
+    /** It sorts once. Its sums depend on the order of addition. */
     private static String sql(List<Path> files, List<String> keys) {
         return """
             SELECT *, lag(amount) OVER by_row AS previous, rank() OVER by_time AS place, sum(amount) OVER by_time AS total,
                    sum(amount) OVER week AS week_spent, count(*) OVER week AS week_orders,
                    max(amount) OVER (by_row ROWS 9 PRECEDING) AS recent_most
             FROM %1$s WINDOW by_time AS (%2$s ORDER BY placed), by_row AS (%2$s ORDER BY placed, id),
-                 week AS (%2$s ORDER BY placed RANGE BETWEEN INTERVAL '7 days' PRECEDING AND INTERVAL '1 microsecond' PRECEDING)""".formatted(EtlBench.read(files), keys.isEmpty() ? "" : "PARTITION BY " + keys.getFirst());
+                 week AS (%2$s ORDER BY placed RANGE BETWEEN INTERVAL '7 days' PRECEDING AND CURRENT ROW EXCLUDE GROUP)""".formatted(EtlBench.read(files), keys.isEmpty() ? "" : "PARTITION BY " + keys.getFirst());
     }
 
     private Path orders(long from, long to) {

@@ -100,26 +100,27 @@ public abstract class WindowConformance extends TableConformance {
         }
     }
 
-    /** The rows come to twice the budget, and half of them have one key. */
+    /** The rows come to about twice the budget. Half have one key, so its partition does not fit on a GPU. */
     @Test
     void aBusyKeyAndNoKeyGoThroughBeyondTheBudget() {
         Snapshot snapshot = files.register(files.copy(
                 "a.parquet",
-                "SELECT range * 7919 % 200000 AS id, id % 2 * (id % 100) AS k, printf('%0640d', id) AS s FROM range(200000)",
-                "FORMAT parquet, ROW_GROUP_SIZE 4096"));
+                "SELECT range * 7919 % 600000 AS id, id % 2 * (id % 1000) AS k, printf('a rather long name for number %07d', id) AS s FROM range(600000)",
+                "FORMAT parquet, ROW_GROUP_SIZE 20000"));
         String step =
-                "{'window': {'keys': [%s], 'orderBy': 'id', 'columns': {'s': 'lag(s)', 'total': 'sum(id) OVER (ROWS 9 PRECEDING)'}}}";
-        String right = "SELECT count(*) FILTER (right(s, 7)::BIGINT = id - gap AND total = 10 * id - 45 * gap)"
-                + " FROM (SELECT *, %s AS gap FROM %%s WHERE id >= 1000)";
+                "{'window': {'keys': [%s], 'orderBy': 'id', 'columns': {'before': 'lag(s)', 'total': 'sum(id) OVER (RANGE 2000 PRECEDING EXCLUDE GROUP)'}}}";
+        String right =
+                "SELECT count(*) FILTER (right(before, 7)::BIGINT = id - gap AND total = (id - 1000 - gap / 2) * 2000 / gap)"
+                        + " FROM (SELECT *, %s AS gap FROM %%s WHERE id >= 2000)";
         tighten();
 
         Parts skewed = new Parts();
-        operate(step.formatted("'k'"), List.of(snapshot), 4, skewed);
+        operate(step.formatted("'k'"), List.of(snapshot), 8, skewed);
         Parts unkeyed = new Parts();
         operate(step.formatted(""), List.of(snapshot), 1, unkeyed);
 
-        assertThat(count(skewed, right.formatted("if(k = 0, 2, 100)"))).isEqualTo(199_000);
-        assertThat(count(unkeyed, right.formatted("1"))).isEqualTo(199_000);
+        assertThat(count(skewed, right.formatted("if(k = 0, 2, 1000)"))).isEqualTo(598_000);
+        assertThat(count(unkeyed, right.formatted("1"))).isEqualTo(598_000);
     }
 
     /** The id and the step's own columns, of each of the orders. */

@@ -1,22 +1,17 @@
 package dev.coppice.lib.frame.duckdb;
 
-import dev.coppice.lib.csv.Formulas;
-import dev.coppice.lib.dataset.DownloadFormat;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.frame.ScratchFiles;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.sql.OperationSql;
 import dev.coppice.lib.frame.duckdb.sql.ParquetCopy;
+import dev.coppice.lib.frame.duckdb.scan.BatchView;
+import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
 import dev.coppice.lib.frame.duckdb.sql.WindowSql;
-import dev.coppice.lib.frame.export.TableWriter;
 import dev.coppice.lib.frame.window.SpilledWindow;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.table.TableOperation;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -38,8 +33,7 @@ final class DuckDbWindows {
 
     static long writeSpilled(DuckDb db, TableOperation.Window window, String rows, Path file) {
         try (ScratchFiles scratch = new ScratchFiles(db.settings());
-                SpilledWindow spilled = new SpilledWindow(window, scratch, db::throwIfCancelled);
-                OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+                SpilledWindow spilled = new SpilledWindow(window, scratch)) {
             db.batches(
                     WindowSql.sorted(window, rows),
                     Program.schema(window.sides().getFirst().columns()),
@@ -47,12 +41,9 @@ final class DuckDbWindows {
                         spilled.add(batch);
                         return true;
                     });
-            TableWriter writer = TableWriter.start(out, window.output(), DownloadFormat.PARQUET, Formulas.KEEP);
-            long written = spilled.finish(writer.rows()::write);
-            writer.end().close();
-            return written;
-        } catch (IOException e) {
-            throw db.scratch().failure(e);
+            try (BatchView output = new BatchView(db, window.output(), spilled.output())) {
+                return ParquetCopy.write(db, output.relation(ProgramSql::result), window.output(), file);
+            }
         }
     }
 }

@@ -13,12 +13,12 @@ import java.nio.channels.FileChannel;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Scratch files that are filled and then mapped, so that the system keeps in memory only what it has room for. For one thread. */
+/** Scratch files that are filled and then mapped, so that the system keeps in memory only what it has room for. */
 final class MappedFiles implements AutoCloseable {
     private static final int BLOCK_BYTES = 1 << 16;
 
     private final ScratchFiles scratch;
-    private final Arena arena = Arena.ofConfined();
+    private final Arena arena = Arena.ofShared();
     private final List<FileChannel> channels = new ArrayList<>();
 
     /** One file, while it is filled. */

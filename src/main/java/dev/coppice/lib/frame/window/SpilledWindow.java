@@ -5,27 +5,22 @@ import dev.coppice.lib.pipeline.table.TableOperation;
 import dev.coppice.lib.pipeline.table.WindowFunction;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Values;
-import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.LongStream;
 
-/** Runs a {@code window} step in one pass over sorted rows, in constant memory whatever the size of a key or a frame. For one thread. */
+/** Runs a {@code window} step in one pass over sorted rows, in constant memory whatever the size of a key or a frame. For one thread at a time. */
 public final class SpilledWindow implements AutoCloseable {
-    private static final int BATCH_ROWS = 1024;
-
-    /** Takes the step's rows. */
-    public interface Output {
-        void accept(Batch batch) throws IOException;
-    }
+    private static final int BATCH_ROWS = 2048;
 
     private final TableOperation.Window window;
     private final MappedFiles files;
-    private final Runnable throwIfCancelled;
     private List<MappedColumn> columns = List.of();
     private long rows;
 
     /** The files are left for {@code scratch} to delete. */
-    public SpilledWindow(TableOperation.Window window, ScratchFiles scratch, Runnable throwIfCancelled) {
-        this.throwIfCancelled = throwIfCancelled;
+    public SpilledWindow(TableOperation.Window window, ScratchFiles scratch) {
         this.window = window;
         files = new MappedFiles(scratch);
     }
@@ -43,30 +38,31 @@ public final class SpilledWindow implements AutoCloseable {
         rows += batch.rows();
     }
 
-    /** Gives {@code output} the step's rows, and returns how many they are. */
-    public long finish(Output output) throws IOException {
+    /** The step's rows, once all have been added. They are computed as they are asked for. */
+    public Iterator<Batch> output() {
         if (rows == 0) {
-            return 0;
+            return Collections.emptyIterator();
         }
         columns.forEach(MappedColumn::map);
         WindowCursor cursor = new WindowCursor(window, columns, rows);
         List<RowFunction> functions =
                 window.functions().stream().map(each -> compile(each, cursor)).toList();
-        for (long first = 0; first < rows; first += BATCH_ROWS) {
-            throwIfCancelled.run();
-            int count = (int) Math.min(BATCH_ROWS, rows - first);
-            List<Values> values = window.output().columns().stream()
-                    .map(column -> Values.missing(column.type(), count))
-                    .toList();
-            for (int at = 0; at < count; at++) {
-                cursor.next();
-                for (int i = 0; i < functions.size(); i++) {
-                    functions.get(i).write(values.get(i), at);
-                }
+        return LongStream.iterate(rows, left -> left > 0, left -> left - BATCH_ROWS)
+                .mapToObj(left -> next(cursor, functions, (int) Math.min(BATCH_ROWS, left)))
+                .iterator();
+    }
+
+    private Batch next(WindowCursor cursor, List<RowFunction> functions, int count) {
+        List<Values> values = window.output().columns().stream()
+                .map(column -> Values.missing(column.type(), count))
+                .toList();
+        for (int at = 0; at < count; at++) {
+            cursor.next();
+            for (int i = 0; i < functions.size(); i++) {
+                functions.get(i).write(values.get(i), at);
             }
-            output.accept(new Batch(window.output(), values, count));
         }
-        return rows;
+        return new Batch(window.output(), values, count);
     }
 
     private RowFunction compile(WindowFunction function, WindowCursor cursor) {

@@ -57,6 +57,19 @@ final class StreamedView implements AutoCloseable {
     private volatile boolean failed;
 
     StreamedView(DuckDb db, SplitFiles files, List<Split> splits, Schema columns) {
+        this(db, columns, files.snapshot().format().isText()
+                ? new TextScan<>(
+                        files,
+                        splits,
+                        columns,
+                        ReadLimits.onHost(db.settings(), files.snapshot(), splits),
+                        decoded -> new ArrowBatch(decoded.columns(), decoded.rows()),
+                        ArrowBatch::discard)
+                : new ArrowScan<>(files, splits, columns, ArrowBatch::of));
+    }
+
+    /** It takes the scan over. */
+    StreamedView(DuckDb db, Schema columns, RowScan<ArrowBatch> scan) {
         this.db = db;
         long[] children = new long[columns.size() + 2];
         for (int i = 0; i < columns.size(); i++) {
@@ -66,15 +79,7 @@ final class StreamedView implements AutoCloseable {
         children[columns.size()] = field("l", SplitSql.ROW).address();
         children[columns.size() + 1] = field("l", SplitSql.PLACE).address();
         schema = field("+s", "", children);
-        scan = files.snapshot().format().isText()
-                ? new TextScan<>(
-                        files,
-                        splits,
-                        columns,
-                        ReadLimits.onHost(db.settings(), files.snapshot(), splits),
-                        decoded -> new ArrowBatch(decoded.columns(), decoded.rows()),
-                        ArrowBatch::discard)
-                : new ArrowScan<>(files, splits, columns, ArrowBatch::of);
+        this.scan = scan;
         OPEN.put(id, this);
         try {
             db.createView(

@@ -179,7 +179,8 @@ public final class WindowSql {
 
     /** DuckDB seeks a range's end among all the key's rows, but knows where the ties start. */
     private static String frame(WindowFrame frame) {
-        boolean upToTies = frame.unit() == WindowFrame.Unit.RANGE && Long.valueOf(-1).equals(frame.to());
+        boolean upToTies =
+                frame.unit() == WindowFrame.Unit.RANGE && Long.valueOf(-1).equals(frame.to());
         return " %s BETWEEN %s AND %s"
                 .formatted(
                         frame.unit(),
