@@ -1,5 +1,7 @@
 package dev.coppice.bench;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -19,14 +21,15 @@ import java.util.stream.Stream;
 /** What logging every request costs: one-row predictions on an alias with a log, beside the same on one without. */
 final class LoggingLines {
     private static final int TURNS = 3;
+    private static final Duration WARM_UP = Duration.ofSeconds(8);
 
     /** So many that Parquet cannot encode them away. */
     private static final int DISTINCT_REQUESTS = 100_000;
 
     private static final String LOGGED = "/api/v1/models/fare/aliases/logged";
 
-    /** One turn. {@code rate} is in requests a second, and {@code cpuMicros} is for each request. */
-    private record Turn(double rate, double cpuMicros) {}
+    /** One turn. {@code rate} is in requests a second, and the CPU times are for each request. */
+    private record Turn(double rate, double cpuMicros, double serviceMicros) {}
 
     private final ServiceProcess service;
     private final ApiClient api;
@@ -41,8 +44,8 @@ final class LoggingLines {
     void run(Report report) {
         api.send("PUT", LOGGED, "{\"version\": 1}");
         api.send("PUT", LOGGED + "/log", "{\"percent\": 100, \"id\": \"trip\"}");
-        HttpLoad logged = load("logged");
-        HttpLoad plain = load("default");
+        HttpLoad.Connector logged = requests("logged");
+        HttpLoad.Connector plain = requests("default");
         List<Turn> ours = new ArrayList<>();
         List<Turn> theirs = new ArrayList<>();
         for (int turn = -2; turn < TURNS; turn++) {
@@ -50,8 +53,9 @@ final class LoggingLines {
                 ours.clear();
                 theirs.clear();
             }
-            ours.add(turn(logged));
-            theirs.add(turn(plain));
+            Duration length = turn < 0 ? Collections.min(List.of(time, WARM_UP)) : time;
+            ours.add(turn(new HttpLoad(logged, length)));
+            theirs.add(turn(new HttpLoad(plain, length)));
         }
         report.rate(
                 "One row with an id, every request logged",
@@ -65,6 +69,8 @@ final class LoggingLines {
                 median(ours, Turn::cpuMicros),
                 "no log",
                 median(theirs, Turn::cpuMicros));
+        report.time("Of that, the service alone", "µs", median(ours, Turn::serviceMicros), "no log", median(theirs, Turn::serviceMicros));
+        report.note("By turn: " + ours + " against " + theirs); //TMP
         JsonNode log = api.get(LOGGED + "/log");
         JsonNode dataset = api.get("/api/v1/datasets/" + log.path("dataset").asText());
         report.figure("Rows in the log", "rows", log.path("rows").asDouble());
@@ -80,12 +86,14 @@ final class LoggingLines {
     /** Each turn is charged the compaction of its own rows, as time that all the cores would have spent on it. */
     private Turn turn(HttpLoad load) {
         int cores = Runtime.getRuntime().availableProcessors();
+        long seconds = load.time().toSeconds();
+        double own = cpuSeconds(Stream.of(process()));
         double start = cpuSeconds();
-        double requests = load.closedLoop(Math.max(1, cores / 4), 32) * time.toSeconds();
+        double requests = load.closedLoop(Math.max(1, cores / 4), 32) * seconds;
         double served = cpuSeconds();
         api.send("POST", LOGGED + "/log/flush", "");
         double end = cpuSeconds();
-        return new Turn(requests / (time.toSeconds() + (end - served) / cores), (end - start) / requests * 1e6);
+        return new Turn(requests / (seconds + (end - served) / cores), (end - start) / requests * 1e6, (cpuSeconds(Stream.of(process())) - own) / requests * 1e6);
     }
 
     /** The ids repeat, so these labels reach every row of every file. */
@@ -101,7 +109,7 @@ final class LoggingLines {
                 "Labelling, rewriting and measuring all of them", "M rows/s", rows * 1e3 / (System.nanoTime() - start));
     }
 
-    private HttpLoad load(String alias) {
+    private HttpLoad.Connector requests(String alias) {
         SplittableRandom random = new SplittableRandom(1);
         List<ByteBuffer> requests = IntStream.range(0, DISTINCT_REQUESTS)
                 .mapToObj(i -> TaxiRecipe.TRIP
@@ -117,17 +125,19 @@ final class LoggingLines {
                         trip.getBytes(UTF_8)))
                 .toList();
         AtomicInteger sent = new AtomicInteger();
-        return new HttpLoad(
-                _ -> new HttpConnection(
-                        service.base(),
-                        () -> requests.get(Math.floorMod(sent.getAndIncrement(), requests.size()))
-                                .duplicate()),
-                time);
+        return _ -> new HttpConnection(service.base(), () -> requests.get(Math.floorMod(sent.getAndIncrement(), requests.size())).duplicate());
+    }
+
+    private ProcessHandle process() {
+        return ProcessHandle.of(service.pid()).orElseThrow();
     }
 
     private double cpuSeconds() {
-        ProcessHandle process = ProcessHandle.of(service.pid()).orElseThrow();
-        return Stream.concat(Stream.of(process), process.descendants())
+        return cpuSeconds(Stream.concat(Stream.of(process()), process().descendants()));
+    }
+
+    private static double cpuSeconds(Stream<ProcessHandle> processes) {
+        return processes
                 .mapToDouble(each ->
                         each.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9)
                 .sum();

@@ -150,14 +150,15 @@ public final class LogCompactor {
 
     /**
      * Where the files start that are merged with the staged rows. A file joins when it is at most twice as large as
-     * what follows it, so the files that are not full halve in size, and a row is written again only a few times.
+     * what follows it, so small files halve in size, and a row is written again only a few times. One that is a quarter
+     * full never joins, so a busy log writes each row once.
      */
     private static int firstMerged(LogCompaction.Table table, Schema schema) {
         long rows = table.staged().stream().mapToLong(LogFile::rows).sum();
         int first = table.parts().size();
         while (rows > 0 && first > 0) {
             long more = table.parts().get(first - 1).rows();
-            if (more > Math.max(SMALL_PART_ROWS, 2 * rows) || rows + more > partRows(schema)) {
+            if (more > Math.clamp(2 * rows, SMALL_PART_ROWS, Math.max(SMALL_PART_ROWS, partRows(schema) / 4))) {
                 break;
             }
             rows += more;

@@ -122,7 +122,7 @@ public final class LateLabels {
             StoredFile file = storage.write(
                     folder.child(Location.UPLOAD), new CappedStream(content, Limit.UPLOAD_SIZE, "The upload"));
             if (file.bytes() == 0) {
-                throw invalidData("The body is empty. Send the labels as JSON, or a file of them with curl -T FILE.");
+                throw invalidData("The body is empty. Send a file of labels as the body.");
             }
             Snapshot table = inspect(file, csv, Map.of());
             if (table.format().isText()) {

@@ -1,5 +1,7 @@
 package dev.coppice.driver.predictionlog;
 
+import dev.coppice.testing.GcsServer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -55,7 +57,7 @@ class LogCompactorTest {
     private static final Column LABEL = new Column("y", ColumnType.DOUBLE);
     private static final Column X = new Column("x", ColumnType.DOUBLE);
 
-    private final Storage storage;
+    private Storage storage;
     private final FrameSettings settings;
     private final List<LogFile> stagedRows = new ArrayList<>();
     private final List<LogFile> stagedLabels = new ArrayList<>();
@@ -188,6 +190,20 @@ class LogCompactorTest {
         assertThat(read("_id"))
                 .isEqualTo(
                         IntStream.range(0, 90_000).mapToObj(Integer::toString).toList());
+    }
+
+    @Test
+    void aLogInACloudNeedsNoCache() throws IOException {
+        try (GcsServer server = new GcsServer()) {
+            storage = new Storage(new StorageSettings(
+                    "gs://" + server.newBucket() + "/root", "lake", List.of(), List.of(server.connection("lake")), 0L));
+            predict(1, NOON, X, "0", "a");
+            pass();
+            label("a", "1");
+            pass();
+
+            assertThat(read("_id", "y")).containsExactly("a 1");
+        }
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.coppice.service.api.models;
 
+import java.util.stream.Stream;
+
 import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.error.Limit;
@@ -108,9 +110,7 @@ public class LabelResource {
             @Context HttpServerRequest http)
             throws IOException {
         PredictionLog log = logs.get(name, alias);
-        // curl -d calls its body a form.
-        if (Bodies.hasType(http, MediaType.APPLICATION_JSON)
-                || Bodies.hasType(http, MediaType.APPLICATION_FORM_URLENCODED)) {
+        if (isJson(http)) {
             return new LabelsTaken(bodies.read(http, Limit.JSON_SIZE, body -> {
                 JsonLabels sent = new JsonLabels(body);
                 LateLabels.Columns columns =
@@ -125,6 +125,13 @@ public class LabelResource {
         try (InputStream body = bodies.stream(http, datasets.uploadBufferBytes())) {
             return new LabelsTaken(labels.addFile(log, body, csv, LateLabels.Columns.of(log, id, label)));
         }
+    }
+
+    /** Many clients send JSON with no type or as plain text, and {@code curl -d} calls it a form. */
+    private static boolean isJson(HttpServerRequest http) {
+        return http.getHeader("Content-Type") == null
+                || Stream.of(MediaType.APPLICATION_JSON, MediaType.TEXT_PLAIN, MediaType.APPLICATION_FORM_URLENCODED)
+                        .anyMatch(type -> http.getHeader("Content-Type").matches("(?i)" + type + " *(;.*)?"));
     }
 
     @GET

@@ -149,9 +149,10 @@ class GrpcIT {
     }
 
     @Test
-    void aShadowIsOfferedEachCall() {
+    void aShadowAndTheLogAreOfferedEachCall() {
         Alias alias = Alias.ofStumps(SERVICE, 2);
         alias.point("`version`: 1, `shadow`: {`version`: 2}");
+        alias.log("");
 
         assertThat(output(only(client.call("ModelInfer", zeros(alias.model(), 3))))
                         .getDouble())
@@ -161,6 +162,7 @@ class GrpcIT {
                 .untilAsserted(() -> assertThat(
                                 alias.get("/traffic").at("/versions/1/shadow").toString())
                         .contains(json("`comparedRows`:3,`meanDifference`:10.0")));
+        await().atMost(Duration.ofMinutes(1)).until(() -> alias.flush().path("rows").asInt() == 6);
     }
 
     @ParameterizedTest
