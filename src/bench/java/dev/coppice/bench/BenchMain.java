@@ -22,6 +22,7 @@ import picocli.CommandLine.Option;
             IngestSuite.class,
             DownloadSuite.class,
             EtlSuite.class,
+KeyedSuite.class,
             ScalingSuite.class,
             ArraysSuite.class
         })
