@@ -14,6 +14,14 @@ def test_a_file_is_uploaded_with_its_options(client, name, tmp_path):
     assert name in [item["name"] for item in client.datasets()]
 
 
+def test_a_preview_shows_the_rows_after_the_steps(dataset, trips):
+    preview = dataset.preview([{"filter": "fare > 10"}, {"select": ["fare"]}], limit=2)
+
+    dear = trips["fare"][trips["fare"] > 10].tolist()
+    assert preview["rows"] == [{"fare": fare} for fare in dear[:2]]
+    assert preview["steps"][0]["estimatedRows"] == len(dear)
+
+
 def test_a_download_has_the_format_of_its_ending(dataset, trips, tmp_path):
     csv = pd.read_csv(dataset.download(tmp_path / "trips.csv"), float_precision="round_trip")
 

@@ -1,6 +1,6 @@
 """Reading the service's datasets."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from coppice import _tables
 from coppice._http import Connection, FilePath, Handle, Json, segment
+from coppice.errors import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +30,15 @@ class Dataset(Handle):
     def describe(self) -> Json:
         """Its `rows`, `columns`, `files` and `warnings`."""
         return self._connection.call("GET", self._path)
+
+    def preview(
+        self, steps: Sequence[Mapping[str, object]] = (), *, pipeline: str | None = None, limit: int = 20
+    ) -> Json:
+        """What the steps make of a sample: the first `rows`, their `columns`, and the rows left by each of `steps`."""
+        body = {"steps": list(steps), "pipeline": pipeline, "limit": limit}
+        answer = self._connection.call("POST", f"{self._path}/preview", body)
+        warn(answer["warnings"])
+        return answer
 
     def to_arrow(self, limit: int | None = None) -> pa.Table:
         """All its rows, or the first `limit`."""

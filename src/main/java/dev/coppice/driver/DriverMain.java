@@ -1,5 +1,11 @@
 package dev.coppice.driver;
 
+import org.jspecify.annotations.Nullable;
+import dev.coppice.lib.storage.StorageSettings;
+import dev.coppice.driver.preview.StepPreviewer;
+import dev.coppice.driver.preview.Preview;
+import dev.coppice.driver.preview.Pages;
+import dev.coppice.driver.cluster.SparkStages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -62,6 +68,8 @@ public final class DriverMain {
     private final Storage storage;
     private final DatasetInspector inspector;
     private final Pages pages;
+    private final StorageSettings storageSettings;
+    private @Nullable StepPreviewer previewer;
     private final CompletableFuture<Cluster> cluster;
     private final PoolSettings pool;
     private final HostSettings host;
@@ -74,6 +82,7 @@ public final class DriverMain {
         storage = new Storage(settings.storage());
         inspector = new DatasetInspector(storage, TaskContext.frameSettings(settings.host()));
         pages = new Pages(storage, TaskContext.frameSettings(host));
+        storageSettings = settings.storage();
         topology = Topology.of(settings);
         if (topology.kind() == Topology.Kind.LOCAL && settings.runsJobs()) {
             ExecutorRuntime.startInDriver(settings.host(), topology.gpus());
@@ -135,6 +144,7 @@ public final class DriverMain {
             case DriverRequest.Inspect inspect ->
                 inspector.inspect(inspect.dataset(), inspect.files(), inspect.tables());
             case DriverRequest.Preview preview -> Preview.read(preview, inspector, pages);
+            case DriverRequest.PreviewSteps steps -> previewer().run(steps);
             case DriverRequest.Download download ->
                 DatasetDownload.run(download, storage, TaskContext.frameSettings(host));
             case DriverRequest.CompactLog log ->
@@ -175,10 +185,17 @@ public final class DriverMain {
     private <A, R extends DriverRequest<A>> A runJob(
             R request, BiFunction<R, JobContext, A> job, DriverRequest.Envelope envelope, Cancellation cancellation) {
         Consumer<JobEvent> progress = event -> send(new DriverMessage.Progress(envelope.id(), event));
-        Stages stages = new Stages(
+        Stages stages = new SparkStages(
                 cluster.join(), envelope.attempt(), requireNonNull(envelope.placement()), cancellation, progress);
         return job.apply(request, new JobContext(stages, storage, inspector, new SplitPlanner(stages)));
     }
+
+    private synchronized StepPreviewer previewer() {
+ if (previewer == null) {
+ previewer = new StepPreviewer(storageSettings, TaskContext.frameSettings(host));
+ }
+ return previewer;
+ }
 
     private boolean unhealthy() {
         return cluster.state() == Future.State.SUCCESS && cluster.resultNow().unhealthy();

@@ -16,7 +16,7 @@ public final class SplitPlanner {
     private final Stages stages;
     private final Map<Key, List<List<Split>>> known = new HashMap<>();
 
-    SplitPlanner(Stages stages) {
+    public SplitPlanner(Stages stages) {
         this.stages = stages;
     }
 

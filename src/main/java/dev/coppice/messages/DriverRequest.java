@@ -1,5 +1,8 @@
 package dev.coppice.messages;
 
+import dev.coppice.lib.pipeline.FittedPipeline;
+import dev.coppice.messages.preview.PreviewRun;
+import dev.coppice.messages.transform.TransformRequest;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.csv.Formulas;
@@ -39,6 +42,7 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
+    @JsonSubTypes.Type(DriverRequest.PreviewSteps.class),
     @JsonSubTypes.Type(DriverRequest.Download.class),
     @JsonSubTypes.Type(DriverRequest.CompactLog.class),
     @JsonSubTypes.Type(DriverRequest.ReadLabels.class),
@@ -92,6 +96,14 @@ public sealed interface DriverRequest<R> {
 
     /** {@code from} is null for the first page. */
     record Preview(Snapshot snapshot, @Nullable RowPosition from, int limit) implements DriverRequest<TextRows> {}
+
+    /**
+     * Runs a transform on samples of its inputs, and gives the first {@code limit} rows.
+     *
+     * @param savedSteps how many of the steps are a saved pipeline's
+     * @param unsupported the columns after the steps that cannot be shown
+     */
+    record PreviewSteps(TransformRequest transform, Map<String, Snapshot> inputs, FittedPipeline steps, int savedSteps, List<String> unsupported, int limit) implements DriverRequest<PreviewRun> {}
 
     /** Writes all rows to the Unix socket at that path. They are complete only if the request is answered. */
     record Download(Snapshot snapshot, List<String> columns, DownloadFormat format, Formulas formulas, String socket)

@@ -36,7 +36,7 @@ public final class Cluster {
             workers = new LocalWorkers(topology.maxWorkers(), this::markUnhealthy);
             // The first stage loads much of Spark, which no job should wait for.
             Placement whole = new Placement(List.of(new Placement.Share(LocalWorkers.ID, Placement.PARTS)));
-            new Stages(this, 1, whole, new Cancellation(), _ -> {}).run(new Idle(), List.of(0));
+            new SparkStages(this, 1, whole, new Cancellation(), _ -> {}).run(new Idle(), List.of(0));
         } else {
             workers = new ExecutorPool(spark.sc(), settings.pool(), topology);
         }

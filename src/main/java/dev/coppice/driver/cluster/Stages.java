@@ -37,235 +37,42 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 import scala.reflect.ClassTag;
 
-/** Runs the stages of one attempt at a job, on the workers that the service has reserved for it. */
-public final class Stages {
-    private static final ClassTag<String> TEXT = ClassTag.apply(String.class);
-    private static final Duration POLL = Duration.ofMillis(50);
-
-    /** How long tasks have to leave a failed stage. A thread of the driver gets longer, since it costs more to end. */
-    private static final Duration GRACE = Duration.ofSeconds(2);
-
-    private static final Duration LOCAL_GRACE = Duration.ofSeconds(15);
-
-    private final Cluster cluster;
-    private final int attempt;
-    private final Placement placement;
-    private final Cancellation cancellation;
-    private final Consumer<JobEvent> progress;
-    private final Yielding.Job yielding;
-
-    /** Workers that share a process each get one part in so many, even in a stage that uses fewer. */
-    private int acquired;
-
-    /** {@code attempt} is counted from 1. */
-    public Stages(
-            Cluster cluster, int attempt, Placement placement, Cancellation cancellation, Consumer<JobEvent> progress) {
-        this(
-                cluster,
-                attempt,
-                placement,
-                cancellation,
-                progress,
-                cluster.yielding().start(placement.workers()));
-    }
-
-    private Stages(
-            Cluster cluster,
-            int attempt,
-            Placement placement,
-            Cancellation cancellation,
-            Consumer<JobEvent> progress,
-            Yielding.Job yielding) {
-        this.yielding = yielding;
-        this.cluster = cluster;
-        this.attempt = attempt;
-        this.placement = placement;
-        this.cancellation = cancellation;
-        this.progress = progress;
-    }
-
-    private static Object unanswered(String question) {
+/** Runs the stages of one attempt at a job. */
+public interface Stages {
+    /** The answerer for tasks that ask nothing. */
+    Function<String, Object> NO_ANSWERS = question -> {
         throw new IllegalStateException("Nothing answers " + question);
-    }
-
-    private static void pause() {
-        LockSupport.parkNanos(POLL.toNanos());
-    }
+    };
 
     /** Takes up to so many of the job's workers, and settles its device. Call it once, before the first stage. */
-    public WorkerAllocation acquire(Device device, int wanted) {
-        cluster.topology().check(device, wanted, cluster.settings().pool());
-        List<PoolStatus.Worker> own = cluster.workers().ready().stream()
-                .filter(worker -> placement.workers().contains(worker.id()))
-                .toList();
-        if (own.size() < readyWorkers()) {
-            throw lost("it has left the pool");
-        }
-        acquired = local() ? wanted : Math.min(wanted, own.size());
-        return WorkerAllocation.of(device, wanted, acquired, own);
-    }
+    WorkerAllocation acquire(Device device, int wanted);
 
     /** How many worker processes are reserved for the job. */
-    public int readyWorkers() {
-        return placement.shares().size();
-    }
-
-    private boolean local() {
-        return cluster.topology().kind() == Topology.Kind.LOCAL;
-    }
+    int readyWorkers();
 
     /** These stages, on the same workers, with no progress reported. */
-    public Stages quiet() {
-        Stages quiet = new Stages(cluster, attempt, placement, cancellation, _ -> {}, yielding);
-        quiet.acquired = acquired;
-        return quiet;
-    }
+    Stages quiet();
 
-    public void report(JobEvent event) {
-        progress.accept(event);
-    }
+    void report(JobEvent event);
 
     /** A meeting place for so many workers, or null for one alone. The caller closes it. */
     @Nullable
-    public Tracker tracker(int workers) {
-        return workers == 1 ? null : new Tracker(cluster.address(), workers, (long) times().collective());
-    }
+    Tracker tracker(int workers);
 
-    public PoolSettings.Times times() {
-        return cluster.settings().pool().times();
-    }
+    PoolSettings.Times times();
 
     /** Runs one task for each input, all at once in a barrier stage. */
-    public <I, O> List<O> run(Task<I, O> task, List<I> inputs) {
-        return run(task, inputs, Stages::unanswered);
-    }
+    default <I, O> List<O> run(Task<I, O> task, List<I> inputs) {
+ return run(task, inputs, NO_ANSWERS);
+}
 
     /**
      * Runs one task for each input. {@code answerer} answers the JSON of each {@code TaskContext.consult}, and must be
      * quick.
      */
-    public <I, O> List<O> run(Task<I, O> task, List<I> inputs, Function<String, Object> answerer) {
-        return collect(
-                task.outputType(),
-                (spark, description) -> new JavaRDD<>(
-                        description
-                                .spread(spark, inputs)
-                                .rdd()
-                                .barrier()
-                                .mapPartitions(new TaskBody<>(task, description), false, TEXT),
-                        TEXT),
-                inputs.size(),
-                answerer);
-    }
+    <I, O> List<O> run(Task<I, O> task, List<I> inputs, Function<String, Object> answerer);
 
     /** Runs both halves of an exchange on one worker for each input, and gives their outputs in order. */
-    public <I, O> List<O> shuffle(ShuffleTask<I, O> exchange, List<I> inputs) {
-        if (inputs.size() == 1) {
-            return run(Shuffle.alone(exchange), inputs);
-        }
-        Shuffle<I, O> shuffle = new Shuffle<>(exchange, inputs.size());
-        List<JavaPairRDD<Integer, Shuffle.Parcel>> started = new ArrayList<>();
-        try {
-            return collect(
-                    exchange.outputType(),
-                    (spark, description) -> {
-                        started.add(shuffle.sending(spark, description, inputs));
-                        return shuffle.receiving(started.getFirst(), description);
-                    },
-                    inputs.size(),
-                    Stages::unanswered);
-        } finally {
-            // Spark would keep the shuffle's files until the driver next collected its garbage.
-            started.forEach(parcels -> parcels.rdd().cleanShuffleDependencies(false));
-        }
-    }
+    <I, O> List<O> shuffle(ShuffleTask<I, O> exchange, List<I> inputs);
 
-    /**
-     * Runs any Spark job whose tasks open the {@link TaskDescription} and give JSON. The first failure stops the other tasks, and
-     * is thrown when they have left their slots.
-     */
-    private <O> List<O> collect(
-            Class<O> type,
-            BiFunction<JavaSparkContext, TaskDescription, JavaRDD<String>> job,
-            int workers,
-            Function<String, Object> answerer) {
-        cancellation.throwIfCancelled();
-        try (StageMonitor monitor = new StageMonitor(progress, answerer, yielding::pauses)) {
-            TaskDescription description = describeTasks(monitor.id(), Math.max(workers, acquired));
-            JavaFutureAction<List<String>> outputs =
-                    job.apply(cluster.spark(), description).collectAsync();
-            cancellation.whenCancelled(() -> monitor.fail(Cancellation.error()));
-            List<String> done = await(outputs, monitor, workers);
-            if (monitor.failure() != null) {
-                clear(monitor);
-                outputs.cancel(false);
-                CoppiceException failure = requireNonNull(monitor.failure());
-                if (failure.code() == ErrorCode.DEVICE_FAULT) {
-                    // After a fault, CUDA fails every call of that process.
-                    cluster.workers()
-                            .replace(monitor.everyWorker().stream()
-                                    .filter(cluster.workers()::has)
-                                    .collect(Collectors.toSet()));
-                }
-                throw failure;
-            }
-            return done.stream().map(output -> Json.read(output, type)).toList();
-        }
-    }
-
-    private TaskDescription describeTasks(long stage, int workers) {
-        int sharers = local() ? workers : 1;
-        return new TaskDescription(Json.write(new TaskDescription.Terms(
-                stage, cluster.settings().storage(), placement, sharers, attempt, cluster.marker())));
-    }
-
-    /** Waits for the outputs, or for a failure, which the watch then has. */
-    private List<String> await(JavaFutureAction<List<String>> outputs, StageMonitor monitor, int workers) {
-        while (monitor.failure() == null) {
-            try {
-                return outputs.get(POLL.toMillis(), TimeUnit.MILLISECONDS);
-            } catch (TimeoutException e) {
-                // Spark would wait for ever to start a barrier stage that has lost an executor.
-                if (!placement.workers().stream().limit(workers).allMatch(cluster.workers()::has)) {
-                    monitor.fail(lost("it has left the pool"));
-                }
-            } catch (ExecutionException e) {
-                monitor.fail(
-                        lost(String.valueOf(requireNonNullElse(e.getCause(), e).getMessage())));
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                monitor.fail(Cancellation.error());
-            }
-        }
-        return List.of();
-    }
-
-    private static CoppiceException lost(String report) {
-        String reason = report.replaceAll("(?s)\\n\\s+at .*", "").replaceAll("\\s+", " ");
-        return report.contains("OOMKilled")
-                ? new CoppiceException(
-                        ErrorCode.OUT_OF_MEMORY,
-                        "A worker's pod ran out of memory. Lower COPPICE_WORKER_MEMORY, raise COPPICE_CLUSTER_POD_MEMORY, or use more workers.")
-                : new CoppiceException(ErrorCode.WORKER_LOST, "A worker was lost: " + reason);
-    }
-
-    /** Waits for the tasks to leave, and ends the processes of those that stay. Other jobs there would have to start again. */
-    private void clear(StageMonitor monitor) {
-        Workers workers = cluster.workers();
-        long start = System.nanoTime();
-        while (true) {
-            Set<String> busy =
-                    monitor.busyWorkers().stream().filter(workers::has).collect(Collectors.toSet());
-            if (busy.isEmpty()) {
-                return;
-            }
-            boolean shared = busy.stream().anyMatch(worker -> workers.jobsOn(worker) > 1);
-            Duration grace = shared ? Placement.SHARED_GRACE : local() ? LOCAL_GRACE : GRACE;
-            if (System.nanoTime() - start > grace.toNanos()) {
-                workers.replace(busy);
-                return;
-            }
-            pause();
-        }
-    }
 }

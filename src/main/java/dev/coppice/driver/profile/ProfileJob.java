@@ -1,5 +1,6 @@
 package dev.coppice.driver.profile;
 
+import dev.coppice.lib.pipeline.DroppedRows;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.driver.JobContext;
@@ -63,6 +64,7 @@ public final class ProfileJob {
                 allocation.device(),
                 allocation.workers(),
                 total.rows(),
+DroppedRows.ifAny(plan.dropped(total.rows().read(), total.rows().kept(), total.report().dropped())),
                 total.report().badRows(),
                 total.report().textRowsIfAny(),
                 total.profiles(request),

@@ -1,5 +1,7 @@
 package dev.coppice.driver.training;
 
+import dev.coppice.lib.pipeline.Plan;
+import dev.coppice.lib.pipeline.DroppedRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -159,6 +161,7 @@ public record BundleWriter(
         }
         ReadReport report =
                 outputs.stream().map(WorkerTraining.Output::report).reduce(ReadReport.NONE, ReadReport::plus);
+        Plan plan = Plan.compile(preparation.trainPlan().snapshot().schema(), preparation.pipeline().steps(), new Holdout.None());
         return new TrainResult(
                 preparation.trainPlan().request().model(),
                 0,
@@ -166,6 +169,7 @@ public record BundleWriter(
                 new TrainResult.Devices(preparation.device(), trained.device(), null),
                 outputs.size(),
                 first.rows(),
+DroppedRows.ifAny(plan.dropped(first.rows().read(), first.rows().kept(), report.dropped())),
                 report.badRows(),
                 report.textRowsIfAny(),
                 trained.metrics(),

@@ -1,5 +1,7 @@
 package dev.coppice.driver.transform;
 
+import dev.coppice.lib.pipeline.Plan;
+import dev.coppice.lib.pipeline.DroppedRows;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -40,6 +42,8 @@ public final class TransformJob {
     private final WorkerAllocation allocation;
     private final List<String> warnings = new ArrayList<>();
     private final List<TransformResult.TableStep> tableSteps = new ArrayList<>();
+
+    private final List<DroppedRows> dropped = new ArrayList<>();
 
     /** The counts of each table that a segment read, in order. */
     private final List<WrittenRows> read = new ArrayList<>();
@@ -86,13 +90,27 @@ public final class TransformJob {
                 }
                 Location folder = i == segments.size() - 1 ? requireNonNull(transformPlan.folder()) : interim(i);
                 Scan scan = new Scan(table, List.of(), fitted.steps(), new Holdout.None(), fitted.archives());
+                int firstRead = read.size();
                 table = run(scan, segment.last(), folder, (i + 0.4) / segments.size());
+                countDropped(segment, scan, read.get(firstRead));
                 context.storage().delete(interim(i - 1));
             }
             SavedPipeline saved = fitting.save(source.schema(), done);
             warnings.addAll(fitting.warnings());
             Snapshot output = transformPlan.folder() == null ? null : table;
             return new TransformPlan.Done(result(output, fitting.seconds(), start), output, saved);
+        }
+    }
+
+    /** {@code pass} is the segment's own, over the job's table. */
+    private void countDropped(Segment segment, Scan scan, WrittenRows pass) {
+        Plan plan = new Plan(scan.snapshot().schema(), scan.steps(), new Holdout.None(), segment.first());
+        dropped.addAll(plan.dropped(pass.read(), pass.rows(), pass.report().dropped()));
+        int index = segment.first() + segment.steps().size();
+        if (segment.last() instanceof Step.Distinct) {
+            dropped.add(new DroppedRows(index, "distinct", pass.rows() - tableSteps.getLast().rowsOut()));
+        } else if (segment.last() instanceof Step.Join join && join.how() == Step.How.INNER) {
+            dropped.add(new DroppedRows(index, "join", requireNonNull(tableSteps.getLast().unmatched())));
         }
     }
 
@@ -138,10 +156,11 @@ public final class TransformJob {
             warnings.add("No row is left after the steps, so the output is empty.");
         }
         long millis = Duration.ofNanos(System.nanoTime() - start).toMillis() - Math.round(fitSeconds * 1000);
-        ReadReport report = read.stream().map(WrittenRows::report).reduce(ReadReport.NONE, ReadReport::plus);
+        ReadReport report = read.stream().map(pass -> pass.report().withDropped(List.of())).reduce(ReadReport.NONE, ReadReport::plus);
         return new TransformResult(
                 wanted == null ? null : wanted.dataset(),
                 output == null ? null : new TransformResult.Rows(read.getFirst().read(), output.rows()),
+DroppedRows.ifAny(dropped),
                 output == null ? null : output.files().size(),
                 report.badRows(),
                 report.textRowsIfAny(),

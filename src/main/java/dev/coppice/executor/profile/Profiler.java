@@ -1,5 +1,8 @@
 package dev.coppice.executor.profile;
 
+import dev.coppice.lib.pipeline.expression.FilterChain;
+import java.util.Arrays;
+import java.util.Optional;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.CountingExecutor;
 import dev.coppice.lib.frame.FrameSettings;
@@ -47,18 +50,25 @@ public final class Profiler {
     public void read(
             Storage storage, FrameSettings settings, Scan scan, Runnable throwIfCancelled, DoubleConsumer progress) {
         Plan plan = scan.compile();
-        Program program = Program.of(Stream.concat(
-                        columns.stream().map(column -> plan.column(column.name())), Stream.of(plan.kept()))
+        Optional<FilterChain> chain = FilterChain.in(plan.kept());
+        Program program = Program.of(Stream.of(
+                        columns.stream().map(column -> plan.column(column.name())), chain.map(FilterChain::passed).stream(), Stream.of(plan.kept()))
+                .flatMap(nodes -> nodes)
                 .toList());
+        long[] byPassed = new long[chain.map(FilterChain::filters).orElse(0) + 1];
         Evaluator evaluator = new Evaluator(program);
         SplitFiles files = new SplitFiles(storage, scan, throwIfCancelled);
         try (DuckDb db = DuckDb.open(settings, throwIfCancelled)) {
             report = report.plus(new SplitReader(db)
                     .read(files, scan.splits(), program.inputs().names(), split -> (batch, numbers) -> {
-                        add(evaluator.run(batch, split.file(), row -> numbers[row]), batch.rows(), settings.threads());
+                        List<Values> values = evaluator.run(batch, split.file(), row -> numbers[row]);
+                        add(values, batch.rows(), settings.threads());
+                        for (int row = 0; chain.isPresent() && row < batch.rows(); row++) {
+                            byPassed[(int) ((Values.Longs) values.get(columns.size())).values()[row]]++;
+                        }
                         progress.accept(Math.min(1, (double) read / Math.max(1, scan.estimatedRows())));
                         return true;
-                    }));
+                    }).withDropped(Arrays.stream(byPassed, 0, byPassed.length - 1).boxed().toList()));
         }
     }
 
@@ -74,7 +84,7 @@ public final class Profiler {
         report = report.plus(written.report());
     }
 
-    /** The columns' values, and then whether each row is kept. */
+    /** The columns' values come first, and last whether each row is kept. */
     private void add(List<Values> values, int batchRows, int threads) {
         Values.Longs keep = (Values.Longs) values.getLast();
         int[] rows = IntStream.range(0, batchRows)

@@ -200,8 +200,9 @@ public final class WorkerRows implements AutoCloseable {
         return parts;
     }
 
+    /** Of all the datasets, but for what the steps dropped, which is of the training dataset. */
     ReadReport report() {
-        return prepared.stream().map(rows -> rows.counts().report()).reduce(ReadReport.NONE, ReadReport::plus);
+        return prepared.stream().map(rows -> rows.counts().report().withDropped(List.of())).reduce(ReadReport.NONE, ReadReport::plus).withDropped(prepared.getFirst().counts().report().dropped());
     }
 
     private static CoppiceException invalid(String reason) {

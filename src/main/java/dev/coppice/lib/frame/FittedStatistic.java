@@ -33,6 +33,7 @@ public record FittedStatistic(
             @JsonSubTypes.Type(Statistic.Scale.class),
             @JsonSubTypes.Type(KeyedTable.class),
             @JsonSubTypes.Type(Statistic.Fill.class),
+            @JsonSubTypes.Type(Statistic.Bounds.class),
             @JsonSubTypes.Type(Statistic.Codes.class)
         })
         Statistic statistic,
@@ -66,6 +67,12 @@ public record FittedStatistic(
                     throw infinite(fit, "median");
                 }
                 yield new FittedStatistic(new Statistic.Fill(median, rows), null, rows == 0 ? empty(fit) : null);
+            }
+            case Summary.Cuts(List<Double> values) -> {
+                // JSON has no infinity.
+                List<Double> bounds = values.stream().map(value -> Math.min(value, Double.MAX_VALUE)).distinct().toList();
+                String warning = "Column '%s' has fewer than two different values, so it has one bucket.".formatted(fit.column());
+                yield new FittedStatistic(new Statistic.Bounds(bounds), null, bounds.isEmpty() ? warning : null);
             }
             case Summary.Ranking(int size, Path file) -> {
                 Statistic.Codes codes = new Statistic.Codes(UUID.randomUUID().toString(), fit.type(), size);

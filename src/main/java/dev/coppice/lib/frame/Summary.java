@@ -1,5 +1,7 @@
 package dev.coppice.lib.frame;
 
+import java.util.stream.LongStream;
+import java.util.List;
 import java.nio.file.Path;
 
 /** What an executor found of one column's values, leaving out the missing ones. */
@@ -32,6 +34,17 @@ public sealed interface Summary {
 
     /** The two middle values, which are one value if the rows are odd in number. */
     record Middle(long rows, double low, double high) implements Summary {}
+
+    /**
+     * The distinct values at which quantiles start, ascending. Where that would be the least value, it is the next one,
+     * so that a column of mostly zeros still tells them from the rest.
+     */
+    record Cuts(List<Double> values) implements Summary {
+        /** For each quantile but the first, how many of the sorted rows come before it. */
+        public static long[] rowsBefore(long rows, int quantiles) {
+            return LongStream.range(1, quantiles).map(i -> i * rows / quantiles).toArray();
+        }
+    }
 
     /**
      * The commonest values.

@@ -30,7 +30,7 @@ public record Fit(int step, Step.Fittable how, String column, ColumnType type, E
     /** Whether the statistic comes from each value's count, and not from moments. */
     public boolean isCounted() {
         return switch (how) {
-            case Step.Categorify _ -> true;
+            case Step.Categorify _, Step.Quantiles _ -> true;
             case Step.Impute impute -> impute.strategy() == Step.Strategy.MEDIAN;
             case Step.Normalize _, Step.Keyed _ -> false;
         };

@@ -1,5 +1,6 @@
 package dev.coppice.lib.pipeline;
 
+import dev.coppice.lib.pipeline.steps.StepFilters;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static dev.coppice.lib.table.ColumnType.DOUBLE;
 import static dev.coppice.lib.table.ColumnType.STRING;
@@ -40,6 +41,7 @@ public final class Plan {
     private final Expr usable;
     private final Expr heldOut;
     private final FittedSteps fitted;
+    private final StepFilters filters;
     private final KeyedSteps keyed;
 
     /** {@code first} is the first step's place in the request. */
@@ -62,7 +64,8 @@ public final class Plan {
         keyed = compiler.keyed();
         scope = compiler.scope();
         output = scope.schema();
-        kept = g.and(compiler.kept(), usable);
+        filters = compiler.filters();
+kept = filters.all(usable);
         holdoutColumns = holdouts.columns();
     }
 
@@ -199,6 +202,11 @@ public final class Plan {
     /** A boolean that is true for the rows that pass the steps. */
     public Expr kept() {
         return kept;
+    }
+
+    /** What each step dropped in a pass that selected by {@link #kept}. {@code counts} are from that pass's report. */
+    public List<DroppedRows> dropped(long read, long keptRows, List<Long> counts) {
+        return filters.dropped(read, keptRows, counts);
     }
 
     /** A boolean, never missing, that is true for the rows that are held out if they pass the steps. */

@@ -190,6 +190,11 @@ public final class Storage {
                 .toList();
     }
 
+    /** The place in a form that a storage with another root can find. */
+    public Location absolute(Location location) {
+        return granted(location);
+    }
+
     /** Whether the file has to be fetched before native code can read it. */
     public boolean isRemote(Location location) {
         return !(location.isStored() ? root : location).isLocal();

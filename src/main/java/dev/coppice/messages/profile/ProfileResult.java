@@ -1,5 +1,6 @@
 package dev.coppice.messages.profile;
 
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Device;
@@ -12,6 +13,7 @@ public record ProfileResult(
         Device device,
         int workers,
         Rows rows,
+@Nullable List<DroppedRows> dropped,
         BadRows badRows,
         @Nullable TextRows textRows,
         List<ColumnProfile> columns,

@@ -1,5 +1,6 @@
 package dev.coppice.messages.training;
 
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Calibration;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * What a {@code train} job did. This is a stored format.
  *
  * @param devices where each part really ran
+ * @param dropped what each step dropped of the training dataset
  * @param metrics by part of the rows, then by name
  * @param classification for a classifier, by part of the rows
  * @param clusterSizes for k-means, the training rows in each cluster
@@ -37,6 +39,7 @@ public record TrainResult(
         Devices devices,
         int workers,
         Provenance.Rows rows,
+@Nullable List<DroppedRows> dropped,
         BadRows badRows,
         @Nullable TextRows textRows,
         Map<String, Map<String, Double>> metrics,
@@ -80,6 +83,7 @@ public record TrainResult(
                 new Devices(devices.etl(), devices.train(), predict),
                 workers,
                 rows,
+dropped,
                 badRows,
                 textRows,
                 metrics,

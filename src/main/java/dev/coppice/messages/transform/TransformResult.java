@@ -1,5 +1,6 @@
 package dev.coppice.messages.transform;
 
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Device;
@@ -12,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  * What a {@code transform} job did. This is a stored format.
  *
  * @param dataset with {@code rows} and {@code files}, absent if the job only fitted
+ * @param dropped by each step that can drop rows
  * @param tableSteps what each whole-table step did
  */
 public record TransformResult(
         @Nullable String dataset,
         @Nullable Rows rows,
+@Nullable List<DroppedRows> dropped,
         @Nullable Integer files,
         BadRows badRows,
         @Nullable TextRows textRows,
@@ -56,6 +59,7 @@ public record TransformResult(
         return new TransformResult(
                 dataset,
                 rows,
+dropped,
                 files,
                 badRows,
                 textRows,

@@ -1,5 +1,6 @@
 package dev.coppice.service.datasets;
 
+import java.util.function.Function;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
 import dev.coppice.lib.dataset.RowPosition;
@@ -46,17 +47,22 @@ public final class DatasetPages {
             BiFunction<DriverRequest.TextRows, @Nullable String, T> render) {
         Dataset dataset = catalog.get(name);
         RowPosition from = cursor == null || cursor.isEmpty() ? null : position(dataset, cursor);
-        driver.checkReadsFiles();
-        turn.lock();
-        try {
-            DriverRequest.TextRows page =
-                    Futures.await(process.send(new DriverRequest.Preview(dataset.snapshot(), from, limit)));
+        return inTurn(new DriverRequest.Preview(dataset.snapshot(), from, limit), page -> {
             RowPosition next = page.next();
             return render.apply(
                     page,
                     next == null
                             ? null
                             : "%s-%d-%d-%d".formatted(identity(dataset), next.file(), next.row(), next.skip()));
+        });
+    }
+
+    /** What {@code render} makes of the answer to any preview. It runs within that preview's turn. */
+    public <A, T> T inTurn(DriverRequest<A> request, Function<A, T> render) {
+        driver.checkReadsFiles();
+        turn.lock();
+        try {
+            return render.apply(Futures.await(process.send(request)));
         } finally {
             turn.unlock();
         }

@@ -1,5 +1,8 @@
 package dev.coppice.lib.frame;
 
+import dev.coppice.lib.pipeline.table.TableOperation;
+import dev.coppice.lib.pipeline.table.TablePlan;
+import dev.coppice.lib.pipeline.DroppedRows;
 import static dev.coppice.lib.pipeline.Tables.batch;
 import static dev.coppice.lib.pipeline.Tables.steps;
 import static dev.coppice.lib.table.ColumnType.BOOLEAN;
@@ -86,6 +89,56 @@ public abstract class ExecutorConformance extends WindowConformance {
                             List.of(-Float.MAX_VALUE, 1f, 1f, NaN, 0f, 1f));
             assertThat(read(rows.validation(), 5)).containsExactly(List.of(Float.MAX_VALUE, 0f, 0f, -1f, 1f, 0f));
         }
+    }
+
+    @Test
+    void everyPassCountsTheRowsThatEachStepDrops() throws IOException {
+        List<String> lines = IntStream.range(0, 9000)
+                .mapToObj(id -> id + "|" + (id % 3 == 0 ? "?" : "x"))
+                .toList();
+        Path text = Files.writeString(
+                files.path("drops.csv"), "id,tag\n" + String.join("\n", lines).replace('|', ',').replace("?", ""));
+        List<Step> steps = steps("""
+                {'filter': 'id >= 3000'}, {'filter': 'true'}, {'derive': {'half': 'id / 2'}},
+                {'dropMissing': {'columns': 'tag'}}, {'filter': 'nullif(half, 1500.5) < 3000 OR half < 0'}""");
+        List<DroppedRows> expected = List.of(
+                new DroppedRows(0, "filter", 3000),
+                new DroppedRows(1, "filter", 0),
+                new DroppedRows(3, "dropMissing", 2000),
+                new DroppedRows(4, "filter", 2001));
+        for (Path file : List.of(text, files.parquet(batch("id integer, tag string", lines)))) {
+            Scan scan = scan(files.register(file), steps, NONE);
+            TableOperation sort = new TablePlan(scan.snapshot().schema(), steps, new Step.Shuffle(1), null, 0).operation();
+            List<WrittenRows> passes = new ArrayList<>();
+            passes.add(executor.write(scan, new Export(List.of("id"), null, Export.Parts.MANY), new Parts()));
+            passes.addAll(executor.tables().run(sort, List.of(scan), new Parts()).inputs());
+            passes.add(executor.tables().scatter(sort, 0, scan, 2, null, new Parts()));
+            try (PreparedRows rows = executor.prepare(scan, ID, ID_LABEL)) {
+                passes.add(new WrittenRows(rows.counts().read(), rows.counts().kept(), rows.counts().report()));
+            }
+            assertThat(passes).hasSize(4).allSatisfy(pass -> {
+                assertThat(pass.rows()).isEqualTo(1999);
+                assertThat(scan.compile().dropped(pass.read(), pass.rows(), pass.report().dropped())).isEqualTo(expected);
+            });
+        }
+    }
+
+    @Test
+    void constantFiltersAreCountedToo() throws IOException {
+        Snapshot snapshot = files.register(Files.writeString(files.path("few.csv"), "id\n1\n2\n3\n"));
+        Map.of(
+                        "{'filter': 'id > 1'}", List.of(1L),
+                        "{'filter': 'false'}, {'filter': 'id > 1'}", List.of(3L, 0L),
+                        "{'filter': 'id > 1'}, {'filter': 'NULL'}, {'filter': 'false'}", List.of(1L, 2L, 0L),
+                        "{'filter': 'id > 1'}, {'filter': 'id > 1'}", List.of(1L, 0L))
+                .forEach((steps, expected) -> {
+                    Scan scan = scan(snapshot, steps(steps), NONE);
+                    WrittenRows pass = executor.write(scan, new Export(List.of("id"), null, Export.Parts.MANY), new Parts());
+                    assertThat(scan.compile().dropped(pass.read(), pass.rows(), pass.report().dropped()))
+                            .as(steps)
+                            .map(DroppedRows::rows)
+                            .isEqualTo(expected);
+                });
     }
 
     @Test

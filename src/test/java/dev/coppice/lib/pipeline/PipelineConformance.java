@@ -327,6 +327,39 @@ public abstract class PipelineConformance {
     }
 
     @Test
+    void aBoundStartsItsBucket() {
+        Batch input = batch("x double, n integer", "-inf|-3", "-2.5|-2", "-0.0|0", "0.99|1", "7|9", "inf|?", "?|2");
+        assertThat(lines(run(input, steps("{'bucketize': {'columns': '*', 'bounds': [-2.5, 0, 1, 2, 7]}}"))))
+                .containsExactly("0|0", "1|1", "2|2", "2|3", "5|5", "5|?", "?|4");
+    }
+
+    /** Stored models depend on these very buckets. */
+    @Test
+    void aValueAlwaysHasTheSameHashBucket() {
+        Batch input = batch("s string, n integer, x double", "12|12|12", "é|-1|0.5", "|0|-0.0", "?|?|?");
+        assertThat(lines(run(input, steps("{'hash': {'columns': '*', 'buckets': 1000}}"))))
+                .containsExactly("920|920|920", "6|541|983", "488|892|892", "?|?|?");
+    }
+
+    @Test
+    void hashBucketsAreEvenlyFilled() {
+        Batch input = batch("n integer", IntStream.range(0, 4000).mapToObj(i -> Long.toString(1024L * i)).toList());
+        Map<String, Long> sizes = lines(run(input, steps("{'hash': {'columns': 'n', 'buckets': 8, 'seed': 1}}"))).stream()
+                .collect(Collectors.groupingBy(bucket -> bucket, Collectors.counting()));
+        assertThat(sizes).containsOnlyKeys("0", "1", "2", "3", "4", "5", "6", "7");
+        assertThat(sizes.values()).allMatch(size -> Math.abs(size - 500) < 80);
+    }
+
+    @Test
+    void differentValuesNeverGiveOneCross() {
+        Batch input = batch("a string, b string, n integer", "x/y|z|1", "x|y/z|1", "x\\|/z|1", "||-2", "?|z|1");
+        List<Step> steps = steps("""
+                {'apply': {'columns': ['a', 'b'], 'expression': "replace(_, '/', '|')"}},
+                {'cross': ['a', 'b', 'n']}, {'select': 'a_x_b_x_n'}""");
+        assertThat(lines(run(input, steps))).containsExactly("x\\|y|z|1", "x|y\\|z|1", "x\\\\|\\|z|1", "||-2", "?");
+    }
+
+    @Test
     void rowChoosingSteps() {
         Batch input = batch("a integer, b double", "1|1", "2|?", "?|3", "4|0");
         assertThat(lines(run(input, steps("{'filter': 'a > 1'}")))).containsExactly("2|?", "4|0");

@@ -111,7 +111,7 @@ public final class CudfExecutor implements FrameExecutor, CountingExecutor {
     @Override
     public PreparedRows prepare(Scan scan, List<Feature> features, Label label) {
         Plan plan = scan.compile();
-        List<Expr> results = ProgramRunner.with(plan.example(features, label), plan.kept());
+        List<Expr> results = plan.example(features, label);
         int width = features.size();
         Path scratch = Path.of(settings.scratchDir());
         DeviceRows prepared = new DeviceRows(
@@ -122,7 +122,7 @@ public final class CudfExecutor implements FrameExecutor, CountingExecutor {
                         rowsOnDevice,
                         new HostBlocks(width, label.lanes(), scan.estimatedRows(), rowsOnHost, scratch)));
         try {
-            prepared.finish(passes.compute(scan, results, table -> {
+            prepared.finish(passes.computeWith(scan, results, plan.kept(), table -> {
                 prepared.add(table);
                 return true;
             }));

@@ -1,5 +1,8 @@
 package dev.coppice.lib.frame.cudf;
 
+import dev.coppice.lib.table.Values;
+import java.util.Arrays;
+import java.util.List;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.GroupByAggregation;
 import ai.rapids.cudf.HostColumnVector;
@@ -46,6 +49,9 @@ final class DeviceSummaries {
     /** Empties the buffer of counts. */
     static Summary of(Fit fit, TableBuffer counts, ScratchFiles files) {
         try (Table all = counts.isEmpty() ? null : counts.take()) {
+            if (fit.how() instanceof Step.Quantiles buckets) {
+                return new Summary.Cuts(all == null || all.getRowCount() < 2 ? List.of() : cuts(all, buckets.quantiles()));
+            }
             if (!(fit.how() instanceof Step.Categorify step)) {
                 return all == null ? new Summary.Middle(0, 0, 0) : middle(all);
             }
@@ -84,6 +90,20 @@ final class DeviceSummaries {
                             ? MemorySegment.NULL
                             : MemorySegment.ofBuffer(host.getData().asByteBuffer()),
                     ends);
+        }
+    }
+
+    /** Of at least two distinct values. */
+    private static List<Double> cuts(Table counts, int quantiles) {
+        try (CloseableGroup owned = new CloseableGroup()) {
+            Table sorted = owned.add(counts.orderBy(OrderByArg.asc(0)));
+            ColumnVector upTo = owned.add(sorted.getColumn(1).prefixSum());
+            long[] before = Summary.Cuts.rowsBefore(owned.add(upTo.max()).getLong(), quantiles);
+            Table wanted = owned.add(new Table(owned.add(ColumnVector.fromLongs(before))));
+            ColumnVector places = owned.add(owned.add(new Table(upTo)).upperBound(new boolean[] {true}, wanted, new boolean[] {false}));
+            ColumnVector pastLeast = owned.add(places.clamp(owned.add(Scalar.fromInt(1)), owned.add(Scalar.fromInt(Integer.MAX_VALUE))));
+            Values values = Columns.download(owned.add(sorted.gather(pastLeast)).getColumn(0), ColumnType.DOUBLE);
+            return Arrays.stream(((Values.Doubles) values).values()).boxed().distinct().toList();
         }
     }
 

@@ -1,5 +1,9 @@
 package dev.coppice.lib.frame.cudf;
 
+import dev.coppice.lib.pipeline.expression.FilterChain;
+import java.util.Arrays;
+import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.Scalar;
 import static java.util.Objects.requireNonNull;
 
 import ai.rapids.cudf.CudaException;
@@ -57,7 +61,7 @@ final class ProgramRunner implements AutoCloseable {
     /** Lends {@code more} the results, never empty, in the rows where the condition is true, until it says false. */
     WrittenRows select(Scan scan, List<Expr> results, Expr condition, Predicate<Table> more) {
         long[] counts = new long[2];
-        ReadReport report = compute(scan, with(results, condition), table -> {
+        ReadReport report = computeWith(scan, results, condition, table -> {
             try (Table all = Columns.table(Columns.of(table).subList(0, results.size()));
                     Table chosen =
                             condition.isTrue() ? Columns.share(all) : all.filter(table.getColumn(results.size()))) {
@@ -74,6 +78,28 @@ final class ProgramRunner implements AutoCloseable {
             action.accept(table);
             return true;
         });
+    }
+
+    /** As {@link #compute}, with the condition as a last result. It counts what each filter of a chain drops. */
+    ReadReport computeWith(Scan scan, List<Expr> results, Expr condition, Predicate<Table> more) {
+        List<Expr> wanted = with(results, condition);
+        FilterChain chain = FilterChain.in(condition).orElse(null);
+        if (chain == null) {
+            return compute(scan, wanted, more);
+        }
+        long[] dropped = new long[chain.filters()];
+        ReadReport report = compute(scan, with(wanted, chain.passed()), table -> {
+            for (int i = 0; i < dropped.length; i++) {
+                try (Scalar filter = Scalar.fromLong(i);
+                        ColumnVector stopped = table.getColumn(wanted.size()).equalTo(filter)) {
+                    dropped[i] += Columns.sum(stopped);
+                }
+            }
+            try (Table own = Columns.table(Columns.of(table).subList(0, wanted.size()))) {
+                return more.test(own);
+            }
+        });
+        return report.withDropped(Arrays.stream(dropped).boxed().toList());
     }
 
     /** Lends {@code more} the results for every row, a table at a time, until it says false. */

@@ -205,9 +205,10 @@ final class DuckDbFitter implements Fitter {
     /** {@code weight} is the aggregate that counts the rows behind some of {@code values}. */
     private Summary finish(Fit fit, String values, String weight, ScratchFiles files) {
         if (!(fit.how() instanceof Step.Categorify step)) {
-            return middle(
-                    grouped(values, weight),
-                    db.longs("SELECT coalesce(%s, 0) FROM %s".formatted(weight, values), 1)[0]);
+            long rows = db.longs("SELECT coalesce(%s, 0) FROM %s".formatted(weight, values), 1)[0];
+            return fit.how() instanceof Step.Quantiles buckets
+                    ? cuts(grouped(values, weight), Summary.Cuts.rowsBefore(rows, buckets.quantiles()))
+                    : middle(grouped(values, weight), rows);
         }
         try (VocabularyFile file = new VocabularyFile(fit, files)) {
             // With a LIMIT, DuckDB would keep the values in a heap that cannot spill.
@@ -222,6 +223,29 @@ final class DuckDbFitter implements Fitter {
                     });
             return file.finish();
         }
+    }
+
+    private Summary cuts(String counts, long[] rowsBefore) {
+        List<Double> cuts = new ArrayList<>();
+        long[] seen = new long[1];
+        int[] next = new int[1];
+        db.chunks("FROM " + counts + " ORDER BY r0", chunk -> {
+            double[] values = ((Values.Doubles) chunk.values(0, ColumnType.DOUBLE)).values();
+            long[] sizes = ((Values.Longs) chunk.values(1, ColumnType.INTEGER)).values();
+            for (int row = 0; row < chunk.rows(); row++) {
+                int first = next[0];
+                boolean least = seen[0] == 0;
+                seen[0] += sizes[row];
+                while (!least && next[0] < rowsBefore.length && rowsBefore[next[0]] < seen[0]) {
+                    next[0]++;
+                }
+                if (next[0] > first) {
+                    cuts.add(values[row]);
+                }
+            }
+            return next[0] < rowsBefore.length;
+        });
+        return new Summary.Cuts(List.copyOf(cuts));
     }
 
     private Summary middle(String counts, long rows) {

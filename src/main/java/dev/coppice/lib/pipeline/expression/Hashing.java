@@ -21,6 +21,7 @@ public final class Hashing {
 
     public static final int EVALUATION = -4;
     private static final int TAG = -3;
+    private static final int BUCKET = -32;
     private static final int FOLD = -16;
 
     private static final long LOW_BITS = 0xFFFF_FFFFL;
@@ -79,6 +80,16 @@ public final class Hashing {
     public static Expr fold(Graph g, @Nullable Expr group, int folds, long seed) {
         Expr hash = group == null ? row(g, seed, FOLD) : splitGroup(g, group, scramble(seed) + FOLD);
         return g.longs(Op.SHIFT_RIGHT, g.longs(Op.MULTIPLY_LONG, hash, folds), 32);
+    }
+
+    /**
+     * A value's bucket from 0, or missing. It has no relation to the validation split. Text that is a whole number
+     * hashes as that number, so that an id keeps its bucket whichever type a dataset has inferred for it.
+     */
+    public static Expr bucket(Graph g, Expr value, int buckets, long seed) {
+        Expr key = value.type() == ColumnType.STRING ? g.coalesce(g.call(Op.PARSE_LONG, INTEGER, value), bits(g, value)) : value;
+        Expr hash = splitGroup(g, key, scramble(seed) + BUCKET);
+        return g.where(g.not(g.isMissing(value)), g.longs(Op.SHIFT_RIGHT, g.longs(Op.MULTIPLY_LONG, hash, buckets), 32));
     }
 
     static long key(long salt, int index) {

@@ -41,7 +41,7 @@ public final class FittedSteps {
             Expr column = scope.use(entry.name(), place);
             Expr value = coded ? g.key(column) : g.canonical(number(entry.name(), column));
             waiting.add(new Fit(index, step, entry.name(), column.type(), value, kept));
-            put(scope, step, entry.name(), g.stateful(Op.UNFITTED, coded ? INTEGER : DOUBLE, value, index));
+            put(scope, step, entry.name(), g.stateful(Op.UNFITTED, coded || step instanceof Step.Quantiles ? INTEGER : DOUBLE, value, index));
         }
     }
 
@@ -53,6 +53,7 @@ public final class FittedSteps {
                     g.math(Op.DIVIDE, g.math(Op.SUBTRACT, number(name, column), mean), deviation > 0 ? deviation : 1);
                 case Statistic.Fill(double fill, long rows) ->
                     g.coalesce(number(name, column), rows == 0 ? g.missing(DOUBLE) : g.of(fill));
+                case Statistic.Bounds(List<Double> bounds) -> BucketSteps.bucket(g, number(name, column), bounds);
                 case Statistic.Codes codes -> code(g, name, column, codes);
                 case KeyedTable _ -> throw new IllegalArgumentException("KeyedSteps compiles " + place);
             };
@@ -63,12 +64,21 @@ public final class FittedSteps {
     private void put(Scope scope, Step.Fittable step, String name, Expr value) {
         scope.put(name, Graph.checkDepth(value));
         outputs.add(value);
-        if (step instanceof Step.Categorify categorify && categorify.as() == Step.Coding.CATEGORY) {
+        if (step instanceof Step.Categorify categorify) {
+            mark(value, categorify.as());
+        } else if (step instanceof Step.Quantiles quantiles) {
+            mark(value, quantiles.as());
+        }
+    }
+
+    /** Notes what a model is to take a step's output for. */
+    void mark(Expr value, Step.Coding as) {
+        if (as == Step.Coding.CATEGORY) {
             categories.add(value);
         }
     }
 
-    private Expr number(String name, Expr column) {
+    Expr number(String name, Expr column) {
         if (!Conversions.isNumber(column.type())) {
             throw new ExpressionException(
                     "'%s' is %s, not a number. Cast it first.".formatted(name, Conversions.named(column.type())));

@@ -1,12 +1,13 @@
 package dev.coppice.lib.pipeline.steps;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.table.ColumnType;
 import java.util.stream.Stream;
 
 /** What a fitted step learnt of one column. This is a stored format, in which the step's key says the type. */
-public sealed interface Statistic permits Statistic.Scale, Statistic.Fill, Statistic.Codes, KeyedTable {
+public sealed interface Statistic permits Statistic.Bounds, Statistic.Scale, Statistic.Fill, Statistic.Codes, KeyedTable {
     /** The names of the entries that it is shipped with, in an archive. */
     default Stream<String> entries() {
         return Stream.empty();
@@ -30,6 +31,13 @@ public sealed interface Statistic permits Statistic.Scale, Statistic.Fill, Stati
      * @param rows those that had a value; with none, nothing is filled
      */
     record Fill(double value, long rows) implements Statistic {}
+
+    /** For {@code bucketize}. They ascend, and there are none for a column that never varies. */
+    record Bounds(List<Double> bounds) implements Statistic {
+        public Bounds {
+            bounds = List.copyOf(bounds);
+        }
+    }
 
     /**
      * For {@code categorify}.

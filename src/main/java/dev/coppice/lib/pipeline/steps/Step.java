@@ -166,6 +166,44 @@ public sealed interface Step {
         }
     }
 
+    /**
+     * Replaces numbers by how many of the ascending {@code bounds} they have reached, so the buckets count from 0 and a
+     * bound starts its own. {@code columns} is required, and {@code as} is as for {@code categorify}.
+     *
+     * <pre>{@code {"bucketize": {"columns": ["distance"], "bounds": [1, 2.5, 10]}}}</pre>
+     */
+    record Bucketize(List<String> columns, List<Double> bounds, Coding as) implements Step {}
+
+    /**
+     * Fits bounds that give up to so many buckets about equal numbers of rows. They are exact values of the column. Equal
+     * values share a bucket, so there may be fewer, and none is empty.
+     *
+     * <pre>{@code {"bucketize": {"columns": ["distance"], "quantiles": 10}}}</pre>
+     */
+    record Quantiles(List<String> columns, int quantiles, Coding as) implements Fittable {
+        @Override
+        public Class<Statistic.Bounds> statisticType() {
+            return Statistic.Bounds.class;
+        }
+    }
+
+    /**
+     * Replaces values by a hash of them, from 0 to below {@code buckets}. It learns nothing, so a new value has a bucket
+     * too. A whole number has the same as an integer, a double or a string. {@code columns} is required, {@code seed} is
+     * 0 by default, and {@code as} is as for {@code categorify}.
+     *
+     * <pre>{@code {"hash": {"columns": ["vendor"], "buckets": 1000, "as": "category"}}}</pre>
+     */
+    record Hash(List<String> columns, int buckets, long seed, Coding as) implements Step {}
+
+    /**
+     * Adds a string that joins the values of two or more columns, as in {@code VTS|2}, and is missing if one is. Its
+     * {@code name} is by default theirs, as in {@code vendor_x_passengers}. A bare list is read as {@code columns}.
+     *
+     * <pre>{@code {"cross": {"columns": ["vendor", "passengers"]}}}</pre>
+     */
+    record Cross(List<String> columns, @Nullable String name) implements Step {}
+
     /** What a model takes a code for. */
     enum Coding {
         NUMBER,

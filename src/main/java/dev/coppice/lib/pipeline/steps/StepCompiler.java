@@ -38,6 +38,7 @@ public final class StepCompiler {
     private Scope scope;
     private final FittedSteps fitted;
     private final KeyedSteps keyed;
+    private final StepFilters filters;
     private int samples;
 
     /** {@code first} is the first step's place in the request. */
@@ -51,8 +52,13 @@ public final class StepCompiler {
         fitted = new FittedSteps(g);
         keyed = new KeyedSteps(g, training);
         scope = input;
+        filters = new StepFilters(g);
         for (int i = 0; i < steps.size(); i++) {
+            int before = conditions.size();
             apply(steps.get(i), i, place(steps.get(i), first + i));
+            if (conditions.size() > before) {
+                filters.add(first + i, steps.get(i), Graph.balanced(conditions.subList(before, conditions.size()), g::and));
+            }
         }
     }
 
@@ -63,6 +69,10 @@ public final class StepCompiler {
     public Expr kept() {
         return conditions.isEmpty() ? g.of(true) : Graph.balanced(conditions, g::and);
     }
+
+    public StepFilters filters() {
+ return filters;
+ }
 
     public FittedSteps fitted() {
         return fitted;
@@ -116,6 +126,9 @@ public final class StepCompiler {
                 throw invalidRequest(
                         "Cannot use %s here: it needs the whole table, which a prediction does not have. Run it first, in a transform job."
                                 .formatted(place));
+            case Step.Bucketize buckets -> new BucketSteps(g, fitted, scope, place).bucketize(buckets);
+            case Step.Hash hash -> new BucketSteps(g, fitted, scope, place).hash(hash);
+            case Step.Cross cross -> new BucketSteps(g, fitted, scope, place).cross(cross);
             case Step.FillMissing fill -> fill(fill, place);
             case Step.Clip clip -> clip(clip, place);
             case Step.Filter filter ->

@@ -38,6 +38,7 @@ public final class AccessRules {
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
                             "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic|/log|/metrics)?)?)?)?"),
+                    rules(Role.READ, "POST", "/api/v1/datasets/*/preview"),
                     rules(
                             Role.WRITE,
                             "PUT",

@@ -24,14 +24,19 @@ public final class Previews {
 
     static String json(DriverRequest.TextRows table, @Nullable String next) {
         ObjectNode answer = JsonNodeFactory.instance.objectNode();
-        ArrayNode rows = answer.putArray("rows");
+        answer.set("rows", rows(table));
+        return (next == null ? answer : answer.put("next", next)).toString();
+    }
+
+    static ArrayNode rows(DriverRequest.TextRows table) {
+        ArrayNode rows = JsonNodeFactory.instance.arrayNode();
         for (List<@Nullable String> cells : table.rows()) {
             ObjectNode row = rows.addObject();
             for (int i = 0; i < cells.size(); i++) {
                 put(row, table.columns().columns().get(i), cells.get(i));
             }
         }
-        return (next == null ? answer : answer.put("next", next)).toString();
+        return rows;
     }
 
     private static void put(ObjectNode row, Column column, @Nullable String cell) {

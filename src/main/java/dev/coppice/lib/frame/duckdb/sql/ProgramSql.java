@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.duckdb.sql;
 
+import dev.coppice.lib.pipeline.expression.FilterChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.Split;
@@ -48,7 +49,17 @@ public final class ProgramSql {
 
     /** A relation of the results, in the rows for which the condition is true. */
     public String select(List<Expr> results, Expr condition, String relation) {
-        Projection projection = project(results, filter(condition, relation));
+        return columns(results, filter(condition, relation));
+    }
+
+    /** As {@link #select}, where a volatile function sees and gives back how many filters each row passes. */
+    public String selectCounting(List<Expr> results, FilterChain chain, String function, String relation) {
+        Projection passed = project(List.of(chain.passed()), relation);
+        return columns(results, kept("%s(%s) = %s".formatted(function, passed.results.getFirst(), chain.filters()), passed));
+    }
+
+    private String columns(List<Expr> results, String relation) {
+        Projection projection = project(results, relation);
         String columns = IntStream.range(0, results.size())
                 .mapToObj(i -> projection.results.get(i) + " AS " + result(i))
                 .collect(Collectors.joining(", "));
@@ -63,11 +74,15 @@ public final class ProgramSql {
         }
         // DuckDB pushes a filter down by writing out each column that it mentions, which can double it at every layer.
         // It leaves a filter alone if a column's expression is volatile.
+        return kept(test + " AND random() < 2", projection);
+    }
+
+    private String kept(String volatileTest, Projection projection) {
         String columns = IntStream.range(0, inputs.size())
                 .mapToObj(i -> SplitSql.column(i) + ", ")
                 .collect(Collectors.joining("", "", SplitSql.ROW + ", " + SplitSql.PLACE));
-        return "(SELECT %s FROM (SELECT *, %s AND random() < 2 AS kept FROM %s) WHERE kept)"
-                .formatted(columns, test, projection.from);
+        return "(SELECT %s FROM (SELECT *, %s AS kept FROM %s) WHERE kept)"
+                .formatted(columns, volatileTest, projection.from);
     }
 
     private Projection project(List<Expr> results, String relation) {

@@ -1,4 +1,4 @@
-package dev.coppice.driver;
+package dev.coppice.driver.preview;
 
 import dev.coppice.lib.dataset.RowPosition;
 import dev.coppice.lib.dataset.Snapshot;
@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A page of a dataset's rows as text, in every column but the unsupported ones, within {@link Limit#PREVIEW_SIZE}. */
-final class Preview {
+public final class Preview {
     /** What a value counts beside its characters, so that many short ones are bounded too. */
     private static final int VALUE_BYTES = 16;
 
@@ -25,17 +25,25 @@ final class Preview {
 
     private Preview() {}
 
-    static DriverRequest.TextRows read(DriverRequest.Preview request, DatasetInspector inspector, Pages pages) {
+    public static DriverRequest.TextRows read(DriverRequest.Preview request, DatasetInspector inspector, Pages pages) {
         Snapshot snapshot = request.snapshot();
+        if (request.from() == null) {
+            return head(snapshot, request.limit(), inspector);
+        }
+        Preview preview = new Preview();
+        RowPosition next = pages.read(snapshot, request.from(), bounded(snapshot, request.limit()), preview::add);
+        return new DriverRequest.TextRows(snapshot.supported(), preview.rows, next);
+    }
+
+    private static int bounded(Snapshot snapshot, int rows) {
+        return (int) Math.min(rows, Limit.PREVIEW_SIZE.value() / VALUE_BYTES / Math.max(1, snapshot.supported().size()) + 1);
+    }
+
+    /** Most callers want no second page, so the first looks at no row beyond itself. */
+    static DriverRequest.TextRows head(Snapshot snapshot, int rows, DatasetInspector inspector) {
         Schema schema = snapshot.supported();
         Preview preview = new Preview();
-        long mostRows = Limit.PREVIEW_SIZE.value() / VALUE_BYTES / Math.max(1, schema.size()) + 1;
-        int limit = (int) Math.min(request.limit(), mostRows);
-        if (request.from() != null) {
-            return new DriverRequest.TextRows(
-                    schema, preview.rows, pages.read(snapshot, request.from(), limit, preview::add));
-        }
-        // Most callers want no second page, so the first looks at no row beyond itself.
+        int limit = bounded(snapshot, rows);
         inspector.readHead(snapshot, schema.names(), limit, preview::add);
         boolean last = preview.rows.size() < limit || (snapshot.rowsExact() && snapshot.rows() <= limit);
         return new DriverRequest.TextRows(schema, preview.rows, last ? null : new RowPosition(0, 0, limit));

@@ -1,4 +1,4 @@
-package dev.coppice.driver;
+package dev.coppice.driver.preview;
 
 import dev.coppice.lib.dataset.RowPosition;
 import dev.coppice.lib.dataset.Snapshot;
@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the pages of datasets after their first. A few reads stay open, so that a next page starts where its last one ended. */
-final class Pages {
+public final class Pages {
     private static final int MAX_OPEN = 4;
     private static final Duration IDLE_TIME = Duration.ofMinutes(2);
 
@@ -26,7 +26,7 @@ final class Pages {
     private final FrameSettings settings;
     private final Deque<Waiting> waiting = new ArrayDeque<>();
 
-    Pages(Storage storage, FrameSettings settings) {
+    public Pages(Storage storage, FrameSettings settings) {
         this.storage = storage;
         this.settings = settings;
     }
