@@ -4,6 +4,7 @@ tags:
 - name: Cluster
 - name: Datasets
 - name: Jobs
+- name: Lineage
 - name: Models
 - name: Open Inference Protocol
 - name: Pipelines
@@ -111,6 +112,53 @@ components:
           type: array
           items:
             type: string
+    Artifact:
+      type: object
+      properties:
+        id:
+          type: string
+        kind:
+          type: string
+        name:
+          type: string
+        version:
+          type: integer
+          format: int64
+        state:
+          $ref: "#/components/schemas/ArtifactState"
+        origin:
+          $ref: "#/components/schemas/ArtifactOrigin"
+        job:
+          type: string
+        caller:
+          type: string
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+        endedAt:
+          $ref: "#/components/schemas/Instant"
+        format:
+          type: string
+        rows:
+          type: integer
+          format: int64
+        data:
+          $ref: "#/components/schemas/Data"
+    ArtifactOrigin:
+      type: string
+      enum:
+      - upload
+      - uris
+      - job
+      - log
+      - import
+      - unknown
+    ArtifactState:
+      type: string
+      enum:
+      - present
+      - replaced
+      - deleted
+      - unknown
     AtThreshold:
       type: object
       properties:
@@ -151,6 +199,73 @@ components:
         upper:
           type: number
           format: double
+    BaselineRequest:
+      type: object
+      properties:
+        type:
+          type: string
+        dataset:
+          type: string
+        model:
+          type: string
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        timeoutSeconds:
+          type: integer
+          format: int32
+        tags:
+          type: object
+          additionalProperties:
+            type: string
+        priority:
+          type: integer
+          format: int32
+          description: A job with a higher one starts first. Not within another job's
+            `train`
+          maximum: 100
+          minimum: -100
+        after:
+          type: array
+          items:
+            type: string
+          description: The ids of jobs that must succeed first. Not within another
+            job's `train`
+    BaselineResult:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        dataset:
+          type: string
+        sampledRows:
+          type: integer
+          format: int64
+        badRows:
+          $ref: "#/components/schemas/BadRows"
+        device:
+          $ref: "#/components/schemas/Device"
+        workers:
+          type: integer
+          format: int32
+        seconds:
+          $ref: "#/components/schemas/Seconds1"
+        warnings:
+          type: array
+          items:
+            type: string
+    BaselineSource:
+      type: object
+      properties:
+        job:
+          type: string
+        dataset:
+          type: string
     Calibration:
       type: object
       properties:
@@ -251,6 +366,31 @@ components:
       - job
       - rollback
       - rule
+    Change:
+      type: object
+      properties:
+        id:
+          type: integer
+          format: int64
+        at:
+          $ref: "#/components/schemas/Instant"
+        caller:
+          type: string
+        action:
+          type: string
+        name:
+          type: string
+        job:
+          type: string
+        details:
+          type: object
+          additionalProperties: {}
+    ChangeRetention:
+      type: object
+      properties:
+        olderThanDays:
+          type: integer
+          format: int32
     ChosenRecipe:
       type: object
       properties:
@@ -499,6 +639,8 @@ components:
         deltaVersion:
           type: integer
           format: int64
+        origin:
+          type: string
         updatedAt:
           $ref: "#/components/schemas/Instant"
     DeltaOptions:
@@ -625,6 +767,8 @@ components:
             $ref: "#/components/schemas/ColumnDrift"
         prediction:
           $ref: "#/components/schemas/ColumnDrift"
+        baseline:
+          $ref: "#/components/schemas/BaselineSource"
     Estimate:
       type: object
       properties:
@@ -961,6 +1105,15 @@ components:
           type: boolean
         format:
           $ref: "#/components/schemas/OutputFormat"
+    JobRetention:
+      type: object
+      properties:
+        olderThanDays:
+          type: integer
+          format: int32
+        keepLast:
+          type: integer
+          format: int32
     JobState:
       type: string
       enum:
@@ -1006,11 +1159,14 @@ components:
           - $ref: "#/components/schemas/TuneResult"
           - $ref: "#/components/schemas/SweepResult"
           - $ref: "#/components/schemas/EvaluateResult"
+          - $ref: "#/components/schemas/BaselineResult"
           - $ref: "#/components/schemas/AllReduceResult"
         tags:
           type: object
           additionalProperties:
             type: string
+        caller:
+          type: string
         request:
           $ref: "#/components/schemas/JobRequest"
         pinned:
@@ -1021,6 +1177,15 @@ components:
           $ref: "#/components/schemas/Instant"
         finishedAt:
           $ref: "#/components/schemas/Instant"
+    KeptItem:
+      type: object
+      properties:
+        version:
+          type: string
+        job:
+          type: string
+        reason:
+          type: string
     LabelsTaken:
       type: object
       properties:
@@ -1063,6 +1228,53 @@ components:
         lift:
           type: number
           format: double
+    Lineage:
+      type: object
+      properties:
+        roots:
+          type: array
+          items:
+            type: string
+        jobs:
+          type: array
+          items:
+            $ref: "#/components/schemas/LineageJob"
+        artifacts:
+          type: array
+          items:
+            $ref: "#/components/schemas/Artifact"
+        truncated:
+          type: boolean
+    LineageInput:
+      type: object
+      properties:
+        artifact:
+          type: string
+        role:
+          type: string
+    LineageJob:
+      type: object
+      properties:
+        id:
+          type: string
+        type:
+          type: string
+        caller:
+          type: string
+        deleted:
+          type: boolean
+        createdAt:
+          $ref: "#/components/schemas/Instant"
+        finishedAt:
+          $ref: "#/components/schemas/Instant"
+        inputs:
+          type: array
+          items:
+            $ref: "#/components/schemas/LineageInput"
+        outputs:
+          type: array
+          items:
+            type: string
     Location:
       type: string
     LogRequest:
@@ -1242,6 +1454,8 @@ components:
           additionalProperties:
             type: integer
             format: int32
+        updatedAt:
+          $ref: "#/components/schemas/Instant"
     ModelView:
       type: object
       properties:
@@ -1382,6 +1596,21 @@ components:
             $ref: "#/components/schemas/AliasView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
+    PageChange:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Change"
+        next:
+          type: string
+        total:
+          type: integer
+          format: int64
     PageCodeView:
       type: object
       properties:
@@ -1391,6 +1620,9 @@ components:
             $ref: "#/components/schemas/CodeView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageDatasetView:
       type: object
       properties:
@@ -1400,6 +1632,9 @@ components:
             $ref: "#/components/schemas/DatasetView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageJobView:
       type: object
       properties:
@@ -1409,6 +1644,9 @@ components:
             $ref: "#/components/schemas/JobView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageModelSummary:
       type: object
       properties:
@@ -1418,6 +1656,9 @@ components:
             $ref: "#/components/schemas/ModelSummary"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageMoveView:
       type: object
       properties:
@@ -1427,6 +1668,9 @@ components:
             $ref: "#/components/schemas/MoveView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PagePeriodView:
       type: object
       properties:
@@ -1436,6 +1680,9 @@ components:
             $ref: "#/components/schemas/PeriodView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PagePipelineView:
       type: object
       properties:
@@ -1445,6 +1692,9 @@ components:
             $ref: "#/components/schemas/PipelineView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageScheduleView:
       type: object
       properties:
@@ -1454,6 +1704,9 @@ components:
             $ref: "#/components/schemas/ScheduleView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageVersionSummary:
       type: object
       properties:
@@ -1463,6 +1716,9 @@ components:
             $ref: "#/components/schemas/VersionSummary"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PageWebhookView:
       type: object
       properties:
@@ -1472,6 +1728,9 @@ components:
             $ref: "#/components/schemas/WebhookView"
         next:
           type: string
+        total:
+          type: integer
+          format: int64
     PartialDependenceRequest:
       type: object
       properties:
@@ -1847,6 +2106,49 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/ResidualBin"
+    RetentionCounts:
+      type: object
+      properties:
+        versions:
+          type: integer
+          format: int32
+        jobs:
+          type: integer
+          format: int32
+        changes:
+          type: integer
+          format: int64
+        kept:
+          type: integer
+          format: int32
+    RetentionReport:
+      type: object
+      properties:
+        dryRun:
+          type: boolean
+        counts:
+          $ref: "#/components/schemas/RetentionCounts"
+        versions:
+          type: array
+          items:
+            type: string
+        jobs:
+          type: array
+          items:
+            type: string
+        kept:
+          type: array
+          items:
+            $ref: "#/components/schemas/KeptItem"
+    RetentionRule:
+      type: object
+      properties:
+        versions:
+          $ref: "#/components/schemas/VersionRetention"
+        jobs:
+          $ref: "#/components/schemas/JobRetention"
+        changes:
+          $ref: "#/components/schemas/ChangeRetention"
     Role:
       type: string
       enum:
@@ -2910,6 +3212,26 @@ components:
           additionalProperties:
             type: number
             format: double
+    VersionRetention:
+      type: object
+      properties:
+        olderThanDays:
+          type: integer
+          format: int32
+        keepLast:
+          type: integer
+          format: int32
+        idleDays:
+          type: integer
+          format: int32
+        models:
+          type: array
+          items:
+            type: string
+        except:
+          type: array
+          items:
+            type: string
     VersionSummary:
       type: object
       properties:
@@ -3022,6 +3344,7 @@ components:
       - $ref: "#/components/schemas/TuneRequest"
       - $ref: "#/components/schemas/SweepRequest"
       - $ref: "#/components/schemas/EvaluateRequest"
+      - $ref: "#/components/schemas/BaselineRequest"
       - $ref: "#/components/schemas/AllReduceRequest"
   securitySchemes:
     bearer:
@@ -3030,6 +3353,82 @@ components:
       description: "An API key or an OIDC token, where the service has either. x-role\
         \ is the least role."
 paths:
+  /api/v1/changes:
+    get:
+      summary: "List changes with their callers, newest first"
+      operationId: listChanges
+      tags:
+      - Lineage
+      parameters:
+      - description: "Any of these, with commas between them: an action such as `alias.moved`,\
+          \ or a kind such as `alias`"
+        name: action
+        in: query
+        schema:
+          type: string
+      - description: "Who made the change, as its `caller` says"
+        name: caller
+        in: query
+        schema:
+          type: string
+      - description: The `next` of the previous page
+        name: cursor
+        in: query
+        schema:
+          type: string
+      - description: The job that made it
+        name: job
+        in: query
+        schema:
+          type: string
+      - description: "Items a page, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      - description: The name of what was changed. A version's and an alias's is that
+          of its model
+        name: name
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: '`-at` (the default) or `at`'
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PageChange"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/cluster:
     get:
       summary: "List the workers, with their GPUs"
@@ -3101,8 +3500,41 @@ paths:
         in: query
         schema:
           type: string
+      - description: "Any of `csv`, `parquet`, `jsonl` and `arrow`"
+        name: format
+        in: query
+        schema:
+          type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "Any of `upload`, `uris`, `job` and `log`, with commas between\
+          \ them"
+        name: origin
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: "`name`, `updatedAt`, `rows` or `bytes`. A minus before it reverses\
+          \ the order"
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -3329,6 +3761,56 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/datasets/{name}/lineage:
+    get:
+      summary: "Trace what was made of a dataset, and what made it"
+      operationId: traceDataset
+      tags:
+      - Lineage
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: How many jobs away to go; by default all the way
+        name: depth
+        in: query
+        schema:
+          type: string
+      - description: "`both` (the default), `upstream` for what it was made of, or\
+          \ `downstream` for what was made of it"
+        name: direction
+        in: query
+        schema:
+          type: string
+      - description: "The most jobs, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      - description: One snapshot's number; by default all that the name has had
+        name: snapshot
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/rows:
     get:
       summary: Show a page of a dataset's rows
@@ -3494,6 +3976,11 @@ paths:
                     features:
                     - distance
                     - vendor
+              baseline:
+                value:
+                  type: baseline
+                  dataset: trips
+                  model: fare
               allReduce:
                 value:
                   type: allReduce
@@ -3510,6 +3997,7 @@ paths:
               - $ref: "#/components/schemas/TuneRequest"
               - $ref: "#/components/schemas/SweepRequest"
               - $ref: "#/components/schemas/EvaluateRequest"
+              - $ref: "#/components/schemas/BaselineRequest"
               - $ref: "#/components/schemas/AllReduceRequest"
         required: true
       responses:
@@ -3530,17 +4018,80 @@ paths:
       - bearer: []
     get:
       summary: "List jobs, newest first"
+      description: "`q` searches their ids, types, callers, tags and the names that\
+        \ they use."
       operationId: listJobs
       tags:
       - Jobs
       parameters:
+      - description: "Who submitted it, as its `caller` says"
+        name: caller
+        in: query
+        schema:
+          type: string
       - description: The `next` of the previous page
         name: cursor
         in: query
         schema:
           type: string
+      - description: A dataset that it reads or writes
+        name: dataset
+        in: query
+        schema:
+          type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "A model that the job uses or makes, as `fare`, or one version,\
+          \ as `fare@3`"
+        name: model
+        in: query
+        schema:
+          type: string
+      - description: "A pipeline that it applies or saves, by its name or as `name@3`"
+        name: pipeline
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: "`createdAt`, `finishedAt` or `duration`. A minus before it reverses\
+          \ the order"
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: "Any of these states, with commas between them"
+        name: state
+        in: query
+        schema:
+          type: string
+      - description: "`NAME=VALUE`, or `NAME` for any value. Repeat it to ask for\
+          \ several tags"
+        name: tag
+        in: query
+        schema:
+          type: array
+          items:
+            type: string
+      - description: "Any of these types, with commas between them"
+        name: type
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -3680,6 +4231,51 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/jobs/{id}/lineage:
+    get:
+      summary: Trace a job that has succeeded
+      operationId: traceJob
+      tags:
+      - Lineage
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: How many jobs away to go; by default all the way
+        name: depth
+        in: query
+        schema:
+          type: string
+      - description: "`both` (the default), `upstream` for what it was made of, or\
+          \ `downstream` for what was made of it"
+        name: direction
+        in: query
+        schema:
+          type: string
+      - description: "The most jobs, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/jobs/{id}/logs:
     get:
       summary: Read a job's log
@@ -3746,6 +4342,11 @@ paths:
       tags:
       - Models
       parameters:
+      - description: Only models that have an alias of this name
+        name: alias
+        in: query
+        schema:
+          type: string
       - description: The `next` of the previous page
         name: cursor
         in: query
@@ -3753,6 +4354,28 @@ paths:
           type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: "`name`, `updatedAt` or `versions`. A minus before it reverses\
+          \ the order"
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -4354,6 +4977,12 @@ paths:
         required: true
         schema:
           type: string
+      - description: "`true` for the versions that an alias uses, as its canary or\
+          \ shadow too; `false` for the others"
+        name: aliased
+        in: query
+        schema:
+          type: string
       - description: The `next` of the previous page
         name: cursor
         in: query
@@ -4361,6 +4990,27 @@ paths:
           type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: '`version`. A minus before it reverses the order'
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -4517,10 +5167,36 @@ paths:
       x-role: admin
       security:
       - bearer: []
+  /api/v1/models/{ref}/baseline:
+    delete:
+      summary: Take back the baseline that a `baseline` job gave a version
+      description: "The one from its training counts again, if it has one."
+      operationId: deleteBaseline
+      tags:
+      - Models
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/models/{ref}/drift:
     get:
       summary: Compare a version's recent features and predictions with those of its
-        training
+        baseline
       operationId: describeDrift
       tags:
       - Models
@@ -4695,6 +5371,52 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/models/{ref}/lineage:
+    get:
+      summary: "Trace a version to its jobs, snapshots and callers"
+      description: A deleted version is named by its number.
+      operationId: traceVersion
+      tags:
+      - Lineage
+      parameters:
+      - example: fare
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: How many jobs away to go; by default all the way
+        name: depth
+        in: query
+        schema:
+          type: string
+      - description: "`both` (the default), `upstream` for what it was made of, or\
+          \ `downstream` for what was made of it"
+        name: direction
+        in: query
+        schema:
+          type: string
+      - description: "The most jobs, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/models/{ref}/predict:
     post:
       summary: Predict from raw rows
@@ -4785,8 +5507,34 @@ paths:
         in: query
         schema:
           type: string
+      - description: The dataset that the newest version was fitted on
+        name: dataset
+        in: query
+        schema:
+          type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: '`name` or `createdAt`. A minus before it reverses the order'
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -4861,6 +5609,51 @@ paths:
       x-role: write
       security:
       - bearer: []
+  /api/v1/pipelines/{ref}/lineage:
+    get:
+      summary: Trace a version of a saved pipeline
+      operationId: tracePipeline
+      tags:
+      - Lineage
+      parameters:
+      - example: trip-features
+        name: ref
+        in: path
+        required: true
+        schema:
+          type: string
+      - description: How many jobs away to go; by default all the way
+        name: depth
+        in: query
+        schema:
+          type: string
+      - description: "`both` (the default), `upstream` for what it was made of, or\
+          \ `downstream` for what was made of it"
+        name: direction
+        in: query
+        schema:
+          type: string
+      - description: "The most jobs, from 1 to 1000; 100 by default"
+        name: limit
+        in: query
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Lineage"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
   /api/v1/pipelines/{ref}/versions:
     get:
       summary: "List a saved pipeline's versions, oldest first"
@@ -4881,6 +5674,27 @@ paths:
           type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: '`version`. A minus before it reverses the order'
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string
@@ -4947,6 +5761,120 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/retention:
+    put:
+      summary: Set the retention rule
+      description: "It is applied every ten minutes. `{}` turns it off."
+      operationId: setRetention
+      tags:
+      - Lineage
+      requestBody:
+        content:
+          application/json:
+            example:
+              versions:
+                olderThanDays: 90
+                keepLast: 5
+              jobs:
+                olderThanDays: 30
+            schema:
+              $ref: "#/components/schemas/RetentionRule"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionRule"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+    get:
+      summary: "Describe the retention rule, which is empty until it is set"
+      operationId: describeRetention
+      tags:
+      - Lineage
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionRule"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/retention/dry-run:
+    post:
+      summary: "See what a rule would remove, and what it would keep because that\
+        \ is in use"
+      description: It changes nothing.
+      operationId: tryRetention
+      tags:
+      - Lineage
+      requestBody:
+        content:
+          application/json:
+            example:
+              versions:
+                olderThanDays: 90
+                keepLast: 5
+              jobs:
+                olderThanDays: 30
+            schema:
+              $ref: "#/components/schemas/RetentionRule"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionReport"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
+  /api/v1/retention/run:
+    post:
+      summary: Apply the stored rule now
+      operationId: runRetention
+      tags:
+      - Lineage
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RetentionReport"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: admin
+      security:
+      - bearer: []
   /api/v1/schedules:
     get:
       summary: List schedules by name
@@ -4959,8 +5887,49 @@ paths:
         in: query
         schema:
           type: string
+      - description: A dataset that it reads or writes
+        name: dataset
+        in: query
+        schema:
+          type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: The name of a model that the job uses or makes
+        name: model
+        in: query
+        schema:
+          type: string
+      - description: "Of its last run, any of `submitted`, `skipped` and `failed`"
+        name: outcome
+        in: query
+        schema:
+          type: string
+      - description: "Words that an item must all contain, in any case"
+        name: q
+        in: query
+        schema:
+          type: string
+      - description: "Only items from this date (UTC) or time on, as in 2026-01-31\
+          \ or 2026-01-31T12:00:00Z"
+        name: since
+        in: query
+        schema:
+          type: string
+      - description: '`name` or `nextRunAt`. A minus before it reverses the order'
+        name: sort
+        in: query
+        schema:
+          type: string
+      - description: "Any of these types of job, with commas between them"
+        name: type
+        in: query
+        schema:
+          type: string
+      - description: Only items from before this date or time
+        name: until
         in: query
         schema:
           type: string

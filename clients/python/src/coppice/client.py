@@ -15,6 +15,7 @@ from coppice.aliases import Alias
 from coppice.datasets import Dataset
 from coppice.errors import warn
 from coppice.jobs import Job, submit_job, wait_or_cancel
+from coppice.lists import ChangeFilters, DatasetFilters, JobFilters, ModelFilters, list_query
 from coppice.models import Model
 from coppice.options import (
     EvaluateOptions,
@@ -25,6 +26,7 @@ from coppice.options import (
     TrainOptions,
     TransformOptions,
     TuneOptions,
+    WorkerOptions,
 )
 
 
@@ -100,8 +102,8 @@ class Client:
     def dataset(self, name: str) -> Dataset:
         return Dataset(self._connection, name)
 
-    def datasets(self) -> Iterator[Json]:
-        return self._connection.items("datasets")
+    def datasets(self, **filters: Unpack[DatasetFilters]) -> Iterator[Json]:
+        return self._connection.items("datasets", list_query(filters))
 
     # Models
 
@@ -109,8 +111,8 @@ class Client:
         """`fare@3`, `fare@latest`, `fare@ALIAS`, or `fare` for the alias `default`. Each call resolves it anew."""
         return Model(self._connection, reference)
 
-    def models(self) -> Iterator[Json]:
-        return self._connection.items("models")
+    def models(self, **filters: Unpack[ModelFilters]) -> Iterator[Json]:
+        return self._connection.items("models", list_query(filters))
 
     def alias(self, model: str, alias: str = "default") -> Alias:
         return Alias(self._connection, model, alias)
@@ -156,6 +158,11 @@ class Client:
         with self._dataset_of(data) as dataset:
             return self.run("evaluate", dataset=dataset, models=models, **options)
 
+    def baseline(self, data: object, model: Model | str, **options: Unpack[WorkerOptions]) -> Json:
+        """Makes these rows the ones that a version's traffic is compared with for drift."""
+        with self._dataset_of(data) as dataset:
+            return self.run("baseline", dataset=dataset, model=model, **options)
+
     def profile(self, data: object, **options: Unpack[ProfileOptions]) -> Json:
         """The statistics of each column."""
         with self._dataset_of(data) as dataset:
@@ -190,9 +197,31 @@ class Client:
     def job(self, job_id: str | int) -> Job:
         return Job(self._connection, str(job_id), progress=self._progress)
 
-    def jobs(self) -> Iterator[Json]:
-        """Newest first."""
-        return self._connection.items("jobs")
+    def jobs(self, **filters: Unpack[JobFilters]) -> Iterator[Json]:
+        """Newest first, as in `jobs(state="failed", model="fare", tags={"team": "pricing"})`."""
+        return self._connection.items("jobs", list_query(filters))
+
+    # Changes and retention
+
+    def changes(self, **filters: Unpack[ChangeFilters]) -> Iterator[Json]:
+        """Who changed what, newest first."""
+        return self._connection.items("changes", list_query(filters))
+
+    def retention(self) -> Json:
+        """The rule that removes old versions and jobs, which is empty until it is set."""
+        return self._connection.call("GET", "retention")
+
+    def try_retention(self, rule: Fields) -> Json:
+        """What a rule would remove, and what it would keep because that is in use. It changes nothing."""
+        return self._connection.call("POST", "retention/dry-run", rule)
+
+    def set_retention(self, rule: Fields) -> Json:
+        """Has the service apply a rule from now on. `{}` turns it off."""
+        return self._connection.call("PUT", "retention", rule)
+
+    def run_retention(self) -> Json:
+        """Applies the rule that has been set, at once."""
+        return self._connection.call("POST", "retention/run")
 
     @contextmanager
     def _dataset_of(self, data: object) -> Iterator[Dataset | str]:

@@ -3,13 +3,14 @@
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import pyarrow as pa
 
 from coppice import _tables
 from coppice._http import Connection, FilePath, Handle, Json, segment
 from coppice.errors import warn
+from coppice.lists import LineageOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,6 +69,10 @@ class Dataset(Handle):
         if chosen is None:
             raise ValueError(f"Cannot tell a format from '{file}'. End it in {', '.join(_FORMATS)}, or pass format.")
         return self._connection.save(f"{self._path}/content", {"format": chosen}, file)
+
+    def lineage(self, snapshot: int | None = None, **options: Unpack[LineageOptions]) -> Json:
+        """The `jobs` and `artifacts` that were made of its snapshots, or of one, and those that made them."""
+        return self._connection.call("GET", f"{self._path}/lineage", query={"snapshot": snapshot, **options})
 
     def delete(self) -> None:
         self._connection.call("DELETE", self._path)

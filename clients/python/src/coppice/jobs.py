@@ -4,11 +4,13 @@ import json
 import time
 import uuid
 from collections.abc import Iterator
+from typing import Unpack
 
 from tqdm import tqdm
 
 from coppice._http import Connection, Handle, Json, segment
 from coppice.errors import CoppiceError, JobError, ServiceUnreachableError, warn
+from coppice.lists import LineageOptions
 
 OUTAGE_SECONDS = 120
 """How long a wait goes on while the service is away. Its jobs outlive a restart."""
@@ -78,6 +80,10 @@ class Job(Handle):
     def logs(self) -> str:
         with self._connection.open("GET", f"{self._path}/logs") as response:
             return response.content.decode()
+
+    def lineage(self, **options: Unpack[LineageOptions]) -> Json:
+        """What it read and made, and the jobs before and after it. It must have succeeded."""
+        return self._connection.call("GET", f"{self._path}/lineage", query=options)
 
     def delete(self) -> None:
         """Deletes the record of an ended job, and nothing that it made."""

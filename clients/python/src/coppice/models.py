@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, Unpack
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,6 +12,7 @@ from coppice._http import Connection, FilePath, Handle, Json, api_fields, segmen
 from coppice._scoring import score_in_parts
 from coppice._tables import Table
 from coppice.aliases import Alias
+from coppice.lists import LineageOptions, VersionFilters, list_query
 
 ExportFormat: TypeAlias = Literal["bundle", "xgboost", "lightgbm", "catboost", "onnx", "triton", "mlflow"]
 
@@ -73,8 +74,8 @@ class Model(Handle):
         moved.move(self.version, allow_new_inputs=allow_new_inputs, allow_new_outputs=allow_new_outputs)
         return moved
 
-    def versions(self) -> Iterator[Json]:
-        return self._connection.items(f"models/{segment(self.name)}/versions")
+    def versions(self, **filters: Unpack[VersionFilters]) -> Iterator[Json]:
+        return self._connection.items(f"models/{segment(self.name)}/versions", list_query(filters))
 
     def aliases(self) -> Iterator[Json]:
         return self._connection.items(f"models/{segment(self.name)}/aliases")
@@ -82,6 +83,14 @@ class Model(Handle):
     def drift(self, window: Literal["hour", "day", "week"] | None = None) -> Json:
         """Its recent traffic beside its training rows."""
         return self._connection.call("GET", f"{self._path}/drift", query={"window": window})
+
+    def delete_baseline(self) -> None:
+        """Takes back the baseline that `Client.baseline` gave it."""
+        self._connection.call("DELETE", f"{self._path}/baseline")
+
+    def lineage(self, **options: Unpack[LineageOptions]) -> Json:
+        """The `jobs` and `artifacts` that it was made of, and those that were made of it."""
+        return self._connection.call("GET", f"{self._path}/lineage", query=options)
 
     def export(self, file: FilePath, format: ExportFormat = "bundle", *, pipeline: bool | None = None) -> Path:
         """Writes it to a file on this machine. `Client.import_model` reads a bundle, with its steps.

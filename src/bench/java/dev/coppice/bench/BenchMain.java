@@ -21,6 +21,7 @@ import picocli.CommandLine.Option;
             SoakSuite.class,
             IngestSuite.class,
             DownloadSuite.class,
+            CatalogSuite.class,
             EtlSuite.class,
 KeyedSuite.class,
             ScalingSuite.class,

@@ -70,7 +70,6 @@ final class LoggingLines {
                 "no log",
                 median(theirs, Turn::cpuMicros));
         report.time("Of that, the service alone", "µs", median(ours, Turn::serviceMicros), "no log", median(theirs, Turn::serviceMicros));
-        report.note("By turn: " + ours + " against " + theirs); //TMP
         JsonNode log = api.get(LOGGED + "/log");
         JsonNode dataset = api.get("/api/v1/datasets/" + log.path("dataset").asText());
         report.figure("Rows in the log", "rows", log.path("rows").asDouble());

@@ -10,6 +10,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.driver.allreduce.AllReduceJob;
+import dev.coppice.driver.baseline.BaselineJob;
 import dev.coppice.driver.cluster.Cluster;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
@@ -172,6 +173,7 @@ public final class DriverMain {
             case DriverRequest.Train job -> runJob(job, TrainJob::run, envelope, cancellation);
             case DriverRequest.Score job -> runJob(job, ScoreJob::run, envelope, cancellation);
             case DriverRequest.Evaluate job -> runJob(job, EvaluateJob::run, envelope, cancellation);
+            case DriverRequest.TakeBaseline job -> runJob(job, BaselineJob::run, envelope, cancellation);
             case DriverRequest.Transform job -> runJob(job, TransformJob::run, envelope, cancellation);
             case DriverRequest.Profile job -> runJob(job, ProfileJob::run, envelope, cancellation);
             case DriverRequest.Tune job -> runJob(job, TuneJob::run, envelope, cancellation);

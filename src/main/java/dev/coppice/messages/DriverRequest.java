@@ -19,6 +19,7 @@ import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.allreduce.AllReduceResult;
+import dev.coppice.messages.baseline.BaselinePlan;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.predictionlog.LabelImport;
@@ -57,6 +58,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.AllReduce.class),
     @JsonSubTypes.Type(DriverRequest.Profile.class),
     @JsonSubTypes.Type(DriverRequest.Evaluate.class),
+    @JsonSubTypes.Type(DriverRequest.TakeBaseline.class),
     @JsonSubTypes.Type(DriverRequest.Score.class),
     @JsonSubTypes.Type(DriverRequest.Train.class),
     @JsonSubTypes.Type(DriverRequest.Tune.class),
@@ -145,6 +147,8 @@ public sealed interface DriverRequest<R> {
     record AllReduce(AllReduceRequest request) implements DriverRequest<AllReduceResult> {}
 
     record Evaluate(EvaluatePlan evaluatePlan) implements DriverRequest<EvaluateResult> {}
+
+    record TakeBaseline(BaselinePlan baselinePlan) implements DriverRequest<BaselinePlan.Done> {}
 
     /** Scores, and writes the rows under {@code folder}. */
     record Score(ScorePlan scorePlan, Location folder) implements DriverRequest<ScorePlan.Done> {}

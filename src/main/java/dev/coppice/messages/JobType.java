@@ -6,6 +6,8 @@ import dev.coppice.lib.error.Suggestions;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.allreduce.AllReduceResult;
+import dev.coppice.messages.baseline.BaselineRequest;
+import dev.coppice.messages.baseline.BaselineResult;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileRequest;
@@ -31,6 +33,7 @@ public enum JobType {
     TUNE("tune", TuneRequest.class, TuneResult.class),
     SWEEP("sweep", SweepRequest.class, SweepResult.class),
     EVALUATE("evaluate", EvaluateRequest.class, EvaluateResult.class),
+    BASELINE("baseline", BaselineRequest.class, BaselineResult.class),
     ALL_REDUCE("allReduce", AllReduceRequest.class, AllReduceResult.class);
 
     private final String tag;

@@ -48,7 +48,10 @@ final class Binning {
         return FeatureEvaluator.finite(value + direction * gap);
     }
 
-    /** A bin for each category or, where they are many, for each common one and for each range of the others. */
+    /**
+     * A bin for each category or, where they are many, for each common one and for each range of the others. An unseen
+     * category is sketched as {@link CategoryCodes#unseen}, also where that is {@link CategoryCodes#NONE}.
+     */
     static Histogram categories(String name, ColumnSketch column, CategoryCodes codes) {
         List<ValueRun> runs = ValueRun.group(
                 column.runs().stream()
@@ -77,7 +80,11 @@ final class Binning {
                 DoubleStream.concat(
                         bins.stream().mapToDouble(ValueRun::rows),
                         DoubleStream.of(
-                                rowsOf(column, codes.unseen()), column.missing() + rowsOf(column, codes.missing()))));
+                                rowsOf(column, codes.unseen()),
+                                column.missing()
+                                        + (codes.missing() == CategoryCodes.NONE
+                                                ? 0
+                                                : rowsOf(column, codes.missing())))));
     }
 
     private static String label(ValueRun run, CategoryCodes codes) {

@@ -80,9 +80,10 @@ public record ColumnSketch(List<ValueRun> runs, double missing, double squares) 
                 .compact();
     }
 
-    /** The first two codes may be {@code categorify}'s for missing and unseen values. */
+    /** The first two codes may be {@code categorify}'s for missing and unseen values, and -1 may be unseen too. */
     private ColumnSketch compact() {
-        return new ColumnSketch(ValueRun.group(runs, RUNS, run -> run.isOnly(0) || run.isOnly(1)), missing, squares);
+        return new ColumnSketch(
+                ValueRun.group(runs, RUNS, run -> run.isOnly(-1) || run.isOnly(0) || run.isOnly(1)), missing, squares);
     }
 
     double rows() {

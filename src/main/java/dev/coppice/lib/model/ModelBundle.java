@@ -37,7 +37,7 @@ public record ModelBundle(
 
     private static final String MANIFEST = "manifest.json";
     private static final String PREDICTOR = "predictor";
-    private static final String BASELINE = "baseline.json";
+    static final String BASELINE = "baseline.json";
 
     public ModelBundle(Manifest manifest, byte[] predictor, VocabularyStore vocabularies) {
         this(manifest, predictor, vocabularies, null);

@@ -2,6 +2,7 @@ package dev.coppice.lib.model;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.drift.Baseline;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.forest.format.ForestReader;
@@ -13,6 +14,7 @@ import dev.coppice.lib.storage.StoredFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stored version as a file that is written bit by bit.
@@ -27,14 +29,19 @@ public record ModelExport(String extension, long bytes, Content content) {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** {@code format} is {@code bundle} or a library's name. {@code name} is the version's, for a message. */
-    public static ModelExport of(Storage storage, Location bundle, String format, String name) throws IOException {
+    /** A bundle gets {@code baseline} in place of its own, if that is given. {@code format} is {@code bundle} or a library's name. {@code name} is the version's, for a message. */
+    public static ModelExport of(
+            Storage storage, Location bundle, @Nullable Baseline baseline, String format, String name)
+            throws IOException {
         StoredFile file = storage.find(bundle)
                 .orElseThrow(() -> new CoppiceException(
                         ErrorCode.FILE_NOT_FOUND,
                         "Cannot export %s: its file %s is not in storage.".formatted(name, bundle)));
         if (format.equals("bundle")) {
-            return new ModelExport("zip", file.bytes(), copying(() -> storage.openInSmallRanges(file)));
+            return baseline == null
+                    ? new ModelExport("zip", file.bytes(), copying(() -> storage.openInSmallRanges(file)))
+                    : new ModelExport(
+                            "zip", -1, out -> BaselineReplacement.copy(storage.openInSmallRanges(file), baseline, out));
         }
         PortableXgboost.Source predictor = () -> ModelBundle.openPredictor(storage.openInSmallRanges(file));
         ModelFormat stored = format(predictor, format, name);

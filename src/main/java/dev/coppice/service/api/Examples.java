@@ -43,6 +43,9 @@ public final class Examples {
             {"type": "evaluate", "dataset": "trips", "models": ["fare@1", "fare"], "segments": ["vendor"],
              "partialDependence": {"features": ["distance", "vendor"]}}""";
 
+    public static final String BASELINE = """
+            {"type": "baseline", "dataset": "trips", "model": "fare"}""";
+
     public static final String TUNE = """
             {"type": "tune", "trials": 4, "metric": "mae",
              "train": {"dataset": "trips", "model": "tuned-fare", "label": "fare", "rounds": 30,

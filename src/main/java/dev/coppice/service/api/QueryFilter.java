@@ -64,7 +64,8 @@ public final class QueryFilter {
                                                         .toList()
                                                 : own)));
             }
-            if (Set.copyOf(values).size() > 1 && !option.equals("columns") && !option.equals("nullValues")) {
+            if (Set.copyOf(values).size() > 1
+                    && !List.of("columns", "nullValues", "tag").contains(option)) {
                 throw invalidRequest("The query parameter '" + name + "' is given twice. Keep one.");
             }
         });

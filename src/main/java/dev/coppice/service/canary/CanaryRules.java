@@ -14,6 +14,7 @@ import dev.coppice.lib.model.Objectives;
 import dev.coppice.messages.predictionlog.PeriodMetrics;
 import dev.coppice.service.canary.RuleStatus.Verdict;
 import dev.coppice.service.catalog.AliasMove;
+import dev.coppice.service.catalog.Caller;
 import dev.coppice.service.catalog.CanaryRule;
 import dev.coppice.service.catalog.Lease;
 import dev.coppice.service.catalog.LogCatalog;
@@ -161,8 +162,8 @@ public final class CanaryRules {
                     boolean promotes = status.verdict() == Verdict.PROMOTE;
                     String finding = "%s version %d: %s"
                             .formatted(promotes ? "Promoted" : "Rolled back", versions.getLast(), status.reason());
-                    if (mover.endCanary(
-                            model, alias, move, promotes ? versions.getLast() : versions.getFirst(), finding)) {
+                    int winner = promotes ? versions.getLast() : versions.getFirst();
+                    if (Caller.rule("canary").call(() -> mover.endCanary(model, alias, move, winner, finding))) {
                         LOG.infof("The rule of %s@%s has acted. %s", model, alias, finding);
                     }
                 });

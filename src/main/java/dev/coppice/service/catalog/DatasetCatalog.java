@@ -3,6 +3,7 @@ package dev.coppice.service.catalog;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multiset;
 import dev.coppice.lib.dataset.DatasetRequest;
+import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -15,6 +16,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -36,8 +38,12 @@ public final class DatasetCatalog {
     private final Database database;
 
     private final OrphanFiles orphans;
+    private final ChangeLog changes;
+    private final LineageRecords lineage;
 
-    DatasetCatalog(Database database, OrphanFiles orphans) {
+    DatasetCatalog(Database database, OrphanFiles orphans, ChangeLog changes, LineageRecords lineage) {
+        this.changes = changes;
+        this.lineage = lineage;
         this.orphans = orphans;
         this.database = database;
     }
@@ -52,14 +58,28 @@ public final class DatasetCatalog {
             if (origin != Origin.LOG) {
                 LogCatalog.checkNotDataset(handle, name, "replace");
             }
+            long now = System.currentTimeMillis();
             long id = handle.createQuery(
                             "INSERT INTO snapshots (document, folder, created_at, origin) VALUES (?, ?, ?, ?) RETURNING id")
                     .bind(0, Json.write(snapshot))
                     .bind(1, folder == null ? null : Json.write(folder))
-                    .bind(2, System.currentTimeMillis())
+                    .bind(2, now)
                     .bind(3, origin.name())
                     .mapTo(long.class)
                     .one();
+            lineage.ended(name, Lineage.ArtifactState.REPLACED);
+            lineage.created(ArtifactId.dataset(name, id), Lineage.ArtifactOrigin.valueOf(origin.name()), now);
+            lineage.describe(ArtifactId.dataset(name, id), snapshot);
+            Change.Action action = switch (origin) {
+                case UPLOAD -> Change.Action.DATASET_UPLOADED;
+                case URIS -> Change.Action.DATASET_REGISTERED;
+                case JOB -> Change.Action.DATASET_WRITTEN;
+                // A log grows by itself, and would drown the other changes.
+                case LOG -> null;
+            };
+            if (action != null) {
+                changes.record(action, name, Map.of("snapshot", id));
+            }
             return handle.execute("UPDATE datasets SET snapshot_id = ? WHERE name = ?", id, name) == 0
                     && handle.execute("INSERT INTO datasets (name, snapshot_id) VALUES (?, ?)", name, id) == 1;
         });
@@ -122,12 +142,19 @@ public final class DatasetCatalog {
         dropUnusedSnapshots();
     }
 
-    public Page<Dataset> list(String after, int limit) {
-        List<Dataset> found = database.read(
-                handle -> handle.select(SELECT + " WHERE d.name > ? ORDER BY d.name LIMIT ?", after, limit + 1)
-                        .map(DatasetCatalog::dataset)
-                        .list());
-        return Page.of(found, limit, Dataset::name);
+    /** Its key is the name. It can also be sorted by {@code updatedAt}, {@code rows} and {@code bytes}. */
+    public Page<Dataset> list(List<Origin> origins, List<FileFormat> formats, ListQuery query) {
+        // The lineage has each snapshot's size, which its own row has only within a large document.
+        SqlList list = SqlList.byName(
+                        "datasets d JOIN lineage_artifacts a ON a.kind = 'dataset' AND a.name = d.name AND a.version = d.snapshot_id",
+                        "d.name",
+                        query)
+                .search("d.name")
+                .during("a.created_at")
+                .whereIn("a.origin", origins)
+                .whereIn("a.format", formats);
+        Map<String, String> sorts = Map.of("updatedAt", "a.created_at", "rows", "a.row_count", "bytes", "a.byte_count");
+        return database.read(handle -> list.page(handle, sorts, SELECT, DatasetCatalog::dataset));
     }
 
     public void delete(String name) {
@@ -138,6 +165,8 @@ public final class DatasetCatalog {
             if (handle.execute("DELETE FROM datasets WHERE name = ?", name) == 0) {
                 throw unknown(handle, name);
             }
+            lineage.ended(name, Lineage.ArtifactState.DELETED);
+            changes.record(Change.Action.DATASET_DELETED, name, Map.of());
         });
     }
 
@@ -151,7 +180,10 @@ public final class DatasetCatalog {
                     List<Location> folders = handle.select("SELECT folder" + unused + " AND folder IS NOT NULL")
                             .map((row, context) -> Json.read(row.getString(1), Location.class))
                             .list();
-                    handle.execute("DELETE" + unused);
+                    handle.select("DELETE" + unused + " RETURNING id")
+                            .mapTo(long.class)
+                            .list()
+                            .forEach(lineage::dropped);
                     return folders.stream()
                             .map(folder -> orphans.claim(folder, null))
                             .toList();

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param model the version that it pinned, as in {@code fare@3}
  * @param models the versions that it pinned, if its request lists several
  * @param pipeline the version of the saved pipeline that it pinned
+ * @param requestedBy who submitted it, unless an earlier release did not keep that
  * @param attempts those that count against its limit
  * @param starts all its attempts, so that no two have the same number
  */
@@ -22,6 +23,7 @@ public record Job(
         @Nullable String model,
         List<String> models,
         @Nullable String pipeline,
+        @Nullable String requestedBy,
         JobState state,
         JobScheduling scheduling,
         int attempts,

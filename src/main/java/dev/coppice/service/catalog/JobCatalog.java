@@ -35,8 +35,21 @@ public final class JobCatalog {
     private final Lease lease;
     private final WebhookOutbox outbox;
     private final TrackingOutbox tracking;
+    private final ChangeLog changes;
+    private final JobIndex index;
+    private final LineageRecords lineage;
 
-    JobCatalog(Database database, Lease lease, WebhookOutbox outbox, TrackingOutbox tracking) {
+    JobCatalog(
+            Database database,
+            Lease lease,
+            WebhookOutbox outbox,
+            TrackingOutbox tracking,
+            ChangeLog changes,
+            JobIndex index,
+            LineageRecords lineage) {
+        this.changes = changes;
+        this.index = index;
+        this.lineage = lineage;
         this.tracking = tracking;
         this.outbox = outbox;
         this.lease = lease;
@@ -45,18 +58,25 @@ public final class JobCatalog {
 
     /** Queues a job, and gives its id. Call it in the transaction that pins what the job reads. */
     public long add(JobSubmission submission, String caller, @Nullable String idempotencyKey) {
+        String requester = Caller.current().name();
         long id = database.write(handle -> handle.createQuery(
-                        "INSERT INTO jobs (idempotency_key, request, state, created_at, caller, priority, after_jobs)"
-                                + " VALUES (?, ?, 'queued', ?, ?, ?, ?) RETURNING id")
+                        "INSERT INTO jobs (idempotency_key, request, state, created_at, caller, priority, after_jobs, requested_by)"
+                                + " VALUES (?, ?, 'queued', ?, ?, ?, ?, ?) RETURNING id")
                 .bind(0, idempotencyKey)
                 .bind(1, Json.write(submission.request()))
                 .bind(2, System.currentTimeMillis())
                 .bind(3, caller)
                 .bind(4, submission.priority())
                 .bind(5, submission.after().isEmpty() ? null : Json.write(submission.after()))
+                .bind(6, requester)
                 .mapTo(long.class)
                 .one());
         tracking.record(id);
+        index.add(id, new RequestNames(Json.write(submission.request())), requester);
+        changes.record(
+                Change.Action.JOB_SUBMITTED,
+                Long.toString(id),
+                Map.of("type", submission.request().type()));
         return id;
     }
 
@@ -76,9 +96,10 @@ public final class JobCatalog {
         return select("WHERE idempotency_key = ?", idempotencyKey).stream().findFirst();
     }
 
-    /** Jobs older than {@code before}, newest first. */
-    public Page<Job> list(long before, int limit) {
-        return Page.of(select("WHERE id < ? ORDER BY id DESC LIMIT ?", before, limit + 1), limit, job -> "" + job.id());
+    /** Its key is the id, which is the order of submission. It can also be sorted by {@code finishedAt} and {@code duration}. */
+    public Page<Job> list(JobFilter filter, ListQuery query) {
+        return database.read(handle ->
+                JobIndex.matching(filter, query).page(handle, JobIndex.SORTS, "SELECT * FROM jobs", JobCatalog::job));
     }
 
     /** The queued and the running jobs, oldest first. */
@@ -137,7 +158,12 @@ public final class JobCatalog {
     /** Notes that an unfinished job must not succeed, and gives the job as it then stands. */
     public Job askToCancel(long id) {
         return database.write(handle -> {
-            handle.execute("UPDATE jobs SET cancel_asked = 1 WHERE id = ? AND state IN ('queued', 'running')", id);
+            if (handle.execute(
+                            "UPDATE jobs SET cancel_asked = 1 WHERE id = ? AND cancel_asked = 0 AND state IN ('queued', 'running')",
+                            id)
+                    == 1) {
+                changes.record(Change.Action.JOB_CANCELLED, Long.toString(id), Map.of());
+            }
             return get(id);
         });
     }
@@ -204,9 +230,13 @@ public final class JobCatalog {
                     .bind(5, id)
                     .execute();
             if (changed == 1) {
+                Job ended = get(id);
+                if (state == JobState.SUCCEEDED) {
+                    lineage.succeeded(ended);
+                }
                 handle.execute("DELETE FROM job_inputs WHERE job_id = ?", id);
                 save(handle, id, transcript);
-                outbox.record(EventData.JobEnded.of(get(id)));
+                outbox.record(EventData.JobEnded.of(ended));
             }
             return changed == 1;
         });
@@ -236,6 +266,8 @@ public final class JobCatalog {
                 }
             }
             handle.execute("DELETE FROM jobs WHERE id = ?", id);
+            lineage.jobDeleted(id);
+            changes.record(Change.Action.JOB_DELETED, Long.toString(id), Map.of());
         });
     }
 
@@ -256,6 +288,7 @@ public final class JobCatalog {
                 row.getString("model") == null ? null : row.getString("model") + "@" + row.getInt("model_version"),
                 models == null ? List.of() : List.of(Json.read(models, String[].class)),
                 row.getString("pipeline"),
+                row.getString("requested_by"),
                 JobState.valueOf(row.getString("state").toUpperCase(Locale.ROOT)),
                 scheduling(row),
                 row.getInt("attempts"),
@@ -267,8 +300,8 @@ public final class JobCatalog {
                         : Json.read(result, JobType.of(request.type()).resultType()),
                 error == null ? null : Json.read(error, Problem.class),
                 Instant.ofEpochMilli(row.getLong("created_at")),
-                instant(row, "started_at"),
-                instant(row, "finished_at"));
+                NullableColumns.instant(row, "started_at"),
+                NullableColumns.instant(row, "finished_at"));
     }
 
     private static JobScheduling scheduling(ResultSet row) throws SQLException {
@@ -282,10 +315,5 @@ public final class JobCatalog {
                 Isolation.valueOf(row.getString("isolated_on")),
                 row.getInt("whole_budget") != 0,
                 waiting == null ? null : Json.read(waiting, WaitingFor.class));
-    }
-
-    private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
-        long millis = row.getLong(column);
-        return row.wasNull() ? null : Instant.ofEpochMilli(millis);
     }
 }

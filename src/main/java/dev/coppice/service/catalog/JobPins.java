@@ -15,8 +15,10 @@ import org.jdbi.v3.core.Handle;
 @Singleton
 public final class JobPins {
     private final Database database;
+    private final JobIndex index;
 
-    JobPins(Database database) {
+    JobPins(Database database, JobIndex index) {
+        this.index = index;
         this.database = database;
     }
 
@@ -26,11 +28,13 @@ public final class JobPins {
                 job,
                 dataset.name(),
                 dataset.snapshotId()));
+        index.add(job, ArtifactId.dataset(dataset.name(), dataset.snapshotId()));
     }
 
     public void pinModel(long job, ModelVersion version) {
+        index.add(job, version.id());
         database.change(handle -> {
-            requireVersion(handle, version);
+            requireVersion(handle, version.id());
             handle.execute(
                     "UPDATE jobs SET model = ?, model_version = ? WHERE id = ?",
                     version.model(),
@@ -40,16 +44,18 @@ public final class JobPins {
     }
 
     public void pinModels(long job, List<ModelVersion> versions) {
+        versions.forEach(version -> index.add(job, version.id()));
         List<String> references = versions.stream()
                 .map(version -> version.model() + "@" + version.version())
                 .toList();
         database.change(handle -> {
-            versions.forEach(version -> requireVersion(handle, version));
+            versions.forEach(version -> requireVersion(handle, version.id()));
             handle.execute("UPDATE jobs SET models = ? WHERE id = ?", Json.write(references), job);
         });
     }
 
     public void pinPipeline(long job, PipelineVersion version) {
+        index.add(job, ArtifactId.pipeline(version.name(), version.version()));
         database.change(
                 handle -> handle.execute("UPDATE jobs SET pipeline = ? WHERE id = ?", version.reference(), job));
     }
@@ -72,17 +78,16 @@ public final class JobPins {
     }
 
     /** A version is found and loaded before the catalog is held, so it may have gone since. */
-    private static void requireVersion(Handle handle, ModelVersion version) {
+    static void requireVersion(Handle handle, ArtifactId version) {
         if (handle.select(
                         "SELECT 1 FROM model_versions WHERE model = ? AND version = ?",
-                        version.model(),
+                        version.name(),
                         version.version())
                 .mapTo(int.class)
                 .findOne()
                 .isEmpty()) {
             throw new CoppiceException(
-                    ErrorCode.CONFLICT,
-                    "Cannot use %s@%d: it has just been deleted.".formatted(version.model(), version.version()));
+                    ErrorCode.CONFLICT, "Cannot use %s: it has just been deleted.".formatted(version.reference()));
         }
     }
 }

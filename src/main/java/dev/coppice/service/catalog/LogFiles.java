@@ -45,11 +45,13 @@ public final class LogFiles {
     public record Backlog(long stagedFiles, long oldest) {}
 
     private final Database database;
+    private final LineageRecords lineage;
     private final DatasetCatalog datasets;
     private final OrphanFiles orphans;
 
-    LogFiles(Database database, DatasetCatalog datasets, OrphanFiles orphans) {
+    LogFiles(Database database, LineageRecords lineage, DatasetCatalog datasets, OrphanFiles orphans) {
         this.database = database;
+        this.lineage = lineage;
         this.datasets = datasets;
         this.orphans = orphans;
     }
@@ -156,6 +158,7 @@ public final class LogFiles {
     private void publish(Handle handle, PredictionLog log, List<LogFile> rows) {
         if (rows.isEmpty()) {
             handle.execute("DELETE FROM datasets WHERE name = ?", log.dataset());
+            lineage.ended(log.dataset(), Lineage.ArtifactState.DELETED);
             return;
         }
         var _ = datasets.put(log.dataset(), LogFile.snapshot(FileFormat.PARQUET, rows), Origin.LOG, null);

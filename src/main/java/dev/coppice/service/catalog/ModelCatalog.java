@@ -18,8 +18,13 @@ public final class ModelCatalog {
 
     private final AliasHistory history;
     private final WebhookOutbox outbox;
+    private final ChangeLog changes;
+    private final LineageRecords lineage;
 
-    ModelCatalog(Database database, AliasHistory history, WebhookOutbox outbox) {
+    ModelCatalog(
+            Database database, AliasHistory history, WebhookOutbox outbox, ChangeLog changes, LineageRecords lineage) {
+        this.changes = changes;
+        this.lineage = lineage;
         this.outbox = outbox;
         this.database = database;
         this.history = history;
@@ -38,11 +43,13 @@ public final class ModelCatalog {
             revise(model);
             long now = System.currentTimeMillis();
             handle.execute(
-                    "INSERT INTO model_versions (model, version, bundle, created_at) VALUES (?, ?, ?, ?)",
+                    "INSERT INTO model_versions (model, version, bundle, created_at, used_until) VALUES (?, ?, ?, ?, 0)",
                     model,
                     number,
                     Json.write(bundle),
                     now);
+            lineage.created(ArtifactId.model(model, number), Lineage.ArtifactOrigin.IMPORT, now);
+            changes.record(Change.Action.VERSION_CREATED, model, Map.of("version", number));
             if (first) {
                 setAlias(model, ModelEntry.DEFAULT_ALIAS, Route.to(number), AliasMove.Reason.FIRST);
             }
@@ -66,6 +73,10 @@ public final class ModelCatalog {
                     history.append(model, alias, route, reason);
                     AliasMove move = lastMove(model, alias).orElseThrow();
                     outbox.record(EventData.AliasMoved.of(model, alias, before, move));
+                    changes.record(
+                            Change.Action.ALIAS_MOVED,
+                            model,
+                            Map.of("alias", alias, "move", move.id(), "to", route, "cause", reason.cause()));
                     return move;
                 }));
     }
@@ -79,6 +90,7 @@ public final class ModelCatalog {
         database.change(handle -> {
             LogCatalog.checkAliasHasNone(handle, model, alias);
             handle.execute("DELETE FROM aliases WHERE model = ? AND alias = ?", model, alias);
+            changes.record(Change.Action.ALIAS_DELETED, model, Map.of("alias", alias));
         });
     }
 
@@ -102,6 +114,8 @@ public final class ModelCatalog {
                     .forEach(alias -> LogCatalog.checkAliasHasNone(handle, model, alias));
             handle.execute("DELETE FROM aliases WHERE model = ? AND version = ?", model, version);
             handle.execute("DELETE FROM model_versions WHERE model = ? AND version = ?", model, version);
+            lineage.deleted(ArtifactId.model(model, version));
+            changes.record(Change.Action.VERSION_DELETED, model, Map.of("version", version));
         });
     }
 

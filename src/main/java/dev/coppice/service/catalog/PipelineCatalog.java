@@ -7,9 +7,14 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.lib.json.StoredFormat;
 import dev.coppice.messages.SavedPipeline;
 import jakarta.inject.Singleton;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
+import org.jspecify.annotations.Nullable;
 
 /** Saved pipelines. A version never changes, and its number is never used again. */
 @Singleton
@@ -17,8 +22,12 @@ public final class PipelineCatalog {
     private static final String SELECT = "SELECT * FROM pipeline_versions v WHERE ";
 
     private final Database database;
+    private final ChangeLog changes;
+    private final LineageRecords lineage;
 
-    PipelineCatalog(Database database) {
+    PipelineCatalog(Database database, ChangeLog changes, LineageRecords lineage) {
+        this.changes = changes;
+        this.lineage = lineage;
         this.database = database;
     }
 
@@ -39,6 +48,8 @@ public final class PipelineCatalog {
                     job,
                     dataset,
                     now);
+            lineage.created(ArtifactId.pipeline(name, number), Lineage.ArtifactOrigin.JOB, now);
+            changes.record(Change.Action.PIPELINE_SAVED, name, Map.of("version", number));
             return new PipelineVersion(name, number, pipeline, job, dataset, Instant.ofEpochMilli(now));
         });
     }
@@ -72,13 +83,16 @@ public final class PipelineCatalog {
         return versions;
     }
 
-    /** The newest version of each. */
-    public Page<PipelineVersion> list(String after, int limit) {
-        String newest = "version = (SELECT max(version) FROM pipeline_versions WHERE pipeline = v.pipeline)";
-        return Page.of(
-                select("pipeline > ? AND " + newest + " ORDER BY pipeline LIMIT ?", after, limit + 1),
-                limit,
-                PipelineVersion::name);
+    /** The newest version of each, of those fitted on a dataset if one is given. It can also be sorted by {@code createdAt}. */
+    public Page<PipelineVersion> list(@Nullable String dataset, ListQuery query) {
+        String newest = "(SELECT * FROM pipeline_versions p"
+                + " WHERE version = (SELECT max(version) FROM pipeline_versions WHERE pipeline = p.pipeline)) v";
+        SqlList list = SqlList.byName(newest, "pipeline", query)
+                .search("pipeline")
+                .during("created_at")
+                .whereIfGiven("dataset = ?", dataset);
+        return database.read(handle -> list.page(
+                handle, Map.of("createdAt", "created_at"), "SELECT * FROM " + newest, PipelineCatalog::version));
     }
 
     /** Deletes one version, or with a bare name all of them, and gives those whose archives the caller should now delete. */
@@ -86,8 +100,14 @@ public final class PipelineCatalog {
         return database.write(handle -> {
             List<PipelineVersion> deleted = reference.contains("@") ? List.of(get(reference)) : versions(reference);
             deleted.forEach(each -> refuseIfUsed(handle, each.reference()));
-            deleted.forEach(each -> handle.execute(
-                    "DELETE FROM pipeline_versions WHERE pipeline = ? AND version = ?", each.name(), each.version()));
+            for (PipelineVersion each : deleted) {
+                handle.execute(
+                        "DELETE FROM pipeline_versions WHERE pipeline = ? AND version = ?",
+                        each.name(),
+                        each.version());
+                lineage.deleted(ArtifactId.pipeline(each.name(), each.version()));
+                changes.record(Change.Action.PIPELINE_DELETED, each.name(), Map.of("version", each.version()));
+            }
             return deleted;
         });
     }
@@ -100,13 +120,17 @@ public final class PipelineCatalog {
 
     private List<PipelineVersion> select(String condition, Object... arguments) {
         return database.read(handle -> handle.select(SELECT + condition, arguments)
-                .map((row, _) -> new PipelineVersion(
-                        row.getString("pipeline"),
-                        row.getInt("version"),
-                        StoredFormat.SAVED_PIPELINE.read(row.getString("document"), SavedPipeline.class),
-                        row.getLong("job_id"),
-                        row.getString("dataset"),
-                        Instant.ofEpochMilli(row.getLong("created_at"))))
+                .map(PipelineCatalog::version)
                 .list());
+    }
+
+    private static PipelineVersion version(ResultSet row, StatementContext context) throws SQLException {
+        return new PipelineVersion(
+                row.getString("pipeline"),
+                row.getInt("version"),
+                StoredFormat.SAVED_PIPELINE.read(row.getString("document"), SavedPipeline.class),
+                row.getLong("job_id"),
+                row.getString("dataset"),
+                Instant.ofEpochMilli(row.getLong("created_at")));
     }
 }

@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Schedules, each with the time of its next run. */
@@ -15,8 +16,10 @@ import java.util.Optional;
 public final class ScheduleCatalog {
     private final Database database;
     private final WebhookOutbox outbox;
+    private final ChangeLog changes;
 
-    ScheduleCatalog(Database database, WebhookOutbox outbox) {
+    ScheduleCatalog(Database database, WebhookOutbox outbox, ChangeLog changes) {
+        this.changes = changes;
         this.database = database;
         this.outbox = outbox;
     }
@@ -27,6 +30,10 @@ public final class ScheduleCatalog {
             Optional<Schedule> earlier = find(name);
             if (earlier.filter(old -> old.definition().equals(definition)).isPresent()) {
                 return false;
+            }
+            for (String model : new RequestNames(definition.job()).modelsRead()) {
+                RequestNames.numbered(ArtifactId.Kind.MODEL, model)
+                        .ifPresent(version -> JobPins.requireVersion(handle, version));
             }
             handle.execute("DELETE FROM schedules WHERE name = ?", name);
             handle.createUpdate("INSERT INTO schedules (name, cron, time_zone, job, caller, next_run_at, last_job)"
@@ -39,6 +46,10 @@ public final class ScheduleCatalog {
                     .bind(5, firstRun.toEpochMilli())
                     .bind(6, earlier.map(Schedule::lastJob).orElse(null))
                     .execute();
+            changes.record(
+                    Change.Action.SCHEDULE_SAVED,
+                    name,
+                    Map.of("cron", definition.cron(), "timeZone", definition.timeZone()));
             return earlier.isEmpty();
         });
     }
@@ -51,14 +62,17 @@ public final class ScheduleCatalog {
         return find(name).orElseThrow(() -> unknown(name));
     }
 
-    public Page<Schedule> list(String after, int limit) {
-        return Page.of(select("WHERE name > ? ORDER BY name LIMIT ?", after, limit + 1), limit, Schedule::name);
+    public List<Schedule> all() {
+        return select("ORDER BY name");
     }
 
     public void delete(String name) {
-        if (database.write(handle -> handle.execute("DELETE FROM schedules WHERE name = ?", name)) == 0) {
-            throw unknown(name);
-        }
+        database.change(handle -> {
+            if (handle.execute("DELETE FROM schedules WHERE name = ?", name) == 0) {
+                throw unknown(name);
+            }
+            changes.record(Change.Action.SCHEDULE_DELETED, name, Map.of());
+        });
     }
 
     public List<Schedule> due(Instant now) {

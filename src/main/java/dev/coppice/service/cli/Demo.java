@@ -59,7 +59,7 @@ public final class Demo implements QuarkusApplication {
         URI base = URI.create("http://" + host + ":" + config.getValue("quarkus.http.port", String.class));
         String key = config.getOptionalValues("coppice.api-keys", String.class).orElse(List.of()).stream()
                 .map(entry -> entry.strip().split(":", 2))
-                .filter(parts -> parts[0].equals("admin") || parts[0].equals("write"))
+                .filter(parts -> parts[0].matches("(.*=)?(admin|write)"))
                 .map(parts -> parts[1])
                 .findFirst()
                 .orElse(null);

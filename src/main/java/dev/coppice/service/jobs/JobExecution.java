@@ -7,6 +7,7 @@ import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobRequest;
 import dev.coppice.messages.JobType;
 import dev.coppice.messages.Placement;
+import dev.coppice.service.catalog.Caller;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.JobScheduling;
@@ -84,7 +85,7 @@ final class JobExecution {
             attempt = new JobAttempt(
                     job, placement, request.timeoutSeconds(), pinning.of(job), live, jobs, driver, orphans);
             try (JobAttempt open = attempt) {
-                handlers.of(request).run(request, open);
+                Caller.of(job).run(() -> handlers.of(request).run(request, open));
             }
         } catch (RuntimeException | Error e) {
             CoppiceException failure = CoppiceException.from(e);

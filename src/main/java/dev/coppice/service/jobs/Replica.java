@@ -10,11 +10,14 @@ import dev.coppice.service.catalog.OrphanFiles;
 import dev.coppice.service.machines.OnDemandPool;
 import dev.coppice.service.predictionlog.LiveGauges;
 import dev.coppice.service.predictionlog.LogMaintenance;
+import dev.coppice.service.retention.Retention;
 import dev.coppice.service.schedules.ScheduleRunner;
+import dev.coppice.service.serving.Baselines;
 import dev.coppice.service.serving.DriftMonitor;
 import dev.coppice.service.serving.LogWriter;
 import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.Traffic;
+import dev.coppice.service.serving.VersionRequests;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import dev.coppice.service.supervisor.PoolControl;
 import dev.coppice.service.tracking.Tracking;
@@ -37,6 +40,7 @@ final class Replica {
     private static final Duration RULE_INTERVAL = Duration.ofSeconds(1);
     private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
     private static final Duration SWEEP_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration RETENTION_INTERVAL = Duration.ofMinutes(10);
 
     private final Database database;
     private final Lease lease;
@@ -53,6 +57,9 @@ final class Replica {
     private final Tracking tracking;
     private final LiveJobs live;
     private final ScheduleRunner schedules;
+    private final VersionRequests requests;
+    private final Baselines baselines;
+    private final Retention retention;
     private final LogWriter logWriter;
     private final LogFiles logFiles;
     private final LogMaintenance logs;
@@ -77,6 +84,9 @@ final class Replica {
             Tracking tracking,
             LiveJobs live,
             ScheduleRunner schedules,
+            VersionRequests requests,
+            Baselines baselines,
+            Retention retention,
             LogWriter logWriter,
             LogFiles logFiles,
             LogMaintenance logs,
@@ -98,6 +108,9 @@ final class Replica {
         this.tracking = tracking;
         this.live = live;
         this.schedules = schedules;
+        this.requests = requests;
+        this.baselines = baselines;
+        this.retention = retention;
         this.logWriter = logWriter;
         this.logFiles = logFiles;
         this.logs = logs;
@@ -118,6 +131,7 @@ final class Replica {
                 repeat("grow and shrink the pool", TICK, machines::tick);
             }
             repeat("run schedules", TICK, schedules::startDue);
+            repeat("apply the retention rule", RETENTION_INTERVAL, retention::runIfHolder);
             repeat("compact prediction logs", TICK, logs::tick);
             repeat("apply the rules of canaries", RULE_INTERVAL, rules::applyAll);
             repeat(
@@ -130,12 +144,14 @@ final class Replica {
                             repeat("call the webhook '" + target.name() + "'", TICK, () -> webhooks.deliver(target)));
         }
         repeat("save the counts of traffic", SAVE_INTERVAL, this::saveCounts);
+        repeat("note the versions in use", TICK, requests::save);
         repeat("show the metrics of logs", SAVE_INTERVAL, gauges::refresh);
         repeat("keep the files of downloads", SAVE_INTERVAL, logFiles::renewDownloads);
         if (!database.shared()) {
             return;
         }
         repeat("follow models", TICK, models::follow);
+        repeat("follow baselines", TICK, baselines::follow);
         repeat("follow prediction logs", TICK, logWriter::follow);
         repeat("follow jobs", TICK, relay::exchange);
         Duration term = settings.database().leaseTerm();
@@ -153,6 +169,7 @@ final class Replica {
     }
 
     private void saveCounts() {
+        requests.save();
         traffic.save();
         drift.save();
     }

@@ -21,6 +21,8 @@ import dev.coppice.messages.predictionlog.LabelImport;
 import dev.coppice.messages.predictionlog.LabelWriter;
 import dev.coppice.messages.predictionlog.LogFile;
 import dev.coppice.messages.predictionlog.LoggedVersion;
+import dev.coppice.service.catalog.Change;
+import dev.coppice.service.catalog.ChangeLog;
 import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.Dataset;
 import dev.coppice.service.catalog.DatasetCatalog;
@@ -65,6 +67,7 @@ public final class LateLabels {
     }
 
     private final Database database;
+    private final ChangeLog changes;
     private final LogFiles files;
     private final DatasetCatalog datasets;
     private final ModelDirectory directory;
@@ -74,6 +77,7 @@ public final class LateLabels {
 
     LateLabels(
             Database database,
+            ChangeLog changes,
             LogFiles files,
             DatasetCatalog datasets,
             ModelDirectory directory,
@@ -81,6 +85,7 @@ public final class LateLabels {
             Storage storage,
             LogProcess process) {
         this.database = database;
+        this.changes = changes;
         this.files = files;
         this.datasets = datasets;
         this.directory = directory;
@@ -168,6 +173,10 @@ public final class LateLabels {
                             throw new CoppiceException(ErrorCode.CONFLICT, "The log has just been deleted.");
                         }
                         claim.keep();
+                        changes.record(
+                                Change.Action.LABELS_ADDED,
+                                log.model(),
+                                Map.of("alias", log.alias(), "labels", file.rows()));
                         return file.rows();
                     });
         }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Names;
+import dev.coppice.service.catalog.Change;
+import dev.coppice.service.catalog.ChangeLog;
 import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.DatasetCatalog;
 import dev.coppice.service.catalog.LogCatalog;
@@ -16,6 +18,7 @@ import dev.coppice.service.serving.ModelDirectory;
 import jakarta.inject.Singleton;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,7 @@ public final class PredictionLogs {
             @Nullable Boolean explanations) {}
 
     private final Database database;
+    private final ChangeLog changes;
     private final LogCatalog catalog;
     private final LogFiles files;
     private final DatasetCatalog datasets;
@@ -52,12 +56,14 @@ public final class PredictionLogs {
 
     PredictionLogs(
             Database database,
+            ChangeLog changes,
             LogCatalog catalog,
             LogFiles files,
             DatasetCatalog datasets,
             ModelDirectory directory,
             LogWriter writer) {
         this.database = database;
+        this.changes = changes;
         this.catalog = catalog;
         this.files = files;
         this.datasets = datasets;
@@ -91,7 +97,14 @@ public final class PredictionLogs {
                 checkKeeps("label", present.settings().label(), request.label());
                 catalog.configure(present.id(), changed(present.settings(), request));
             }
-            return get(model, alias);
+            PredictionLog saved = get(model, alias);
+            if (present == null || !present.settings().equals(saved.settings())) {
+                changes.record(
+                        Change.Action.LOG_SAVED,
+                        model,
+                        Map.of("alias", alias, "dataset", saved.dataset(), "settings", saved.settings()));
+            }
+            return saved;
         });
         writer.follow();
         return log;
@@ -125,6 +138,7 @@ public final class PredictionLogs {
             PredictionLog log = get(model, alias);
             files.retireAll(log.id());
             catalog.delete(log.id());
+            changes.record(Change.Action.LOG_DELETED, model, Map.of("alias", alias));
             if (datasets.origin(log.dataset()).isPresent()) {
                 datasets.delete(log.dataset());
             }

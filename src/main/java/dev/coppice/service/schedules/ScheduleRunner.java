@@ -4,6 +4,7 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.messages.JobSubmission;
+import dev.coppice.service.catalog.Caller;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.Lease;
@@ -71,7 +72,7 @@ public final class ScheduleRunner {
         try {
             for (int attempt = 1; lease.held() && schedules.stillDue(schedule); attempt++) {
                 try {
-                    submit(schedule);
+                    Caller.schedule(schedule.name()).run(() -> submit(schedule));
                 } catch (RuntimeException e) {
                     CoppiceException failure = CoppiceException.from(e);
                     if (attempt < ATTEMPTS && TRANSIENT.contains(failure.code())) {

@@ -67,5 +67,6 @@ final class DriftGauges {
 
     void remove() {
         meters.forEach(registry::remove);
+        meters.clear();
     }
 }

@@ -7,6 +7,7 @@ import dev.coppice.lib.drift.TrafficCounter;
 import dev.coppice.lib.drift.Window;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
+import dev.coppice.service.catalog.DatasetBaseline;
 import dev.coppice.service.catalog.DriftAlerts;
 import dev.coppice.service.catalog.DriftCounts;
 import dev.coppice.service.catalog.ModelVersion;
@@ -22,6 +23,9 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class DriftMonitor {
     /** One version that has had traffic here. All but its counter is guarded by the watch. */
     private static final class Watched {
+        /** As {@link DatasetBaseline#id}. */
+        private final long id;
+
         private final Baseline baseline;
         private final TrafficCounter counter;
         private final DriftGauges gauges;
@@ -29,7 +33,8 @@ public final class DriftMonitor {
         /** The counts that have yet to reach the catalog. They are kept through an outage of the database. */
         private Counts unsaved = Counts.NONE;
 
-        Watched(Baseline baseline, DriftGauges gauges) {
+        Watched(long id, Baseline baseline, DriftGauges gauges) {
+            this.id = id;
             this.baseline = baseline;
             this.counter = new TrafficCounter(baseline);
             this.gauges = gauges;
@@ -42,6 +47,7 @@ public final class DriftMonitor {
     }
 
     private final ModelDirectory directory;
+    private final Baselines baselines;
     private final DriftCounts saved;
     private final DriftAlerts alerts;
     private final MeterRegistry registry;
@@ -50,11 +56,13 @@ public final class DriftMonitor {
 
     DriftMonitor(
             ModelDirectory directory,
+            Baselines baselines,
             DriftCounts saved,
             DriftAlerts alerts,
             MeterRegistry registry,
             ServingSettings settings) {
         this.directory = directory;
+        this.baselines = baselines;
         this.saved = saved;
         this.alerts = alerts;
         this.registry = registry;
@@ -63,14 +71,22 @@ public final class DriftMonitor {
 
     /** Counts a request's rows. It never blocks. */
     void count(ServedVersion served, Matrix features, Matrix predictions, Output output) {
-        Baseline baseline = served.model().baseline();
+        DatasetBaseline given = baselines.of(served.version());
+        Baseline baseline = given == null ? served.model().baseline() : given.baseline();
         if (baseline == null) {
             return;
         }
+        long id = DatasetBaseline.id(given);
         Watched watched = versions.get(served.version());
-        if (watched == null) {
-            watched = versions.computeIfAbsent(
-                    served.version(), version -> new Watched(baseline, new DriftGauges(registry, version)));
+        if (watched == null || watched.id != id) {
+            watched = versions.compute(
+                    served.version(),
+                    (version, earlier) -> earlier != null && earlier.id == id
+                            ? earlier
+                            : new Watched(
+                                    id,
+                                    baseline,
+                                    earlier == null ? new DriftGauges(registry, version) : earlier.gauges));
         }
         if (output == Output.VALUE) {
             watched.counter.count(features, predictions);
@@ -80,29 +96,31 @@ public final class DriftMonitor {
     }
 
     /** All that this replica has counted, and what the others have saved. */
-    public synchronized Counts recent(ModelVersion version, Window window, Instant now) {
+    public synchronized Counts recent(ModelVersion version, long baseline, Window window, Instant now) {
         Watched watched = versions.get(version);
-        return saved.recent(version, window, now).plus(watched == null ? Counts.NONE : watched.collect());
+        return saved.recent(version, baseline, window, now)
+                .plus(watched == null || watched.id != baseline ? Counts.NONE : watched.collect());
     }
 
     /** Adds this replica's counts to the catalog's, brings the metrics up to date, and reports any drift. */
     public void save() {
+        baselines.follow();
         versions.forEach(this::save);
     }
 
     private synchronized void save(ModelVersion version, Watched watched) {
         Instant now = Instant.now();
         if (watched.collect().rows() > 0) {
-            saved.add(version, watched.unsaved, now);
+            saved.add(version, watched.id, watched.unsaved, now);
             watched.unsaved = Counts.NONE;
         }
-        Counts recent = saved.recent(version, metricsWindow, now);
+        Counts recent = saved.recent(version, watched.id, metricsWindow, now);
         if (recent.rows() > 0 && directory.has(version)) {
             List<ColumnDrift> columns = ColumnDrift.all(watched.baseline, recent);
             watched.gauges.show(columns, recent.sampledRows());
             alerts.note(version, metricsWindow, recent.sampledRows(), columns, now);
         } else {
-            versions.remove(version);
+            versions.remove(version, watched);
             watched.gauges.remove();
         }
     }

@@ -15,7 +15,10 @@ import dev.coppice.service.catalog.ModelVersion;
 import dev.coppice.service.catalog.OrphanFiles;
 import dev.coppice.service.catalog.Route;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Changes what is served. A version is warm before anything points at it, and committed before it gets a request. */
@@ -93,6 +96,18 @@ public final class ModelPublisher {
                     return forget(version);
                 })
                 .close();
+    }
+
+    /** Deletes the versions that {@code choose} picks, inside the transaction, from the model as it then stands. */
+    public List<ModelVersion> deleteVersions(String model, Function<ModelEntry, List<ModelVersion>> choose) {
+        List<OrphanFiles.Claim> files = new ArrayList<>();
+        List<ModelVersion> deleted = change(model, () -> {
+            List<ModelVersion> chosen = catalog.find(model).map(choose).orElse(List.of());
+            chosen.forEach(version -> files.add(forget(version)));
+            return chosen;
+        });
+        files.forEach(OrphanFiles.Claim::close);
+        return deleted;
     }
 
     private static void checkUnused(ModelVersion version, String alias, Route route) {

@@ -1,5 +1,6 @@
 package dev.coppice.service.serving;
 
+import dev.coppice.service.catalog.ModelVersion;
 import jakarta.inject.Singleton;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,17 @@ public final class Router {
     private final Traffic traffic;
     private final Shadows shadows;
     private final DriftMonitor drift;
+    private final VersionRequests requests;
     private final LogWriter log;
 
-    Router(ModelDirectory directory, Traffic traffic, Shadows shadows, DriftMonitor drift, LogWriter log) {
+    Router(
+            ModelDirectory directory,
+            Traffic traffic,
+            Shadows shadows,
+            DriftMonitor drift,
+            LogWriter log,
+            VersionRequests requests) {
+        this.requests = requests;
         this.log = log;
         this.drift = drift;
         this.directory = directory;
@@ -25,6 +34,7 @@ public final class Router {
     public CompletableFuture<PredictionCall> prediction(String reference, @Nullable String key, int bytes) {
         Rollout rollout = rollout(reference);
         VersionStats stats = rollout.choose(key);
+        requests.note(stats.version());
         LogSample sample = log.sample(rollout, key);
         CompletableFuture<ServedVersion> main = directory.serve(rollout.main().version());
         return stats.role() == Role.CANARY
@@ -37,8 +47,10 @@ public final class Router {
     /** The version that explains: the one that predicts for the key, or without a key the main one. */
     public CompletableFuture<ExplanationCall> explanation(String reference, @Nullable String key, int bytes) {
         Rollout rollout = rollout(reference);
+        ModelVersion version = (key == null ? rollout.main() : rollout.choose(key)).version();
+        requests.note(version);
         return directory
-                .serve((key == null ? rollout.main() : rollout.choose(key)).version())
+                .serve(version)
                 .thenApply(served -> new ExplanationCall(served, log, log.sample(rollout, key), bytes));
     }
 

@@ -4,10 +4,14 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.PoolStatus;
+import dev.coppice.service.catalog.Change;
+import dev.coppice.service.catalog.ChangeLog;
+import dev.coppice.service.catalog.Database;
 import dev.coppice.service.catalog.Lease;
 import dev.coppice.service.machines.OnDemandPool;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** Describes and resizes the pool from any replica. One that does not run the jobs goes through the lease's row. */
@@ -16,8 +20,12 @@ public final class PoolControl {
     private final DriverSupervisor driver;
     private final Lease lease;
     private final OnDemandPool machines;
+    private final Database database;
+    private final ChangeLog changes;
 
-    PoolControl(DriverSupervisor driver, Lease lease, OnDemandPool machines) {
+    PoolControl(DriverSupervisor driver, Lease lease, OnDemandPool machines, Database database, ChangeLog changes) {
+        this.database = database;
+        this.changes = changes;
         this.machines = machines;
         this.driver = driver;
         this.lease = lease;
@@ -37,8 +45,13 @@ public final class PoolControl {
         describe().checkSize(workers);
         if (lease.held()) {
             resizeHere(workers);
+            recordResize(workers);
         } else {
-            lease.askForSize(workers);
+            var _ = database.atomically(() -> {
+                lease.askForSize(workers);
+                recordResize(workers);
+                return workers;
+            });
         }
         PoolStatus now = describe();
         while (now.workers().size() != machines.inWholeMachines(workers) && System.nanoTime() < deadline) {
@@ -46,6 +59,10 @@ public final class PoolControl {
             now = describe();
         }
         return now;
+    }
+
+    private void recordResize(int workers) {
+        changes.record(Change.Action.CLUSTER_RESIZED, "cluster", Map.of("workers", workers));
     }
 
     private void resizeHere(int workers) {

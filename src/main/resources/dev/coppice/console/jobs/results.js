@@ -101,6 +101,8 @@ export function resultOf(job, curve) {
       return job.result && allReduceResult(job.result);
     case "profile":
       return job.result && [cautions(job.result), columnProfiles(job.result.columns)];
+    case "baseline":
+      return job.result && cautions(job.result);
     case "evaluate":
       return job.result && [cautions(job.result), comparison(job.result)];
     case "score":

@@ -36,6 +36,7 @@ declare namespace Api {
     | JobOf<"profile", ProfileResult>
     | JobOf<"score" | "transform", OutputResult>
     | JobOf<"evaluate", EvaluateResult>
+    | JobOf<"baseline", Result>
     | JobOf<"allReduce", AllReduceResult>
     | JobOf<"tune", TuneResult>
     | JobOf<"sweep", SweepResult>;

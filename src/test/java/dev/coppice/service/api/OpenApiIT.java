@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.service.catalog.Change;
 import dev.coppice.testing.TestService;
 import io.restassured.response.Response;
 import java.io.IOException;
@@ -29,6 +30,7 @@ class OpenApiIT {
             List.of("uploadDataset", "submitJob", "describeJob", "importModel", "setAlias", "putLog", "putSchedule");
 
     private static final List<String> LAST = List.of(
+            "deleteBaseline",
             "deleteSchedule",
             "deleteLog",
             "deleteAlias",
@@ -76,7 +78,19 @@ class OpenApiIT {
                             (method, operation) -> routes.add(new Route(method, path, operation))));
             assertThat(routes).hasSizeGreaterThan(30);
             routes.stream().sorted(Comparator.comparingInt(Route::order)).forEach(route -> call(service, route));
+            checkChanges(body(service.get("/api/v1/changes?limit=1000"), 200));
         }
+    }
+
+    /** The tour takes every action that a request can, so a route that fails to record its caller shows here. */
+    private static void checkChanges(JsonNode changes) {
+        assertThat(changes.findValuesAsText("caller")).containsOnly("anonymous");
+        assertThat(changes.findValuesAsText("action"))
+                .containsAll(Stream.of(Change.Action.values())
+                        .filter(action ->
+                                action != Change.Action.JOB_CANCELLED && action != Change.Action.CHANGES_DELETED)
+                        .map(Change.Action::toString)
+                        .toList());
     }
 
     private static void call(TestService service, Route route) {

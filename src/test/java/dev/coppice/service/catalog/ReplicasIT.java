@@ -95,6 +95,8 @@ class ReplicasIT {
                     .isEqualTo(2));
             await().atMost(TIMEOUT).until(() -> logged.flush().path("rows").asInt() == 2);
 
+            aBaselineIsSeenByBoth(second, first, dataset, watched);
+
             // Taking over replaces the driver, and this one is held still so that it has a request in hand by then.
             signal("STOP", await().until(() -> driver(first), pid -> pid != 0 && pid != ownersDriver));
             CompletableFuture<JsonNode> preview = CompletableFuture.supplyAsync(
@@ -145,6 +147,19 @@ class ReplicasIT {
         return settings;
     }
 
+    private static void aBaselineIsSeenByBoth(TestService holder, TestService other, String dataset, String model) {
+        holder.train(
+                TestService.json("{`type`: `baseline`, `dataset`: `%s`, `model`: `%s`}".formatted(dataset, model)));
+        // Only the holder is asked, so the other has had to follow by itself, or its rows would be dropped.
+        await().atMost(TIMEOUT).until(() -> {
+            other.predict(model, "{`x`: 1, `colour`: `red`, `shop`: 1}");
+            return body(holder.get("/api/v1/models/" + model + "/drift"), 200)
+                            .path("rows")
+                            .asInt()
+                    > 0;
+        });
+    }
+
     private static void aScheduleRunsOnce(TestService replica, String dataset, WebhookReceiver receiver) {
         String schedule = "{`cron`: `0 0 29 2 *`, `job`: {`type`: `profile`, `dataset`: `" + dataset + "`}}";
         replica.send("PUT", "/api/v1/schedules/once", TestService.json(schedule))
@@ -155,6 +170,8 @@ class ReplicasIT {
                         .asText())
                 .isEqualTo("once");
         assertThat(receiver.received).hasSize(1);
+        assertThat(body(replica.get("/api/v1/changes?action=job,schedule"), 200).findValuesAsText("caller"))
+                .containsExactly("schedule once", "anonymous");
     }
 
     @Test

@@ -90,6 +90,7 @@ class StoredFormatsIT {
                         .findValuesAsText("version"))
                 .containsExactly("1");
         service.get("/api/v1/models/prices/drift").statusCode(200);
+        checkRecoveredLineage(service);
         assertThat(service.get("/api/v1/jobs/1/logs").extract().asString()).contains("round 0");
 
         service.train(
@@ -98,6 +99,71 @@ class StoredFormatsIT {
                 .isEqualTo(
                         answers.path("gets").path("/api/v1/datasets/coded/rows").path("rows"));
         checkOnlyAJobsOutputIsReplaced(service);
+    }
+
+    private static void checkRecoveredLineage(TestService service) {
+        JsonNode scored = body(service.get("/api/v1/datasets/scored/lineage?direction=upstream"), 200);
+        assertThat(scored.path("jobs").findValuesAsText("id")).containsExactly("3", "1");
+        assertThat(scored.path("jobs").findValuesAsText("artifact"))
+                .containsExactly("dataset/rows@1", "model/prices@1", "dataset/rows@1");
+        assertThat(scored.path("artifacts").findValuesAsText("name"))
+                .containsExactly("scored", "rows", "prices", "held");
+        assertThat(scored.path("artifacts").findValuesAsText("state")).containsOnly("present");
+        assertThat(body(service.get("/api/v1/pipelines/coded/lineage"), 200)
+                        .path("jobs")
+                        .findValuesAsText("id"))
+                .containsExactly("2");
+        assertThat(body(service.get("/api/v1/jobs?type=score&model=prices@1"), 200)
+                        .at("/items/0/id")
+                        .asText())
+                .isEqualTo("3");
+        await().until(() -> body(service.get("/api/v1/models/stump/lineage"), 200)
+                .at("/artifacts/0/origin")
+                .asText()
+                .equals("import"));
+    }
+
+    /** The archive as it would be had its first job been deleted, and the output of its third been replaced. */
+    private static void checkLineageWithGaps(TestService service) {
+        await().untilAsserted(() -> assertThat(body(service.get("/api/v1/models/prices@1/lineage"), 200)
+                        .path("jobs")
+                        .findValuesAsText("id"))
+                .startsWith("1")
+                .contains("3"));
+        JsonNode made = body(service.get("/api/v1/jobs/1/lineage"), 200).at("/jobs/0");
+        assertThat(made.path("deleted").asBoolean()).isTrue();
+        assertThat(made.findValuesAsText("artifact")).containsExactly("dataset/rows@1");
+        JsonNode scored = body(service.get("/api/v1/datasets/scored/lineage?depth=0"), 200)
+                .path("artifacts");
+        assertThat(scored.findValuesAsText("state")).containsExactly("present", "unknown");
+        assertThat(scored.findValuesAsText("job")).containsExactly("3");
+        assertThat(scored.get(1).has("version")).isFalse();
+
+        service.importVersion("stump", Tables.stump(4)).statusCode(201);
+        service.delete("/api/v1/models/stump/aliases/default").statusCode(204);
+        assertThat(body(
+                                service.send(
+                                        "POST",
+                                        "/api/v1/retention/dry-run",
+                                        json("{`versions`: {`olderThanDays`: 0, `models`: [`stump`]}}")),
+                                200)
+                        .at("/kept/0/reason")
+                        .asText())
+                .as("its requests before the upgrade are not known")
+                .isEqualTo("It has been answering requests.");
+    }
+
+    @Test
+    void lineageIsRecoveredOnlyAsFarAsItIsProven(@TempDir Path folder) throws IOException {
+        unpack(ARCHIVES.resolve("fourth.zip"), folder);
+        String catalog = "jdbc:sqlite:" + folder.resolve("sqlite/data/catalog.db");
+        Postgres.execute(catalog, "DELETE FROM job_transcripts WHERE job_id = 1");
+        Postgres.execute(catalog, "DELETE FROM jobs WHERE id = 1");
+        Postgres.execute(catalog, "UPDATE snapshots SET created_at = created_at + 60000 WHERE id = 5");
+        try (TestService service = new TestService(
+                folder.resolve("sqlite"), Map.of("coppice.database.url", "", "coppice.serve-only", "true"))) {
+            checkLineageWithGaps(service);
+        }
     }
 
     private static void checkOnlyAJobsOutputIsReplaced(TestService service) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Model;
+import dev.coppice.lib.model.ModelExport;
 import dev.coppice.lib.model.export.onnx.OnnxModel;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -41,7 +42,7 @@ public final class MlflowFolder {
 
     /** {@code predictions} are the columns of a {@code score} job, to which a classifier adds its {@code label}. */
     public static void write(
-            Model model, OnnxModel onnx, List<Column> predictions, InputStream bundle, ZipOutputStream zip)
+            Model model, OnnxModel onnx, List<Column> predictions, ModelExport.Content bundle, ZipOutputStream zip)
             throws IOException {
         boolean pipeline = !onnx.columns().isEmpty();
         List<Column> inputs = pipeline
@@ -77,7 +78,7 @@ public final class MlflowFolder {
             loader.transferTo(zip);
         }
         zip.putNextEntry(new ZipEntry(BUNDLE));
-        bundle.transferTo(zip);
+        bundle.writeTo(zip);
     }
 
     /**

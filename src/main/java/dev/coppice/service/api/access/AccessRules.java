@@ -33,6 +33,8 @@ public final class AccessRules {
                             "/q/metrics",
                             "/api/v1/cluster",
                             "/api/v1/webhooks",
+                            "/api/v1/(?:changes|retention)",
+                            "/api/v1/(?:datasets|jobs|models|pipelines)/*/lineage",
                             "/api/v1/schedules(?:/*)?",
                             "/api/v1/datasets(?:/*(?:/rows|/content)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
@@ -50,9 +52,14 @@ public final class AccessRules {
                             "POST",
                             "/api/v1/jobs(?:/*/cancel)?",
                             "/api/v1/models/*/(?:versions|export|aliases/*/(?:rollback|labels|log/flush))"),
-                    rules(Role.WRITE, "DELETE", "/api/v1/(?:datasets|jobs|pipelines|schedules)/*"),
+                    rules(
+                            Role.WRITE,
+                            "DELETE",
+                            "/api/v1/(?:datasets|jobs|pipelines|schedules)/*",
+                            "/api/v1/models/*/baseline"),
                     rules(Role.ADMIN, "DELETE", "/api/v1/models/*(?:/aliases/*(?:/log)?)?"),
-                    rules(Role.ADMIN, "PUT", "/api/v1/cluster/size"))
+                    rules(Role.ADMIN, "POST", "/api/v1/retention/(?:dry-run|run)"),
+                    rules(Role.ADMIN, "PUT", "/api/v1/cluster/size", "/api/v1/retention"))
             .flatMap(rules -> rules)
             .toList();
 

@@ -10,7 +10,7 @@ import java.util.Optional;
 public interface AccessSettings {
     /**
      * The API keys, as {@code role:key} with commas between them. A caller sends one as {@code Authorization: Bearer
-     * KEY}. Make them long and random.
+     * KEY}. Make them long and random. With {@code name=role:key}, changes are recorded under that name.
      */
     Optional<List<String>> apiKeys();
 

@@ -2,29 +2,38 @@ package dev.coppice.service.api.access;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The configured keys. Digests are compared, and all of them, so that the time taken tells nothing of any key. */
 final class ApiKeys {
-    private record Key(byte[] digest, Role role) {}
+    private record Key(byte[] digest, Role role, String name) {}
+
+    private static final Pattern ENTRY = Pattern.compile("(?:([A-Za-z][\\w.-]{0,63})=)?(\\w+):(.+)", Pattern.DOTALL);
 
     private final List<Key> keys = new ArrayList<>();
 
     ApiKeys(List<String> entries) {
         for (String entry : entries) {
-            String[] parts = entry.strip().split(":", 2);
-            Optional<Role> role = Role.granted(parts[0]);
-            if (role.isEmpty() || parts.length < 2 || parts[1].isEmpty()) {
+            Matcher parts = ENTRY.matcher(entry.strip());
+            Optional<Role> role = parts.matches() ? Role.granted(parts.group(2)) : Optional.empty();
+            if (role.isEmpty()) {
                 // The entry is not repeated, since it may be a bare key.
-                throw invalidRequest("Entry " + (keys.size() + 1)
-                        + " of COPPICE_API_KEYS must be role:key, with the role predict, read, write or admin.");
+                throw invalidRequest(
+                        "Entry " + (keys.size() + 1)
+                                + " of COPPICE_API_KEYS must be role:key, with the role predict, read, write or admin. A name may come first, as in ci=write:key.");
             }
-            keys.add(new Key(digest(parts[1]), role.get()));
+            keys.add(new Key(
+                    digest(parts.group(3)),
+                    role.get(),
+                    requireNonNullElse(parts.group(1), Integer.toString(keys.size() + 1))));
         }
     }
 
@@ -44,14 +53,17 @@ final class ApiKeys {
         return found;
     }
 
-    /** Which entry has this key, counted from 1; 0 if none has. */
-    int positionOf(String token) {
+    /** The name of this key or, if it has none, its place in the list from 1. */
+    Optional<String> nameOf(String token) {
         byte[] given = digest(token);
-        int found = 0;
-        for (int i = 0; i < keys.size(); i++) {
-            found = MessageDigest.isEqual(keys.get(i).digest(), given) ? i + 1 : found;
+        Key found = null;
+        for (Key key : keys) {
+            if (MessageDigest.isEqual(key.digest(), given)
+                    && (found == null || key.role().includes(found.role()))) {
+                found = key;
+            }
         }
-        return found;
+        return Optional.ofNullable(found).map(Key::name);
     }
 
     private static byte[] digest(String key) {

@@ -8,7 +8,7 @@ import java.text.ParseException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Tells callers apart, for their shares of the pool. */
+/** Tells callers apart, for their shares of the pool and for the change log. */
 @Singleton
 public final class Callers {
     private static final String ANYONE = "";
@@ -32,8 +32,7 @@ public final class Callers {
             return ANYONE;
         }
         String token = header[1].strip();
-        int key = keys.positionOf(token);
-        return key > 0 ? "key " + key : takesTokens ? subject(token) : ANYONE;
+        return keys.nameOf(token).map(name -> "key " + name).orElseGet(() -> takesTokens ? subject(token) : ANYONE);
     }
 
     private static String subject(String token) {

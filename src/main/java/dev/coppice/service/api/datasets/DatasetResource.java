@@ -11,9 +11,12 @@ import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryFilter;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.Searching;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.api.transport.Bodies;
 import dev.coppice.service.catalog.Dataset;
 import dev.coppice.service.catalog.DatasetCatalog;
+import dev.coppice.service.catalog.Origin;
 import dev.coppice.service.catalog.Page;
 import dev.coppice.service.datasets.Datasets;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -31,6 +34,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
@@ -39,6 +43,7 @@ import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +51,7 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/datasets")
 @Tag(name = "Datasets")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class DatasetResource {
     /** A dataset's present snapshot. {@code deltaVersion} is given for one Delta table. */
     public record DatasetView(
@@ -58,6 +64,7 @@ public class DatasetResource {
             List<Column> columns,
             List<String> warnings,
             @Nullable Long deltaVersion,
+            String origin,
             Instant updatedAt) {
 
         static DatasetView of(Dataset dataset) {
@@ -72,6 +79,7 @@ public class DatasetResource {
                     snapshot.schema().columns(),
                     snapshot.warnings(),
                     snapshot.deltaVersion(),
+                    dataset.origin().name().toLowerCase(Locale.ROOT),
                     dataset.updatedAt());
         }
     }
@@ -90,8 +98,25 @@ public class DatasetResource {
 
     @GET
     @Operation(summary = "List datasets by name")
-    public Page<DatasetView> listDatasets(@BeanParam Paging paging) {
-        return catalog.list(paging.afterName(), paging.limit()).map(DatasetView::of);
+    public Page<DatasetView> listDatasets(
+            @RestQuery
+                    @Parameter(description = "Any of `upload`, `uris`, `job` and `log`, with commas between them")
+                    @Nullable
+                    String origin,
+            @RestQuery @Parameter(description = "Any of `csv`, `parquet`, `jsonl` and `arrow`") @Nullable String format,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`name`, `updatedAt`, `rows` or `bytes`. A minus before it reverses the order")
+                    @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        return catalog.list(
+                        Searching.choices(origin, "origin", Origin.values()),
+                        Searching.choices(format, "format", FileFormat.values()),
+                        searching.query(paging, sort, "name", "updatedAt", "rows", "bytes"))
+                .map(DatasetView::of);
     }
 
     @PUT

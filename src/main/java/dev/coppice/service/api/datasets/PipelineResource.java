@@ -5,6 +5,9 @@ import dev.coppice.lib.pipeline.vocabulary.Vocabulary;
 import dev.coppice.lib.table.Column;
 import dev.coppice.messages.SavedPipeline;
 import dev.coppice.service.api.Paging;
+import dev.coppice.service.api.Searching;
+import dev.coppice.service.api.access.RecordsCaller;
+import dev.coppice.service.catalog.ListQuery;
 import dev.coppice.service.catalog.Page;
 import dev.coppice.service.catalog.PipelineCatalog;
 import dev.coppice.service.catalog.PipelineVersion;
@@ -22,11 +25,14 @@ import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
+import org.jspecify.annotations.Nullable;
 
 /** Saved pipelines. Jobs make them, with {@code savePipeline}. */
 @Path("/api/v1/pipelines")
 @Tag(name = "Pipelines")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class PipelineResource {
     /**
      * One version.
@@ -70,8 +76,15 @@ public class PipelineResource {
 
     @GET
     @Operation(summary = "List saved pipelines by name, each at its newest version")
-    public Page<PipelineView> listPipelines(@BeanParam Paging paging) {
-        return catalog.list(paging.afterName(), paging.limit()).map(PipelineView::of);
+    public Page<PipelineView> listPipelines(
+            @RestQuery @Parameter(description = "The dataset that the newest version was fitted on") @Nullable
+                    String dataset,
+            @RestQuery @Parameter(description = "`name` or `createdAt`. A minus before it reverses the order") @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        return catalog.list(dataset, searching.query(paging, sort, "name", "createdAt"))
+                .map(PipelineView::of);
     }
 
     @GET
@@ -85,13 +98,18 @@ public class PipelineResource {
     @Path("{ref}/versions")
     @Operation(summary = "List a saved pipeline's versions, oldest first")
     public Page<PipelineView> listPipelineVersions(
-            @RestPath @Parameter(example = "trip-features") String ref, @BeanParam Paging paging) {
-        long after = paging.number(0);
-        return paging.page(
-                catalog.versions(ref).stream()
-                        .filter(version -> version.version() > after)
-                        .map(PipelineView::of),
-                view -> Integer.toString(view.version()));
+            @RestPath @Parameter(example = "trip-features") String ref,
+            @RestQuery @Parameter(description = "`version`. A minus before it reverses the order") @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        ListQuery query = searching.query(paging, sort, "version");
+        return query.pageByNumber(
+                        catalog.versions(ref).stream()
+                                .filter(version -> query.covers(version.createdAt())
+                                        && query.finds(version.version() + " " + version.dataset())),
+                        version -> (long) version.version())
+                .map(PipelineView::of);
     }
 
     @GET

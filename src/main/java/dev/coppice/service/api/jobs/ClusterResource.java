@@ -5,6 +5,7 @@ import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import dev.coppice.messages.PoolStatus;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.supervisor.PoolControl;
 import io.smallrye.common.annotation.Blocking;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Cluster")
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
+@RecordsCaller
 public class ClusterResource {
     public record Size(Integer workers) {
         public Size {

@@ -4,6 +4,7 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobSubmission;
 import dev.coppice.messages.allreduce.AllReduceRequest;
+import dev.coppice.messages.baseline.BaselineRequest;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.scoring.ScoreRequest;
@@ -15,7 +16,9 @@ import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.Searching;
 import dev.coppice.service.api.access.Callers;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.catalog.Job;
 import dev.coppice.service.catalog.JobCatalog;
 import dev.coppice.service.catalog.Page;
@@ -61,6 +64,7 @@ import org.jspecify.annotations.Nullable;
 @Tag(name = "Jobs")
 @Produces(MediaType.APPLICATION_JSON)
 @Blocking
+@RecordsCaller
 public class JobResource {
     private final JobQueue queue;
     private final JobCatalog catalog;
@@ -90,6 +94,7 @@ public class JobResource {
                                                 TuneRequest.class,
                                                 SweepRequest.class,
                                                 EvaluateRequest.class,
+                                                BaselineRequest.class,
                                                 AllReduceRequest.class
                                             }),
                             examples = {
@@ -100,6 +105,7 @@ public class JobResource {
                                 @ExampleObject(name = "tune", value = Examples.TUNE),
                                 @ExampleObject(name = "sweep", value = Examples.SWEEP),
                                 @ExampleObject(name = "evaluate", value = Examples.EVALUATE),
+                                @ExampleObject(name = "baseline", value = Examples.BASELINE),
                                 @ExampleObject(name = "allReduce", value = Examples.ALL_REDUCE)
                             }))
     @APIResponse(
@@ -125,9 +131,21 @@ public class JobResource {
     }
 
     @GET
-    @Operation(summary = "List jobs, newest first")
-    public Page<JobView> listJobs(@BeanParam Paging paging) {
-        return catalog.list(paging.number(Long.MAX_VALUE), paging.limit()).map(this::view);
+    @Operation(
+            summary = "List jobs, newest first",
+            description = "`q` searches their ids, types, callers, tags and the names that they use.")
+    public Page<JobView> listJobs(
+            @BeanParam JobFilters filters,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`createdAt`, `finishedAt` or `duration`. A minus before it reverses the order")
+                    @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        return catalog.list(filters.filter(), searching.query(paging, sort, "-createdAt", "finishedAt", "duration"))
+                .map(this::view);
     }
 
     @GET
@@ -210,7 +228,7 @@ public class JobResource {
                 QueryParameters.number(wait, "wait", 0, Duration.ofDays(1).toSeconds(), 0));
     }
 
-    static long number(String id) {
+    public static long number(String id) {
         if (!id.matches("\\d{1,18}")) {
             throw JobCatalog.unknown(id);
         }

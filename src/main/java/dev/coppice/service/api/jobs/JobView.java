@@ -8,6 +8,7 @@ import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobResult;
 import dev.coppice.messages.allreduce.AllReduceResult;
+import dev.coppice.messages.baseline.BaselineResult;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScoreResult;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param phase what a running job is doing
  * @param waitingFor why a queued job has not started
  * @param after the ids of the jobs that it comes after
+ * @param caller who submitted it
  */
 public record JobView(
         String id,
@@ -55,6 +57,7 @@ public record JobView(
                     TuneResult.class,
                     SweepResult.class,
                     EvaluateResult.class,
+                    BaselineResult.class,
                     AllReduceResult.class
                 },
                 implementation = Object.class)
@@ -62,6 +65,7 @@ public record JobView(
         JobResult result,
 
         Map<String, String> tags,
+        @Nullable String caller,
         StoredRequest request,
         @Nullable Pinned pinned,
         Instant createdAt,
@@ -96,6 +100,7 @@ public record JobView(
                 job.error(),
                 job.result(),
                 job.request().tags(),
+                job.requestedBy(),
                 job.request(),
                 job.model() == null && job.pipeline() == null && job.models().isEmpty()
                         ? null

@@ -7,8 +7,12 @@ import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.json.Json;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
+import dev.coppice.service.api.Searching;
 import dev.coppice.service.api.access.Callers;
+import dev.coppice.service.api.access.RecordsCaller;
+import dev.coppice.service.catalog.ListQuery;
 import dev.coppice.service.catalog.Page;
+import dev.coppice.service.catalog.RequestNames;
 import dev.coppice.service.catalog.Schedule;
 import dev.coppice.service.catalog.ScheduleCatalog;
 import dev.coppice.service.schedules.Schedules;
@@ -24,6 +28,9 @@ import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Content;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
@@ -31,6 +38,7 @@ import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
 import org.jboss.resteasy.reactive.RestPath;
+import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/schedules")
 @Tag(name = "Schedules")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class ScheduleResource {
     private static final String EXAMPLE = """
             {"cron": "0 3 * * MON", "timeZone": "Europe/Paris",
@@ -114,8 +123,41 @@ public class ScheduleResource {
 
     @GET
     @Operation(summary = "List schedules by name")
-    public Page<ScheduleView> listSchedules(@BeanParam Paging paging) {
-        return catalog.list(paging.afterName(), paging.limit()).map(ScheduleView::of);
+    public Page<ScheduleView> listSchedules(
+            @RestQuery @Parameter(description = "Any of these types of job, with commas between them") @Nullable
+                    String type,
+            @RestQuery @Parameter(description = "The name of a model that the job uses or makes") @Nullable
+                    String model,
+            @RestQuery @Parameter(description = "A dataset that it reads or writes") @Nullable String dataset,
+            @RestQuery @Parameter(description = "Of its last run, any of `submitted`, `skipped` and `failed`") @Nullable
+                    String outcome,
+            @RestQuery @Parameter(description = "`name` or `nextRunAt`. A minus before it reverses the order") @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        ListQuery query = searching.query(paging, sort, "name", "nextRunAt");
+        List<String> types = JobFilters.types(type);
+        List<Schedule.RunOutcome> outcomes = Searching.choices(outcome, "outcome", Schedule.RunOutcome.values());
+        Stream<Schedule> found = catalog.all().stream()
+                .filter(schedule -> query.finds(schedule.name()) && query.covers(schedule.nextRunAt()))
+                .filter(schedule -> outcomes.isEmpty()
+                        || (schedule.lastRun() != null
+                                && outcomes.contains(schedule.lastRun().outcome())))
+                .filter(schedule ->
+                        (types.isEmpty() && model == null && dataset == null) || runs(schedule, types, model, dataset));
+        return query.pageByName(
+                        found,
+                        Schedule::name,
+                        Map.of("nextRunAt", schedule -> schedule.nextRunAt().toEpochMilli()))
+                .map(ScheduleView::of);
+    }
+
+    private static boolean runs(
+            Schedule schedule, List<String> types, @Nullable String model, @Nullable String dataset) {
+        RequestNames job = new RequestNames(schedule.definition().job());
+        return (types.isEmpty() || types.contains(job.type()))
+                && (model == null || job.models().contains(model))
+                && (dataset == null || job.datasets().contains(dataset));
     }
 
     @GET

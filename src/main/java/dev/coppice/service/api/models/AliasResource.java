@@ -6,6 +6,7 @@ import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.canary.CanaryRules;
 import dev.coppice.service.catalog.AliasHistory;
 import dev.coppice.service.catalog.AliasMove;
@@ -42,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/models")
 @Tag(name = "Models")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class AliasResource {
     /**
      * Where an alias is to point.

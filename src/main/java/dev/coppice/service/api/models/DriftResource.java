@@ -3,10 +3,15 @@ package dev.coppice.service.api.models;
 import dev.coppice.lib.drift.Window;
 import dev.coppice.lib.error.Futures;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.RecordsCaller;
+import dev.coppice.service.catalog.BaselineCatalog;
+import dev.coppice.service.catalog.DatasetBaseline;
+import dev.coppice.service.serving.Baselines;
 import dev.coppice.service.serving.DriftMonitor;
 import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.ServedVersion;
 import dev.coppice.service.serving.ServingSettings;
+import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -24,12 +29,22 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/models")
 @Tag(name = "Models")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class DriftResource {
     private final ModelDirectory directory;
     private final DriftMonitor watch;
+    private final Baselines baselines;
+    private final BaselineCatalog catalog;
     private final Window defaultWindow;
 
-    DriftResource(ModelDirectory directory, DriftMonitor watch, ServingSettings settings) {
+    DriftResource(
+            ModelDirectory directory,
+            DriftMonitor watch,
+            Baselines baselines,
+            BaselineCatalog catalog,
+            ServingSettings settings) {
+        this.baselines = baselines;
+        this.catalog = catalog;
         this.directory = directory;
         this.watch = watch;
         this.defaultWindow = settings.driftWindow();
@@ -37,7 +52,7 @@ public class DriftResource {
 
     @GET
     @Path("{ref}/drift")
-    @Operation(summary = "Compare a version's recent features and predictions with those of its training")
+    @Operation(summary = "Compare a version's recent features and predictions with those of its baseline")
     public DriftView describeDrift(
             @RestPath @Parameter(example = "fare") String ref,
             @RestQuery
@@ -50,6 +65,19 @@ public class DriftResource {
                         .toUpperCase(Locale.ROOT));
         ServedVersion served = Futures.await(directory.serve(directory.resolve(ref)));
         Instant now = Instant.now();
-        return DriftView.of(served, recent, now, watch.recent(served.version(), recent, now));
+        baselines.follow();
+        DatasetBaseline given = baselines.of(served.version());
+        return DriftView.of(
+                served, given, recent, now, watch.recent(served.version(), DatasetBaseline.id(given), recent, now));
+    }
+
+    @DELETE
+    @Path("{ref}/baseline")
+    @Operation(
+            summary = "Take back the baseline that a `baseline` job gave a version",
+            description = "The one from its training counts again, if it has one.")
+    public void deleteBaseline(@RestPath @Parameter(example = "fare") String ref) {
+        catalog.delete(directory.resolve(ref));
+        baselines.follow();
     }
 }

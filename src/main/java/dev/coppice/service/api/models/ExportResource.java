@@ -2,6 +2,7 @@ package dev.coppice.service.api.models;
 
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
+import dev.coppice.lib.drift.Baseline;
 import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
@@ -12,9 +13,14 @@ import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.service.api.JsonBodies;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.api.models.ModelConversions.Inputs;
 import dev.coppice.service.api.transport.Answers;
 import dev.coppice.service.api.transport.Download;
+import dev.coppice.service.catalog.BaselineCatalog;
+import dev.coppice.service.catalog.Change;
+import dev.coppice.service.catalog.ChangeLog;
+import dev.coppice.service.catalog.DatasetBaseline;
 import dev.coppice.service.catalog.ModelVersion;
 import dev.coppice.service.serving.ModelDirectory;
 import io.smallrye.common.annotation.RunOnVirtualThread;
@@ -32,6 +38,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
@@ -47,6 +54,7 @@ import org.jspecify.annotations.Nullable;
 /** A model version as a file: downloaded, or written to a URI. */
 @Path("/api/v1/models/{ref}/export")
 @Tag(name = "Models")
+@RecordsCaller
 public class ExportResource {
     /** Where the service writes a model file. {@code format} and {@code pipeline} are as for a download. */
     public record ExportRequest(
@@ -81,9 +89,19 @@ public class ExportResource {
     private final Storage storage;
     private final JsonBodies json;
     private final Answers answers;
+    private final ChangeLog changes;
+    private final BaselineCatalog baselines;
 
     ExportResource(
-            ModelDirectory directory, ModelConversions conversions, Storage storage, JsonBodies json, Answers answers) {
+            ModelDirectory directory,
+            ModelConversions conversions,
+            Storage storage,
+            JsonBodies json,
+            Answers answers,
+            ChangeLog changes,
+            BaselineCatalog baselines) {
+        this.baselines = baselines;
+        this.changes = changes;
         this.conversions = conversions;
         this.json = json;
         this.answers = answers;
@@ -156,11 +174,12 @@ public class ExportResource {
                 file.content().writeTo(out);
             }
             try (InputStream content = Files.newInputStream(copy)) {
-                return new Exported(
+                long bytes = storage.write(target, content).bytes();
+                changes.record(
+                        Change.Action.VERSION_EXPORTED,
                         version.model(),
-                        version.version(),
-                        target.uri(),
-                        storage.write(target, content).bytes());
+                        Map.of("version", version.version(), "uri", target.uri()));
+                return new Exported(version.model(), version.version(), target.uri(), bytes);
             }
         } finally {
             Files.delete(copy);
@@ -170,13 +189,15 @@ public class ExportResource {
     private ModelExport open(String ref, ModelVersion version, @Nullable String format, @Nullable String pipeline)
             throws IOException {
         String chosen = QueryParameters.choice(format, "format", FORMATS);
+        Baseline baseline =
+                baselines.find(version).map(DatasetBaseline::baseline).orElse(null);
         if (!ModelConversions.FORMATS.contains(chosen) || (pipeline == null && wasImportedAs(chosen, version))) {
             Checks.that(pipeline == null, "'pipeline' is for the formats onnx, triton and mlflow.");
-            return ModelExport.of(storage, version.bundle(), chosen, ref);
+            return ModelExport.of(storage, version.bundle(), baseline, chosen, ref);
         }
         boolean raw =
                 QueryParameters.choice(pipeline, "pipeline", "true", "false").equals("true");
-        return conversions.convert(version, chosen, raw ? Inputs.RAW_COLUMNS : Inputs.FEATURES);
+        return conversions.convert(version, baseline, chosen, raw ? Inputs.RAW_COLUMNS : Inputs.FEATURES);
     }
 
     /** An imported file goes back as it came, which only for ONNX could also mean a conversion. */

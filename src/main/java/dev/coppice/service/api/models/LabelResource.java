@@ -10,6 +10,7 @@ import dev.coppice.messages.predictionlog.PeriodMetrics.Span;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryFilter;
 import dev.coppice.service.api.QueryParameters;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.api.transport.Bodies;
 import dev.coppice.service.catalog.LogMetricsCatalog;
 import dev.coppice.service.catalog.Page;
@@ -47,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/models")
 @Tag(name = "Prediction logs")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class LabelResource {
     /** How many labels have been stored. */
     public record LabelsTaken(long labels) {}

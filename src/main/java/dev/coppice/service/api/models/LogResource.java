@@ -2,6 +2,7 @@ package dev.coppice.service.api.models;
 
 import dev.coppice.lib.model.Measurable;
 import dev.coppice.service.api.JsonBodies;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.canary.CanaryRules;
 import dev.coppice.service.catalog.LogFiles;
 import dev.coppice.service.catalog.PredictionLog;
@@ -32,6 +33,7 @@ import org.jboss.resteasy.reactive.RestPath;
 @Path("/api/v1/models")
 @Tag(name = "Prediction logs")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class LogResource {
     private final PredictionLogs logs;
     private final LogFiles files;

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.coppice.lib.drift.Baseline;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.model.Model;
@@ -19,13 +20,13 @@ import dev.coppice.service.catalog.ModelVersion;
 import jakarta.inject.Singleton;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.zip.ZipOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Converts versions for other tools. A conversion holds a whole model in memory, so one runs at a time, and its result
@@ -48,13 +49,14 @@ final class ModelConversions {
     }
 
     /** The result can be written once. Its file has no name, so nothing stays if it never is. */
-    synchronized ModelExport convert(ModelVersion version, String format, Inputs inputs) throws IOException {
+    synchronized ModelExport convert(ModelVersion version, @Nullable Baseline baseline, String format, Inputs inputs)
+            throws IOException {
         String reference = version.model() + "@" + version.version();
         Model model = new Model(ModelBundle.read(storage, version.bundle()));
         FileChannel file = FileChannel.open(Files.createTempFile("coppice-export", null), READ, WRITE, DELETE_ON_CLOSE);
         try {
             OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file));
-            write(version, model, format, inputs, out);
+            write(version, baseline, model, format, inputs, out);
             out.flush();
             return new ModelExport(format.equals("onnx") ? format : format + ".zip", file.size(), target -> {
                 try (file) {
@@ -72,7 +74,13 @@ final class ModelConversions {
         }
     }
 
-    private void write(ModelVersion version, Model model, String format, Inputs inputs, OutputStream out)
+    private void write(
+            ModelVersion version,
+            @Nullable Baseline baseline,
+            Model model,
+            String format,
+            Inputs inputs,
+            OutputStream out)
             throws IOException {
         switch (format) {
             case "onnx" -> onnx(version, model, inputs).writeTo(out);
@@ -82,9 +90,11 @@ final class ModelConversions {
             }
             case "mlflow" -> {
                 OnnxModel onnx = onnx(version, model, inputs);
-                try (InputStream bundle = storage.open(version.bundle())) {
-                    zip(out, zip -> MlflowFolder.write(model, onnx, ScoreColumns.predictions(model), bundle, zip));
-                }
+                ModelExport bundle = ModelExport.of(
+                        storage, version.bundle(), baseline, "bundle", version.model() + "@" + version.version());
+                zip(
+                        out,
+                        zip -> MlflowFolder.write(model, onnx, ScoreColumns.predictions(model), bundle.content(), zip));
             }
             default -> throw new IllegalArgumentException(format);
         }

@@ -13,8 +13,12 @@ import dev.coppice.service.api.Examples;
 import dev.coppice.service.api.Paging;
 import dev.coppice.service.api.QueryParameters;
 import dev.coppice.service.api.RequestParser;
+import dev.coppice.service.api.Searching;
+import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.api.transport.Bodies;
+import dev.coppice.service.catalog.ListQuery;
 import dev.coppice.service.catalog.ModelEntry;
+import dev.coppice.service.catalog.ModelVersion;
 import dev.coppice.service.catalog.Page;
 import dev.coppice.service.serving.ModelDirectory;
 import dev.coppice.service.serving.ModelPublisher;
@@ -50,9 +54,20 @@ import org.jspecify.annotations.Nullable;
 @Path("/api/v1/models")
 @Tag(name = "Models")
 @Produces(MediaType.APPLICATION_JSON)
+@RecordsCaller
 public class ModelResource {
-    /** A model in a list. */
-    public record ModelSummary(String model, int latest, int versions, Map<String, Integer> aliases) {}
+    /** A model in a list. {@code updatedAt} is when its latest version was made. */
+    public record ModelSummary(
+            String model, int latest, int versions, Map<String, Integer> aliases, Instant updatedAt) {
+        static ModelSummary of(ModelEntry entry) {
+            return new ModelSummary(
+                    entry.name(),
+                    entry.versions().lastKey(),
+                    entry.versions().size(),
+                    entry.mainVersions(),
+                    updated(entry));
+        }
+    }
 
     /** A version in a list. */
     public record VersionSummary(String model, int version, List<String> aliases, Instant createdAt) {}
@@ -85,16 +100,31 @@ public class ModelResource {
 
     @GET
     @Operation(summary = "List models by name")
-    public Page<ModelSummary> listModels(@BeanParam Paging paging) {
-        return paging.page(
-                directory.list().stream()
-                        .filter(entry -> entry.name().compareTo(paging.afterName()) > 0)
-                        .map(entry -> new ModelSummary(
-                                entry.name(),
-                                entry.versions().lastKey(),
-                                entry.versions().size(),
-                                entry.mainVersions())),
-                ModelSummary::model);
+    public Page<ModelSummary> listModels(
+            @RestQuery @Parameter(description = "Only models that have an alias of this name") @Nullable String alias,
+            @RestQuery
+                    @Parameter(description = "`name`, `updatedAt` or `versions`. A minus before it reverses the order")
+                    @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        ListQuery query = searching.query(paging, sort, "name", "updatedAt", "versions");
+        return query.pageByName(
+                        directory.list().stream()
+                                .filter(entry -> query.finds(entry.name()) && query.covers(updated(entry)))
+                                .filter(entry ->
+                                        alias == null || entry.aliases().containsKey(alias)),
+                        ModelEntry::name,
+                        Map.of(
+                                "updatedAt",
+                                entry -> updated(entry).toEpochMilli(),
+                                "versions",
+                                entry -> entry.versions().size()))
+                .map(ModelSummary::of);
+    }
+
+    private static Instant updated(ModelEntry entry) {
+        return entry.versions().lastEntry().getValue().createdAt();
     }
 
     @GET
@@ -122,15 +152,30 @@ public class ModelResource {
     @Path("{name}/versions")
     @Operation(summary = "List a model's versions, oldest first")
     public Page<VersionSummary> listVersions(
-            @RestPath @Parameter(example = "fare") String name, @BeanParam Paging paging) {
+            @RestPath @Parameter(example = "fare") String name,
+            @RestQuery
+                    @Parameter(
+                            description =
+                                    "`true` for the versions that an alias uses, as its canary or shadow too; `false` for the others")
+                    @Nullable
+                    String aliased,
+            @RestQuery @Parameter(description = "`version`. A minus before it reverses the order") @Nullable
+                    String sort,
+            @BeanParam Searching searching,
+            @BeanParam Paging paging) {
+        ListQuery query = searching.query(paging, sort, "version");
+        boolean wanted =
+                QueryParameters.choice(aliased, "aliased", "true", "false").equals("true");
         ModelEntry entry = directory.entry(name);
-        long after = paging.number(0);
-        return paging.page(
+        List<ModelVersion> used = entry.inUse();
+        return query.pageByNumber(
                 entry.versions().values().stream()
-                        .filter(version -> version.version() > after)
+                        .filter(version -> query.covers(version.createdAt())
+                                && (aliased == null || used.contains(version) == wanted))
                         .map(version -> new VersionSummary(
-                                name, version.version(), entry.aliasesOf(version.version()), version.createdAt())),
-                version -> Integer.toString(version.version()));
+                                name, version.version(), entry.aliasesOf(version.version()), version.createdAt()))
+                        .filter(version -> query.finds(version.version() + " " + String.join(" ", version.aliases()))),
+                version -> (long) version.version());
     }
 
     @POST

@@ -10,6 +10,9 @@ import dev.coppice.service.cli.ApiClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -30,20 +33,79 @@ final class JobsCommand extends ClientCommand {
     @Option(names = "--limit", paramLabel = "N", description = "How many to list; 20 by default.")
     private int limit = 20;
 
+    @Option(names = "--state", paramLabel = "STATES", description = "Any of these, as in queued,running.")
+    private @Nullable String state;
+
+    @Option(names = "--type", paramLabel = "TYPES", description = "Any of these, as in train,tune.")
+    private @Nullable String type;
+
+    @Option(names = "--model", paramLabel = "MODEL", description = "A model that they use or make, as fare or fare@3.")
+    private @Nullable String model;
+
+    @Option(names = "--dataset", paramLabel = "NAME", description = "A dataset that they read or write.")
+    private @Nullable String dataset;
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "A pipeline that they apply or save.")
+    private @Nullable String pipeline;
+
+    @Option(names = "--tag", paramLabel = "NAME[=VALUE]", description = "A tag that they have. It can be repeated.")
+    private List<String> tags = new ArrayList<>();
+
+    @Option(names = "--caller", paramLabel = "CALLER", description = "Who submitted them, as in 'key ci'.")
+    private @Nullable String caller;
+
+    @Option(names = "--search", paramLabel = "WORDS", description = "Words in their names and tags.")
+    private @Nullable String search;
+
+    @Option(names = "--since", paramLabel = "TIME", description = "Submitted from this date or time on.")
+    private @Nullable String since;
+
+    @Option(names = "--until", paramLabel = "TIME", description = "Submitted before this date or time.")
+    private @Nullable String until;
+
+    @Option(
+            names = "--sort",
+            paramLabel = "FIELD",
+            description = "createdAt, finishedAt or duration; --sort=-duration reverses it.")
+    private @Nullable String sort;
+
     @Override
     ExitStatus run(ApiClient api, Output output) {
         ObjectNode answer = JsonNodeFactory.instance.objectNode();
         ArrayNode jobs = answer.putArray("items");
-        String cursor = "";
+        String cursor = null;
         do {
-            JsonNode page = api.get(ApiPaths.JOBS + "?limit=" + Math.min(PAGE, limit - jobs.size()) + cursor);
+            JsonNode page = api.get(ApiPaths.JOBS + query(Math.min(PAGE, limit - jobs.size()), cursor));
             page.path("items").forEach(jobs::add);
-            cursor = page.hasNonNull("next") ? "&cursor=" + page.path("next").asText() : "";
-        } while (!cursor.isEmpty() && jobs.size() < limit);
+            cursor = page.path("next").textValue();
+        } while (cursor != null && jobs.size() < limit);
         List<String> lines = new ArrayList<>(List.of(JobSummary.HEADER));
         jobs.forEach(job -> lines.add(JobSummary.row(job)));
         output.result(answer, lines);
         return ExitStatus.DONE;
+    }
+
+    private String query(int count, @Nullable String cursor) {
+        List<Map.Entry<String, String>> parameters = new ArrayList<>();
+        BiConsumer<String, @Nullable String> add = (name, value) -> {
+            if (value != null) {
+                parameters.add(Map.entry(name, value));
+            }
+        };
+        add.accept("limit", Integer.toString(count));
+        add.accept("cursor", cursor);
+        add.accept("state", state);
+        add.accept("type", type);
+        add.accept("model", model);
+        add.accept("dataset", dataset);
+        add.accept("pipeline", pipeline);
+        tags.forEach(tag -> add.accept("tag", tag));
+        add.accept("caller", caller);
+        add.accept("q", search);
+        add.accept("since", since);
+        add.accept("until", until);
+        add.accept("sort", sort);
+        return ApiPaths.query(parameters);
     }
 
     abstract static class OneJob extends ClientCommand {

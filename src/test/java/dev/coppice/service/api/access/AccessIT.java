@@ -64,7 +64,7 @@ class AccessIT {
         service = new TestService(
                 folder,
                 Map.of(
-                        "COPPICE_API_KEYS", "predict:key-predict,read:key-read,write:key-write,admin:key-admin",
+                        "COPPICE_API_KEYS", "predict:key-predict,read:key-read,write:key-write,root=admin:key-admin",
                         "COPPICE_OIDC_ISSUER", issuer.url(),
                         "COPPICE_OIDC_AUDIENCE", "coppice",
                         "COPPICE_SERVE_ONLY", "true",
@@ -134,6 +134,24 @@ class AccessIT {
             })
     void noSpellingOfAPathGoesRoundItsRule(String path) {
         call("key-predict", "GET", path).statusCode(403);
+    }
+
+    @Test
+    void aChangeIsRecordedUnderItsKeysNameOrItsSubject() throws Exception {
+        String token = issuer.sign(issuer.claims("write").subject("ada"));
+        for (String key : List.of("key-admin", "key-write", token)) {
+            service.http()
+                    .trustStore(trusted)
+                    .header("Authorization", "Bearer " + key)
+                    .contentType("application/octet-stream")
+                    .body(Tables.stump(1))
+                    .post("/api/v1/models/recorded/versions")
+                    .then()
+                    .statusCode(201);
+        }
+
+        JsonNode changes = body(call("key-read", "GET", "/api/v1/changes?action=version&name=recorded&sort=at"), 200);
+        assertThat(changes.findValuesAsText("caller")).containsExactly("key root", "key 3", "subject ada");
     }
 
     @Test

@@ -20,6 +20,16 @@ class CallersTest {
     }
 
     @Test
+    void aNamedKeyIsKnownByItsName() {
+        ApiKeys keys = new ApiKeys(List.of("ci=write:a=b:c", "read:x=y", "ci=write:next"));
+
+        assertThat(Callers.name("Bearer a=b:c", keys, false)).isEqualTo("key ci");
+        assertThat(Callers.name("Bearer next", keys, false)).isEqualTo("key ci");
+        assertThat(Callers.name("Bearer x=y", keys, false)).isEqualTo("key 2");
+        assertThat(keys.roleOf("a=b:c")).isEqualTo(Role.WRITE);
+    }
+
+    @Test
     void withoutAuthenticationAllAreOne() {
         ApiKeys none = new ApiKeys(List.of());
 

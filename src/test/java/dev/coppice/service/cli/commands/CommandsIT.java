@@ -204,6 +204,14 @@ class CommandsIT {
                 .last()
                 .asString()
                 .matches(" *" + id + " +train +(queued|running) .*");
+        assertThat(coppice("jobs", "--state", "queued,running", "--dataset", DATASET, "--sort=-duration", "--json")
+                        .json()
+                        .findValuesAsText("id"))
+                .containsExactly(id);
+        assertThat(coppice("jobs", "--tag", "no such=tag", "--type", "train")
+                        .succeeded()
+                        .lines())
+                .hasSize(1);
         assertThat(coppice("jobs", "cancel", id).succeeded()).startsWith("Job " + id + " was cancelled.");
         assertThat(coppice("jobs", "wait", id).failed(1)).startsWith("Job " + id + " was cancelled.");
         assertThat(coppice("jobs", "show", id, "--json").json().path("state").asText())

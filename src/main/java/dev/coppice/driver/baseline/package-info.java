@@ -1,0 +1,5 @@
+/** The {@code baseline} job on the driver. */
+@NullMarked
+package dev.coppice.driver.baseline;
+
+import org.jspecify.annotations.NullMarked;
