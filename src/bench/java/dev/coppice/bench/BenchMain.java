@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
             DownloadSuite.class,
             CatalogSuite.class,
             EtlSuite.class,
-KeyedSuite.class,
+            KeyedSuite.class,
             ScalingSuite.class,
             ArraysSuite.class
         })

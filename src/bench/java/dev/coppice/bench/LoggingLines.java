@@ -1,7 +1,5 @@
 package dev.coppice.bench;
 
-import java.util.Collections;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +8,7 @@ import dev.coppice.service.cli.TaxiRecipe;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -69,7 +68,12 @@ final class LoggingLines {
                 median(ours, Turn::cpuMicros),
                 "no log",
                 median(theirs, Turn::cpuMicros));
-        report.time("Of that, the service alone", "µs", median(ours, Turn::serviceMicros), "no log", median(theirs, Turn::serviceMicros));
+        report.time(
+                "Of that, the service alone",
+                "µs",
+                median(ours, Turn::serviceMicros),
+                "no log",
+                median(theirs, Turn::serviceMicros));
         JsonNode log = api.get(LOGGED + "/log");
         JsonNode dataset = api.get("/api/v1/datasets/" + log.path("dataset").asText());
         report.figure("Rows in the log", "rows", log.path("rows").asDouble());
@@ -92,7 +96,10 @@ final class LoggingLines {
         double served = cpuSeconds();
         api.send("POST", LOGGED + "/log/flush", "");
         double end = cpuSeconds();
-        return new Turn(requests / (seconds + (end - served) / cores), (end - start) / requests * 1e6, (cpuSeconds(Stream.of(process())) - own) / requests * 1e6);
+        return new Turn(
+                requests / (seconds + (end - served) / cores),
+                (end - start) / requests * 1e6,
+                (cpuSeconds(Stream.of(process())) - own) / requests * 1e6);
     }
 
     /** The ids repeat, so these labels reach every row of every file. */
@@ -124,7 +131,10 @@ final class LoggingLines {
                         trip.getBytes(UTF_8)))
                 .toList();
         AtomicInteger sent = new AtomicInteger();
-        return _ -> new HttpConnection(service.base(), () -> requests.get(Math.floorMod(sent.getAndIncrement(), requests.size())).duplicate());
+        return _ -> new HttpConnection(
+                service.base(),
+                () -> requests.get(Math.floorMod(sent.getAndIncrement(), requests.size()))
+                        .duplicate());
     }
 
     private ProcessHandle process() {

@@ -84,7 +84,8 @@ final class PreviewSuite extends Suite {
     }
 
     private static double preview(ApiClient api, String dataset, String steps) {
-        return millis(() -> api.send("POST", "/api/v1/datasets/" + dataset + "/preview", "{\"steps\": [" + steps + "]}"));
+        return millis(
+                () -> api.send("POST", "/api/v1/datasets/" + dataset + "/preview", "{\"steps\": [" + steps + "]}"));
     }
 
     private static double job(ApiClient api, String dataset, String steps) {

@@ -1,23 +1,21 @@
 package dev.coppice.driver;
 
-import org.jspecify.annotations.Nullable;
-import dev.coppice.lib.storage.StorageSettings;
-import dev.coppice.driver.preview.StepPreviewer;
-import dev.coppice.driver.preview.Preview;
-import dev.coppice.driver.preview.Pages;
-import dev.coppice.driver.cluster.SparkStages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.driver.allreduce.AllReduceJob;
 import dev.coppice.driver.baseline.BaselineJob;
 import dev.coppice.driver.cluster.Cluster;
+import dev.coppice.driver.cluster.SparkStages;
 import dev.coppice.driver.cluster.Stages;
 import dev.coppice.driver.cluster.Topology;
 import dev.coppice.driver.cluster.WorkerWait;
 import dev.coppice.driver.evaluate.EvaluateJob;
 import dev.coppice.driver.predictionlog.LabelImporter;
 import dev.coppice.driver.predictionlog.LogCompactor;
+import dev.coppice.driver.preview.Pages;
+import dev.coppice.driver.preview.Preview;
+import dev.coppice.driver.preview.StepPreviewer;
 import dev.coppice.driver.profile.ProfileJob;
 import dev.coppice.driver.scoring.ScoreJob;
 import dev.coppice.driver.sweep.SweepJob;
@@ -36,6 +34,7 @@ import dev.coppice.lib.frame.delta.DeltaLog;
 import dev.coppice.lib.frame.inspect.DatasetInspector;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.storage.Storage;
+import dev.coppice.lib.storage.StorageSettings;
 import dev.coppice.messages.DriverMessage;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.DriverSettings;
@@ -57,6 +56,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The driver process. It reads its settings and then requests from standard input, answers on standard output, and
@@ -193,11 +193,11 @@ public final class DriverMain {
     }
 
     private synchronized StepPreviewer previewer() {
- if (previewer == null) {
- previewer = new StepPreviewer(storageSettings, TaskContext.frameSettings(host));
- }
- return previewer;
- }
+        if (previewer == null) {
+            previewer = new StepPreviewer(storageSettings, TaskContext.frameSettings(host));
+        }
+        return previewer;
+    }
 
     private boolean unhealthy() {
         return cluster.state() == Future.State.SUCCESS && cluster.resultNow().unhealthy();

@@ -1,26 +1,13 @@
 package dev.coppice.executor;
 
-import dev.coppice.executor.runtime.ExecutorRuntime;
-import dev.coppice.executor.runtime.Failures;
-import dev.coppice.executor.runtime.TaskChannel;
-import dev.coppice.executor.runtime.TaskDescription;
-import dev.coppice.executor.runtime.WorkerMessage;
-import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.frame.FrameExecutor;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.frame.cudf.CudfExecutor;
 import dev.coppice.lib.frame.duckdb.DuckDbExecutor;
-import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
-import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.messages.HostSettings;
 import dev.coppice.messages.JobEvent;
-import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
 
 /** What a task has at hand: its rank, its share of the machine, and its line to the driver. */
 public interface TaskContext {
@@ -60,5 +47,4 @@ public interface TaskContext {
 
     /** Puts a question to the job on the driver. */
     <A> A askDriver(Object question, Class<A> answerType);
-
 }

@@ -1,8 +1,5 @@
 package dev.coppice.messages;
 
-import dev.coppice.lib.pipeline.FittedPipeline;
-import dev.coppice.messages.preview.PreviewRun;
-import dev.coppice.messages.transform.TransformRequest;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.coppice.lib.csv.Formulas;
@@ -14,6 +11,7 @@ import dev.coppice.lib.dataset.RowPosition;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Schema;
@@ -25,6 +23,7 @@ import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.predictionlog.LabelImport;
 import dev.coppice.messages.predictionlog.LogCompaction;
 import dev.coppice.messages.predictionlog.LogFile;
+import dev.coppice.messages.preview.PreviewRun;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
 import dev.coppice.messages.scoring.ScorePlan;
@@ -33,6 +32,7 @@ import dev.coppice.messages.sweep.SweepResult;
 import dev.coppice.messages.training.TrainPlan;
 import dev.coppice.messages.training.TrainResult;
 import dev.coppice.messages.transform.TransformPlan;
+import dev.coppice.messages.transform.TransformRequest;
 import dev.coppice.messages.tuning.TunePlan;
 import java.util.List;
 import java.util.Map;
@@ -105,7 +105,14 @@ public sealed interface DriverRequest<R> {
      * @param savedSteps how many of the steps are a saved pipeline's
      * @param unsupported the columns after the steps that cannot be shown
      */
-    record PreviewSteps(TransformRequest transform, Map<String, Snapshot> inputs, FittedPipeline steps, int savedSteps, List<String> unsupported, int limit) implements DriverRequest<PreviewRun> {}
+    record PreviewSteps(
+            TransformRequest transform,
+            Map<String, Snapshot> inputs,
+            FittedPipeline steps,
+            int savedSteps,
+            List<String> unsupported,
+            int limit)
+            implements DriverRequest<PreviewRun> {}
 
     /** Writes all rows to the Unix socket at that path. They are complete only if the request is answered. */
     record Download(Snapshot snapshot, List<String> columns, DownloadFormat format, Formulas formulas, String socket)

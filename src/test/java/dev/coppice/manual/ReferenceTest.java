@@ -88,7 +88,9 @@ class ReferenceTest {
         return "## %s%s\n\n%s\n"
                 .formatted(
                         StepFormats.key(example),
-                        example instanceof Step.Impute ? ", with a strategy" : example instanceof Step.Quantiles ? ", by quantiles" : "",
+                        example instanceof Step.Impute
+                                ? ", with a strategy"
+                                : example instanceof Step.Quantiles ? ", by quantiles" : "",
                         text.replace("```json", when + "```json"));
     }
 

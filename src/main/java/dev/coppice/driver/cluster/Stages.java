@@ -1,41 +1,14 @@
 package dev.coppice.driver.cluster;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.coppice.executor.Cancellation;
 import dev.coppice.executor.ShuffleTask;
 import dev.coppice.executor.Task;
-import dev.coppice.executor.runtime.Shuffle;
-import dev.coppice.executor.runtime.TaskBody;
-import dev.coppice.executor.runtime.TaskDescription;
-import dev.coppice.lib.error.CoppiceException;
-import dev.coppice.lib.error.ErrorCode;
-import dev.coppice.lib.json.Json;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.xgboost.Tracker;
 import dev.coppice.messages.JobEvent;
-import dev.coppice.messages.Placement;
 import dev.coppice.messages.PoolSettings;
-import dev.coppice.messages.PoolStatus;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import org.apache.spark.api.java.JavaFutureAction;
-import org.apache.spark.api.java.JavaPairRDD;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
-import scala.reflect.ClassTag;
 
 /** Runs the stages of one attempt at a job. */
 public interface Stages {
@@ -63,8 +36,8 @@ public interface Stages {
 
     /** Runs one task for each input, all at once in a barrier stage. */
     default <I, O> List<O> run(Task<I, O> task, List<I> inputs) {
- return run(task, inputs, NO_ANSWERS);
-}
+        return run(task, inputs, NO_ANSWERS);
+    }
 
     /**
      * Runs one task for each input. {@code answerer} answers the JSON of each {@code TaskContext.consult}, and must be
@@ -74,5 +47,4 @@ public interface Stages {
 
     /** Runs both halves of an exchange on one worker for each input, and gives their outputs in order. */
     <I, O> List<O> shuffle(ShuffleTask<I, O> exchange, List<I> inputs);
-
 }

@@ -36,7 +36,12 @@ public final class Preview {
     }
 
     private static int bounded(Snapshot snapshot, int rows) {
-        return (int) Math.min(rows, Limit.PREVIEW_SIZE.value() / VALUE_BYTES / Math.max(1, snapshot.supported().size()) + 1);
+        return (int) Math.min(
+                rows,
+                Limit.PREVIEW_SIZE.value()
+                                / VALUE_BYTES
+                                / Math.max(1, snapshot.supported().size())
+                        + 1);
     }
 
     /** Most callers want no second page, so the first looks at no row beyond itself. */

@@ -56,7 +56,10 @@ final class SampleWriter {
         SampleParts plan = SampleParts.of(snapshot, wanted, remote);
         List<List<SampleParts.Part>> groups = plan.whole()
                 ? Stream.iterate(0, place -> place + 1)
-                        .limit(plan.parts().isEmpty() ? 1 : plan.parts().getLast().split().file() + 1)
+                        .limit(
+                                plan.parts().isEmpty()
+                                        ? 1
+                                        : plan.parts().getLast().split().file() + 1)
                         .map(place -> plan.parts().stream()
                                 .filter(part -> part.split().file() == place)
                                 .toList())
@@ -88,7 +91,8 @@ final class SampleWriter {
             return;
         }
         try {
-            var request = new RangeCounter.Request(split.file(), split.range().start(), split.range().end(), false);
+            var request = new RangeCounter.Request(
+                    split.file(), split.range().start(), split.range().end(), false);
             RangeCounter.Count count = RangeCounter.count(filesOf(split), request, ReadLimits.PREVIEW);
             if (count.usable()) {
                 var records = new Split.ByteRange(count.start(), count.end(), 0);
@@ -99,22 +103,26 @@ final class SampleWriter {
                 throw e;
             }
             // The start of a record was a guess, and the lines before it were not counted, so the error may mislead.
-            warnings.add("The sample leaves out rows near byte %d of %s, which could not be read. A job says which line is bad, if one is."
-                    .formatted(split.range().start(), snapshot.file(split).file().location().label()));
+            warnings.add(
+                    "The sample leaves out rows near byte %d of %s, which could not be read. A job says which line is bad, if one is."
+                            .formatted(
+                                    split.range().start(),
+                                    snapshot.file(split).file().location().label()));
         }
     }
 
     private void read(Split split, int limit, TableWriter table, long textLimit) {
-        new SplitReader(db).readFirst(filesOf(split), split, snapshot.supported().names(), limit, (batch, _) -> {
-            try {
-                table.rows().write(batch);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-            rows += batch.rows();
-            text += characters(batch);
-            return text <= textLimit;
-        });
+        new SplitReader(db)
+                .readFirst(filesOf(split), split, snapshot.supported().names(), limit, (batch, _) -> {
+                    try {
+                        table.rows().write(batch);
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                    rows += batch.rows();
+                    text += characters(batch);
+                    return text <= textLimit;
+                });
     }
 
     private SplitFiles filesOf(Split split) {

@@ -1,6 +1,5 @@
 package dev.coppice.driver.preview;
 
-import java.nio.file.Files;
 import dev.coppice.lib.dataset.DatasetRequest;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.frame.FrameSettings;
@@ -12,6 +11,7 @@ import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.messages.preview.SampleSize;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,11 +61,13 @@ final class Samples {
         Location folder = Location.stored("samples/" + UUID.randomUUID());
         try (DuckDb db = DuckDb.open(settings, throwIfStopped)) {
             SampleWriter writer = new SampleWriter(source, db, snapshot);
-            SampleSize size = writer.write(rows, Files.createDirectory(db.scratch().fresh()));
+            SampleSize size =
+                    writer.write(rows, Files.createDirectory(db.scratch().fresh()));
             List<StoredFile> files =
                     writer.files().stream().map(file -> store(file, folder)).toList();
             Snapshot copy = inspector.inspect(new DatasetRequest(List.of(), null, null, null), files);
-            return new Sample(copy.withColumns(snapshot.schema(), copy.layouts(), Map.of()), size, writer.warnings(), folder);
+            return new Sample(
+                    copy.withColumns(snapshot.schema(), copy.layouts(), Map.of()), size, writer.warnings(), folder);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

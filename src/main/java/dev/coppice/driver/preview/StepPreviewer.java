@@ -107,7 +107,8 @@ public final class StepPreviewer implements AutoCloseable {
         }
 
         PreviewRun answer() {
-            List<Step> steps = request.steps().steps().stream().map(this::lenient).toList();
+            List<Step> steps =
+                    request.steps().steps().stream().map(this::lenient).toList();
             TransformPlan.Done done;
             try {
                 done = transform(steps);
@@ -115,13 +116,24 @@ public final class StepPreviewer implements AutoCloseable {
                 throw e.code() == ErrorCode.INVALID_DATA || e.code() == ErrorCode.TOO_LARGE ? placed(e, steps) : e;
             }
             return new PreviewRun(
-                    Preview.head(requireNonNull(done.output()), request.limit(), inspector), done.result(), sizes, warnings);
+                    Preview.head(requireNonNull(done.output()), request.limit(), inspector),
+                    done.result(),
+                    sizes,
+                    warnings);
         }
 
         /** That a sample of the other dataset lacks a key does not mean that a job would fail. */
         private Step lenient(Step step) {
-            return step instanceof Step.Join join && join.how() == null && !requireNonNull(sizes.get(join.dataset())).whole()
-                    ? new Step.Join(join.dataset(), join.on(), Step.How.LEFT, join.allowRepeatedKeys(), join.columns(), join.suffix())
+            return step instanceof Step.Join join
+                            && join.how() == null
+                            && !requireNonNull(sizes.get(join.dataset())).whole()
+                    ? new Step.Join(
+                            join.dataset(),
+                            join.on(),
+                            Step.How.LEFT,
+                            join.allowRepeatedKeys(),
+                            join.columns(),
+                            join.suffix())
                     : step;
         }
 
@@ -142,13 +154,17 @@ public final class StepPreviewer implements AutoCloseable {
 
         private TransformPlan.Done transform(List<Step> steps) {
             Location own = folder.child(UUID.randomUUID().toString());
-            List<Location> archives = request.steps().archives().stream().map(source::absolute).toList();
+            List<Location> archives =
+                    request.steps().archives().stream().map(source::absolute).toList();
             List<Step> all = request.unsupported().isEmpty()
                     ? steps
-                    : Stream.concat(steps.stream(), Stream.of(new Step.Drop(request.unsupported()))).toList();
-            PipelinePlan pipeline = new PipelinePlan(new FittedPipeline(all, archives), inputs, own.child("work"), null);
+                    : Stream.concat(steps.stream(), Stream.of(new Step.Drop(request.unsupported())))
+                            .toList();
+            PipelinePlan pipeline =
+                    new PipelinePlan(new FittedPipeline(all, archives), inputs, own.child("work"), null);
             return TransformJob.run(
-                    new DriverRequest.Transform(new TransformPlan(request.transform(), inputs, pipeline, own.child("output"))),
+                    new DriverRequest.Transform(
+                            new TransformPlan(request.transform(), inputs, pipeline, own.child("output"))),
                     context);
         }
     }

@@ -1,6 +1,5 @@
 package dev.coppice.driver.profile;
 
-import dev.coppice.lib.pipeline.DroppedRows;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.driver.JobContext;
@@ -11,6 +10,7 @@ import dev.coppice.executor.profile.SketchSize;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.expression.Program;
@@ -64,7 +64,8 @@ public final class ProfileJob {
                 allocation.device(),
                 allocation.workers(),
                 total.rows(),
-DroppedRows.ifAny(plan.dropped(total.rows().read(), total.rows().kept(), total.report().dropped())),
+                DroppedRows.ifAny(plan.dropped(
+                        total.rows().read(), total.rows().kept(), total.report().dropped())),
                 total.report().badRows(),
                 total.report().textRowsIfAny(),
                 total.profiles(request),

@@ -1,7 +1,5 @@
 package dev.coppice.driver.training;
 
-import dev.coppice.lib.pipeline.Plan;
-import dev.coppice.lib.pipeline.DroppedRows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -24,9 +22,11 @@ import dev.coppice.lib.model.OutputStage;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.model.StoredRequest;
 import dev.coppice.lib.model.TrainedRows;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
+import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.table.ColumnType;
@@ -161,7 +161,10 @@ public record BundleWriter(
         }
         ReadReport report =
                 outputs.stream().map(WorkerTraining.Output::report).reduce(ReadReport.NONE, ReadReport::plus);
-        Plan plan = Plan.compile(preparation.trainPlan().snapshot().schema(), preparation.pipeline().steps(), new Holdout.None());
+        Plan plan = Plan.compile(
+                preparation.trainPlan().snapshot().schema(),
+                preparation.pipeline().steps(),
+                new Holdout.None());
         return new TrainResult(
                 preparation.trainPlan().request().model(),
                 0,
@@ -169,7 +172,7 @@ public record BundleWriter(
                 new TrainResult.Devices(preparation.device(), trained.device(), null),
                 outputs.size(),
                 first.rows(),
-DroppedRows.ifAny(plan.dropped(first.rows().read(), first.rows().kept(), report.dropped())),
+                DroppedRows.ifAny(plan.dropped(first.rows().read(), first.rows().kept(), report.dropped())),
                 report.badRows(),
                 report.textRowsIfAny(),
                 trained.metrics(),

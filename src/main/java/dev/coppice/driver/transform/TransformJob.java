@@ -1,7 +1,5 @@
 package dev.coppice.driver.transform;
 
-import dev.coppice.lib.pipeline.Plan;
-import dev.coppice.lib.pipeline.DroppedRows;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,8 +13,10 @@ import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
+import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Segment;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.storage.Location;
@@ -108,9 +108,11 @@ public final class TransformJob {
         dropped.addAll(plan.dropped(pass.read(), pass.rows(), pass.report().dropped()));
         int index = segment.first() + segment.steps().size();
         if (segment.last() instanceof Step.Distinct) {
-            dropped.add(new DroppedRows(index, "distinct", pass.rows() - tableSteps.getLast().rowsOut()));
+            dropped.add(new DroppedRows(
+                    index, "distinct", pass.rows() - tableSteps.getLast().rowsOut()));
         } else if (segment.last() instanceof Step.Join join && join.how() == Step.How.INNER) {
-            dropped.add(new DroppedRows(index, "join", requireNonNull(tableSteps.getLast().unmatched())));
+            dropped.add(new DroppedRows(
+                    index, "join", requireNonNull(tableSteps.getLast().unmatched())));
         }
     }
 
@@ -156,11 +158,13 @@ public final class TransformJob {
             warnings.add("No row is left after the steps, so the output is empty.");
         }
         long millis = Duration.ofNanos(System.nanoTime() - start).toMillis() - Math.round(fitSeconds * 1000);
-        ReadReport report = read.stream().map(pass -> pass.report().withDropped(List.of())).reduce(ReadReport.NONE, ReadReport::plus);
+        ReadReport report = read.stream()
+                .map(pass -> pass.report().withDropped(List.of()))
+                .reduce(ReadReport.NONE, ReadReport::plus);
         return new TransformResult(
                 wanted == null ? null : wanted.dataset(),
                 output == null ? null : new TransformResult.Rows(read.getFirst().read(), output.rows()),
-DroppedRows.ifAny(dropped),
+                DroppedRows.ifAny(dropped),
                 output == null ? null : output.files().size(),
                 report.badRows(),
                 report.textRowsIfAny(),

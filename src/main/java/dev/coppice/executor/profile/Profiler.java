@@ -1,8 +1,5 @@
 package dev.coppice.executor.profile;
 
-import dev.coppice.lib.pipeline.expression.FilterChain;
-import java.util.Arrays;
-import java.util.Optional;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.CountingExecutor;
 import dev.coppice.lib.frame.FrameSettings;
@@ -13,6 +10,7 @@ import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.SplitReader;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.evaluator.Evaluator;
+import dev.coppice.lib.pipeline.expression.FilterChain;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.storage.ConcurrentRequests;
 import dev.coppice.lib.storage.Storage;
@@ -21,7 +19,9 @@ import dev.coppice.lib.table.Values;
 import dev.coppice.messages.profile.ColumnProfile;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,7 +52,9 @@ public final class Profiler {
         Plan plan = scan.compile();
         Optional<FilterChain> chain = FilterChain.in(plan.kept());
         Program program = Program.of(Stream.of(
-                        columns.stream().map(column -> plan.column(column.name())), chain.map(FilterChain::passed).stream(), Stream.of(plan.kept()))
+                        columns.stream().map(column -> plan.column(column.name())),
+                        chain.map(FilterChain::passed).stream(),
+                        Stream.of(plan.kept()))
                 .flatMap(nodes -> nodes)
                 .toList());
         long[] byPassed = new long[chain.map(FilterChain::filters).orElse(0) + 1];
@@ -68,7 +70,10 @@ public final class Profiler {
                         }
                         progress.accept(Math.min(1, (double) read / Math.max(1, scan.estimatedRows())));
                         return true;
-                    }).withDropped(Arrays.stream(byPassed, 0, byPassed.length - 1).boxed().toList()));
+                    })
+                    .withDropped(Arrays.stream(byPassed, 0, byPassed.length - 1)
+                            .boxed()
+                            .toList()));
         }
     }
 

@@ -40,7 +40,8 @@ public record TaskDescription(String json) implements Serializable {
     /** Call it once in a task. The driver then hears of the task's end, and of any exception that leaves it. */
     TaskContext open() {
         org.apache.spark.TaskContext task = org.apache.spark.TaskContext.get();
-        SparkTaskContext context = new SparkTaskContext(Json.read(json, Terms.class), task.partitionId(), task.taskAttemptId());
+        SparkTaskContext context =
+                new SparkTaskContext(Json.read(json, Terms.class), task.partitionId(), task.taskAttemptId());
         task.addTaskFailureListener((org.apache.spark.util.TaskFailureListener) (_, failure) -> context.fail(failure));
         task.addTaskCompletionListener((org.apache.spark.util.TaskCompletionListener) _ -> context.leave());
         context.enter();

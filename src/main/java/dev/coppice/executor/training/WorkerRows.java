@@ -202,7 +202,10 @@ public final class WorkerRows implements AutoCloseable {
 
     /** Of all the datasets, but for what the steps dropped, which is of the training dataset. */
     ReadReport report() {
-        return prepared.stream().map(rows -> rows.counts().report().withDropped(List.of())).reduce(ReadReport.NONE, ReadReport::plus).withDropped(prepared.getFirst().counts().report().dropped());
+        return prepared.stream()
+                .map(rows -> rows.counts().report().withDropped(List.of()))
+                .reduce(ReadReport.NONE, ReadReport::plus)
+                .withDropped(prepared.getFirst().counts().report().dropped());
     }
 
     private static CoppiceException invalid(String reason) {

@@ -1,8 +1,8 @@
 package dev.coppice.lib.dataset;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +24,9 @@ public record ReadReport(BadRows badRows, TextRows textRows, List<Long> dropped)
     public ReadReport plus(ReadReport other) {
         List<Long> both = dropped.isEmpty() || other.dropped.isEmpty()
                 ? Stream.concat(dropped.stream(), other.dropped.stream()).toList()
-                : IntStream.range(0, dropped.size()).mapToObj(i -> dropped.get(i) + other.dropped.get(i)).toList();
+                : IntStream.range(0, dropped.size())
+                        .mapToObj(i -> dropped.get(i) + other.dropped.get(i))
+                        .toList();
         return new ReadReport(badRows.plus(other.badRows), textRows.plus(other.textRows), both);
     }
 

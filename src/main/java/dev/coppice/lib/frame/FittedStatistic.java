@@ -70,8 +70,12 @@ public record FittedStatistic(
             }
             case Summary.Cuts(List<Double> values) -> {
                 // JSON has no infinity.
-                List<Double> bounds = values.stream().map(value -> Math.min(value, Double.MAX_VALUE)).distinct().toList();
-                String warning = "Column '%s' has fewer than two different values, so it has one bucket.".formatted(fit.column());
+                List<Double> bounds = values.stream()
+                        .map(value -> Math.min(value, Double.MAX_VALUE))
+                        .distinct()
+                        .toList();
+                String warning = "Column '%s' has fewer than two different values, so it has one bucket."
+                        .formatted(fit.column());
                 yield new FittedStatistic(new Statistic.Bounds(bounds), null, bounds.isEmpty() ? warning : null);
             }
             case Summary.Ranking(int size, Path file) -> {

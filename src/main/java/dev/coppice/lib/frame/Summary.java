@@ -1,8 +1,8 @@
 package dev.coppice.lib.frame;
 
-import java.util.stream.LongStream;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /** What an executor found of one column's values, leaving out the missing ones. */
 public sealed interface Summary {

@@ -1,6 +1,5 @@
 package dev.coppice.lib.pipeline;
 
-import dev.coppice.lib.pipeline.steps.StepFilters;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static dev.coppice.lib.table.ColumnType.DOUBLE;
 import static dev.coppice.lib.table.ColumnType.STRING;
@@ -16,6 +15,7 @@ import dev.coppice.lib.pipeline.keyed.KeyedSteps;
 import dev.coppice.lib.pipeline.steps.FittedSteps;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepCompiler;
+import dev.coppice.lib.pipeline.steps.StepFilters;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
@@ -65,7 +65,7 @@ public final class Plan {
         scope = compiler.scope();
         output = scope.schema();
         filters = compiler.filters();
-kept = filters.all(usable);
+        kept = filters.all(usable);
         holdoutColumns = holdouts.columns();
     }
 

@@ -1,8 +1,8 @@
 package dev.coppice.messages.preview;
 
-import dev.coppice.lib.pipeline.keyed.LookupStep;
-import dev.coppice.lib.pipeline.Segment;
 import dev.coppice.lib.error.Checks;
+import dev.coppice.lib.pipeline.Segment;
+import dev.coppice.lib.pipeline.keyed.LookupStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

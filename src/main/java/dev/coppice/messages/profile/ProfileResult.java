@@ -1,9 +1,9 @@
 package dev.coppice.messages.profile;
 
-import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.messages.JobResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ public record ProfileResult(
         Device device,
         int workers,
         Rows rows,
-@Nullable List<DroppedRows> dropped,
+        @Nullable List<DroppedRows> dropped,
         BadRows badRows,
         @Nullable TextRows textRows,
         List<ColumnProfile> columns,

@@ -1,6 +1,5 @@
 package dev.coppice.messages.training;
 
-import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Calibration;
@@ -10,6 +9,7 @@ import dev.coppice.lib.model.CrossValidation;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Importance;
 import dev.coppice.lib.model.Provenance;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.messages.JobResult;
 import dev.coppice.messages.PipelineVersions;
 import java.util.List;
@@ -39,7 +39,7 @@ public record TrainResult(
         Devices devices,
         int workers,
         Provenance.Rows rows,
-@Nullable List<DroppedRows> dropped,
+        @Nullable List<DroppedRows> dropped,
         BadRows badRows,
         @Nullable TextRows textRows,
         Map<String, Map<String, Double>> metrics,
@@ -83,7 +83,7 @@ public record TrainResult(
                 new Devices(devices.etl(), devices.train(), predict),
                 workers,
                 rows,
-dropped,
+                dropped,
                 badRows,
                 textRows,
                 metrics,

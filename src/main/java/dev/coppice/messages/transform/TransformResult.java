@@ -1,9 +1,9 @@
 package dev.coppice.messages.transform;
 
-import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.dataset.BadRows;
 import dev.coppice.lib.dataset.TextRows;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.messages.JobResult;
 import dev.coppice.messages.PipelineVersions;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public record TransformResult(
         @Nullable String dataset,
         @Nullable Rows rows,
-@Nullable List<DroppedRows> dropped,
+        @Nullable List<DroppedRows> dropped,
         @Nullable Integer files,
         BadRows badRows,
         @Nullable TextRows textRows,
@@ -59,7 +59,7 @@ public record TransformResult(
         return new TransformResult(
                 dataset,
                 rows,
-dropped,
+                dropped,
                 files,
                 badRows,
                 textRows,

@@ -1,6 +1,5 @@
 package dev.coppice.service.datasets;
 
-import java.util.function.Function;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 
 import dev.coppice.lib.dataset.RowPosition;
@@ -17,6 +16,7 @@ import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

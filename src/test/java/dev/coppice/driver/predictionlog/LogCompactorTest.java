@@ -1,7 +1,5 @@
 package dev.coppice.driver.predictionlog;
 
-import dev.coppice.testing.GcsServer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,6 +32,7 @@ import dev.coppice.messages.predictionlog.LoggedVersion;
 import dev.coppice.messages.predictionlog.PeriodMetrics;
 import dev.coppice.messages.predictionlog.PeriodMetrics.Span;
 import dev.coppice.messages.predictionlog.PeriodMetrics.VersionMetrics;
+import dev.coppice.testing.GcsServer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

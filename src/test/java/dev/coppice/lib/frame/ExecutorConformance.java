@@ -1,8 +1,5 @@
 package dev.coppice.lib.frame;
 
-import dev.coppice.lib.pipeline.table.TableOperation;
-import dev.coppice.lib.pipeline.table.TablePlan;
-import dev.coppice.lib.pipeline.DroppedRows;
 import static dev.coppice.lib.pipeline.Tables.batch;
 import static dev.coppice.lib.pipeline.Tables.steps;
 import static dev.coppice.lib.table.ColumnType.BOOLEAN;
@@ -27,6 +24,7 @@ import dev.coppice.lib.frame.delta.TestLog;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
 import dev.coppice.lib.frame.duckdb.scan.SplitReader;
 import dev.coppice.lib.json.Json;
+import dev.coppice.lib.pipeline.DroppedRows;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Label;
@@ -37,6 +35,8 @@ import dev.coppice.lib.pipeline.evaluator.Evaluator;
 import dev.coppice.lib.pipeline.evaluator.FeatureEvaluator;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.steps.Step;
+import dev.coppice.lib.pipeline.table.TableOperation;
+import dev.coppice.lib.pipeline.table.TablePlan;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -97,7 +97,8 @@ public abstract class ExecutorConformance extends WindowConformance {
                 .mapToObj(id -> id + "|" + (id % 3 == 0 ? "?" : "x"))
                 .toList();
         Path text = Files.writeString(
-                files.path("drops.csv"), "id,tag\n" + String.join("\n", lines).replace('|', ',').replace("?", ""));
+                files.path("drops.csv"),
+                "id,tag\n" + String.join("\n", lines).replace('|', ',').replace("?", ""));
         List<Step> steps = steps("""
                 {'filter': 'id >= 3000'}, {'filter': 'true'}, {'derive': {'half': 'id / 2'}},
                 {'dropMissing': {'columns': 'tag'}}, {'filter': 'nullif(half, 1500.5) < 3000 OR half < 0'}""");
@@ -108,17 +109,24 @@ public abstract class ExecutorConformance extends WindowConformance {
                 new DroppedRows(4, "filter", 2001));
         for (Path file : List.of(text, files.parquet(batch("id integer, tag string", lines)))) {
             Scan scan = scan(files.register(file), steps, NONE);
-            TableOperation sort = new TablePlan(scan.snapshot().schema(), steps, new Step.Shuffle(1), null, 0).operation();
+            TableOperation sort =
+                    new TablePlan(scan.snapshot().schema(), steps, new Step.Shuffle(1), null, 0).operation();
             List<WrittenRows> passes = new ArrayList<>();
             passes.add(executor.write(scan, new Export(List.of("id"), null, Export.Parts.MANY), new Parts()));
-            passes.addAll(executor.tables().run(sort, List.of(scan), new Parts()).inputs());
+            passes.addAll(
+                    executor.tables().run(sort, List.of(scan), new Parts()).inputs());
             passes.add(executor.tables().scatter(sort, 0, scan, 2, null, new Parts()));
             try (PreparedRows rows = executor.prepare(scan, ID, ID_LABEL)) {
-                passes.add(new WrittenRows(rows.counts().read(), rows.counts().kept(), rows.counts().report()));
+                passes.add(new WrittenRows(
+                        rows.counts().read(),
+                        rows.counts().kept(),
+                        rows.counts().report()));
             }
             assertThat(passes).hasSize(4).allSatisfy(pass -> {
                 assertThat(pass.rows()).isEqualTo(1999);
-                assertThat(scan.compile().dropped(pass.read(), pass.rows(), pass.report().dropped())).isEqualTo(expected);
+                assertThat(scan.compile()
+                                .dropped(pass.read(), pass.rows(), pass.report().dropped()))
+                        .isEqualTo(expected);
             });
         }
     }
@@ -133,8 +141,13 @@ public abstract class ExecutorConformance extends WindowConformance {
                         "{'filter': 'id > 1'}, {'filter': 'id > 1'}", List.of(1L, 0L))
                 .forEach((steps, expected) -> {
                     Scan scan = scan(snapshot, steps(steps), NONE);
-                    WrittenRows pass = executor.write(scan, new Export(List.of("id"), null, Export.Parts.MANY), new Parts());
-                    assertThat(scan.compile().dropped(pass.read(), pass.rows(), pass.report().dropped()))
+                    WrittenRows pass =
+                            executor.write(scan, new Export(List.of("id"), null, Export.Parts.MANY), new Parts());
+                    assertThat(scan.compile()
+                                    .dropped(
+                                            pass.read(),
+                                            pass.rows(),
+                                            pass.report().dropped()))
                             .as(steps)
                             .map(DroppedRows::rows)
                             .isEqualTo(expected);

@@ -94,13 +94,27 @@ public abstract class FittingConformance extends ExportConformance {
     void quantilesKeepEqualValuesTogetherAndLeaveNoBucketEmpty() {
         Batch input = batch(
                 "even integer, zeros double, ones double, wide double, same double, none double",
-                "8|0|1|-inf|3|?", "7|0|1|-inf|3|?", "6|-0.0|1|1|3|?", "5|0|1|2|3|?", "4|0|1|3|?|?",
-                "3|0|1|4|3|?", "2|0|1|inf|3|?", "1|0.5|0|inf|3|?", "?|?|?|?|3|?");
+                "8|0|1|-inf|3|?",
+                "7|0|1|-inf|3|?",
+                "6|-0.0|1|1|3|?",
+                "5|0|1|2|3|?",
+                "4|0|1|3|?|?",
+                "3|0|1|4|3|?",
+                "2|0|1|inf|3|?",
+                "1|0.5|0|inf|3|?",
+                "?|?|?|?|3|?");
 
         assertThat(fitAndApply(input, "{'bucketize': {'columns': '*', 'quantiles': 4}}", NONE))
                 .containsExactly(
-                        "3|0|1|0|0|?", "3|0|1|0|0|?", "2|0|1|1|0|?", "2|0|1|1|0|?", "1|0|1|2|?|?",
-                        "1|0|1|2|0|?", "0|0|1|3|0|?", "0|1|0|3|0|?", "?|?|?|?|0|?");
+                        "3|0|1|0|0|?",
+                        "3|0|1|0|0|?",
+                        "2|0|1|1|0|?",
+                        "2|0|1|1|0|?",
+                        "1|0|1|2|?|?",
+                        "1|0|1|2|0|?",
+                        "0|0|1|3|0|?",
+                        "0|1|0|3|0|?",
+                        "?|?|?|?|0|?");
     }
 
     @Test
@@ -110,7 +124,10 @@ public abstract class FittingConformance extends ExportConformance {
                 files.parquet("b.parquet", "SELECT range / 2 AS x FROM range(10000, 30000)"),
                 files.parquet("c.parquet", "SELECT range / 2 AS x FROM range(30000, 40000)"));
         for (int workers : List.of(1, 3)) {
-            assertThat(statistic(fit(snapshot, steps("{'bucketize': {'columns': 'x', 'quantiles': 5}}"), NONE, workers), 0, "x"))
+            assertThat(statistic(
+                            fit(snapshot, steps("{'bucketize': {'columns': 'x', 'quantiles': 5}}"), NONE, workers),
+                            0,
+                            "x"))
                     .isEqualTo(new Statistic.Bounds(List.of(4000.0, 8000.0, 12000.0, 16000.0)));
         }
     }

@@ -343,9 +343,12 @@ public abstract class PipelineConformance {
 
     @Test
     void hashBucketsAreEvenlyFilled() {
-        Batch input = batch("n integer", IntStream.range(0, 4000).mapToObj(i -> Long.toString(1024L * i)).toList());
-        Map<String, Long> sizes = lines(run(input, steps("{'hash': {'columns': 'n', 'buckets': 8, 'seed': 1}}"))).stream()
-                .collect(Collectors.groupingBy(bucket -> bucket, Collectors.counting()));
+        Batch input = batch(
+                "n integer",
+                IntStream.range(0, 4000).mapToObj(i -> Long.toString(1024L * i)).toList());
+        Map<String, Long> sizes =
+                lines(run(input, steps("{'hash': {'columns': 'n', 'buckets': 8, 'seed': 1}}"))).stream()
+                        .collect(Collectors.groupingBy(bucket -> bucket, Collectors.counting()));
         assertThat(sizes).containsOnlyKeys("0", "1", "2", "3", "4", "5", "6", "7");
         assertThat(sizes.values()).allMatch(size -> Math.abs(size - 500) < 80);
     }

@@ -68,7 +68,7 @@ class KeyedStepsIT {
         assertThat(texts(result.path("features")))
                 .containsExactly("zone", "level", "city", "price", "items_by_city_mean");
         // The label deviates by 14, and by over 5 without any one of the zone, the level and the price.
-assertThat(result.at("/metrics/validation/rmse").asDouble()).isBetween(1.0, 5.0);
+        assertThat(result.at("/metrics/validation/rmse").asDouble()).isBetween(1.0, 5.0);
         JsonNode view = body(service.get("/api/v1/models/" + model), 200);
         assertThat(view.path("inputs").findValuesAsText("name")).containsExactly("customer", "day", "zone");
         assertThat(view.findValuesAsText("stage")).hasSize(4).containsOnly("serving");

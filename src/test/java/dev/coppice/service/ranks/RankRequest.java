@@ -49,7 +49,11 @@ record RankRequest(String name, String fields, double percent) {
                         "`label`: `y`, `steps`: [{`derive`: {`x`: `CASE WHEN part < 2 THEN x END`}}]",
                         "",
                         SAME),
-                trees("keyed steps", "`label`: `y`, `steps`: [{`groupStats`: {`keys`: `shop`, `column`: `x`}}, {`derive`: {`shop`: `x_by_shop_mean`}}, {`targetEncode`: {`columns`: `colour`}}]", "", SAME),
+                trees(
+                        "keyed steps",
+                        "`label`: `y`, `steps`: [{`groupStats`: {`keys`: `shop`, `column`: `x`}}, {`derive`: {`shop`: `x_by_shop_mean`}}, {`targetEncode`: {`columns`: `colour`}}]",
+                        "",
+                        SAME),
                 trees("offset", "`label`: `y`, `offset`: `w`", "", SAME),
                 trees("ranking", "`label`: `high`, `group`: `w`, `validation`: {`where`: `w = 5`}", "", SAME),
                 trees("several labels", "`label`: null, `labels`: [`y`, `w`]", "", SAME),

@@ -1,8 +1,5 @@
 package dev.coppice.lib.frame.cudf;
 
-import dev.coppice.lib.table.Values;
-import java.util.Arrays;
-import java.util.List;
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.GroupByAggregation;
 import ai.rapids.cudf.HostColumnVector;
@@ -15,7 +12,10 @@ import dev.coppice.lib.frame.VocabularyFile;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.table.ColumnType;
+import dev.coppice.lib.table.Values;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
 
 /** The statistics of one column on the device. A table of counts holds distinct values, and the rows of each. */
 final class DeviceSummaries {
@@ -50,7 +50,8 @@ final class DeviceSummaries {
     static Summary of(Fit fit, TableBuffer counts, ScratchFiles files) {
         try (Table all = counts.isEmpty() ? null : counts.take()) {
             if (fit.how() instanceof Step.Quantiles buckets) {
-                return new Summary.Cuts(all == null || all.getRowCount() < 2 ? List.of() : cuts(all, buckets.quantiles()));
+                return new Summary.Cuts(
+                        all == null || all.getRowCount() < 2 ? List.of() : cuts(all, buckets.quantiles()));
             }
             if (!(fit.how() instanceof Step.Categorify step)) {
                 return all == null ? new Summary.Middle(0, 0, 0) : middle(all);
@@ -100,10 +101,15 @@ final class DeviceSummaries {
             ColumnVector upTo = owned.add(sorted.getColumn(1).prefixSum());
             long[] before = Summary.Cuts.rowsBefore(owned.add(upTo.max()).getLong(), quantiles);
             Table wanted = owned.add(new Table(owned.add(ColumnVector.fromLongs(before))));
-            ColumnVector places = owned.add(owned.add(new Table(upTo)).upperBound(new boolean[] {true}, wanted, new boolean[] {false}));
-            ColumnVector pastLeast = owned.add(places.clamp(owned.add(Scalar.fromInt(1)), owned.add(Scalar.fromInt(Integer.MAX_VALUE))));
+            ColumnVector places = owned.add(
+                    owned.add(new Table(upTo)).upperBound(new boolean[] {true}, wanted, new boolean[] {false}));
+            ColumnVector pastLeast =
+                    owned.add(places.clamp(owned.add(Scalar.fromInt(1)), owned.add(Scalar.fromInt(Integer.MAX_VALUE))));
             Values values = Columns.download(owned.add(sorted.gather(pastLeast)).getColumn(0), ColumnType.DOUBLE);
-            return Arrays.stream(((Values.Doubles) values).values()).boxed().distinct().toList();
+            return Arrays.stream(((Values.Doubles) values).values())
+                    .boxed()
+                    .distinct()
+                    .toList();
         }
     }
 

@@ -1,12 +1,10 @@
 package dev.coppice.lib.frame.cudf;
 
-import dev.coppice.lib.pipeline.expression.FilterChain;
-import java.util.Arrays;
-import ai.rapids.cudf.ColumnVector;
-import ai.rapids.cudf.Scalar;
 import static java.util.Objects.requireNonNull;
 
+import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.CudaException;
+import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.ReadReport;
@@ -17,11 +15,13 @@ import dev.coppice.lib.frame.Scan;
 import dev.coppice.lib.frame.ScanVocabularies;
 import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.FilterChain;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.storage.ConcurrentRequests;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -1,11 +1,5 @@
 package dev.coppice.lib.frame.duckdb;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.IntStream;
-import java.util.Arrays;
-import dev.coppice.lib.frame.duckdb.binding.JavaFunctions;
-import dev.coppice.lib.pipeline.expression.Graph;
-import dev.coppice.lib.pipeline.expression.FilterChain;
 import dev.coppice.lib.dataset.FileFormat;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.dataset.Snapshot;
@@ -13,15 +7,21 @@ import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.SplitFiles;
 import dev.coppice.lib.frame.WrittenRows;
 import dev.coppice.lib.frame.duckdb.binding.DuckDb;
+import dev.coppice.lib.frame.duckdb.binding.JavaFunctions;
 import dev.coppice.lib.frame.duckdb.scan.SplitSql;
 import dev.coppice.lib.frame.duckdb.sql.BlockSql;
 import dev.coppice.lib.frame.duckdb.sql.ExpressionSql;
 import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.FilterChain;
+import dev.coppice.lib.pipeline.expression.Graph;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Some splits that are open on one connection, as one relation. */
 final class OpenRun implements AutoCloseable {
@@ -105,7 +105,9 @@ final class OpenRun implements AutoCloseable {
                 .mapToObj(i -> "count(*) FILTER (r0 = " + i + ")")
                 .collect(Collectors.joining(", "));
         String passed = select(List.of(filters.passed()), new Graph().of(true));
-        return Arrays.stream(db.longs("SELECT " + counts + " FROM " + passed, filters.filters())).boxed().toList();
+        return Arrays.stream(db.longs("SELECT " + counts + " FROM " + passed, filters.filters()))
+                .boxed()
+                .toList();
     }
 
     /** For one query and then {@link #counted}. */
@@ -117,7 +119,8 @@ final class OpenRun implements AutoCloseable {
     WrittenRows counted(DuckDb db, Expr condition) {
         if (chain != null && chain.equals(condition.value())) {
             WrittenRows all = written(0);
-            long dropped = all.report().dropped().stream().mapToLong(Long::longValue).sum();
+            long dropped =
+                    all.report().dropped().stream().mapToLong(Long::longValue).sum();
             return new WrittenRows(all.read(), all.read() - dropped, all.report());
         }
         return written(

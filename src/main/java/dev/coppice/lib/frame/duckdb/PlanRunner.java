@@ -41,7 +41,15 @@ final class PlanRunner {
 
     /** Opens splits on a connection to this runner's database. The caller closes them. */
     OpenRun open(DuckDb connection, List<Split> splits, List<Expr> results, Expr condition, SplitSql.Reads reads) {
-        return new OpenRun(connection, session.functions(), files, splits, expressions, inputs(results, condition), condition, reads);
+        return new OpenRun(
+                connection,
+                session.functions(),
+                files,
+                splits,
+                expressions,
+                inputs(results, condition),
+                condition,
+                reads);
     }
 
     /** The scan's splits, for {@link #run}: Parquet one at a time, and others many, so that files are unpacked side by side. */

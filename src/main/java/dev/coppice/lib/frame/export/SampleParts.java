@@ -34,7 +34,8 @@ public record SampleParts(List<Part> parts, boolean whole) {
         List<Split> files = Splits.wholeFiles(snapshot);
         if (snapshot.rows() <= rows && files.size() <= MAX_WHOLE_FILES) {
             // The count of a text file may be an estimate, so there is room for more.
-            return new SampleParts(files.stream().map(file -> new Part(file, 2 * rows)).toList(), true);
+            return new SampleParts(
+                    files.stream().map(file -> new Part(file, 2 * rows)).toList(), true);
         }
         long total = files.stream().mapToLong(Split::rows).sum();
         int count = remote ? REMOTE_PARTS : LOCAL_PARTS;

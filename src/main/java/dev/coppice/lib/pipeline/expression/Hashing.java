@@ -87,9 +87,12 @@ public final class Hashing {
      * hashes as that number, so that an id keeps its bucket whichever type a dataset has inferred for it.
      */
     public static Expr bucket(Graph g, Expr value, int buckets, long seed) {
-        Expr key = value.type() == ColumnType.STRING ? g.coalesce(g.call(Op.PARSE_LONG, INTEGER, value), bits(g, value)) : value;
+        Expr key = value.type() == ColumnType.STRING
+                ? g.coalesce(g.call(Op.PARSE_LONG, INTEGER, value), bits(g, value))
+                : value;
         Expr hash = splitGroup(g, key, scramble(seed) + BUCKET);
-        return g.where(g.not(g.isMissing(value)), g.longs(Op.SHIFT_RIGHT, g.longs(Op.MULTIPLY_LONG, hash, buckets), 32));
+        return g.where(
+                g.not(g.isMissing(value)), g.longs(Op.SHIFT_RIGHT, g.longs(Op.MULTIPLY_LONG, hash, buckets), 32));
     }
 
     static long key(long salt, int index) {

@@ -36,7 +36,10 @@ final class BucketFormats {
             step -> fields("columns", step.columns(), "buckets", step.buckets(), "seed", step.seed(), "as", step.as()));
 
     static final StepFormat<Step.Cross> CROSS = new StepFormat<>(
-            "cross", Step.Cross.class, BucketFormats::cross, step -> fields("columns", step.columns(), "name", step.name()));
+            "cross",
+            Step.Cross.class,
+            BucketFormats::cross,
+            step -> fields("columns", step.columns(), "name", step.name()));
 
     private BucketFormats() {}
 

@@ -36,7 +36,8 @@ final class BucketSteps {
         if (bounds.isEmpty()) {
             return g.where(g.not(g.isMissing(number)), g.of(0));
         }
-        Ranges ranges = Ranges.numbered(bounds.stream().mapToDouble(Double::doubleValue).toArray());
+        Ranges ranges =
+                Ranges.numbered(bounds.stream().mapToDouble(Double::doubleValue).toArray());
         return g.call(Op.RANGE_LOOKUP, INTEGER, List.of(g.canonical(number)), ranges);
     }
 
@@ -49,7 +50,10 @@ final class BucketSteps {
 
     void hash(Step.Hash step) {
         for (Scope.Entry entry : scope.match(step.columns(), type -> type != UNSUPPORTED, place)) {
-            put(entry.name(), Hashing.bucket(g, scope.use(entry.name(), place), step.buckets(), step.seed()), step.as());
+            put(
+                    entry.name(),
+                    Hashing.bucket(g, scope.use(entry.name(), place), step.buckets(), step.seed()),
+                    step.as());
         }
     }
 
@@ -65,7 +69,9 @@ final class BucketSteps {
             throw new ExpressionException("there is a column named '" + name + "' already. Give another 'name'.");
         }
         Expr joined = Graph.balanced(
-                entries.stream().map(entry -> part(scope.use(entry.name(), place))).toList(),
+                entries.stream()
+                        .map(entry -> part(scope.use(entry.name(), place)))
+                        .toList(),
                 (left, right) -> g.call(Op.CONCAT, STRING, g.call(Op.CONCAT, STRING, left, g.of("|")), right));
         scope.put(name, Graph.checkDepth(joined));
     }

@@ -41,7 +41,11 @@ public final class FittedSteps {
             Expr column = scope.use(entry.name(), place);
             Expr value = coded ? g.key(column) : g.canonical(number(entry.name(), column));
             waiting.add(new Fit(index, step, entry.name(), column.type(), value, kept));
-            put(scope, step, entry.name(), g.stateful(Op.UNFITTED, coded || step instanceof Step.Quantiles ? INTEGER : DOUBLE, value, index));
+            put(
+                    scope,
+                    step,
+                    entry.name(),
+                    g.stateful(Op.UNFITTED, coded || step instanceof Step.Quantiles ? INTEGER : DOUBLE, value, index));
         }
     }
 

@@ -1,13 +1,14 @@
 package dev.coppice.lib.pipeline.steps;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.table.ColumnType;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** What a fitted step learnt of one column. This is a stored format, in which the step's key says the type. */
-public sealed interface Statistic permits Statistic.Bounds, Statistic.Scale, Statistic.Fill, Statistic.Codes, KeyedTable {
+public sealed interface Statistic
+        permits Statistic.Bounds, Statistic.Scale, Statistic.Fill, Statistic.Codes, KeyedTable {
     /** The names of the entries that it is shipped with, in an archive. */
     default Stream<String> entries() {
         return Stream.empty();

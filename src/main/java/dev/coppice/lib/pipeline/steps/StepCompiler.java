@@ -57,7 +57,8 @@ public final class StepCompiler {
             int before = conditions.size();
             apply(steps.get(i), i, place(steps.get(i), first + i));
             if (conditions.size() > before) {
-                filters.add(first + i, steps.get(i), Graph.balanced(conditions.subList(before, conditions.size()), g::and));
+                filters.add(
+                        first + i, steps.get(i), Graph.balanced(conditions.subList(before, conditions.size()), g::and));
             }
         }
     }
@@ -71,8 +72,8 @@ public final class StepCompiler {
     }
 
     public StepFilters filters() {
- return filters;
- }
+        return filters;
+    }
 
     public FittedSteps fitted() {
         return fitted;

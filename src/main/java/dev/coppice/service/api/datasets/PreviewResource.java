@@ -49,7 +49,8 @@ public class PreviewResource {
     @Path("{name}/preview")
     @Operation(
             summary = "Try steps on a sample of a dataset",
-            description = "Gives the first rows after the steps, their types, and the rows that each step leaves. Nothing is stored.")
+            description =
+                    "Gives the first rows after the steps, their types, and the rows that each step leaves. Nothing is stored.")
     @RequestBody(
             content =
                     @Content(
@@ -59,7 +60,10 @@ public class PreviewResource {
     @APIResponse(
             responseCode = "200",
             description = "OK",
-            content = @Content(mediaType = MediaType.APPLICATION_JSON, schema = @Schema(implementation = PreviewView.class)))
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = PreviewView.class)))
     @APIResponse(
             responseCode = "400",
             description = "A fault in the request. One in a step has `step` and `pointer`",
@@ -68,7 +72,8 @@ public class PreviewResource {
     public Response previewSteps(@RestPath @Parameter(example = "trips") String name, @Context HttpServerRequest http) {
         return bodies.read(http, Limit.JSON_SIZE, body -> {
             try {
-                DriverRequest.PreviewSteps request = planner.plan(name, RequestParser.parse(body, PreviewRequest.class));
+                DriverRequest.PreviewSteps request =
+                        planner.plan(name, RequestParser.parse(body, PreviewRequest.class));
                 String answer = pages.inTurn(request, run -> Json.write(PreviewView.of(request, run)));
                 return Response.ok(answer, MediaType.APPLICATION_JSON).build();
             } catch (CoppiceException e) {

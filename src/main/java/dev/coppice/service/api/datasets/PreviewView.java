@@ -1,16 +1,15 @@
 package dev.coppice.service.api.datasets;
 
-import dev.coppice.messages.preview.PreviewRequest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.pipeline.DroppedRows;
-import dev.coppice.lib.pipeline.Segment;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepFormats;
 import dev.coppice.lib.table.Column;
 import dev.coppice.messages.DriverRequest;
+import dev.coppice.messages.preview.PreviewRequest;
 import dev.coppice.messages.preview.PreviewRun;
 import dev.coppice.messages.preview.SampleSize;
 import dev.coppice.messages.transform.TransformResult;
@@ -31,7 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record PreviewView(
         List<Column> columns,
-        @Schema(type = SchemaType.ARRAY, implementation = Object.class) JsonNode rows,
+
+        @Schema(type = SchemaType.ARRAY, implementation = Object.class)
+        JsonNode rows,
+
         boolean exact,
         SampleSize sample,
         List<PreviewedStep> steps,
@@ -54,9 +56,12 @@ public record PreviewView(
         String dataset = request.transform().dataset();
         List<PreviewedStep> steps = steps(request.steps().steps(), run, sample(run, dataset));
         List<String> warnings = new ArrayList<>(run.warnings());
-        request.inputs().values().forEach(snapshot -> snapshot.doubts().values().stream()
-                .sorted()
-                .forEach(doubt -> warnings.add("A job cannot use a column whose reading is in doubt. " + doubt)));
+        request.inputs()
+                .values()
+                .forEach(snapshot -> snapshot.doubts().values().stream()
+                        .sorted()
+                        .forEach(doubt ->
+                                warnings.add("A job cannot use a column whose reading is in doubt. " + doubt)));
         request.unsupported()
                 .forEach(name -> warnings.add("Column '%s' is left out: its type is unsupported.".formatted(name)));
         boolean exact = run.samples().values().stream().allMatch(SampleSize::whole);
@@ -94,8 +99,10 @@ public record PreviewView(
                 }
             }
             scales &= complete || keepsProportion(step);
-            Long estimate = scales ? (Long) Math.round((double) out * sample.datasetRows() / Math.max(1, sample.rows())) : null;
-            previewed.add(new PreviewedStep(StepFormats.key(step), rows, out, sample.whole() && scales ? (Long) out : estimate, approximate));
+            Long estimate =
+                    scales ? (Long) Math.round((double) out * sample.datasetRows() / Math.max(1, sample.rows())) : null;
+            previewed.add(new PreviewedStep(
+                    StepFormats.key(step), rows, out, sample.whole() && scales ? (Long) out : estimate, approximate));
             rows = out;
         }
         return previewed;

@@ -28,7 +28,8 @@ public record StepProblem(
         @Nullable Integer line,
         @Nullable Integer character) {
     /** Every message about a step has its place, as in {@code steps[2].clip.min}. */
-    private static final Pattern PLACE = Pattern.compile("(?:^Cannot \\w+|^In|' in| of|^Cannot use) steps\\[(\\d{1,9})]");
+    private static final Pattern PLACE =
+            Pattern.compile("(?:^Cannot \\w+|^In|' in| of|^Cannot use) steps\\[(\\d{1,9})]");
 
     private static final Pattern NAMED = Pattern.compile("(?s)^(?:Unknown \\w+|No column matches) '(.*?)' in ");
     private static final Pattern POSITION = Pattern.compile("' at character (\\d{1,9})(?: of line (\\d{1,9}))?\\. ");

@@ -1,7 +1,5 @@
 package dev.coppice.service.api.models;
 
-import java.util.stream.Stream;
-
 import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.dataset.CsvOptions;
 import dev.coppice.lib.error.Limit;
@@ -32,6 +30,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.enums.SchemaType;
 import org.eclipse.microprofile.openapi.annotations.media.Content;

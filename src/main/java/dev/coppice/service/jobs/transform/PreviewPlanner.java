@@ -1,6 +1,5 @@
 package dev.coppice.service.jobs.transform;
 
-import dev.coppice.lib.pipeline.keyed.TargetEncodeStep;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +11,7 @@ import dev.coppice.lib.pipeline.FittedPipeline;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
 import dev.coppice.lib.pipeline.Segment;
+import dev.coppice.lib.pipeline.keyed.TargetEncodeStep;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.steps.StepCompiler;
 import dev.coppice.lib.table.Column;
@@ -51,17 +51,30 @@ public final class PreviewPlanner {
         Map<String, Snapshot> inputs = new HashMap<>(Map.of(dataset, source));
         for (int i = 0; i < own.size(); i++) {
             String place = StepCompiler.place(own.get(i), i);
-            PreviewRequest.datasetsOf(own.get(i)).forEach(name -> inputs.computeIfAbsent(name, _ -> other(name, place)));
+            PreviewRequest.datasetsOf(own.get(i))
+                    .forEach(name -> inputs.computeIfAbsent(name, _ -> other(name, place)));
         }
         PipelineVersion saved = saved(preview.pipeline());
         JobOutput output = new JobOutput("preview", null, null, null, null, null);
         TransformRequest request = new TransformRequest(
-                "transform", dataset, saved == null ? null : saved.reference(), own, null, output, null, null, null, null);
+                "transform",
+                dataset,
+                saved == null ? null : saved.reference(),
+                own,
+                null,
+                output,
+                null,
+                null,
+                null,
+                null);
         List<Step> steps = pipelines.check(request, inputs);
         TargetEncodeStep.requireLabels(own);
         AbsentColumns.check(
-                source, Plan.compile(source.schema(), Segment.of(steps).getFirst().steps(), new Holdout.None()), null);
-        Schema columns = Segment.output(source.schema(), steps, name -> requireNonNull(inputs.get(name)).schema());
+                source,
+                Plan.compile(source.schema(), Segment.of(steps).getFirst().steps(), new Holdout.None()),
+                null);
+        Schema columns = Segment.output(
+                source.schema(), steps, name -> requireNonNull(inputs.get(name)).schema());
         List<String> unsupported = columns.columns().stream()
                 .filter(column -> column.type() == ColumnType.UNSUPPORTED)
                 .map(Column::name)
@@ -72,7 +85,9 @@ public final class PreviewPlanner {
         return new DriverRequest.PreviewSteps(
                 request,
                 inputs,
-                new FittedPipeline(steps, saved == null ? List.of() : List.of(saved.pipeline().archive())),
+                new FittedPipeline(
+                        steps,
+                        saved == null ? List.of() : List.of(saved.pipeline().archive())),
                 steps.size() - own.size(),
                 unsupported,
                 preview.rows());

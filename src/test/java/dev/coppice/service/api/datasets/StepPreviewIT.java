@@ -46,13 +46,19 @@ class StepPreviewIT {
         JsonNode job = SERVICE.train(Transforms.request(SALES, steps));
 
         String written = "/api/v1/datasets/" + job.path("dataset").asText();
-        assertThat(preview.path("rows")).hasSize(2).isEqualTo(body(SERVICE.get(written + "/rows"), 200).path("rows"));
-        assertThat(preview.path("columns")).isEqualTo(body(SERVICE.get(written), 200).path("columns"));
+        assertThat(preview.path("rows"))
+                .hasSize(2)
+                .isEqualTo(body(SERVICE.get(written + "/rows"), 200).path("rows"));
+        assertThat(preview.path("columns"))
+                .isEqualTo(body(SERVICE.get(written), 200).path("columns"));
         assertThat(preview.path("exact").asBoolean()).isTrue();
         assertThat(preview.findValues("approximate")).isEmpty();
         assertThat(preview.findValuesAsText("estimatedRows")).containsExactly("5", "4", "4", "3", "3", "2", "2", "2");
-        assertThat(job.path("dropped").toString()).isEqualTo(json("[{`step`:0,`type`:`filter`,`rows`:2},"
-                + "{`step`:1,`type`:`dropMissing`,`rows`:1},{`step`:3,`type`:`join`,`rows`:1},{`step`:5,`type`:`distinct`,`rows`:1}]"));
+        assertThat(job.path("dropped").toString())
+                .isEqualTo(
+                        json(
+                                "[{`step`:0,`type`:`filter`,`rows`:2},"
+                                        + "{`step`:1,`type`:`dropMissing`,`rows`:1},{`step`:3,`type`:`join`,`rows`:1},{`step`:5,`type`:`distinct`,`rows`:1}]"));
     }
 
     @Test
@@ -60,7 +66,9 @@ class StepPreviewIT {
         String text = SERVICE.upload(IntStream.range(100_000, 200_000)
                 .mapToObj(id -> id + ",\"a\nb" + id % 4 + "\"")
                 .collect(Collectors.joining("\n", "id,tag\n", "\n")));
-        String parquet = SERVICE.train(Transforms.request(text, "`steps`: []")).path("dataset").asText();
+        String parquet = SERVICE.train(Transforms.request(text, "`steps`: []"))
+                .path("dataset")
+                .asText();
         for (String dataset : List.of(text, parquet)) {
             JsonNode preview = body(preview(dataset, """
                     `steps`: [{`filter`: `id >= 175000`}, {`filter`: `tag LIKE '%3'`}, {`categorify`: {`columns`: `tag`}},
@@ -73,7 +81,8 @@ class StepPreviewIT {
             assertThat(preview.at("/steps/3").has("estimatedRows")).isFalse();
             assertThat(preview.findValuesAsText("approximate"))
                     .containsExactly("It was fitted on the sample.", "It saw only the rows of the sample.");
-            assertThat(body(preview(dataset, "`limit`: 2"), 200).findValuesAsText("id")).containsExactly("100000", "100001");
+            assertThat(body(preview(dataset, "`limit`: 2"), 200).findValuesAsText("id"))
+                    .containsExactly("100000", "100001");
         }
     }
 
@@ -82,20 +91,35 @@ class StepPreviewIT {
         String name = TestService.freshName();
         String steps = "`steps`: [{`filter`: `price > 0`}, {`dropMissing`: {`columns`: `at`}}";
         String dropped = json("[{`step`:0,`type`:`filter`,`rows`:2},{`step`:1,`type`:`dropMissing`,`rows`:1}]");
-        JsonNode trained = SERVICE.train(json("""
+        JsonNode trained = SERVICE.train(
+                json(
+                        """
                 {`type`: `train`, `dataset`: `%s`, `model`: `%s`, `label`: `price`, `rounds`: 1, `workers`: 2, `device`: `cpu`,
                  `validation`: {`dataset`: `%4$s`}, `savePipeline`: `%2$s`, %3$s,
-                 {`derive`: {`hour`: `hour(at AT TIME ZONE 'Asia/Tokyo')`}}, {`categorify`: {`columns`: `shop`}}]}"""
-                .formatted(SALES, name, steps, SERVICE.upload("shop,price,at,paid,a.b\n1,-5,2024-01-01 10:00,true,x\n2,5,2024-01-01 10:00,true,x\n"))));
+                 {`derive`: {`hour`: `hour(at AT TIME ZONE 'Asia/Tokyo')`}}, {`categorify`: {`columns`: `shop`}}]}""".formatted(
+                                        SALES,
+                                        name,
+                                        steps,
+                                        SERVICE.upload(
+                                                "shop,price,at,paid,a.b\n1,-5,2024-01-01 10:00,true,x\n2,5,2024-01-01 10:00,true,x\n"))));
         JsonNode profiled = SERVICE.train(json("{`type`: `profile`, `dataset`: `%s`, %s]}".formatted(SALES, steps)));
 
         assertThat(trained.path("dropped").toString()).isEqualTo(dropped);
         assertThat(profiled.path("dropped").toString()).isEqualTo(dropped);
-        assertThat(body(SERVICE.get("/api/v1/models/" + name), 200).at("/steps/2/timeZones").has("Asia/Tokyo")).isTrue();
+        assertThat(body(SERVICE.get("/api/v1/models/" + name), 200)
+                        .at("/steps/2/timeZones")
+                        .has("Asia/Tokyo"))
+                .isTrue();
         JsonNode preview = body(
-                preview(SALES, "`pipeline`: `%s`, `steps`: [{`filter`: `shop = 2`}, {`select`: [`price`, `hour`]}]".formatted(name)), 200);
-        assertThat(preview.path("rows").toString()).isEqualTo(json("[{`price`:10.0,`hour`:19},{`price`:30.0,`hour`:19}]"));
-        assertThat(preview.at("/steps/0").toString()).isEqualTo(json("{`type`:`filter`,`rowsIn`:4,`rowsOut`:2,`estimatedRows`:2}"));
+                preview(
+                        SALES,
+                        "`pipeline`: `%s`, `steps`: [{`filter`: `shop = 2`}, {`select`: [`price`, `hour`]}]"
+                                .formatted(name)),
+                200);
+        assertThat(preview.path("rows").toString())
+                .isEqualTo(json("[{`price`:10.0,`hour`:19},{`price`:30.0,`hour`:19}]"));
+        assertThat(preview.at("/steps/0").toString())
+                .isEqualTo(json("{`type`:`filter`,`rowsIn`:4,`rowsOut`:2,`estimatedRows`:2}"));
     }
 
     @Test
@@ -109,7 +133,8 @@ class StepPreviewIT {
         JsonNode job = SERVICE.train(Transforms.request(SALES, steps));
 
         String written = "/api/v1/datasets/" + job.path("dataset").asText() + "/rows";
-        assertThat(preview.path("rows")).isEqualTo(body(SERVICE.get(written), 200).path("rows"));
+        assertThat(preview.path("rows"))
+                .isEqualTo(body(SERVICE.get(written), 200).path("rows"));
         assertThat(preview.findValuesAsText("rowsOut")).containsExactly("5", "4", "11", "9", "7", "7", "4", "4");
         assertThat(job.path("dropped").findValuesAsText("rows")).containsExactly("2", "1", "2", "2", "3");
     }
@@ -119,14 +144,14 @@ class StepPreviewIT {
         String steps = """
                 `steps`: [{`filter`: `price > 0`}, {`lookup`: {`dataset`: `%s`, `on`: `shop`}}, {`dropMissing`: {`columns`: `city`}},
                 {`groupStats`: {`keys`: `city`, `column`: `price`, `stats`: [`max`], `prefix`: `top_`}},
-                {`targetEncode`: {`columns`: `a.b`, `label`: `price`, `folds`: 2}}, {`filter`: `price < top_max`}]"""
-                .formatted(SERVICE.upload("shop,city\n1,Oslo\n2,Rome\n"));
+                {`targetEncode`: {`columns`: `a.b`, `label`: `price`, `folds`: 2}}, {`filter`: `price < top_max`}]""".formatted(SERVICE.upload("shop,city\n1,Oslo\n2,Rome\n"));
 
         JsonNode preview = body(preview(SALES, steps), 200);
         JsonNode job = SERVICE.train(Transforms.request(SALES, steps));
 
         String written = "/api/v1/datasets/" + job.path("dataset").asText() + "/rows";
-        assertThat(preview.path("rows")).isEqualTo(body(SERVICE.get(written), 200).path("rows"));
+        assertThat(preview.path("rows"))
+                .isEqualTo(body(SERVICE.get(written), 200).path("rows"));
         assertThat(preview.findValuesAsText("rowsOut")).containsExactly("5", "5", "4", "4", "4", "2");
         assertThat(job.path("dropped").findValuesAsText("rows")).containsExactly("2", "1", "2");
     }
@@ -136,8 +161,12 @@ class StepPreviewIT {
         JsonNode preview = body(preview(SALES, "`steps`: [{`filter`: `price > 99`}]"), 200);
         assertThat(preview.path("rows")).isEmpty();
         assertThat(preview.path("columns")).hasSize(5);
-        assertThat(texts(preview.path("warnings"))).containsExactly("No row is left after the steps, so the output is empty.");
-        assertThat(body(preview(SERVICE.upload("a,b\n"), ""), 200).at("/sample/rows").asInt(-1)).isZero();
+        assertThat(texts(preview.path("warnings")))
+                .containsExactly("No row is left after the steps, so the output is empty.");
+        assertThat(body(preview(SERVICE.upload("a,b\n"), ""), 200)
+                        .at("/sample/rows")
+                        .asInt(-1))
+                .isZero();
     }
 
     @ParameterizedTest
@@ -161,7 +190,9 @@ class StepPreviewIT {
     @Test
     void aSyntaxErrorHasItsPosition() {
         JsonNode problem = body(preview(SALES, "`steps`: [{`filter`: `price > 0\\nAND shop = 1 2`}]"), 400);
-        assertThat(List.of(problem.path("line").asInt(), problem.path("character").asInt())).containsExactly(2, 14);
+        assertThat(List.of(
+                        problem.path("line").asInt(), problem.path("character").asInt()))
+                .containsExactly(2, 14);
         assertThat(body(preview(SALES, "`limit`: 1001"), 400).has("step")).isFalse();
         body(preview("absent", ""), 404);
     }

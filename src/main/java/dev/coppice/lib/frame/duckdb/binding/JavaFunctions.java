@@ -68,7 +68,12 @@ public final class JavaFunctions implements AutoCloseable {
 
     /** The name of a new function from a long to a long, which is run exactly once on each row. */
     public String counting(DuckDb db, Body body) {
-        return register(db, List.of(Type.BIGINT), logical(Type.BIGINT), body, function -> DuckDbCApi.call("scalar_function_set_volatile", function));
+        return register(
+                db,
+                List.of(Type.BIGINT),
+                logical(Type.BIGINT),
+                body,
+                function -> DuckDbCApi.call("scalar_function_set_volatile", function));
     }
 
     /** The name of a new function that is run exactly once on each row, and gives an array of {@code width}. */

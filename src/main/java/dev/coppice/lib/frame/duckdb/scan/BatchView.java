@@ -55,7 +55,11 @@ public final class BatchView implements AutoCloseable {
             Batch batch = batches.next();
             int count = (int) Math.min(batch.rows(), limit - given);
             given += count;
-            return new Rows<>(ArrowBatch.of(batch.slice(0, count)), 0, given - count, IntStream.range(0, count).toArray());
+            return new Rows<>(
+                    ArrowBatch.of(batch.slice(0, count)),
+                    0,
+                    given - count,
+                    IntStream.range(0, count).toArray());
         }
 
         @Override

@@ -57,15 +57,18 @@ final class StreamedView implements AutoCloseable {
     private volatile boolean failed;
 
     StreamedView(DuckDb db, SplitFiles files, List<Split> splits, Schema columns) {
-        this(db, columns, files.snapshot().format().isText()
-                ? new TextScan<>(
-                        files,
-                        splits,
-                        columns,
-                        ReadLimits.onHost(db.settings(), files.snapshot(), splits),
-                        decoded -> new ArrowBatch(decoded.columns(), decoded.rows()),
-                        ArrowBatch::discard)
-                : new ArrowScan<>(files, splits, columns, ArrowBatch::of));
+        this(
+                db,
+                columns,
+                files.snapshot().format().isText()
+                        ? new TextScan<>(
+                                files,
+                                splits,
+                                columns,
+                                ReadLimits.onHost(db.settings(), files.snapshot(), splits),
+                                decoded -> new ArrowBatch(decoded.columns(), decoded.rows()),
+                                ArrowBatch::discard)
+                        : new ArrowScan<>(files, splits, columns, ArrowBatch::of));
     }
 
     /** It takes the scan over. */

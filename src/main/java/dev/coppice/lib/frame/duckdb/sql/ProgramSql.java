@@ -1,11 +1,11 @@
 package dev.coppice.lib.frame.duckdb.sql;
 
-import dev.coppice.lib.pipeline.expression.FilterChain;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.Split;
 import dev.coppice.lib.frame.duckdb.scan.SplitSql;
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.FilterChain;
 import dev.coppice.lib.pipeline.expression.Op;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.table.Schema;
@@ -55,7 +55,8 @@ public final class ProgramSql {
     /** As {@link #select}, where a volatile function sees and gives back how many filters each row passes. */
     public String selectCounting(List<Expr> results, FilterChain chain, String function, String relation) {
         Projection passed = project(List.of(chain.passed()), relation);
-        return columns(results, kept("%s(%s) = %s".formatted(function, passed.results.getFirst(), chain.filters()), passed));
+        return columns(
+                results, kept("%s(%s) = %s".formatted(function, passed.results.getFirst(), chain.filters()), passed));
     }
 
     private String columns(List<Expr> results, String relation) {

@@ -162,7 +162,8 @@ class GrpcIT {
                 .untilAsserted(() -> assertThat(
                                 alias.get("/traffic").at("/versions/1/shadow").toString())
                         .contains(json("`comparedRows`:3,`meanDifference`:10.0")));
-        await().atMost(Duration.ofMinutes(1)).until(() -> alias.flush().path("rows").asInt() == 6);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> alias.flush().path("rows").asInt() == 6);
     }
 
     @ParameterizedTest
