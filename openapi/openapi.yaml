@@ -769,6 +769,17 @@ components:
           $ref: "#/components/schemas/ColumnDrift"
         baseline:
           $ref: "#/components/schemas/BaselineSource"
+    DroppedRows:
+      type: object
+      properties:
+        step:
+          type: integer
+          format: int32
+        type:
+          type: string
+        rows:
+          type: integer
+          format: int64
     Estimate:
       type: object
       properties:
@@ -1907,6 +1918,56 @@ components:
               format: double
           description: "From a model with prediction intervals: each row's lower and\
             \ upper end"
+    PreviewRequest:
+      type: object
+      properties:
+        pipeline:
+          type: string
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/Step"
+        limit:
+          type: integer
+          format: int32
+    PreviewView:
+      type: object
+      properties:
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/Column"
+        rows:
+          type: array
+          items: {}
+        exact:
+          type: boolean
+        sample:
+          $ref: "#/components/schemas/SampleSize"
+        steps:
+          type: array
+          items:
+            $ref: "#/components/schemas/PreviewedStep"
+        warnings:
+          type: array
+          items:
+            type: string
+    PreviewedStep:
+      type: object
+      properties:
+        type:
+          type: string
+        rowsIn:
+          type: integer
+          format: int64
+        rowsOut:
+          type: integer
+          format: int64
+        estimatedRows:
+          type: integer
+          format: int64
+        approximate:
+          type: string
     Problem:
       type: object
       properties:
@@ -1982,6 +2043,10 @@ components:
           format: int32
         rows:
           $ref: "#/components/schemas/Rows3"
+        dropped:
+          type: array
+          items:
+            $ref: "#/components/schemas/DroppedRows"
         badRows:
           $ref: "#/components/schemas/BadRows"
         textRows:
@@ -2292,6 +2357,20 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Hardware"
+    SampleSize:
+      type: object
+      properties:
+        rows:
+          type: integer
+          format: int64
+        datasetRows:
+          type: integer
+          format: int64
+        whole:
+          type: boolean
+        parts:
+          type: integer
+          format: int32
     Scale:
       type: string
       enum:
@@ -2539,9 +2618,36 @@ components:
       type: object
       minProperties: 1
       description: "One key: derive, select, drop, rename, cast, fillMissing, clip,\
-        \ apply, filter, sample, dropMissing, normalize, categorify, groupBy, join,\
-        \ union, window, sort, distinct, shuffle"
-      maxProperties: 1
+        \ apply, filter, sample, dropMissing, normalize, categorify, bucketize, hash,\
+        \ cross, lookup, targetEncode, groupStats, groupBy, join, union, window, sort,\
+        \ distinct, shuffle. Beside it, a job stores the rules of any time zones as\
+        \ timeZones"
+      maxProperties: 2
+    StepProblem:
+      type: object
+      properties:
+        type:
+          type: string
+        title:
+          type: string
+        status:
+          type: integer
+          format: int32
+        code:
+          type: string
+        detail:
+          type: string
+        step:
+          type: integer
+          format: int32
+        pointer:
+          type: string
+        line:
+          type: integer
+          format: int32
+        character:
+          type: integer
+          format: int32
     SweepRequest:
       type: object
       properties:
@@ -2817,6 +2923,10 @@ components:
           format: int32
         rows:
           $ref: "#/components/schemas/Rows"
+        dropped:
+          type: array
+          items:
+            $ref: "#/components/schemas/DroppedRows"
         badRows:
           $ref: "#/components/schemas/BadRows"
         textRows:
@@ -2983,6 +3093,10 @@ components:
           type: string
         rows:
           $ref: "#/components/schemas/Rows2"
+        dropped:
+          type: array
+          items:
+            $ref: "#/components/schemas/DroppedRows"
         files:
           type: integer
           format: int32
@@ -3802,6 +3916,55 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Lineage"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+  /api/v1/datasets/{name}/preview:
+    post:
+      summary: Try steps on a sample of a dataset
+      description: "Gives the first rows after the steps, their types, and the rows\
+        \ that each step leaves. Nothing is stored."
+      operationId: previewSteps
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              steps:
+              - filter: distance < 10
+              - derive:
+                  hour: hour(pickup)
+              limit: 5
+            schema:
+              $ref: "#/components/schemas/PreviewRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/PreviewView"
+        "400":
+          description: A fault in the request. One in a step has `step` and `pointer`
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/StepProblem"
         default:
           description: An error
           content:
