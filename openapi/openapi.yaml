@@ -1,6 +1,7 @@
 ---
 openapi: 3.1.0
 tags:
+- name: Access
 - name: Cluster
 - name: Datasets
 - name: Jobs
@@ -311,6 +312,18 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/CalibrationBin"
+    CallerView:
+      type: object
+      properties:
+        name:
+          type: string
+        role:
+          type: string
+          enum:
+          - predict
+          - read
+          - write
+          - admin
     Canary:
       type: object
       properties:
@@ -1982,6 +1995,10 @@ components:
           type: string
         detail:
           type: string
+        pointer:
+          type: string
+        parameter:
+          type: string
     ProfileRequest:
       type: object
       properties:
@@ -3467,6 +3484,30 @@ components:
       description: "An API key or an OIDC token, where the service has either. x-role\
         \ is the least role."
 paths:
+  /api/v1/caller:
+    get:
+      summary: Get the caller's name and role
+      description: "On a service with no authentication, every caller is anonymous\
+        \ and an admin."
+      operationId: getCaller
+      tags:
+      - Access
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/CallerView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: predict
+      security:
+      - bearer: []
   /api/v1/changes:
     get:
       summary: "List changes with their callers, newest first"

@@ -1,17 +1,44 @@
 package dev.coppice.lib.error;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** An error in the form of RFC 9457. This is a stored format. */
-public record Problem(String type, String title, int status, String code, String detail) {
+/**
+ * An error in the form of RFC 9457. This is a stored format.
+ *
+ * @param pointer a JSON Pointer to the field of the request's body that is at fault, where that is known
+ * @param parameter the query parameter that is at fault, where that is known
+ */
+public record Problem(
+        String type,
+        String title,
+        int status,
+        String code,
+        String detail,
+        @Nullable String pointer,
+        @Nullable String parameter) {
     public static Problem of(ErrorCode code, String detail) {
         return new Problem(
-                "urn:coppice:error:" + code.wireName(), code.title(), code.status(), code.wireName(), detail);
+                "urn:coppice:error:" + code.wireName(),
+                code.title(),
+                code.status(),
+                code.wireName(),
+                detail,
+                null,
+                null);
     }
 
     public static Problem of(Throwable failure) {
         CoppiceException known = CoppiceException.from(failure);
         return of(known.code(), known.getMessage());
+    }
+
+    public Problem atPointer(String place) {
+        return new Problem(type, title, status, code, detail, place, null);
+    }
+
+    public Problem atParameter(String name) {
+        return new Problem(type, title, status, code, detail, null, name);
     }
 
     public CoppiceException toException() {

@@ -1,11 +1,15 @@
 package dev.coppice.service.api;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.lib.json.Json;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.HttpHeaders;
 import jakarta.ws.rs.core.MediaType;
@@ -24,8 +28,8 @@ public final class Problems {
     private record Answer(int status, Map<String, String> headers, String body) {}
 
     @ServerExceptionMapper
-    public Response map(Throwable failure, HttpServerRequest request) {
-        Answer answer = answer(failure, request);
+    public Response map(Throwable failure, RoutingContext context) {
+        Answer answer = answer(placed(describe(failure, context.request()), context), context.request());
         Response.ResponseBuilder response = Response.status(answer.status()).entity(answer.body());
         answer.headers().forEach(response::header);
         return response.build();
@@ -33,15 +37,34 @@ public final class Problems {
 
     /** Answers a request that has not reached JAX-RS. Its body is read and dropped, since its client may be sending. */
     public static void send(HttpServerRequest request, Throwable failure) {
-        Answer answer = answer(failure, request);
+        Answer answer = answer(describe(failure, request), request);
         HttpServerResponse response = request.response().setStatusCode(answer.status());
         answer.headers().forEach(response::putHeader);
         var _ = response.end(answer.body());
         request.resume();
     }
 
-    private static Answer answer(Throwable failure, HttpServerRequest request) {
-        Problem problem = describe(failure, request);
+    /** Adds the field or the query parameter that is at fault. */
+    private static Problem placed(Problem problem, RoutingContext context) {
+        return JsonBodies.of(context)
+                .flatMap(body -> FieldPointers.of(problem, body))
+                .map(pointer -> problem.atPointer(pointer.toString()))
+                .or(() -> FieldPointers.of(problem, query(context))
+                        .map(pointer -> problem.atParameter(pointer.getMatchingProperty())))
+                .orElse(problem);
+    }
+
+    private static ObjectNode query(RoutingContext context) {
+        ObjectNode parameters = JsonNodeFactory.instance.objectNode();
+        try {
+            context.queryParams().forEach(parameter -> parameters.put(parameter.getKey(), parameter.getValue()));
+            return parameters;
+        } catch (HttpException undecodable) {
+            return parameters.removeAll();
+        }
+    }
+
+    private static Answer answer(Problem problem, HttpServerRequest request) {
         boolean protocol = request.uri().startsWith("/v2");
         Map<String, String> headers = new HashMap<>();
         headers.put(HttpHeaders.CONTENT_TYPE, protocol ? MediaType.APPLICATION_JSON : MEDIA_TYPE);

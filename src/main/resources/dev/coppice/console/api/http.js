@@ -1,7 +1,10 @@
-// Requests to the public API: the key goes with each, and a problem becomes an Error with its detail.
+// Requests to the public API: the key goes with each, and a problem becomes an ApiError.
 
+import { ApiError } from "./error.js";
 import { parseJson, writeJson } from "./json.js";
 import { askForKey, authorization } from "./key.js";
+
+export { download } from "./download.js";
 
 /** Relative, so that the console works behind a proxy's prefix. */
 const ROOT = "api/v1/";
@@ -15,6 +18,17 @@ export const path = (texts, ...names) =>
   String.raw(texts, ...names.map((name) => encodeURIComponent(name).replaceAll("%40", "@")));
 
 /**
+ * A route or a page's address with more query parameters. Those with no value are left out.
+ * @param {string} base
+ * @param {Record<string, string | number | boolean | null | undefined>} parameters
+ */
+export function withQuery(base, parameters) {
+  const given = Object.entries(parameters).filter(([, value]) => (value ?? "") !== "");
+  const query = given.map(([name, value]) => path`${name}=${String(value)}`).join("&");
+  return query ? `${base}${base.includes("?") ? "&" : "?"}${query}` : base;
+}
+
+/**
  * @param {(headers: Record<string, string>) => Promise<Response>} attempt
  * @returns {Promise<Response>}
  */
@@ -26,14 +40,19 @@ async function authorized(attempt) {
   if (response.ok) {
     return response;
   }
-  const detail = response.headers.get("Content-Type")?.startsWith("application/problem+json")
-    ? /** @type {Api.Problem} */ (await response.json()).detail
-    : `The service answered with the status ${response.status}.`;
+  /** @type {Api.Refusal} */
+  const problem = response.headers.get("Content-Type")?.startsWith("application/problem+json")
+    ? await response.json()
+    : {
+        status: response.status,
+        code: "http_error",
+        detail: `The service answered with the status ${response.status}.`,
+      };
   const newKey = headers.Authorization !== authorization().Authorization;
-  if (response.status === 401 && (newKey || (await askForKey(detail)))) {
+  if (response.status === 401 && (newKey || (await askForKey(problem.detail)))) {
     return authorized(attempt);
   }
-  throw new Error(detail);
+  throw new ApiError(problem);
 }
 
 /**
@@ -53,13 +72,13 @@ const answer = async (response) => /** @type {T} */ (parseJson((await response.t
 /**
  * @template T
  * @param {string} route
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<T>}
  */
 export const get = async (route, signal) => answer(await request(route, { signal }));
 
 /**
- * Every item of a list, page after page.
+ * Every item of a list that is sure to be short, such as a model's aliases.
  * @template T
  * @param {string} route
  * @param {AbortSignal} signal
@@ -67,7 +86,7 @@ export const get = async (route, signal) => answer(await request(route, { signal
  */
 export async function getAll(route, signal, cursor = "") {
   /** @type {Api.Page<T>} */
-  const page = await get(`${route}?limit=1000${cursor && path`&cursor=${cursor}`}`, signal);
+  const page = await get(withQuery(route, { limit: 1000, cursor }), signal);
   return page.next ? page.items.concat(await getAll(route, signal, page.next)) : page.items;
 }
 
@@ -76,10 +95,13 @@ export async function getAll(route, signal, cursor = "") {
  * @param {"POST" | "PUT" | "DELETE"} method
  * @param {string} route
  * @param {unknown} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<T>}
  */
-export const send = async (method, route, body) =>
-  answer(await request(route, { method, headers: { "Content-Type": "application/json" }, body: writeJson(body) }));
+export const send = async (method, route, body, signal) =>
+  answer(
+    await request(route, { method, headers: { "Content-Type": "application/json" }, body: writeJson(body), signal }),
+  );
 
 /**
  * Sends a file as the body. Unlike fetch, XMLHttpRequest tells how far it has come.
@@ -110,19 +132,4 @@ export async function upload(method, route, file, onProgress, signal) {
       xhr.send(file);
     });
   return answer(await authorized(attempt));
-}
-
-/**
- * Saves an answer as a file. A plain link would not carry the key.
- * @param {string} route
- * @param {string} type
- * @param {string} name of the file, unless the service gives one
- */
-export async function download(route, type, name = "") {
-  const response = await request(route, { headers: { Accept: type } });
-  const anchor = document.createElement("a");
-  anchor.download = response.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1] ?? name;
-  anchor.href = URL.createObjectURL(await response.blob());
-  anchor.click();
-  URL.revokeObjectURL(anchor.href);
 }

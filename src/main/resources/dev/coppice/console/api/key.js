@@ -6,7 +6,6 @@ import { field, input } from "../ui/fields.js";
 import { notice } from "../ui/parts.js";
 
 const ITEM = "coppice.key";
-const changes = new EventTarget();
 
 /** @type {Promise<boolean> | undefined} */
 let asking;
@@ -16,12 +15,8 @@ export const hasKey = () => sessionStorage.getItem(ITEM) !== null;
 /** @returns {Record<string, string>} */
 export const authorization = () => (hasKey() ? { Authorization: `Bearer ${sessionStorage.getItem(ITEM)}` } : {});
 
-/** @param {() => void} listener */
-export const onKeyChange = (listener) => changes.addEventListener("change", listener);
-
 export function forgetKey() {
   sessionStorage.removeItem(ITEM);
-  changes.dispatchEvent(new Event("change"));
 }
 
 /**
@@ -45,7 +40,7 @@ function ask(refusal) {
     "Sign in",
     () => {
       sessionStorage.setItem(ITEM, key.value.trim());
-      changes.dispatchEvent(new Event("change"));
     },
+    { draft: false },
   );
 }

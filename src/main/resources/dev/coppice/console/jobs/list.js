@@ -1,10 +1,9 @@
-import { get, path } from "../api/http.js";
-import { div, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { duration, NONE, time } from "../ui/format.js";
-import { poll } from "../ui/live.js";
+import { pagedList } from "../ui/list.js";
 import { jobLink, versionLink } from "../ui/navigation.js";
 import { badge, button, empty, link, pageHeader } from "../ui/parts.js";
-import { table } from "../ui/table.js";
+import { needs } from "../ui/roles.js";
 import { stateBadge, wholePercent } from "./progress.js";
 import { trainingOf } from "./results.js";
 import { editAndSubmit } from "./submit.js";
@@ -39,37 +38,45 @@ const state = (job) =>
       ]
     : stateBadge(job.state);
 
-/**
- * @param {string | undefined} cursor where the page starts, if not at the newest job
- * @param {AbortSignal} signal
- */
-export async function jobsPage(cursor, signal) {
-  /** @type {() => Promise<Api.Page<Api.Job>>} */
-  const read = () => get(`jobs?limit=25${cursor ? path`&cursor=${cursor}` : ""}`, signal);
+const STATES = ["queued", "running", "succeeded", "failed", "cancelled"];
+const TYPES = ["train", "tune", "score", "evaluate", "transform", "profile", "baseline", "sweep", "allReduce"];
+
+/** @param {AbortSignal} signal */
+export function jobsPage(signal) {
   const header = pageHeader(
     "Jobs",
-    "They run one at a time, oldest first.",
-    button("Submit JSON", () => editAndSubmit({ type: "score", dataset: "", model: "", output: { dataset: "" } })),
-    link("Train a model", "#/train", "button primary"),
-  );
-  const list = await poll(signal, 2, read, ({ items, next }) => [
-    items.length
-      ? table("Jobs", items, [
-          ["Job", ({ id }) => jobLink(id)],
-          ["Type", ({ type }) => type],
-          ["State", state],
-          ["Dataset", (job) => subjectOf(job).dataset ?? NONE],
-          ["Model", modelOf],
-          ["Tags", tagBadges, "wrap"],
-          ["Took", (job) => elapsed(job) ?? NONE, "num"],
-          ["Submitted", ({ createdAt }) => time(createdAt), "num"],
-        ])
-      : empty(cursor ? "No older jobs" : "No jobs yet", "Train a model or profile a dataset, and follow it here."),
-    div(
-      "actions",
-      cursor && link("Newest", "#/jobs", "button"),
-      next && link("Older", path`#/jobs//${next}`, "button"),
+    "All work on datasets, with its progress and its result.",
+    needs(
+      "write",
+      button("Submit JSON", () => editAndSubmit({ type: "score", dataset: "", model: "", output: { dataset: "" } })),
     ),
-  ]);
-  return [header, list];
+    needs("write", link("Train a model", "#/train", "button primary")),
+  );
+  const list = pagedList({
+    label: "Jobs",
+    route: "jobs",
+    sort: "-createdAt",
+    search: "Id, name or tag",
+    filters: [
+      { name: "state", label: "State", options: STATES },
+      { name: "type", label: "Type", options: TYPES },
+      { name: "dataset", label: "Dataset", hint: "Its whole name" },
+      { name: "model", label: "Model", hint: "fare or fare@3" },
+      { name: "since", label: "Since", type: "date" },
+    ],
+    columns: /** @type {import("../ui/table.js").Column<Api.Job>[]} */ ([
+      ["Job", ({ id }) => jobLink(id)],
+      ["Type", ({ type }) => type],
+      ["State", state],
+      ["Dataset", (job) => subjectOf(job).dataset ?? NONE],
+      ["Model", modelOf],
+      ["Tags", tagBadges, "wrap"],
+      ["Took", (job) => elapsed(job) ?? NONE, "num", "-duration"],
+      ["Submitted", ({ createdAt }) => time(createdAt), "num", "-createdAt"],
+    ]),
+    empty: empty("No jobs yet", "Train a model or profile a dataset, and follow it here."),
+    seconds: 2,
+    signal,
+  });
+  return [header, list.view];
 }

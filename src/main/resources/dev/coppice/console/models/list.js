@@ -1,10 +1,10 @@
-import { getAll, path } from "../api/http.js";
+import { path } from "../api/http.js";
 import { field, nameInput } from "../ui/fields.js";
-import { NONE, number } from "../ui/format.js";
-import { poll } from "../ui/live.js";
+import { NONE, number, time } from "../ui/format.js";
+import { pagedList } from "../ui/list.js";
 import { go, versionLink } from "../ui/navigation.js";
 import { badge, button, empty, link, pageHeader } from "../ui/parts.js";
-import { table } from "../ui/table.js";
+import { needs } from "../ui/roles.js";
 import { uploadDialog } from "../ui/upload-dialog.js";
 
 function importModel() {
@@ -27,24 +27,30 @@ function aliasBadges({ aliases }) {
 }
 
 /** @param {AbortSignal} signal */
-export async function modelsPage(signal) {
-  /** @type {() => Promise<Api.ModelSummary[]>} */
-  const read = () => getAll("models", signal);
+export function modelsPage(signal) {
   const header = pageHeader(
     "Models",
     "Every version answers predictions, and an alias says which one callers get.",
-    button("Import", importModel),
-    link("Train a model", "#/train", "button primary"),
+    needs("write", button("Import", importModel)),
+    needs("write", link("Train a model", "#/train", "button primary")),
   );
-  const list = await poll(signal, 5, read, (models) =>
-    models.length
-      ? table("Models", models, [
-          ["Name", ({ model, aliases, latest }) => versionLink(model, aliases.default ?? latest, model)],
-          ["Aliases", aliasBadges, "wrap"],
-          ["Versions", ({ versions }) => number(versions), "num"],
-          ["Latest", ({ model, latest }) => versionLink(model, latest), "num"],
-        ])
-      : empty("No models yet", "Train one on a dataset, or import one that was trained elsewhere."),
-  );
-  return [header, list];
+  const list = pagedList({
+    label: "Models",
+    route: "models",
+    sort: "-updatedAt",
+    filters: [
+      { name: "alias", label: "With the alias", hint: "Such as default" },
+      { name: "since", label: "Updated since", type: "date" },
+    ],
+    columns: /** @type {import("../ui/table.js").Column<Api.Listed["models"]>[]} */ ([
+      ["Name", ({ model, aliases, latest }) => versionLink(model, aliases.default ?? latest, model), "", "name"],
+      ["Aliases", aliasBadges, "wrap"],
+      ["Versions", ({ versions }) => number(versions), "num", "-versions"],
+      ["Latest", ({ model, latest }) => versionLink(model, latest), "num"],
+      ["Updated", ({ updatedAt }) => time(updatedAt), "num", "-updatedAt"],
+    ]),
+    empty: empty("No models yet", "Train one on a dataset, or import one that was trained elsewhere."),
+    signal,
+  });
+  return [header, list.view];
 }

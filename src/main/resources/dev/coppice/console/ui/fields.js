@@ -2,6 +2,7 @@
 
 import { parseJson } from "../api/json.js";
 import { div, fill, h, span } from "./dom.js";
+import { FieldError } from "./errors.js";
 import { messageOf } from "./live.js";
 
 let ids = 0;
@@ -123,7 +124,7 @@ export function jsonOf(control) {
   try {
     return control.value.trim() ? parseJson(control.value) : undefined;
   } catch (error) {
-    throw new Error(`“${control.labels[0]?.textContent}” is not JSON: ${messageOf(error)}`);
+    throw new FieldError(control, `“${control.labels[0]?.textContent}” is not JSON: ${messageOf(error)}`);
   }
 }
 
@@ -131,7 +132,10 @@ export function jsonOf(control) {
 export function objectOf(control) {
   const json = jsonOf(control);
   if (json !== undefined && (typeof json !== "object" || Array.isArray(json))) {
-    throw new Error(`“${control.labels[0]?.textContent}” must be an object, such as ${control.placeholder}`);
+    throw new FieldError(
+      control,
+      `“${control.labels[0]?.textContent}” must be an object, such as ${control.placeholder}`,
+    );
   }
   return json;
 }

@@ -1,16 +1,24 @@
-// Forms that do one thing at a time, and that keep their values and show the reason when it fails.
+// Forms that do one thing at a time, keep what was typed, and show an error beside its field.
 
+import { can } from "../api/caller.js";
 import { div, fill, h } from "./dom.js";
+import { checkFields, clearErrors, showBesideField } from "./errors.js";
+import { keepDraft } from "./form-draft.js";
 import { messageOf } from "./live.js";
+import { go, pageAddress } from "./navigation.js";
 import { button, notice } from "./parts.js";
+import { requestView } from "./request-view.js";
+import { needs, roleNote } from "./roles.js";
 
 /**
  * @param {Child} content
  * @param {string} verb
  * @param {() => unknown} submit
  * @param {Record<string, () => unknown>} others further buttons, by their text
+ * @param {FormOptions} options
  */
-export function form(content, verb, submit, others = {}) {
+export function form(content, verb, submit, others = {}, options = {}) {
+  const { draft = `${pageAddress()} ${verb}`, state, keep, role, request } = options;
   const failure = div("stack");
 
   /**
@@ -26,10 +34,36 @@ export function form(content, verb, submit, others = {}) {
     try {
       await action();
     } catch (error) {
-      fill(failure, notice("bad", messageOf(error)));
-      [actions, failure].forEach((part) => part.scrollIntoView({ block: "nearest" }));
+      const declined = error instanceof DOMException && error.name === "AbortError";
+      clearErrors(element);
+      if (!declined && !showBesideField(element, error)) {
+        fill(failure, notice("bad", messageOf(error)));
+        [actions, failure].forEach((part) => part.scrollIntoView({ block: "nearest" }));
+      }
     } finally {
       pressed.ariaDisabled = null;
+    }
+  }
+
+  async function checkAndSubmit() {
+    clearErrors(element);
+    if (checkFields(element)) {
+      kept?.save();
+      await submit();
+      if (!keep) {
+        kept?.clear();
+      }
+    }
+  }
+
+  function discard() {
+    if (element.closest("dialog")) {
+      kept?.reset();
+      clearErrors(element);
+      send.focus();
+    } else {
+      kept?.clear();
+      go(location.hash);
     }
   }
 
@@ -38,17 +72,21 @@ export function form(content, verb, submit, others = {}) {
     const other = button(text, () => run(other, action));
     return other;
   });
-  const actions = div("actions", send, buttons);
-  const element = h("form", { className: "stack" }, content, failure, actions);
+  const reset = Object.assign(button("Discard what I typed", discard, "discard"), { hidden: true });
+  const actions = div("actions", role ? needs(role, send) : send, buttons, role && !can(role) && roleNote(role), reset);
+  const element = h("form", { className: "stack", noValidate: true }, content, failure, actions);
+  if (request) {
+    element.append(requestView(request, element));
+  }
   element.onsubmit = (event) => {
     event.preventDefault();
-    run(send, submit);
+    run(send, checkAndSubmit);
   };
-  // A browser cannot point at a wrong field that is folded away.
-  element.addEventListener(
-    "invalid",
-    ({ target }) => /** @type {Element} */ (target).closest("details")?.setAttribute("open", ""),
-    true,
-  );
+  /** @type {ReturnType<typeof keepDraft> | undefined} */
+  let kept;
+  if (draft) {
+    // After the caller has finished building, since a restored field's listeners may use any of that.
+    queueMicrotask(() => (kept = keepDraft(element, draft, state, (exists) => (reset.hidden = !exists))));
+  }
   return element;
 }

@@ -1,6 +1,6 @@
 // The addresses of the console's pages.
 
-import { path } from "../api/http.js";
+import { path, withQuery } from "../api/http.js";
 import { link } from "./parts.js";
 
 /**
@@ -13,6 +13,21 @@ export function go(fragment) {
   } else {
     location.hash = fragment;
   }
+}
+
+/** The present page's address, without its query. */
+export const pageAddress = () => location.hash.split("?")[0] ?? "";
+
+export const pageQuery = () => new URLSearchParams(location.hash.slice(pageAddress().length));
+
+/**
+ * Changes parameters of the present address without showing the page afresh. One with no value is removed.
+ * @param {Record<string, string | number | undefined>} changes
+ * @param {object} [state] what the browser's history keeps with the address
+ */
+export function setPageQuery(changes, state = history.state) {
+  const query = { ...Object.fromEntries(pageQuery()), ...changes };
+  history.replaceState(state, "", withQuery(pageAddress() || "#/", query));
 }
 
 /** @param {string} name */

@@ -5,17 +5,35 @@ import { value } from "./format.js";
 
 /**
  * @template T
- * @typedef {[title: Child, cell: (row: T) => Child, className?: string]} Column
+ * @typedef {[title: Child, cell: (row: T) => Child, className?: string, sort?: string]} Column
  */
+
+/** @typedef {{order: string | undefined, onSort(order: string): unknown}} Sorting a minus means descending */
+
+/**
+ * @template T
+ * @param {Column<T>} column
+ * @param {Sorting} [sorting]
+ */
+function heading([title, , className = "", sort], sorting) {
+  if (!sort || !sorting) {
+    return h("th", { scope: "col", className }, title);
+  }
+  const by = sort.replace(/^-/, "");
+  const ariaSort = sorting.order === by ? "ascending" : sorting.order === `-${by}` ? "descending" : null;
+  const onclick = () => sorting.onSort(ariaSort === "ascending" ? `-${by}` : ariaSort ? by : sort);
+  return h("th", { scope: "col", className, ariaSort }, h("button", { type: "button", onclick }, title));
+}
 
 /**
  * @template T
  * @param {string} label what a screen reader calls it
  * @param {T[]} rows
  * @param {Column<T>[]} columns of which the first names the row; the class `num` aligns figures
+ * @param {Sorting} [sorting]
  */
-export function table(label, rows, columns) {
-  const head = columns.map(([title, , className = ""]) => h("th", { scope: "col", className }, title));
+export function table(label, rows, columns, sorting) {
+  const head = columns.map((column) => heading(column, sorting));
   const body = rows.map((row) =>
     h(
       "tr",

@@ -15,8 +15,9 @@ import { field, input } from "./fields.js";
  * @param {"POST" | "PUT"} form.method
  * @param {() => string} form.route
  * @param {(answer: T) => void} form.done
+ * @param {() => Promise<void>} [form.before] such as a question about what the upload replaces
  */
-export function uploadDialog({ title, formats, name, fields, method, route, done }) {
+export function uploadDialog({ title, formats, name, fields, method, route, done, before }) {
   const progress = h("progress", { hidden: true, ariaLabel: "Upload" });
   const file = input({ type: "file", required: true });
   let suggested = "";
@@ -24,12 +25,13 @@ export function uploadDialog({ title, formats, name, fields, method, route, done
     if (name.value === suggested) {
       const stem = (file.files?.[0]?.name ?? "").replace(/(\.[a-z]\w*)+$/i, "");
       name.value = suggested = stem.replace(/[^\w.-]+/g, "-").replace(/^[_.-]+|-+$/g, "");
-      name.dispatchEvent(new Event("input"));
+      name.dispatchEvent(new Event("input", { bubbles: true }));
     }
   };
   return openDialog(title, [field("File", file, formats), fields, progress], "Upload", async (closed) => {
     const [chosen] = file.files ?? [];
     if (chosen) {
+      await before?.();
       progress.hidden = false;
       try {
         done(await upload(method, route(), chosen, (share) => (progress.value = share), closed));

@@ -5,7 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.coppice.testing.TestService;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +18,9 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.interactions.Actions;
@@ -54,6 +58,8 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
     public void afterEach(ExtensionContext context) {
         if (chromium != null) {
             List<String> errors = audit.errors();
+            // Drafts and keys outlast a page.
+            driver().executeScript("if (location.origin !== 'null') sessionStorage.clear()");
             driver().get("about:blank");
             // What the page logged while it was being left is not the next test's.
             var _ = audit.errors();
@@ -112,12 +118,55 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
         field.sendKeys(text);
     }
 
+    /** Chooses from a list, or from a picker's suggestions. */
     void choose(String label, String option) {
+        if ("combobox".equals(field(label).getDomAttribute("role"))) {
+            fill(label, option);
+            press(Keys.TAB);
+            return;
+        }
+        eventually(() -> assertThat(field(label).findElements(By.tagName("option")))
+                .anyMatch(one -> option.equals(one.getDomProperty("text"))));
         ((WebElement) driver().executeScript(
                                 "return [...arguments[0].options].find((one) => one.text === arguments[1])",
                                 field(label),
                                 option))
                 .click();
+    }
+
+    /** The error that stands beside a field, which must be marked as invalid. */
+    String errorOf(String label) {
+        eventually(() -> assertThat(field(label).getDomAttribute("aria-invalid"))
+                .as(() -> "'" + label + "' is invalid in:\n" + texts("body"))
+                .isEqualTo("true"));
+        String ids = field(label).getDomAttribute("aria-describedby");
+        return texts("#" + ids.substring(ids.lastIndexOf(' ') + 1)).getFirst();
+    }
+
+    /** With {@code -Dconsole.screenshots=FOLDER}, saves the whole page there as NAME-1280.png and NAME-1024.png. */
+    void screenshot(String name) {
+        String folder = System.getProperty("console.screenshots");
+        if (folder == null) {
+            return;
+        }
+        Dimension usual = driver().manage().window().getSize();
+        try {
+            for (int width : List.of(1280, 1024)) {
+                driver().manage().window().setSize(new Dimension(width, usual.height));
+                Number hidden =
+                        (Number) driver().executeScript("return document.documentElement.scrollHeight - innerHeight");
+                driver().manage()
+                        .window()
+                        .setSize(new Dimension(width, usual.height + Math.min(hidden.intValue(), 3000)));
+                driver().executeAsyncScript("setTimeout(arguments[0], 300)");
+                Path file = Files.createDirectories(Path.of(folder)).resolve(name + "-" + width + ".png");
+                Files.write(file, driver().getScreenshotAs(OutputType.BYTES));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            driver().manage().window().setSize(usual);
+        }
     }
 
     void press(CharSequence... keys) {

@@ -34,7 +34,7 @@ class ConsoleIT {
         String name = freshName();
         Path file = Files.writeString(
                 folder.resolve(name + ".csv"), Tables.prices(2000).replace(',', ';'));
-        browser.open(service, "");
+        browser.open(service, "#/datasets");
         browser.click("Upload a file");
         browser.fill("File", file.toString());
         browser.audit().usable();

@@ -24,7 +24,7 @@ class ConsoleKeyIT {
         try (TestService service =
                 new TestService(folder, Map.of("COPPICE_API_KEYS", "read:key-read,admin:key-admin"))) {
             service.useKey("key-admin");
-            browser.open(service, "");
+            browser.open(service, "#/datasets");
             browser.sees("This service needs an API key");
             browser.press("wrong", Keys.ENTER);
             browser.sees("The API key is not one of this service's.");
@@ -46,15 +46,16 @@ class ConsoleKeyIT {
                     });
 
             Path file = Files.writeString(service.files().resolve("prices.csv"), Tables.prices(300));
-            upload(file);
-            browser.sees("This needs the role 'write'");
-            browser.click("Close");
+            browser.click("Datasets");
+            browser.click("Upload a file");
+            browser.sees("This needs the role write, and you have read.");
+            assertThat(browser.all("dialog")).isEmpty();
             browser.click("Sign out");
             browser.fill("API key", "key-admin");
             browser.click("Sign in");
             upload(file);
             browser.sees("The first 20 rows");
-            assertThat(browser.audit().errors()).containsExactly("403", "401");
+            assertThat(browser.audit().errors()).containsExactly("401");
 
             browser.click("Train a model");
             browser.choose("Label", "y");

@@ -64,6 +64,21 @@ final class AccessFilter {
         return keys.isEmpty() && tokens == null;
     }
 
+    /** The role of a request that was let in with one. It may block. */
+    Role roleOf(HttpServerRequest request) {
+        if (open()) {
+            return Role.ADMIN;
+        }
+        String token = request.getHeader(io.vertx.core.http.HttpHeaders.AUTHORIZATION)
+                .substring(BEARER.length())
+                .strip();
+        Role ofKey = keys.roleOf(token);
+        OidcTokens issuer = tokens;
+        return ofKey != Role.ANYONE || issuer == null
+                ? ofKey
+                : issuer.remembered(token).orElseGet(() -> issuer.check(token));
+    }
+
     private void admit(RoutingContext context) {
         RequestIds.assign(context.request());
         try {

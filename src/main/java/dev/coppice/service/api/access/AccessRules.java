@@ -27,6 +27,7 @@ public final class AccessRules {
                     rules(Role.ANYONE, "GET", "/q/openapi(?:\\.json|\\.yaml)?", "/q/swagger-ui(?:/*)?"),
                     rules(Role.ANYONE, "GET", "/", "/console(?:/*)+"),
                     rules(Role.PREDICT, "GET", "/v2", "/v2/models/*(?:/versions/*)?(?:/ready|/config)?"),
+                    rules(Role.PREDICT, "GET", "/api/v1/caller"),
                     rules(
                             Role.READ,
                             "GET",

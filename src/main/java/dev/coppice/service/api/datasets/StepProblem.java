@@ -35,7 +35,7 @@ public record StepProblem(
     private static final Pattern POSITION = Pattern.compile("' at character (\\d{1,9})(?: of line (\\d{1,9}))?\\. ");
 
     /** Empty if the problem is with no step of this request. */
-    static Optional<StepProblem> of(Problem problem, JsonNode request) {
+    public static Optional<StepProblem> of(Problem problem, JsonNode request) {
         String detail = problem.detail();
         Matcher place = PLACE.matcher(detail);
         // A saved pipeline's steps are counted on their own.

@@ -1,0 +1,51 @@
+// Shows the page that the address's fragment names.
+
+import { identify, startAccount } from "./account.js";
+import { find } from "./dom.js";
+import { load } from "./live.js";
+import { pageAddress, pageQuery } from "./navigation.js";
+import { empty, link, pageHeader } from "./parts.js";
+
+/** @typedef {Record<string, (visit: Visit) => Child | Promise<Child>>} Routes */
+
+const navigationLinks = () => [.../** @type {NodeListOf<HTMLAnchorElement>} */ (find("nav").querySelectorAll("a"))];
+
+/**
+ * @param {Routes} routes
+ * @param {AbortSignal} signal
+ * @returns {Promise<Child>}
+ */
+async function page(routes, signal) {
+  const [, first, name, tab, ...rest] = pageAddress().split("/").map(decodeURIComponent);
+  const section = first || ("home" in routes ? "home" : "datasets");
+  const current = navigationLinks().find(({ hash }) => hash === `#/${section}`);
+  navigationLinks().forEach((item) => (item.ariaCurrent = item === current ? "page" : null));
+  document.title = [name, current?.textContent ?? section, "Coppice"].filter(Boolean).join(" · ");
+  await identify();
+  signal.throwIfAborted();
+  const route = Object.hasOwn(routes, section) ? routes[section] : undefined;
+  return route
+    ? route({ name: name || undefined, tab, rest, query: pageQuery(), signal })
+    : [pageHeader("No such page"), empty("Nothing is at this address", link("Go to the first page", "#/"))];
+}
+
+/** @param {Routes} routes */
+export function startRouter(routes) {
+  const main = find("main");
+  let visit = new AbortController();
+  function show() {
+    visit.abort();
+    const { signal } = (visit = new AbortController());
+    main.replaceChildren(load(() => page(routes, signal)));
+  }
+  addEventListener("hashchange", () => {
+    document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+    show();
+    main.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  });
+  navigationLinks().forEach((item) => (item.hidden = !(item.hash.slice(2) in routes)));
+  find("#skip").addEventListener("click", () => main.focus());
+  startAccount();
+  show();
+}
