@@ -54,6 +54,11 @@ components:
           format: int64
         movedAt:
           $ref: "#/components/schemas/Instant"
+        rollbackVersion:
+          type: integer
+          format: int32
+        log:
+          type: string
         warnings:
           type: array
           items:
@@ -721,6 +726,20 @@ components:
           format: double
         scale:
           $ref: "#/components/schemas/Scale"
+    DriftAlert:
+      type: object
+      properties:
+        model:
+          type: string
+        version:
+          type: integer
+          format: int32
+        reportedAt:
+          $ref: "#/components/schemas/Instant"
+        features:
+          type: array
+          items:
+            type: string
     DriftBin:
       type: object
       properties:
@@ -989,6 +1008,17 @@ components:
         bytes:
           type: integer
           format: int64
+    Failure:
+      type: object
+      properties:
+        schedule:
+          type: string
+        model:
+          type: string
+        alias:
+          type: string
+        detail:
+          type: string
     Feature:
       type: object
       properties:
@@ -1299,6 +1329,28 @@ components:
           type: array
           items:
             type: string
+    LiveAlias:
+      type: object
+      properties:
+        model:
+          type: string
+        alias:
+          type: string
+        version:
+          type: integer
+          format: int32
+        canary:
+          $ref: "#/components/schemas/Canary"
+        shadow:
+          $ref: "#/components/schemas/Shadow"
+        movedAt:
+          $ref: "#/components/schemas/Instant"
+        requests:
+          type: integer
+          format: int64
+        errors:
+          type: integer
+          format: int64
     Location:
       type: string
     LogRequest:
@@ -1981,6 +2033,12 @@ components:
           format: int64
         approximate:
           type: string
+    PriorityRequest:
+      type: object
+      properties:
+        priority:
+          type: integer
+          format: int32
     Problem:
       type: object
       properties:
@@ -2418,6 +2476,8 @@ components:
         job: {}
         nextRunAt:
           $ref: "#/components/schemas/Instant"
+        paused:
+          type: boolean
         lastRun:
           $ref: "#/components/schemas/Run"
     ScoreRequest:
@@ -2665,6 +2725,43 @@ components:
         character:
           type: integer
           format: int32
+    SummaryCounts:
+      type: object
+      properties:
+        datasets:
+          type: integer
+          format: int64
+        models:
+          type: integer
+          format: int32
+        live:
+          type: integer
+          format: int32
+        drifting:
+          type: integer
+          format: int32
+        failing:
+          type: integer
+          format: int32
+    SummaryView:
+      type: object
+      properties:
+        counts:
+          $ref: "#/components/schemas/SummaryCounts"
+        live:
+          type: array
+          items:
+            $ref: "#/components/schemas/LiveAlias"
+        driftWindow:
+          $ref: "#/components/schemas/Window"
+        drifting:
+          type: array
+          items:
+            $ref: "#/components/schemas/DriftAlert"
+        failing:
+          type: array
+          items:
+            $ref: "#/components/schemas/Failure"
     SweepRequest:
       type: object
       properties:
@@ -3916,6 +4013,36 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/datasets/{name}/demo:
+    post:
+      summary: "Make a dataset of the 200,000 synthetic taxi trips of `coppice demo`"
+      description: "It replaces nothing: a name that is in use is a 409."
+      operationId: addDemoDataset
+      tags:
+      - Datasets
+      parameters:
+      - example: demo-trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/lineage:
     get:
       summary: "Trace what was made of a dataset, and what made it"
@@ -4507,6 +4634,44 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
       x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs/{id}/priority:
+    put:
+      summary: Move a job forward or back in the queue
+      description: It stops no running job. An ended job stays as it is.
+      operationId: setJobPriority
+      tags:
+      - Jobs
+      parameters:
+      - example: "1"
+        name: id
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              priority: 10
+            schema:
+              $ref: "#/components/schemas/PriorityRequest"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JobView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
       security:
       - bearer: []
   /api/v1/jobs/{id}/samples:
@@ -6250,6 +6415,91 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
       x-role: write
+      security:
+      - bearer: []
+  /api/v1/schedules/{name}/pause:
+    post:
+      summary: Let a schedule's times pass without a run
+      description: A run that has begun goes on.
+      operationId: pauseSchedule
+      tags:
+      - Schedules
+      parameters:
+      - example: retrain
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/schedules/{name}/resume:
+    post:
+      summary: Resume a schedule
+      description: The times that passed in its pause give no run.
+      operationId: resumeSchedule
+      tags:
+      - Schedules
+      parameters:
+      - example: retrain
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ScheduleView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/summary:
+    get:
+      summary: "Sum up which aliases are live, which versions drift, and which schedules\
+        \ and logs fail"
+      description: "Each list has its first 20 entries, beside the count of all. It\
+        \ loads no model."
+      operationId: describeSummary
+      tags:
+      - Models
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SummaryView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
       security:
       - bearer: []
   /api/v1/webhooks:

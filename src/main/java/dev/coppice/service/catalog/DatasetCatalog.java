@@ -157,6 +157,11 @@ public final class DatasetCatalog {
         return database.read(handle -> list.page(handle, sorts, SELECT, DatasetCatalog::dataset));
     }
 
+    public long count() {
+        return database.read(handle ->
+                handle.select("SELECT count(*) FROM datasets").mapTo(long.class).one());
+    }
+
     public void delete(String name) {
         database.change(handle -> {
             LogCatalog.checkNotDataset(handle, name, "delete");

@@ -3,6 +3,7 @@ package dev.coppice.service.catalog;
 import dev.coppice.lib.drift.ColumnDrift;
 import dev.coppice.lib.drift.DriftStatus;
 import dev.coppice.lib.drift.Window;
+import dev.coppice.lib.json.Json;
 import jakarta.inject.Singleton;
 import java.time.Instant;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.List;
  */
 @Singleton
 public final class DriftAlerts {
+    /** A report of drift. {@code features} is empty if only the prediction had drifted. */
+    public record DriftAlert(String model, int version, Instant reportedAt, List<String> features) {}
+
     private final Database database;
     private final WebhookOutbox outbox;
 
@@ -33,10 +37,11 @@ public final class DriftAlerts {
         database.change(handle -> {
             boolean first = !reported(version, window, now)
                     && handle.execute(
-                                    "INSERT INTO drift_alerts (model, version, reported_at)"
-                                            + " SELECT model, version, ? FROM model_versions WHERE model = ? AND version = ?"
-                                            + " ON CONFLICT (model, version) DO UPDATE SET reported_at = excluded.reported_at",
+                                    "INSERT INTO drift_alerts (model, version, reported_at, features)"
+                                            + " SELECT model, version, ?, ? FROM model_versions WHERE model = ? AND version = ?"
+                                            + " ON CONFLICT (model, version) DO UPDATE SET reported_at = excluded.reported_at, features = excluded.features",
                                     now.toEpochMilli(),
+                                    Json.write(features),
                                     version.model(),
                                     version.version())
                             == 1;
@@ -45,6 +50,20 @@ public final class DriftAlerts {
                         version.model(), version.version(), window, sampledRows, features, drifted(columns.getLast())));
             }
         });
+    }
+
+    /** The reports whose rows are still in the window, newest first. */
+    public List<DriftAlert> recent(Window window, Instant now) {
+        return database.read(handle -> handle.select(
+                        "SELECT model, version, reported_at, features FROM drift_alerts WHERE reported_at >= ?"
+                                + " ORDER BY reported_at DESC, model, version",
+                        window.start(now).toEpochMilli())
+                .map((row, _) -> new DriftAlert(
+                        row.getString(1),
+                        row.getInt(2),
+                        Instant.ofEpochMilli(row.getLong(3)),
+                        List.of(Json.read(row.getString(4), String[].class))))
+                .list());
     }
 
     private static boolean drifted(ColumnDrift column) {

@@ -155,6 +155,30 @@ public final class JobCatalog {
         }
     }
 
+    /** A job that has ended stays as it is. */
+    public void setPriority(long id, int priority) {
+        database.change(handle -> {
+            if (handle.execute(
+                            "UPDATE jobs SET submitted_priority = coalesce(submitted_priority, priority), priority = ?"
+                                    + " WHERE id = ? AND priority <> ? AND state IN ('queued', 'running')",
+                            priority,
+                            id,
+                            priority)
+                    == 1) {
+                changes.record(Change.Action.JOB_PRIORITIZED, Long.toString(id), Map.of("priority", priority));
+            }
+        });
+    }
+
+    /** The priority that a job's submission gave it, whatever it has now. */
+    public int submittedPriority(long id) {
+        return database.read(
+                handle -> handle.select("SELECT coalesce(submitted_priority, priority) FROM jobs WHERE id = ?", id)
+                        .mapTo(int.class)
+                        .findOne()
+                        .orElseThrow(() -> unknown(Long.toString(id))));
+    }
+
     /** Notes that an unfinished job must not succeed, and gives the job as it then stands. */
     public Job askToCancel(long id) {
         return database.write(handle -> {

@@ -55,6 +55,15 @@ public final class RetentionCatalog {
                 .list());
     }
 
+    /** The models that any replica may have had a request for since then, the latest first. */
+    public List<String> modelsUsedSince(Instant time) {
+        return database.read(handle -> handle.select(
+                        "SELECT model FROM model_versions WHERE used_until >= ? GROUP BY model ORDER BY max(used_until) DESC, model",
+                        time.toEpochMilli())
+                .mapTo(String.class)
+                .list());
+    }
+
     /** The models that have several versions, of which one is from before then. */
     public List<String> modelsWithVersionsBefore(Instant time) {
         return database.read(handle -> handle.select(

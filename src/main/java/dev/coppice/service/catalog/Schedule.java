@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A job that is submitted again and again.
  *
  * @param id changes when the schedule is replaced
+ * @param paused whether its times pass without a run
  * @param lastJob the last job that it submitted, or that a schedule of this name did before it
  */
 public record Schedule(
@@ -16,6 +17,7 @@ public record Schedule(
         String name,
         Definition definition,
         Instant nextRunAt,
+        boolean paused,
         @Nullable Long lastJob,
         @Nullable Run lastRun) {
 

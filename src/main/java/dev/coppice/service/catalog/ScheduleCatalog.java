@@ -36,8 +36,9 @@ public final class ScheduleCatalog {
                         .ifPresent(version -> JobPins.requireVersion(handle, version));
             }
             handle.execute("DELETE FROM schedules WHERE name = ?", name);
-            handle.createUpdate("INSERT INTO schedules (name, cron, time_zone, job, caller, next_run_at, last_job)"
-                            + " VALUES (?, ?, ?, ?, ?, ?, ?)")
+            handle.createUpdate(
+                            "INSERT INTO schedules (name, cron, time_zone, job, caller, next_run_at, last_job, paused)"
+                                    + " VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
                     .bind(0, name)
                     .bind(1, definition.cron())
                     .bind(2, definition.timeZone())
@@ -45,6 +46,7 @@ public final class ScheduleCatalog {
                     .bind(4, definition.caller())
                     .bind(5, firstRun.toEpochMilli())
                     .bind(6, earlier.map(Schedule::lastJob).orElse(null))
+                    .bind(7, earlier.filter(Schedule::paused).isPresent() ? 1 : 0)
                     .execute();
             changes.record(
                     Change.Action.SCHEDULE_SAVED,
@@ -73,6 +75,41 @@ public final class ScheduleCatalog {
             }
             changes.record(Change.Action.SCHEDULE_DELETED, name, Map.of());
         });
+    }
+
+    public void pause(String name) {
+        setPaused(name, 1, Change.Action.SCHEDULE_PAUSED);
+    }
+
+    public void resume(String name) {
+        setPaused(name, 0, Change.Action.SCHEDULE_RESUMED);
+    }
+
+    private void setPaused(String name, int paused, Change.Action action) {
+        database.change(handle -> {
+            long id = get(name).id();
+            if (handle.execute("UPDATE schedules SET paused = ? WHERE id = ? AND paused <> ?", paused, id, paused)
+                    == 1) {
+                changes.record(action, name, Map.of());
+            }
+        });
+    }
+
+    /** Those that are not paused, and whose last run could submit no job. */
+    public List<Schedule> failing() {
+        return select("WHERE paused = 0 AND last_run LIKE ? ORDER BY name", "%\"failed\"%").stream()
+                .filter(schedule ->
+                        schedule.lastRun() != null && schedule.lastRun().error() != null)
+                .toList();
+    }
+
+    /** Lets the time that was due pass without a run. */
+    public void pass(Schedule schedule, Instant next) {
+        database.change(handle -> handle.execute(
+                "UPDATE schedules SET next_run_at = ? WHERE id = ? AND next_run_at = ?",
+                next.toEpochMilli(),
+                schedule.id(),
+                schedule.nextRunAt().toEpochMilli()));
     }
 
     public List<Schedule> due(Instant now) {
@@ -129,6 +166,7 @@ public final class ScheduleCatalog {
                         row.getString("job"),
                         row.getString("caller")),
                 Instant.ofEpochMilli(row.getLong("next_run_at")),
+                row.getInt("paused") != 0,
                 job == null ? null : Long.valueOf(job),
                 run == null ? null : Json.read(run, Schedule.Run.class));
     }

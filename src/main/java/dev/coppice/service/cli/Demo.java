@@ -2,6 +2,7 @@ package dev.coppice.service.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.error.CoppiceException;
+import dev.coppice.service.datasets.SyntheticTrips;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;
@@ -22,7 +23,6 @@ import org.eclipse.microprofile.config.ConfigProvider;
 @Unremovable
 public final class Demo implements QuarkusApplication {
     private static final String EXIT = "--exit";
-    private static final int SYNTHETIC_ROWS = 200_000;
 
     private final PrintStream out = System.out;
 
@@ -86,7 +86,7 @@ public final class Demo implements QuarkusApplication {
         }
         long start = System.nanoTime();
         JsonNode dataset = files.isEmpty()
-                ? api.send("PUT", "/api/v1/datasets/taxi/content", SyntheticTrips.csv(SYNTHETIC_ROWS, 1))
+                ? api.send("PUT", "/api/v1/datasets/taxi/content", SyntheticTrips.demoCsv())
                 : api.send("PUT", "/api/v1/datasets/taxi", TaxiRecipe.dataset(real));
         out.printf(
                 "   %s%,d rows and %d columns in %d file(s), %.1f s%n",

@@ -10,6 +10,7 @@ import dev.coppice.lib.error.CoppiceException;
 import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.storage.Folders;
+import dev.coppice.service.datasets.SyntheticTrips;
 import io.quarkus.arc.Unremovable;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.QuarkusApplication;

@@ -130,6 +130,28 @@ public final class Datasets {
     }
 
     public Registered upload(String name, InputStream content, DatasetRequest options) {
+        return upload(name, content, options, () -> {});
+    }
+
+    /** Uploads the demo's trips under a name that no dataset has. */
+    public Dataset addDemo(String name) {
+        checkIsNew(name);
+        DatasetRequest defaults = new DatasetRequest(List.of(), null, null, null, null, null, null, null);
+        return upload(name, SyntheticTrips.demo(), defaults, () -> checkIsNew(name))
+                .dataset();
+    }
+
+    private void checkIsNew(String name) {
+        if (catalog.origin(name).isPresent()) {
+            throw new CoppiceException(
+                    ErrorCode.CONFLICT,
+                    "Cannot add the demo's table as '%s': there is a dataset of that name. Choose another name."
+                            .formatted(name));
+        }
+    }
+
+    /** {@code check} runs in the transaction that commits the upload. */
+    private Registered upload(String name, InputStream content, DatasetRequest options, Runnable check) {
         Names.checked(name, "dataset");
         Location folder = Location.stored(freshFolder());
         try (OrphanFiles.Claim claim = orphans.claim(folder, null)) {
@@ -140,6 +162,7 @@ public final class Datasets {
             }
             Snapshot snapshot = driver.ask(new DriverRequest.Inspect(options, List.of(file)));
             return commit(() -> {
+                check.run();
                 claim.keep();
                 return put(name, snapshot, Origin.UPLOAD, folder);
             });

@@ -108,7 +108,7 @@ public final class JobQueue {
         Optional<Job> found = Optional.ofNullable(idempotencyKey).flatMap(jobs::findByKey);
         found.ifPresent(earlier -> {
             if (!JobType.parse(earlier.request()).equals(submission.request())
-                    || earlier.scheduling().priority() != submission.priority()
+                    || jobs.submittedPriority(earlier.id()) != submission.priority()
                     || !earlier.scheduling().after().equals(submission.after())) {
                 throw new CoppiceException(
                         ErrorCode.CONFLICT,
@@ -116,6 +116,11 @@ public final class JobQueue {
             }
         });
         return found;
+    }
+
+    public void setPriority(long id, int priority) {
+        jobs.setPriority(id, priority);
+        wake();
     }
 
     /** Ends a queued job at once, and asks a running one to stop. An ended job stays as it is. */

@@ -62,7 +62,12 @@ public final class ScheduleRunner {
             return;
         }
         for (Schedule schedule : schedules.due(Instant.now())) {
-            if (underWay.size() < AT_ONCE && underWay.add(schedule.name())) {
+            if (schedule.paused()) {
+                // A run that began before the pause has yet to be recorded.
+                if (!underWay.contains(schedule.name())) {
+                    schedules.pass(schedule, next(schedule));
+                }
+            } else if (underWay.size() < AT_ONCE && underWay.add(schedule.name())) {
                 Thread.ofPlatform().name("schedule-" + schedule.name()).daemon().start(() -> run(schedule));
             }
         }
@@ -115,9 +120,7 @@ public final class ScheduleRunner {
         record(schedule, RunOutcome.SUBMITTED, submitted, Optional.empty());
     }
 
-    /** The next run is counted from now, so all the times that an outage has missed make one run. */
     private void record(Schedule schedule, RunOutcome outcome, Optional<Job> job, Optional<Problem> error) {
-        Instant now = Instant.now();
         schedules.ran(
                 schedule,
                 new Schedule.Run(
@@ -125,9 +128,13 @@ public final class ScheduleRunner {
                         outcome,
                         job.map(found -> Long.toString(found.id())).orElse(null),
                         error.orElse(null)),
-                new CronTimes(
-                                schedule.definition().cron(),
-                                schedule.definition().timeZone())
-                        .after(now.isAfter(schedule.nextRunAt()) ? now : schedule.nextRunAt()));
+                next(schedule));
+    }
+
+    /** The next run is counted from now, so all the times that an outage has missed make one run. */
+    private static Instant next(Schedule schedule) {
+        Instant now = Instant.now();
+        return new CronTimes(schedule.definition().cron(), schedule.definition().timeZone())
+                .after(now.isAfter(schedule.nextRunAt()) ? now : schedule.nextRunAt());
     }
 }

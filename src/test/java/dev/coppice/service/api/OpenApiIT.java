@@ -87,8 +87,9 @@ class OpenApiIT {
         assertThat(changes.findValuesAsText("caller")).containsOnly("anonymous");
         assertThat(changes.findValuesAsText("action"))
                 .containsAll(Stream.of(Change.Action.values())
-                        .filter(action ->
-                                action != Change.Action.JOB_CANCELLED && action != Change.Action.CHANGES_DELETED)
+                        .filter(action -> action != Change.Action.JOB_CANCELLED
+                                && action != Change.Action.JOB_PRIORITIZED
+                                && action != Change.Action.CHANGES_DELETED)
                         .map(Change.Action::toString)
                         .toList());
     }

@@ -97,6 +97,37 @@ class SchedulesIT {
     }
 
     @Test
+    void theTimesOfAPausePassWithoutARun() throws IOException {
+        registerFolder();
+        put("0 0 29 2 *", profile()).statusCode(201);
+        SERVICE.send("POST", path + "/pause", "").statusCode(200);
+        assertThat(body(put("1 0 29 2 *", profile()), 200).path("paused").asBoolean())
+                .isTrue();
+        SERVICE.sql("UPDATE schedules SET next_run_at = 1000 WHERE name = '" + name + "'");
+        await().atMost(Duration.ofMinutes(1))
+                .until(() ->
+                        body(SERVICE.get(path), 200).path("nextRunAt").asText().endsWith("-02-29T00:01:00Z"));
+
+        JsonNode resumed = body(SERVICE.send("POST", path + "/resume", ""), 200);
+        assertThat(resumed.path("paused").asBoolean()).isFalse();
+        assertThat(resumed.has("lastRun")).isFalse();
+        assertThat(body(SERVICE.get("/api/v1/jobs?tag=schedule=" + name), 200).path("items"))
+                .isEmpty();
+        assertThat(jobOf(runAsIfDueAt(2000)).path("state").asText()).isEqualTo("succeeded");
+
+        // One that can no longer run is reported, until it is paused.
+        SERVICE.delete("/api/v1/datasets/" + name).statusCode(204);
+        assertThat(runAsIfDueAt(3000).path("outcome").asText()).isEqualTo("failed");
+        assertThat(body(SERVICE.get("/api/v1/summary"), 200).findValuesAsText("schedule"))
+                .contains(name);
+        SERVICE.send("POST", path + "/pause", "").statusCode(200);
+        assertThat(body(SERVICE.get("/api/v1/summary"), 200).findValuesAsText("schedule"))
+                .doesNotContain(name);
+        SERVICE.delete(path).statusCode(204);
+        problem(SERVICE.send("POST", path + "/resume", ""), 404, "not_found");
+    }
+
+    @Test
     void aRunIsSkippedWhileTheLastJobGoesOn() {
         String endless = request(SERVICE.upload(Tables.prices(100)), "`rounds`: 10000000");
         put("0 0 29 2 *", endless).statusCode(201);

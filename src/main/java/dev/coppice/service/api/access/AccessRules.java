@@ -34,7 +34,7 @@ public final class AccessRules {
                             "/q/metrics",
                             "/api/v1/cluster",
                             "/api/v1/webhooks",
-                            "/api/v1/(?:changes|retention)",
+                            "/api/v1/(?:changes|retention|summary)",
                             "/api/v1/(?:datasets|jobs|models|pipelines)/*/lineage",
                             "/api/v1/schedules(?:/*)?",
                             "/api/v1/datasets(?:/*(?:/rows|/content)?)?",
@@ -47,11 +47,14 @@ public final class AccessRules {
                             "PUT",
                             "/api/v1/datasets/*(?:/content)?",
                             "/api/v1/schedules/*",
+                            "/api/v1/jobs/*/priority",
                             "/api/v1/models/*/aliases/*(?:/log)?"),
                     rules(
                             Role.WRITE,
                             "POST",
                             "/api/v1/jobs(?:/*/cancel)?",
+                            "/api/v1/datasets/*/demo",
+                            "/api/v1/schedules/*/(?:pause|resume)",
                             "/api/v1/models/*/(?:versions|export|aliases/*/(?:rollback|labels|log/flush))"),
                     rules(
                             Role.WRITE,

@@ -24,6 +24,7 @@ import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -42,6 +43,7 @@ import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.parameters.Parameter;
 import org.eclipse.microprofile.openapi.annotations.parameters.RequestBody;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jboss.resteasy.reactive.ResponseStatus;
 import org.jboss.resteasy.reactive.RestPath;
 import org.jboss.resteasy.reactive.RestQuery;
 import org.jboss.resteasy.reactive.RestResponse;
@@ -164,6 +166,17 @@ public class DatasetResource {
         try (InputStream body = bodies.stream(request, datasets.uploadBufferBytes())) {
             return answer(datasets.upload(name, body, options));
         }
+    }
+
+    @POST
+    @Path("{name}/demo")
+    @Operation(
+            summary = "Make a dataset of the 200,000 synthetic taxi trips of `coppice demo`",
+            description = "It replaces nothing: a name that is in use is a 409.")
+    @ResponseStatus(201)
+    @RunOnVirtualThread
+    public DatasetView addDemoDataset(@RestPath @Parameter(example = "demo-trips") String name) {
+        return DatasetView.of(datasets.addDemo(name));
     }
 
     @GET

@@ -1,5 +1,6 @@
 package dev.coppice.service.api.jobs;
 
+import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.json.Json;
 import dev.coppice.messages.JobEvent;
 import dev.coppice.messages.JobSubmission;
@@ -33,6 +34,7 @@ import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
+import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.core.Context;
@@ -66,6 +68,16 @@ import org.jspecify.annotations.Nullable;
 @Blocking
 @RecordsCaller
 public class JobResource {
+    /** Of the queued jobs, one with a higher priority starts first. */
+    public record PriorityRequest(Integer priority) {
+        public PriorityRequest {
+            int most = JobSubmission.MAX_PRIORITY;
+            Checks.that(
+                    priority != null && priority >= -most && priority <= most,
+                    "'priority' must be from -%d to %d.".formatted(most, most));
+        }
+    }
+
     private final JobQueue queue;
     private final JobCatalog catalog;
     private final JsonBodies json;
@@ -203,6 +215,23 @@ public class JobResource {
         queue.cancel(number(id));
 
         return after(number(id), Duration.ofSeconds(30));
+    }
+
+    @PUT
+    @Path("{id}/priority")
+    @Operation(
+            summary = "Move a job forward or back in the queue",
+            description = "It stops no running job. An ended job stays as it is.")
+    @RequestBody(
+            content =
+                    @Content(
+                            mediaType = MediaType.APPLICATION_JSON,
+                            schema = @Schema(implementation = PriorityRequest.class),
+                            example = "{\"priority\": 10}"))
+    @RunOnVirtualThread
+    public JobView setJobPriority(@RestPath @Parameter(example = "1") String id, @Context HttpServerRequest http) {
+        queue.setPriority(number(id), json.read(http, PriorityRequest.class).priority());
+        return view(queue.get(number(id)));
     }
 
     @DELETE

@@ -21,6 +21,7 @@ import io.vertx.core.http.HttpServerRequest;
 import jakarta.ws.rs.BeanParam;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.PUT;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -64,12 +65,14 @@ public class ScheduleResource {
         }
     }
 
+    /** While it is {@code paused}, {@code nextRunAt} is when it would run if it were resumed. */
     public record ScheduleView(
             String name,
             String cron,
             String timeZone,
             @Schema(implementation = Object.class) JsonNode job,
             Instant nextRunAt,
+            boolean paused,
             Schedule.@Nullable Run lastRun) {
         static ScheduleView of(Schedule schedule) {
             Schedule.Definition given = schedule.definition();
@@ -79,6 +82,7 @@ public class ScheduleResource {
                     given.timeZone(),
                     Json.read(given.job(), JsonNode.class),
                     schedule.nextRunAt(),
+                    schedule.paused(),
                     schedule.lastRun());
         }
     }
@@ -165,6 +169,22 @@ public class ScheduleResource {
     @Operation(summary = "Describe a schedule, with its last run and its next")
     public ScheduleView describeSchedule(@RestPath @Parameter(example = "retrain") String name) {
         return ScheduleView.of(catalog.get(name));
+    }
+
+    @POST
+    @Path("{name}/pause")
+    @Operation(summary = "Let a schedule's times pass without a run", description = "A run that has begun goes on.")
+    public ScheduleView pauseSchedule(@RestPath @Parameter(example = "retrain") String name) {
+        catalog.pause(name);
+        return describeSchedule(name);
+    }
+
+    @POST
+    @Path("{name}/resume")
+    @Operation(summary = "Resume a schedule", description = "The times that passed in its pause give no run.")
+    public ScheduleView resumeSchedule(@RestPath @Parameter(example = "retrain") String name) {
+        catalog.resume(name);
+        return describeSchedule(name);
     }
 
     @DELETE

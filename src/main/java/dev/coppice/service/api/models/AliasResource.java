@@ -10,7 +10,9 @@ import dev.coppice.service.api.access.RecordsCaller;
 import dev.coppice.service.canary.CanaryRules;
 import dev.coppice.service.catalog.AliasHistory;
 import dev.coppice.service.catalog.AliasMove;
+import dev.coppice.service.catalog.LogCatalog;
 import dev.coppice.service.catalog.Page;
+import dev.coppice.service.catalog.PredictionLog;
 import dev.coppice.service.catalog.Route;
 import dev.coppice.service.serving.AliasMover;
 import dev.coppice.service.serving.ModelDirectory;
@@ -63,6 +65,7 @@ public class AliasResource {
     private final AliasHistory history;
     private final Traffic traffic;
     private final CanaryRules rules;
+    private final LogCatalog logs;
     private final JsonBodies json;
 
     AliasResource(
@@ -71,7 +74,9 @@ public class AliasResource {
             AliasHistory history,
             Traffic traffic,
             CanaryRules rules,
+            LogCatalog logs,
             JsonBodies json) {
+        this.logs = logs;
         this.rules = rules;
         this.json = json;
         this.directory = directory;
@@ -87,7 +92,7 @@ public class AliasResource {
         return paging.page(
                 directory.entry(name).aliases().entrySet().stream()
                         .filter(alias -> alias.getKey().compareTo(paging.afterName()) > 0)
-                        .map(alias -> AliasView.of(name, alias.getKey(), alias.getValue(), List.of())),
+                        .map(alias -> view(name, alias.getKey(), alias.getValue(), List.of())),
                 AliasView::alias);
     }
 
@@ -119,7 +124,7 @@ public class AliasResource {
         rules.check(name, alias, route);
         AliasMover.Moved moved = mover.move(
                 name, alias, route, VersionChanges.Allowed.of(request.allowNewInputs(), request.allowNewOutputs()));
-        return AliasView.of(name, alias, moved.move(), moved.warnings());
+        return view(name, alias, moved.move(), moved.warnings());
     }
 
     @GET
@@ -128,7 +133,7 @@ public class AliasResource {
     public AliasView describeAlias(
             @RestPath @Parameter(example = "fare") String name,
             @RestPath @Parameter(example = "staging") String alias) {
-        return AliasView.of(name, alias, directory.entry(name).move(alias), List.of());
+        return view(name, alias, directory.entry(name).move(alias), List.of());
     }
 
     @DELETE
@@ -167,7 +172,7 @@ public class AliasResource {
                     @Nullable
                     String from) {
         Long undone = from == null ? null : QueryParameters.number(from, "from", 1, Long.MAX_VALUE, 0);
-        return AliasView.of(name, alias, mover.rollBack(name, alias, undone), List.of());
+        return view(name, alias, mover.rollBack(name, alias, undone), List.of());
     }
 
     @GET
@@ -195,5 +200,17 @@ public class AliasResource {
                 found,
                 traffic.since(found),
                 rules.status(name, alias, found).orElse(null));
+    }
+
+    private AliasView view(String model, String alias, AliasMove move, List<String> warnings) {
+        return AliasView.of(
+                model,
+                alias,
+                move,
+                history.rollbackTarget(model, alias, move)
+                        .map(target -> target.route().version())
+                        .orElse(null),
+                logs.find(model, alias).map(PredictionLog::dataset).orElse(null),
+                warnings);
     }
 }

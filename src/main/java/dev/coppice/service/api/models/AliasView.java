@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Where an alias points.
  *
  * @param move the number of its last move
+ * @param rollbackVersion where a rollback would point it, if it has been anywhere before
+ * @param log the dataset of its prediction log, if it has one
  * @param warnings about a canary or a shadow that has just been set
  */
 public record AliasView(
@@ -21,6 +23,8 @@ public record AliasView(
         Route.@Nullable Shadow shadow,
         long move,
         @Nullable Instant movedAt,
+        @Nullable Integer rollbackVersion,
+        @Nullable String log,
         @Nullable List<String> warnings) {
 
     /** An entry of its history. {@code restores} is the move that a rollback returned to, and {@code reason} is what a rule found. */
@@ -50,7 +54,13 @@ public record AliasView(
         }
     }
 
-    static AliasView of(String model, String alias, AliasMove move, List<String> warnings) {
+    static AliasView of(
+            String model,
+            String alias,
+            AliasMove move,
+            @Nullable Integer rollbackVersion,
+            @Nullable String log,
+            List<String> warnings) {
         Route route = move.route();
         return new AliasView(
                 model,
@@ -60,6 +70,8 @@ public record AliasView(
                 route.shadow(),
                 move.id(),
                 move.at(),
+                rollbackVersion,
+                log,
                 warnings.isEmpty() ? null : warnings);
     }
 }

@@ -1,26 +1,49 @@
-package dev.coppice.service.cli;
+package dev.coppice.service.datasets;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterators;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.Iterator;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Made-up taxi trips in the layout of New York's, priced by a meter like the city's. */
-final class SyntheticTrips {
+public final class SyntheticTrips {
+    private static final int DEMO_ROWS = 200_000;
+    private static final String HEADER = "pickup_datetime,dropoff_datetime,passenger_count,trip_distance,"
+            + "pickup_longitude,pickup_latitude,rate_code,dropoff_longitude,dropoff_latitude,fare_amount";
     private static final LocalDateTime FIRST_DAY = LocalDateTime.of(2016, 1, 1, 0, 0);
     private static final double KM_PER_MILE = 1.609;
 
     private SyntheticTrips() {}
 
-    static String csv(int rows, long seed) {
-        Random random = new Random(seed);
-        StringBuilder csv = new StringBuilder("pickup_datetime,dropoff_datetime,passenger_count,trip_distance,"
-                + "pickup_longitude,pickup_latitude,rate_code,dropoff_longitude,dropoff_latitude,fare_amount\n");
-        for (int row = 0; row < rows; row++) {
-            csv.append(trip(random)).append('\n');
-        }
+    public static String csv(int rows, long seed) {
+        StringBuilder csv = new StringBuilder();
+        lines(rows, seed).forEachRemaining(line -> csv.append(line).append('\n'));
         return csv.toString();
+    }
+
+    /** The demo's table as CSV, which is made as it is read. */
+    static InputStream demo() {
+        return new SequenceInputStream(Iterators.asEnumeration(Iterators.transform(
+                lines(DEMO_ROWS, 1), line -> new ByteArrayInputStream((line + "\n").getBytes(UTF_8)))));
+    }
+
+    public static String demoCsv() {
+        return csv(DEMO_ROWS, 1);
+    }
+
+    private static Iterator<String> lines(int rows, long seed) {
+        Random random = new Random(seed);
+        return Iterators.concat(
+                Iterators.singletonIterator(HEADER),
+                Stream.generate(() -> trip(random)).limit(rows).iterator());
     }
 
     private static String trip(Random random) {
