@@ -25,6 +25,7 @@
     <picocli.version>4.7.7</picocli.version>
     <arrow.version>19.0.0</arrow.version>
     <jdbi.version>3.55.0</jdbi.version>
+    <chartjs.version>4.5.1</chartjs.version>
     <test.flags>-Xmx4g -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.flags>
     <test.forks>2</test.forks>
     <excludedGroups>long</excludedGroups>
@@ -596,6 +597,48 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
+        <executions>
+          <!-- Not on the class path, where Quarkus would serve all of the WebJar, and without the console's headers. -->
+          <execution>
+            <id>console-charts</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <overWriteReleases>true</overWriteReleases>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>chart.js</artifactId>
+                  <version>${chartjs.version}</version>
+                  <includes>**/chart.umd.min.js,**/LICENSE.md</includes>
+                  <outputDirectory>${project.build.outputDirectory}/dev/coppice/console/vendor</outputDirectory>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                      <pattern>^.*/([^./]+).*(\.\w+)$</pattern>
+                      <replacement>$1$2</replacement>
+                    </fileMapper>
+                  </fileMappers>
+                </artifactItem>
+                <!-- Its types, which the console's tsconfig.json names. -->
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>chart.js</artifactId>
+                  <version>${chartjs.version}</version>
+                  <includes>**/*.d.ts</includes>
+                  <outputDirectory>${project.build.directory}/chart.js</outputDirectory>
+                  <fileMappers>
+                    <fileMapper implementation="org.codehaus.plexus.components.io.filemappers.RegExpFileMapper">
+                      <pattern>^.*/${chartjs.version}/</pattern>
+                      <replacement>./</replacement>
+                    </fileMapper>
+                  </fileMappers>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -1,6 +1,8 @@
-import { svg } from "../ui/dom.js";
+// Box plots, made of floating bars and dots.
+
 import { number } from "../ui/format.js";
-import { axis, plot, seriesClass } from "./plot.js";
+import { plot } from "./plot.js";
+import { numberScale, slotScale } from "./theme.js";
 
 /**
  * Interpolated, as in NumPy.
@@ -13,6 +15,8 @@ function quantile(sorted, share) {
   return below + (place % 1) * (above - below);
 }
 
+const FIGURES = ["Least", "Lower quartile", "Median", "Upper quartile", "Greatest"];
+
 /**
  * A box for each group, from zero, with its values as dots.
  * @param {string} label
@@ -21,32 +25,53 @@ function quantile(sorted, share) {
  * @param {{name: string, values: number[]}[]} groups
  */
 export function boxPlot(label, acrossTitle, upTitle, groups) {
-  const boxes = groups.map(({ name, values }) => {
+  const names = groups.map(({ name }) => name);
+  const boxes = groups.map(({ values }) => {
     const sorted = values.toSorted((a, b) => a - b);
-    /** @param {number} share */
-    const at = (share) => quantile(sorted, share);
-    const text = `${name} ${acrossTitle}: median ${number(at(0.5))}, from ${number(at(0))} to ${number(at(1))} ${upTitle}`;
-    return { values, at, text };
+    return FIGURES.map((_, i) => quantile(sorted, i / 4));
   });
-  const across = { title: acrossTitle, min: -0.5, max: groups.length - 0.5, ticks: groups.map((_, i) => i) };
-  const up = axis(upTitle, [0, ...groups.flatMap(({ values }) => values)]);
-  /** @param {import("./plot.js").Area} area */
-  const draw = ({ x, y }) =>
-    boxes.map(({ values, at, text }, i) => {
-      const half = Math.min(32, (x(1) - x(0)) / 3);
-      /** @type {(share: number, reach: number) => string} */
-      const level = (share, reach) => `M${x(i) - reach},${y(at(share))}h${2 * reach}`;
-      const whiskers = `M${x(i)},${y(at(0))}V${y(at(1))}${level(0, half / 2)}${level(1, half / 2)}`;
-      return svg(
-        "g",
-        { class: seriesClass(0) },
-        svg("title", {}, text),
-        svg("path", { class: "box", d: whiskers }),
-        svg("path", { class: "box", d: `${level(0.25, half)}V${y(at(0.75))}h${-2 * half}z${level(0.5, half)}` }),
-        values.map((value, k) =>
-          svg("circle", { cx: x(i) + half * ((k + 0.5) / values.length - 0.5), cy: y(value), r: 3.5 }),
-        ),
-      );
-    });
-  return plot(`${label}. ${boxes.map(({ text }) => text).join("; ")}`, across, up, draw, (i) => groups[i]?.name ?? "");
+  const data = {
+    columns: [acrossTitle, ...FIGURES].map((title) => ({ title })),
+    rows: boxes.map((box, i) => [names[i], ...box]),
+  };
+  /** @type {(from: number, to: number, barThickness: number) => object & {data: unknown[]}} */
+  const spans = (from, to, barThickness) => ({
+    data: boxes.map((box, x) => ({ x, y: [box[from], box[to]] })),
+    barThickness,
+    grouped: false,
+    borderSkipped: false,
+  });
+  const dots = groups.flatMap(({ values }, i) =>
+    values.map((y, k) => ({ x: i + 0.12 * ((k + 0.5) / values.length - 0.5), y })),
+  );
+  return plot(label, data, 260, (theme) => {
+    const box = { backgroundColor: theme.series(0, 0.18), borderColor: theme.series(0), borderWidth: 1 };
+    return {
+      type: "bar",
+      data: {
+        datasets: [
+          { type: "scatter", data: dots, backgroundColor: theme.series(0), borderColor: theme.surface, radius: 3.5 },
+          { ...spans(1, 2, 48), ...box },
+          { ...spans(2, 3, 48), ...box },
+          { ...spans(0, 4, 1.5), backgroundColor: theme.series(0) },
+        ],
+      },
+      options: {
+        scales: { x: slotScale(acrossTitle, names, theme), y: numberScale({ title: upTitle, min: 0 }, theme) },
+        interaction: { mode: "nearest", intersect: false },
+        plugins: {
+          legend: { display: false },
+          tooltip: {
+            displayColors: false,
+            filter: (_, i) => i === 0,
+            callbacks: {
+              title: ([first]) => `${acrossTitle}: ${names[Math.round(first?.parsed.x ?? 0)]}`,
+              label: ({ parsed }) =>
+                FIGURES.map((name, i) => `${name}: ${number(boxes[Math.round(parsed.x ?? 0)]?.[i])}`).reverse(),
+            },
+          },
+        },
+      },
+    };
+  });
 }

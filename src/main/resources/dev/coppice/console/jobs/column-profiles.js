@@ -1,29 +1,32 @@
 // What a profile job found, a card for each column.
 
-import { barList, ends, histogram } from "../charts/bars.js";
+import { columnChart, ranking } from "../charts/bars.js";
 import { div } from "../ui/dom.js";
-import { number, percent } from "../ui/format.js";
+import { number, percent, value } from "../ui/format.js";
 import { badge, card, facts } from "../ui/parts.js";
 import { datum } from "../ui/table.js";
 
 /** @param {Api.ColumnProfile} column */
-function shape({ name, type, histogram: bins, top, distinct, min, max }) {
+function shape({ name, histogram: bins, top, distinct }) {
+  /** @type {Plot.Axis} */
+  const size = { title: "Rows", kind: "count" };
   if (!bins || (distinct <= 6 && top.length === distinct)) {
-    const commonest = top
-      .slice(0, 6)
-      .map(({ value, count }) => ({ name: datum(value), size: count, text: number(count) }));
-    return commonest.length ? barList(commonest) : div("about", "No value stands out.");
+    /** @type {[string, number][]} */
+    const commonest = top.map((entry) => [value(entry.value), entry.count]);
+    return top.length
+      ? ranking(`Commonest values of ${name}`, "Value", size, commonest, 6)
+      : div("about", "No value stands out.");
   }
   const { edges, counts } = bins;
-  const ranges = counts.map((_, i) => `${number(edges[i])} to ${number(edges[i + 1])}`);
-  /** @param {Api.Value | undefined} end */
-  const text = (end) => (type === "double" ? number(end) : datum(end));
-  return div("", histogram(`Histogram of ${name}`, ranges, [counts]), ends(text(min), text(max)));
+  const names = counts.map((_, i) => `${number(edges[i])} to ${number(edges[i + 1])}`);
+  const ticks = edges.map((edge) => (typeof edge === "string" ? edge.slice(0, 10) : number(edge, 3)));
+  const series = [{ name: "Rows", values: counts }];
+  return columnChart({ label: `Histogram of ${name}`, of: name, names, ticks, size, series, height: 170 });
 }
 
 /** @param {Api.ColumnProfile} column */
 function columnCard(column) {
-  const { count, nulls, mean, deviation, quantiles, infinite } = column;
+  const { count, nulls, min, max, mean, deviation, quantiles, infinite } = column;
   /** @param {string} figure */
   const about = (figure) => (column.approximate.includes(figure) ? "≈ " : "");
   const numeric = column.type === "integer" || column.type === "double";
@@ -31,11 +34,16 @@ function columnCard(column) {
   return card(
     datum(column.name),
     [
-      div("shape", shape(column)),
+      shape(column),
       facts([
         ["Missing", nulls ? `${number(nulls)} (${percent(nulls / (count + nulls))})` : "none"],
         ["Infinite", !!infinite && number(infinite)],
         ["Distinct", about("distinct") + number(column.distinct)],
+        [
+          "Range",
+          column.histogram &&
+            (column.type === "double" ? `${number(min)} to ${number(max)}` : [datum(min), " to ", datum(max)]),
+        ],
         ["Median", median !== undefined && about("quantiles") + number(median)],
         [
           "Middle 90%",

@@ -1,8 +1,7 @@
 // The learning curve: a chart for each metric that a job's rounds report.
 
 import { lineChart } from "../charts/lines.js";
-import { axis } from "../charts/plot.js";
-import { div, fill } from "../ui/dom.js";
+import { div, refill } from "../ui/dom.js";
 import { card } from "../ui/parts.js";
 
 const REDRAW_MS = 200;
@@ -25,13 +24,21 @@ export function learningCurve({ type, request }) {
     due = false;
     const charts = [...curves].map(([name, values]) => {
       const points = [...values].sort(([a], [b]) => a - b);
-      const last = points.at(-1)?.[0] ?? 0;
-      const chart = lineChart(`${name} by ${step}`, axis(step, [0, last], 1), name, [{ name, points }], kept ?? last);
+      const heights = points.map(([, value]) => value).sort((a, b) => a - b);
+      /** @type {Plot.Point[]} */
+      const best = [heights[0], heights.at(-1)].map((height) => [kept ?? 0, height ?? 0]);
+      const chart = lineChart({
+        label: `${name} by ${step}`,
+        x: { title: step, kind: "count" },
+        y: { title: name },
+        series: [{ name, points }],
+        guides: kept === undefined ? [] : [{ name: "The best round", points: best }],
+      });
       return card(curves.size > 1 ? `${title}: ${name}` : title, chart, {
         about: kept !== undefined && `The model keeps the best round, ${kept}.`,
       });
     });
-    fill(view, charts);
+    refill(view, charts);
   }
 
   /** @param {Api.JobEvent[]} events */

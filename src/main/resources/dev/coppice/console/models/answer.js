@@ -1,6 +1,6 @@
 // A prediction, and the SHAP values that explain it.
 
-import { barList } from "../charts/bars.js";
+import { ranking } from "../charts/bars.js";
 import { div, fill, h } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
 import { number, percent, plural, value } from "../ui/format.js";
@@ -30,17 +30,17 @@ export function answerCard(model, { predictions, labels }) {
   const text = labels
     ? value(labels[0])
     : values.map((one) => (model.centres && one !== null ? clusterName(one) : number(one, 6))).join(", ");
-  const bars = values
-    .map((size, i) => ({
-      name: datum(model.positiveClass === undefined ? outputName(model, i) : model.positiveClass),
-      size: size ?? 0,
-      text: labels ? percent(size) : number(size),
-    }))
-    .sort((a, b) => (labels ? b.size - a.size : 0));
+  /** @type {[string, number][]} */
+  const bars = values.map((size, i) => [outputName(model, i), size ?? 0]);
+  bars.sort((a, b) => (labels ? b[1] - a[1] : 0));
+  /** @type {Plot.Axis} */
+  const axis = labels ? { title: "Probability", kind: "share", min: 0, max: 1 } : { title: "Prediction" };
   const label = model.provenance.training?.request.label;
   const view = card(label ? ["Predicted ", datum(label)] : "Prediction", [
     h("output", { className: "answer", ariaLive: "off" }, datum(text)),
-    (labels || values.length > 1) && barList(bars.slice(0, SHOWN), labels ? 1 : 0),
+    model.positiveClass !== undefined &&
+      h("p", {}, "The probability of ", datum(model.positiveClass), ` is ${percent(values[0])}.`),
+    values.length > 1 && ranking("Predicted values", labels ? "Class" : "Output", axis, bars, SHOWN),
   ]);
   return { view, text, output: Math.max(0, values.indexOf(largest)) };
 }
@@ -51,14 +51,19 @@ export function answerCard(model, { predictions, labels }) {
  */
 function shapBars(features, contributions) {
   const ranked = features
-    .map((name, i) => ({ name: /** @type {Child} */ (datum(name)), size: contributions[i] ?? 0 }))
+    .map((name, i) => ({ name, size: contributions[i] ?? 0 }))
     .sort((a, b) => Math.abs(b.size) - Math.abs(a.size));
   const others = ranked.splice(SHOWN).map(({ size }) => size);
   if (others.length) {
     ranked.push({ name: plural(others.length, "other feature"), size: sum(others) });
   }
   return [
-    barList(ranked.map((bar) => ({ ...bar, text: `${bar.size > 0 ? "+" : ""}${number(bar.size, 3)}` }))),
+    ranking(
+      "SHAP values",
+      "Feature",
+      { title: "SHAP value" },
+      ranked.map(({ name, size }) => [name, size]),
+    ),
     div(
       "about",
       `With the base of ${number(contributions.at(-1))}, they add up to the margin, ${number(sum(contributions))}.`,

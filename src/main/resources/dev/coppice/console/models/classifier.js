@@ -1,7 +1,6 @@
 // A classifier's confusion matrix, its figures by class, and what each threshold would give.
 
 import { lineChart } from "../charts/lines.js";
-import { axis } from "../charts/plot.js";
 import { div, fill, span } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
 import { number, percent } from "../ui/format.js";
@@ -54,8 +53,14 @@ function thresholdsCard(thresholds) {
   ]);
   return card("Thresholds", [
     series.length > 0 &&
-      lineChart("Precision, recall and F1 by threshold", axis("threshold", [0, 1]), "score", series, 0.5),
-    fold("As a table", rows),
+      lineChart({
+        label: "Precision, recall and F1 by threshold",
+        x: { title: "Threshold", min: 0, max: 1 },
+        y: { title: "Score", kind: "share", min: 0, max: 1 },
+        of: "Measure",
+        series,
+      }),
+    fold("With false positives", rows),
   ]);
 }
 

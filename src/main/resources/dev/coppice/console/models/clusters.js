@@ -1,6 +1,6 @@
 // A k-means model: its centres, their rows, and which of them is nearest to a row.
 
-import { barList } from "../charts/bars.js";
+import { ranking } from "../charts/bars.js";
 import { h } from "../ui/dom.js";
 import { number } from "../ui/format.js";
 import { card } from "../ui/parts.js";
@@ -8,6 +8,7 @@ import { datum, table } from "../ui/table.js";
 
 const MOST_ROWS = 100;
 const MOST_COLUMNS = 50;
+const MOST_BARS = 25;
 const NEAREST = 10;
 
 /** @param {number} cluster */
@@ -34,9 +35,10 @@ export function centresCard(features, centres) {
 
 /** @param {number[]} sizes */
 export function sizesCard(sizes) {
-  const bars = sizes.slice(0, MOST_ROWS).map((size, i) => ({ name: clusterName(i), size, text: number(size) }));
-  return card("Cluster sizes", barList(bars), {
-    about: bars.length < sizes.length ? `Training rows, of the first ${bars.length} clusters` : "Training rows",
+  /** @type {[string, number][]} */
+  const bars = sizes.map((size, i) => [clusterName(i), size]);
+  return card("Cluster sizes", ranking("Cluster sizes", "Cluster", { title: "Rows", kind: "count" }, bars, MOST_BARS), {
+    about: sizes.length > MOST_BARS ? `Training rows. The plot has the first ${MOST_BARS} clusters.` : "Training rows",
   });
 }
 
@@ -44,11 +46,13 @@ export function sizesCard(sizes) {
 export function distancesCard({ predictions }) {
   const bars = predictions
     .flat()
-    .flatMap((size, cluster) => (size === null ? [] : [{ name: clusterName(cluster), size, text: number(size) }]))
-    .sort((a, b) => a.size - b.size);
+    .flatMap((size, cluster) => (size === null ? [] : [/** @type {[string, number]} */ ([clusterName(cluster), size])]))
+    .sort((a, b) => a[1] - b[1]);
   return card(
     "Why",
-    bars.length ? barList(bars.slice(0, NEAREST)) : h("p", {}, "It has no distance from any centre."),
+    bars.length
+      ? ranking("Distances", "Cluster", { title: "Distance" }, bars, NEAREST)
+      : h("p", {}, "It has no distance from any centre."),
     { about: "The row's distance from the nearest centres" },
   );
 }

@@ -1,14 +1,13 @@
 // How a version's recent traffic compares with its training rows.
 
 import { get, path } from "../api/http.js";
-import { ends, histogram } from "../charts/bars.js";
-import { legend } from "../charts/plot.js";
+import { columnChart } from "../charts/bars.js";
 import { div, fill } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
 import { number, percent } from "../ui/format.js";
 import { load, poll } from "../ui/live.js";
-import { badge, card, empty, facts, fold, notice } from "../ui/parts.js";
-import { datum, table } from "../ui/table.js";
+import { badge, card, empty, facts, notice } from "../ui/parts.js";
+import { datum } from "../ui/table.js";
 
 /** @type {Record<Api.DriftStatus, [text: string, tone: Tone]>} */
 const STATES = {
@@ -25,28 +24,29 @@ const change = ({ training, recent }) =>
 /**
  * @param {Child} title
  * @param {Api.ColumnDrift} column
- * @param {string} id by which its fold stays open as the figures change
  */
-function columnCard(title, { name, status, psi, threshold, missing, unseen, bins: all }, id) {
+function columnCard(title, { name, status, psi, threshold, missing, unseen, bins: all }) {
   const bins = all.filter(({ training, recent }) => training || recent);
-  const labels = bins.map(({ label }) => label);
-  const series = [bins.map(({ training }) => training), bins.map(({ recent }) => recent ?? 0)];
-  const chart = histogram(`Shares of ${name}, in training and recently`, labels, series, percent);
-  const shares = table(`Shares of ${name}`, bins, [
-    ["Bin", ({ label }) => datum(label)],
-    ["Training", ({ training }) => percent(training), "num"],
-    ["Recent", ({ recent }) => percent(recent), "num"],
-  ]);
+  const chart = columnChart({
+    label: `Shares of ${name}`,
+    of: "Bin",
+    names: bins.map(({ label }) => label),
+    size: { title: "Share of rows", kind: "share" },
+    series: [
+      { name: "Training", values: bins.map(({ training }) => training) },
+      { name: "Recent", values: bins.map(({ recent }) => recent) },
+    ],
+    height: 200,
+  });
   return card(
     title,
     [
-      div("", chart, ends(datum(labels[0]), labels.length > 1 && datum(labels.at(-1)))),
+      chart,
       facts([
         ["PSI", psi !== undefined && `${psi.toFixed(3)}, flagged from ${number(threshold, 2)}`],
         ["Missing", change(missing)],
         ["Unseen", unseen && change(unseen)],
       ]),
-      Object.assign(fold("As a table", shares), { id }),
     ],
     { actions: badge(...STATES[status]) },
   );
@@ -61,11 +61,10 @@ function report({ status, detail, features, prediction }) {
   const ordered = features.toSorted((a, b) => Number(b.status === "drifted") - Number(a.status === "drifted"));
   return [
     notice(STATES[status][1], detail),
-    legend(["Training", "Recent traffic"]),
     div(
       "tiles",
-      ordered.map((feature) => columnCard(datum(feature.name), feature, `bins-${features.indexOf(feature)}`)),
-      prediction && columnCard("The prediction", prediction, "bins-prediction"),
+      ordered.map((feature) => columnCard(datum(feature.name), feature)),
+      prediction && columnCard("The prediction", prediction),
     ),
   ];
 }

@@ -1,10 +1,10 @@
 // What training measured, as a job's page and a version's both show it.
 
-import { barList } from "../charts/bars.js";
+import { ranking } from "../charts/bars.js";
 import { div } from "../ui/dom.js";
-import { number, percent } from "../ui/format.js";
-import { card, fold } from "../ui/parts.js";
-import { datum, table } from "../ui/table.js";
+import { number } from "../ui/format.js";
+import { card } from "../ui/parts.js";
+import { table } from "../ui/table.js";
 import { classifierReport } from "./classifier.js";
 import { sizesCard } from "./clusters.js";
 
@@ -35,18 +35,29 @@ function metricsCard(metrics) {
   return card("Metrics", table("Metrics", [...names], [["Metric", (name) => name], ...columns]));
 }
 
+/** @param {unknown[]} features */
+const cut = ({ length }) => (length > SHOWN ? ` The plot has the first ${SHOWN} of ${number(length)}.` : "");
+
 /** @param {NonNullable<Api.Measures["importance"]>} features */
 function importanceCard(features) {
-  const bars = features.map(({ feature, gain, meanAbsShap }) => ({
-    name: datum(feature),
-    size: gain,
-    text: meanAbsShap === undefined ? percent(gain) : `${percent(gain)} · ${number(meanAbsShap)}`,
-  }));
-  const shap = features.some(({ meanAbsShap }) => meanAbsShap !== undefined);
-  const rest = bars.length > SHOWN && fold(`All ${number(bars.length)} features`, barList(bars));
-  return card("Feature importance", [barList(bars.slice(0, SHOWN)), rest], {
-    about: `Each feature's share of the gain${shap ? ", and its mean absolute SHAP value" : ""}`,
+  /** @type {[string, number][]} */
+  const gains = features.map(({ feature, gain }) => [feature, gain]);
+  const chart = ranking("Importance by gain", "Feature", { title: "Share of the gain", kind: "share" }, gains, SHOWN);
+  return card("Feature importance", chart, {
+    about: `How much of the fall in training loss came from splits on each feature.${cut(features)}`,
   });
+}
+
+/** @param {NonNullable<Api.Measures["importance"]>} features */
+function shapCard(features) {
+  const sizes = features
+    .flatMap(({ feature, meanAbsShap: size }) =>
+      size === undefined ? [] : [/** @type {[string, number]} */ ([feature, size])],
+    )
+    .sort((a, b) => b[1] - a[1]);
+  const chart = ranking("Importance by SHAP value", "Feature", { title: "Mean absolute SHAP value" }, sizes, SHOWN);
+  const about = `How far each feature moves a prediction's margin on average, in a sample of the training rows.`;
+  return sizes.length > 0 && card("SHAP summary", chart, { about: about + cut(features) });
 }
 
 /**
@@ -57,7 +68,7 @@ export const findings = ({ metrics, importance, clusterSizes, classification }, 
   div(
     "columns",
     Object.keys(metrics).length > 1 && metricsCard(metrics),
-    importance && importanceCard(importance),
+    importance && [importanceCard(importance), shapCard(importance)],
     clusterSizes && sizesCard(clusterSizes),
     beside,
   ),

@@ -44,8 +44,13 @@ class ConsoleIT {
 
         browser.click("Profile");
         browser.click("Profile the columns");
-        browser.sees("Distinct", "green");
-        assertThat(browser.all(".histogram")).as("of x, shop and y").hasSize(3);
+        browser.sees("Distinct");
+        assertThat(Plots.rows(browser, "Commonest values of colour"))
+                .map(List::getFirst)
+                .contains("green");
+        assertThat(browser.all("canvas[aria-label^=Histogram]"))
+                .as("of x, shop and y")
+                .hasSize(3);
         browser.audit().usable();
 
         browser.click("Train a model");
@@ -61,11 +66,9 @@ class ConsoleIT {
         browser.audit().usable();
         browser.fill("Other parameters", "{\"max_depth\": 3}");
         browser.click("Start");
-        browser.sees(name + "@1 is ready to answer", "round 30", "rmse (validation)");
-        eventually(() -> assertThat(browser.all("polyline"))
-                .first()
-                .satisfies(line -> assertThat(line.getDomAttribute("points").split(" ", -1))
-                        .hasSize(30)));
+        browser.sees(name + "@1 is ready to answer", "rmse (validation)");
+        eventually(
+                () -> assertThat(Plots.drawn(browser, "rmse by round").path(0)).hasSize(30));
         browser.click("Log");
         eventually(() -> assertThat(browser.texts("details[open] pre"))
                 .singleElement()
@@ -84,9 +87,10 @@ class ConsoleIT {
         assertThat(Double.parseDouble(browser.texts("output").getFirst()))
                 .isCloseTo(expected, within(1e-4))
                 .isCloseTo(24, within(0.5));
-        assertThat(browser.texts(".bars .name")).containsExactly("colour", "x");
-        assertThat(browser.texts(".bars .num").stream().map(size -> size.charAt(0)))
-                .containsExactly('+', '-');
+        assertThat(Plots.rows(browser, "SHAP values")).map(List::getFirst).containsExactly("colour", "x");
+        assertThat(Plots.drawn(browser, "SHAP values").path(0))
+                .map(size -> size.asDouble() > 0)
+                .containsExactly(true, false);
         browser.audit().usable();
     }
 
@@ -96,10 +100,11 @@ class ConsoleIT {
         try {
             browser.open(service, "#" + job.substring("/api/v1".length()));
             browser.sees("running", "Learning curve");
-            eventually(() -> assertThat(browser.texts(".chart .about")).isNotEmpty());
-            List<String> round = browser.texts(".chart .about");
-            eventually(() ->
-                    assertThat(browser.texts(".chart .about")).isNotEmpty().isNotEqualTo(round));
+            String drawn = "chart.data.datasets[0].data.length";
+            int rounds = Plots.ask(browser, "rmse by round", drawn).asInt();
+            eventually(
+                    () -> assertThat(Plots.ask(browser, "rmse by round", drawn).asInt())
+                            .isGreaterThan(rounds));
             assertThat(Double.parseDouble(browser.all("progress").getFirst().getDomProperty("value")))
                     .isStrictlyBetween(0.0, 1.0);
             browser.click("Cancel");
@@ -155,7 +160,10 @@ class ConsoleIT {
                 .startsWith("9007199254740993", column, "1", yes, "9007199254740992", column, "1", no);
         browser.click("Profile");
         browser.click("Profile the columns");
-        browser.sees("Distinct", "9007199254740993", yes, no);
+        browser.sees("Distinct", "9007199254740993");
+        assertThat(Plots.rows(browser, "Commonest values of y"))
+                .map(List::getFirst)
+                .containsExactlyInAnyOrder(yes, no);
         browser.click("Jobs");
         browser.sees("<i>: " + yes);
         browser.audit().usable();
@@ -172,7 +180,7 @@ class ConsoleIT {
             eventually(() -> assertThat(browser.texts("output")).containsExactly(label));
             browser.sees("add up to the margin");
         }
-        assertThat(browser.texts(".bars .name")).contains("__proto__", column);
+        assertThat(Plots.rows(browser, "SHAP values")).map(List::getFirst).contains("__proto__", column);
         assertThat(browser.all("main :is(img, script, b, i)")).isEmpty();
     }
 

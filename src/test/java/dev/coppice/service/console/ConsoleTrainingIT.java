@@ -65,8 +65,9 @@ class ConsoleTrainingIT {
                         .map(row -> List.of(
                                 "" + row.path(0).asInt(), "" + row.path(1).asInt()))
                         .toList());
-        assertThat(browser.texts(".bars .name")).containsExactly("x");
-        assertThat(browser.texts(".bars .num").getFirst()).matches("100(\\.0+)?% · 0\\.\\d+");
+        assertThat(Plots.rows(browser, "Importance by gain")).containsExactly(List.of("x", "100%"));
+        assertThat(Plots.drawn(browser, "Importance by SHAP value").at("/0/0").asDouble())
+                .isEqualTo(job.at("/result/importance/0/meanAbsShap").asDouble());
         browser.audit().usable();
     }
 
@@ -79,12 +80,14 @@ class ConsoleTrainingIT {
         browser.click("Start");
         browser.sees("Cluster sizes");
 
-        assertThat(browser.texts(".bars").getFirst()).isEqualToNormalizingWhitespace("Cluster 0 3 Cluster 1 1");
+        assertThat(Plots.rows(browser, "Cluster sizes"))
+                .containsExactly(List.of("Cluster 0", "3"), List.of("Cluster 1", "1"));
         browser.click("Try a prediction");
         browser.fill("x", "90");
         browser.click("Predict");
         browser.sees("distance from the nearest centres");
-        assertThat(browser.texts(".bars").getFirst()).isEqualToNormalizingWhitespace("Cluster 1 10 Cluster 0 88");
+        assertThat(Plots.rows(browser, "Distances"))
+                .containsExactly(List.of("Cluster 1", "10"), List.of("Cluster 0", "88"));
     }
 
     @Test
@@ -118,9 +121,11 @@ class ConsoleTrainingIT {
         browser.sees("Strong scaling on the");
 
         assertThat(browser.rows("Mean times")).map(List::getFirst).containsExactly("1", "2");
-        eventually(() -> assertThat(browser.all(".plot circle"))
-                .as("4 parts of 2 samples at 2 sizes")
-                .hasSize(16));
+        for (String part : List.of("Load", "Fit", "Predict", "Total")) {
+            assertThat(Plots.drawn(browser, part + " time").path(0))
+                    .as("2 samples at 2 sizes")
+                    .hasSize(4);
+        }
         browser.audit().usable();
         browser.click("Download the samples");
         String job = browser.job();
