@@ -2,7 +2,8 @@ from datetime import datetime, timedelta
 
 
 def test_a_version_is_traced_found_and_given_a_baseline(client, dataset, model, name):
-    copy = client.import_model(model.to_bytes("xgboost"), name)
+    numeric = client.train(dataset, name[::-1], label="fare", features=["distance"], rounds=3)
+    copy = client.import_model(numeric.to_bytes("xgboost"), name)
     result = client.baseline(dataset, copy, tags={"run": name})
     (job,) = client.jobs(
         state=["succeeded", "failed"], model=copy, tags={"run": None}, since=datetime.now() - timedelta(hours=1)

@@ -68,7 +68,7 @@ class Alias(Handle):
         dataset: str | None = None,
         explanations: bool | None = None,
     ) -> Dataset:
-        """Starts logging its predictions, or changes the settings that are given. The dataset comes with the first rows."""
+        """Starts logging its predictions, or changes the settings given. The dataset comes with the first rows."""
         settings = {
             "percent": percent,
             "retention_days": retention_days,
