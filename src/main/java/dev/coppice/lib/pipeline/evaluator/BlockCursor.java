@@ -14,7 +14,7 @@ final class BlockCursor {
     /** With fewer rows, setting the blocks up costs more than they save. */
     static final int MIN_ROWS = 32;
 
-    static final int MAX_BLOCK_ROWS = 512;
+    private static final int MAX_BLOCK_ROWS = 512;
 
     /** The values of all registers, which should stay in the processor's cache. */
     private static final int VALUES = 1 << 16;

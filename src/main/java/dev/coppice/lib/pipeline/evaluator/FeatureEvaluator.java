@@ -86,9 +86,13 @@ public final class FeatureEvaluator {
     /** Fills the start of {@code rowMajorOut}, with NaN for missing. */
     public void encode(Batch ofInputs, float[] rowMajorOut) {
         if (ofInputs.rows() >= BlockCursor.MIN_ROWS) {
-            encodeBlocks(ofInputs, (values, rows, start) -> {
+            encodeBlocks(ofInputs, (block, feature, values, rows, start) -> {
                 for (int row = 0; row < rows; row++) {
-                    rowMajorOut[start + row * width] = finite((float) values[row]);
+                    float value = (float) values[row];
+                    // One test passes the usual value, which is neither missing nor too large.
+                    rowMajorOut[start + row * width] = Math.abs(value) <= Float.MAX_VALUE
+                            ? value
+                            : Float.isNaN(value) ? absent(block, feature, row) : finite(value);
                 }
             });
             return;
@@ -106,9 +110,10 @@ public final class FeatureEvaluator {
 
     public void encode(Batch ofInputs, double[] rowMajorOut) {
         if (ofInputs.rows() >= BlockCursor.MIN_ROWS) {
-            encodeBlocks(ofInputs, (values, rows, start) -> {
+            encodeBlocks(ofInputs, (block, feature, values, rows, start) -> {
                 for (int row = 0; row < rows; row++) {
-                    rowMajorOut[start + row * width] = values[row];
+                    rowMajorOut[start + row * width] =
+                            Double.isNaN(values[row]) ? absent(block, feature, row) : values[row];
                 }
             });
             return;
@@ -125,21 +130,17 @@ public final class FeatureEvaluator {
 
     /** Takes one feature of some rows. {@code start} is the place of the first among all features, row after row. */
     private interface FeatureSink {
-        void accept(double[] values, int rows, int start);
+        void accept(BlockCursor block, int feature, double[] values, int rows, int start);
     }
 
     private void encodeBlocks(Batch ofInputs, FeatureSink sink) {
         BlockCursor cursor = evaluator.blocks(ofInputs);
-        double[] values = new double[BlockCursor.MAX_BLOCK_ROWS];
         int first = 0;
         while (first < ofInputs.rows()) {
             int rows = cursor.evaluate(first, ofInputs.rows());
             for (int feature = 0; feature < width; feature++) {
-                double[] numbers = ((Values.Doubles) cursor.result(feature)).values();
-                for (int row = 0; row < rows; row++) {
-                    values[row] = Double.isNaN(numbers[row]) ? absent(cursor, feature, row) : numbers[row];
-                }
-                sink.accept(values, rows, first * width + feature);
+                double[] values = ((Values.Doubles) cursor.result(feature)).values();
+                sink.accept(cursor, feature, values, rows, first * width + feature);
             }
             first += rows;
         }
