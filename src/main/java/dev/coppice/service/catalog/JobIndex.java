@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
@@ -77,10 +76,10 @@ final class JobIndex {
         SqlList list =
                 SqlList.byNumber("jobs", "id", query).during("created_at").whereIn("state", filter.states());
         having(list, "type:", filter.types());
-        having(list, "model:", Stream.ofNullable(filter.model()).toList());
-        having(list, "dataset:", Stream.ofNullable(filter.dataset()).toList());
-        having(list, "pipeline:", Stream.ofNullable(filter.pipeline()).toList());
-        having(list, "caller:", Stream.ofNullable(filter.caller()).toList());
+        having(list, "model:", filter.model());
+        having(list, "dataset:", filter.dataset());
+        having(list, "pipeline:", filter.pipeline());
+        having(list, "caller:", filter.caller());
         filter.tags().forEach(tag -> having(list, "tag:", List.of(tag)));
         for (String word : query.words()) {
             list.where(
@@ -89,6 +88,10 @@ final class JobIndex {
                     SqlList.containing(word));
         }
         return list;
+    }
+
+    private static void having(SqlList list, String prefix, @Nullable String value) {
+        having(list, prefix, value == null ? List.of() : List.of(value));
     }
 
     private static void having(SqlList list, String prefix, List<String> anyOf) {

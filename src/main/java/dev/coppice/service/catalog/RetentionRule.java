@@ -15,6 +15,8 @@ public record RetentionRule(
     private static final int MAX_PATTERNS = 100;
 
     /**
+     * Which versions are removed.
+     *
      * @param keepLast how many of each model's newest versions stay, however old; 1 by default
      * @param idleDays for how long a version must have had no request; 30 by default
      * @param models the models that it is for, as names in which a star is any text; all by default
@@ -44,7 +46,7 @@ public record RetentionRule(
         }
     }
 
-    /** @param keepLast how many of the newest jobs that have ended stay, however old; none by default */
+    /** {@code keepLast} is how many of the newest ended jobs stay, however old; none by default. */
     public record JobRetention(
             Integer olderThanDays, @Nullable Integer keepLast) {
         public JobRetention {
