@@ -3677,7 +3677,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: taxi
+      - example: my-trips
         name: name
         in: path
         required: true
@@ -3716,7 +3716,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -3759,6 +3759,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the dataset of `PUT /api/v1/datasets/trips/content`.
       x-role: write
       security:
       - bearer: []
@@ -3826,7 +3827,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -3882,7 +3883,7 @@ paths:
       tags:
       - Lineage
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -3934,7 +3935,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -3945,9 +3946,9 @@ paths:
           application/json:
             example:
               steps:
-              - filter: distance < 10
+              - filter: trip_distance < 10
               - derive:
-                  hour: hour(pickup)
+                  hour: hour(pickup_datetime)
               limit: 5
             schema:
               $ref: "#/components/schemas/PreviewRequest"
@@ -3983,7 +3984,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4046,51 +4047,51 @@ paths:
               train:
                 value:
                   type: train
-                  dataset: trips
+                  dataset: taxi
                   model: fare
-                  label: fare
+                  label: fare_amount
                   steps:
-                  - filter: fare > 0
+                  - filter: fare_amount > 0
                   - derive:
-                      shared: passengers > 1
+                      shared: passenger_count > 1
                   features:
-                  - distance
+                  - trip_distance
                   - shared
-                  - vendor
+                  - rate_code
                   params:
                     max_depth: 3
                   rounds: 20
                   validation:
-                    where: passengers = 3
+                    fraction: 0.1
               score:
                 value:
                   type: score
-                  dataset: trips
+                  dataset: taxi
                   model: fare
                   keep:
-                  - vendor
+                  - fare_amount
                   output:
                     dataset: scored-trips
               transform:
                 value:
                   type: transform
-                  dataset: trips
+                  dataset: taxi
                   savePipeline: trip-features
                   steps:
                   - categorify:
                       columns:
-                      - vendor
+                      - rate_code
                   - normalize:
                       columns:
-                      - distance
+                      - trip_distance
                   - sort:
-                    - fare
+                    - fare_amount
                   output:
                     dataset: trips-prepared
               profile:
                 value:
                   type: profile
-                  dataset: trips
+                  dataset: taxi
                   quantiles:
                   - 0.5
                   - 0.9
@@ -4101,12 +4102,16 @@ paths:
                   trials: 4
                   metric: mae
                   train:
-                    dataset: trips
+                    dataset: taxi
                     model: tuned-fare
-                    label: fare
+                    label: fare_amount
                     rounds: 30
-                    validation:
-                      where: passengers = 2
+                    steps:
+                    - sample:
+                        fraction: 0.02
+                    features:
+                    - trip_distance
+                    - rate_code
                   space:
                     max_depth:
                       min: 1
@@ -4122,27 +4127,28 @@ paths:
                   - 1
                   samples: 2
                   train:
-                    dataset: trips
+                    dataset: taxi
                     model: fare
-                    label: fare
+                    label: fare_amount
+                    features:
+                    - trip_distance
                     rounds: 20
               evaluate:
                 value:
                   type: evaluate
-                  dataset: trips
+                  dataset: taxi
                   models:
                   - fare@1
-                  - fare
+                  - fare@latest
                   segments:
-                  - vendor
+                  - rate_code
                   partialDependence:
                     features:
-                    - distance
-                    - vendor
+                    - trip_distance
               baseline:
                 value:
                   type: baseline
-                  dataset: trips
+                  dataset: taxi
                   model: fare
               allReduce:
                 value:
@@ -4315,7 +4321,7 @@ paths:
       tags:
       - Jobs
       parameters:
-      - example: "1"
+      - example: "2"
         name: id
         in: path
         required: true
@@ -4330,6 +4336,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs a job of `POST /api/v1/jobs`.
       x-role: write
       security:
       - bearer: []
@@ -4471,12 +4478,15 @@ paths:
   /api/v1/jobs/{id}/samples:
     get:
       summary: Download a sweep's samples as CSV
-      description: Cores and memory are those of all its workers together.
+      description: |-
+        Cores and memory are those of all its workers together.
+
+        The example needs the id of a `sweep` job.
       operationId: downloadSamples
       tags:
       - Jobs
       parameters:
-      - example: "6"
+      - example: "7"
         name: id
         in: path
         required: true
@@ -4600,9 +4610,10 @@ paths:
   /api/v1/models/{name}/aliases/{alias}:
     put:
       summary: "Point an alias at a version, once that is warm"
-      description: "A `canary` answers a share of the requests, by their `Routing-Key`\
-        \ header, and its `rule` can promote it or roll it back. A `shadow` scores\
-        \ copies."
+      description: |-
+        A `canary` answers a share of the requests, by their `Routing-Key` header, and its `rule` can promote it or roll it back. A `shadow` scores copies.
+
+        The example needs version 2 for a canary or a shadow: the `train` example of `POST /api/v1/jobs`.
       operationId: setAlias
       tags:
       - Models
@@ -4670,7 +4681,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4725,6 +4736,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the canary of `PUT /api/v1/models/fare/aliases/staging`.
       x-role: admin
       security:
       - bearer: []
@@ -4735,7 +4747,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4777,13 +4789,15 @@ paths:
     post:
       summary: "Send the true outcomes of logged predictions by their ids, or name\
         \ a dataset of them"
-      description: "An id's last label counts. Any body but JSON is read as an upload\
-        \ is, with the `csv` options as query parameters."
+      description: |-
+        An id's last label counts. Any body but JSON is read as an upload is, with the `csv` options as query parameters.
+
+        The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       operationId: addLabels
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4813,15 +4827,14 @@ paths:
                 value:
                   rows:
                   - trip: a17
-                    fare: 12.5
+                    fare_amount: 12.5
               dataset:
                 value:
-                  dataset: trips
-                  id: distance
-                  label: fare
+                  dataset: taxi
+                  id: pickup_datetime
           text/csv:
             example: |
-              trip,fare
+              trip,fare_amount
               a17,12.5
           application/vnd.apache.arrow.stream:
             schema:
@@ -4853,7 +4866,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4872,7 +4885,7 @@ paths:
               percent: 100
               retentionDays: 30
               id: trip
-              label: fare
+              label: fare_amount
             schema:
               $ref: "#/components/schemas/LogRequest"
         required: true
@@ -4899,7 +4912,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4924,6 +4937,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: read
       security:
       - bearer: []
@@ -4933,7 +4947,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4954,6 +4968,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: admin
       security:
       - bearer: []
@@ -4965,7 +4980,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4990,6 +5005,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: write
       security:
       - bearer: []
@@ -5001,7 +5017,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5041,6 +5057,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: read
       security:
       - bearer: []
@@ -5083,6 +5100,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the canary of `PUT /api/v1/models/fare/aliases/staging`.
       x-role: write
       security:
       - bearer: []
@@ -5094,7 +5112,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5202,7 +5220,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: fare
+      - example: imported-fare
         name: name
         in: path
         required: true
@@ -5312,7 +5330,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: fare
+      - example: imported-fare
         name: ref
         in: path
         required: true
@@ -5327,13 +5345,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the model of `POST /api/v1/models/imported-fare/versions`.
       x-role: admin
       security:
       - bearer: []
   /api/v1/models/{ref}/baseline:
     delete:
       summary: Take back the baseline that a `baseline` job gave a version
-      description: "The one from its training counts again, if it has one."
+      description: |-
+        The one from its training counts again, if it has one.
+
+        The example needs the `baseline` example of `POST /api/v1/jobs`.
       operationId: deleteBaseline
       tags:
       - Models
@@ -5422,13 +5444,19 @@ paths:
           application/json:
             example:
               rows:
-              - distance: 3.2
-                passengers: 1
-                vendor: CMT
+              - pickup_datetime: 2016-01-29 09:20:43
+                dropoff_datetime: 2016-01-29 09:34:10
+                passenger_count: 1
+                trip_distance: 2.6
+                rate_code: 1
+                pickup_longitude: -73.9774
+                pickup_latitude: 40.7533
+                dropoff_longitude: -74.0016
+                dropoff_latitude: 40.7295
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -5613,26 +5641,50 @@ paths:
               rows:
                 value:
                   rows:
-                  - distance: 3.2
-                    passengers: 1
-                    vendor: CMT
+                  - pickup_datetime: 2016-01-29 09:20:43
+                    dropoff_datetime: 2016-01-29 09:34:10
+                    passenger_count: 1
+                    trip_distance: 2.6
+                    rate_code: 1
+                    pickup_longitude: -73.9774
+                    pickup_latitude: 40.7533
+                    dropoff_longitude: -74.0016
+                    dropoff_latitude: 40.7295
               columns:
                 value:
                   columns:
-                  - distance
-                  - passengers
-                  - vendor
+                  - pickup_datetime
+                  - dropoff_datetime
+                  - passenger_count
+                  - trip_distance
+                  - rate_code
+                  - pickup_longitude
+                  - pickup_latitude
+                  - dropoff_longitude
+                  - dropoff_latitude
                   data:
-                  - - 3.2
+                  - - 2016-01-29 09:20:43
+                    - 2016-01-29 09:34:10
                     - 1
-                    - CMT
-                  - - 11
-                    - 2
+                    - 2.6
+                    - 1
+                    - -73.9774
+                    - 40.7533
+                    - -74.0016
+                    - 40.7295
+                  - - 2016-01-29 17:02:00
+                    - 2016-01-29 17:58:30
                     - null
+                    - 17.4
+                    - 2
+                    - -73.9857
+                    - 40.7484
+                    - -73.78
+                    - 40.64
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -5720,7 +5772,10 @@ paths:
   /api/v1/pipelines/{ref}:
     get:
       summary: Describe a saved pipeline
-      description: '`name` and `name@latest` are its newest version.'
+      description: |-
+        `name` and `name@latest` are its newest version.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: describePipeline
       tags:
       - Pipelines
@@ -5749,7 +5804,10 @@ paths:
       - bearer: []
     delete:
       summary: "Delete a version, or with a bare name all of them"
-      description: Models that were trained with it keep their own copy.
+      description: |-
+        Models that were trained with it keep their own copy.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: deletePipeline
       tags:
       - Pipelines
@@ -5814,6 +5872,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the `transform` example of `POST /api/v1/jobs`.
       x-role: read
       security:
       - bearer: []
@@ -5874,19 +5933,22 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the `transform` example of `POST /api/v1/jobs`.
       x-role: read
       security:
       - bearer: []
   /api/v1/pipelines/{ref}/vocabularies/{column}:
     get:
       summary: "List the codes of a column, commonest first"
-      description: "Codes start at 2. 0 is a missing value, and 1 an unseen or rare\
-        \ one."
+      description: |-
+        Codes start at 2. 0 is a missing value, and 1 an unseen or rare one.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: listCodes
       tags:
       - Pipelines
       parameters:
-      - example: vendor
+      - example: rate_code
         name: column
         in: path
         required: true
@@ -6135,9 +6197,9 @@ paths:
               timeZone: Europe/Paris
               job:
                 type: train
-                dataset: trips
-                model: fare
-                label: fare
+                dataset: taxi
+                model: weekly-fare
+                label: fare_amount
                 rounds: 20
             schema:
               $ref: "#/components/schemas/ScheduleRequest"
@@ -6183,12 +6245,16 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       x-role: read
       security:
       - bearer: []
     delete:
       summary: Remove a schedule
-      description: A job that it has submitted goes on.
+      description: |-
+        A job that it has submitted goes on.
+
+        The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       operationId: deleteSchedule
       tags:
       - Schedules
@@ -6395,30 +6461,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":
@@ -6570,30 +6675,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":

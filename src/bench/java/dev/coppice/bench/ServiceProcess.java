@@ -35,6 +35,19 @@ public final class ServiceProcess implements AutoCloseable {
 
     /** {@code settings} are {@code -XX:} flags, system properties or, where a name has no dot, environment variables. */
     public ServiceProcess(Path dataDir, Map<String, String> settings) {
+        try {
+            process = command(dataDir, settings).start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Runtime.getRuntime().addShutdownHook(new Thread(process.toHandle()::destroy));
+        CompletableFuture<URI> listening = new CompletableFuture<>();
+        Thread.ofPlatform().daemon().start(() -> follow(listening));
+        base = Futures.await(listening.orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS));
+    }
+
+    /** Without {@code arguments} it serves. */
+    public static ProcessBuilder command(Path dataDir, Map<String, String> settings, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-modules=jdk.incubator.vector",
@@ -54,17 +67,10 @@ public final class ServiceProcess implements AutoCloseable {
             }
         });
         command.addAll(List.of("-jar", System.getProperty("coppice.service.jar")));
-        try {
-            ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
-            builder.environment().putAll(environment);
-            process = builder.start();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        Runtime.getRuntime().addShutdownHook(new Thread(process.toHandle()::destroy));
-        CompletableFuture<URI> listening = new CompletableFuture<>();
-        Thread.ofPlatform().daemon().start(() -> follow(listening));
-        base = Futures.await(listening.orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS));
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        return builder;
     }
 
     private void follow(CompletableFuture<URI> listening) {

@@ -67,6 +67,16 @@ public final class TestService implements AutoCloseable {
         return shared;
     }
 
+    /** Runs {@code coppice demo}, which leaves its dataset and model to a service that is then started in the folder. */
+    public static void runDemo(Path folder) throws IOException {
+        Process demo = ServiceProcess.command(folder.resolve("data"), QuickStart.settings(), "demo", "--exit")
+                .start();
+        String output = demo.inputReader().readAllAsString();
+        if (demo.onExit().join().exitValue() != 0) {
+            throw new AssertionError(output);
+        }
+    }
+
     public static String freshName() {
         return "t" + NAMES.incrementAndGet();
     }

@@ -1,6 +1,6 @@
 package dev.coppice.service.api;
 
-/** The bodies that Swagger UI offers. Together they make a tour, which a test takes. */
+/** The bodies that Swagger UI offers. They use the demo's dataset {@code taxi} and its model {@code fare}, and replace neither. */
 public final class Examples {
     public static final String TRIPS = """
             distance,passengers,vendor,fare
@@ -22,52 +22,58 @@ public final class Examples {
             {"uris": ["file:///srv/taxi/*.csv"], "rename": {"tpep_pickup_datetime": "pickup_datetime"}}""";
 
     public static final String TRAIN = """
-            {"type": "train", "dataset": "trips", "model": "fare", "label": "fare",
-             "steps": [{"filter": "fare > 0"}, {"derive": {"shared": "passengers > 1"}}],
-             "features": ["distance", "shared", "vendor"], "params": {"max_depth": 3}, "rounds": 20,
-             "validation": {"where": "passengers = 3"}}""";
+            {"type": "train", "dataset": "taxi", "model": "fare", "label": "fare_amount",
+             "steps": [{"filter": "fare_amount > 0"}, {"derive": {"shared": "passenger_count > 1"}}],
+             "features": ["trip_distance", "shared", "rate_code"], "params": {"max_depth": 3}, "rounds": 20,
+             "validation": {"fraction": 0.1}}""";
 
     public static final String SCORE = """
-            {"type": "score", "dataset": "trips", "model": "fare", "keep": ["vendor"], "output": {"dataset": "scored-trips"}}""";
+            {"type": "score", "dataset": "taxi", "model": "fare", "keep": ["fare_amount"], "output": {"dataset": "scored-trips"}}""";
 
     public static final String TRANSFORM = """
-            {"type": "transform", "dataset": "trips", "savePipeline": "trip-features",
-             "steps": [{"categorify": {"columns": ["vendor"]}}, {"normalize": {"columns": ["distance"]}},
-                       {"sort": ["fare"]}],
+            {"type": "transform", "dataset": "taxi", "savePipeline": "trip-features",
+             "steps": [{"categorify": {"columns": ["rate_code"]}}, {"normalize": {"columns": ["trip_distance"]}},
+                       {"sort": ["fare_amount"]}],
              "output": {"dataset": "trips-prepared"}}""";
 
     public static final String PROFILE = """
-            {"type": "profile", "dataset": "trips", "quantiles": [0.5, 0.9], "bins": 5}""";
+            {"type": "profile", "dataset": "taxi", "quantiles": [0.5, 0.9], "bins": 5}""";
 
     public static final String EVALUATE = """
-            {"type": "evaluate", "dataset": "trips", "models": ["fare@1", "fare"], "segments": ["vendor"],
-             "partialDependence": {"features": ["distance", "vendor"]}}""";
+            {"type": "evaluate", "dataset": "taxi", "models": ["fare@1", "fare@latest"], "segments": ["rate_code"],
+             "partialDependence": {"features": ["trip_distance"]}}""";
 
     public static final String BASELINE = """
-            {"type": "baseline", "dataset": "trips", "model": "fare"}""";
+            {"type": "baseline", "dataset": "taxi", "model": "fare"}""";
 
     public static final String TUNE = """
             {"type": "tune", "trials": 4, "metric": "mae",
-             "train": {"dataset": "trips", "model": "tuned-fare", "label": "fare", "rounds": 30,
-                       "validation": {"where": "passengers = 2"}},
+             "train": {"dataset": "taxi", "model": "tuned-fare", "label": "fare_amount", "rounds": 30,
+                       "steps": [{"sample": {"fraction": 0.02}}], "features": ["trip_distance", "rate_code"]},
              "space": {"max_depth": {"min": 1, "max": 4}, "eta": {"min": 0.05, "max": 0.5, "scale": "log"}}}""";
 
     public static final String SWEEP = """
             {"type": "sweep", "workerCounts": [1], "samples": 2,
-             "train": {"dataset": "trips", "model": "fare", "label": "fare", "rounds": 20}}""";
+             "train": {"dataset": "taxi", "model": "fare", "label": "fare_amount", "features": ["trip_distance"], "rounds": 20}}""";
 
     public static final String ALL_REDUCE = """
             {"type": "allReduce", "workers": 2, "bytes": [8, 1048576]}""";
 
     public static final String ROWS = """
-            {"rows": [{"distance": 3.2, "passengers": 1, "vendor": "CMT"}]}""";
+            {"rows": [{"pickup_datetime": "2016-01-29 09:20:43", "dropoff_datetime": "2016-01-29 09:34:10",
+                       "passenger_count": 1, "trip_distance": 2.6, "rate_code": 1,
+                       "pickup_longitude": -73.9774, "pickup_latitude": 40.7533,
+                       "dropoff_longitude": -74.0016, "dropoff_latitude": 40.7295}]}""";
 
     public static final String COLUMNS = """
-            {"columns": ["distance", "passengers", "vendor"], "data": [[3.2, 1, "CMT"], [11, 2, null]]}""";
+            {"columns": ["pickup_datetime", "dropoff_datetime", "passenger_count", "trip_distance", "rate_code",
+                         "pickup_longitude", "pickup_latitude", "dropoff_longitude", "dropoff_latitude"],
+             "data": [["2016-01-29 09:20:43", "2016-01-29 09:34:10", 1, 2.6, 1, -73.9774, 40.7533, -74.0016, 40.7295],
+                      ["2016-01-29 17:02:00", "2016-01-29 17:58:30", null, 17.4, 2, -73.9857, 40.7484, -73.78, 40.64]]}""";
 
     public static final String CSV_ROWS = """
-            distance,passengers,vendor
-            3.2,1,CMT
+            pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+            2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
             """;
 
     public static final String ALIAS = """
@@ -110,9 +116,15 @@ public final class Examples {
             """;
 
     public static final String INFER = """
-            {"inputs": [{"name": "distance", "shape": [2, 1], "datatype": "FP64", "data": [3.2, 11]},
-                        {"name": "passengers", "shape": [2, 1], "datatype": "INT64", "data": [1, 2]},
-                        {"name": "vendor", "shape": [2, 1], "datatype": "BYTES", "data": ["CMT", "VTS"]}]}""";
+            {"inputs": [{"name": "pickup_datetime", "shape": [1, 1], "datatype": "BYTES", "data": ["2016-01-29 09:20:43"]},
+                        {"name": "dropoff_datetime", "shape": [1, 1], "datatype": "BYTES", "data": ["2016-01-29 09:34:10"]},
+                        {"name": "passenger_count", "shape": [1, 1], "datatype": "INT64", "data": [1]},
+                        {"name": "trip_distance", "shape": [1, 1], "datatype": "FP64", "data": [2.6]},
+                        {"name": "rate_code", "shape": [1, 1], "datatype": "INT64", "data": [1]},
+                        {"name": "pickup_longitude", "shape": [1, 1], "datatype": "FP64", "data": [-73.9774]},
+                        {"name": "pickup_latitude", "shape": [1, 1], "datatype": "FP64", "data": [40.7533]},
+                        {"name": "dropoff_longitude", "shape": [1, 1], "datatype": "FP64", "data": [-74.0016]},
+                        {"name": "dropoff_latitude", "shape": [1, 1], "datatype": "FP64", "data": [40.7295]}]}""";
 
     private Examples() {}
 }

@@ -132,7 +132,7 @@ public class DatasetResource {
                             example = Examples.REGISTER))
     @RunOnVirtualThread
     public RestResponse<DatasetView> registerDataset(
-            @RestPath @Parameter(example = "taxi") String name, @Context HttpServerRequest http) {
+            @RestPath @Parameter(example = "my-trips") String name, @Context HttpServerRequest http) {
         return answer(datasets.register(name, json.read(http, DatasetRequest.class)));
     }
 
@@ -169,7 +169,7 @@ public class DatasetResource {
     @GET
     @Path("{name}")
     @Operation(summary = "Describe a dataset")
-    public DatasetView describeDataset(@RestPath @Parameter(example = "trips") String name) {
+    public DatasetView describeDataset(@RestPath @Parameter(example = "taxi") String name) {
         return DatasetView.of(catalog.get(name));
     }
 

@@ -71,7 +71,7 @@ public class DatasetRowsResource {
             description = "While rows may follow, the answer has `next`, which is also its `Next-Cursor` header.")
     @RunOnVirtualThread
     public Response previewDataset(
-            @RestPath @Parameter(example = "trips") String name,
+            @RestPath @Parameter(example = "taxi") String name,
             @RestQuery @Parameter(description = "From 0 to 100000; 20 by default") @Nullable String limit,
             @RestQuery @Parameter(description = "The `next` of the previous page") @Nullable String cursor,
             @RestQuery
@@ -110,7 +110,7 @@ public class DatasetRowsResource {
             })
     @RunOnVirtualThread
     public Response downloadDataset(
-            @RestPath @Parameter(example = "trips") String name,
+            @RestPath @Parameter(example = "taxi") String name,
             @RestQuery
                     @Parameter(description = "`csv`, `parquet` or `arrow`; by default what `Accept` names, or else CSV")
                     @Nullable

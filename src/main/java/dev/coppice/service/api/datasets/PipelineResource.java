@@ -119,7 +119,7 @@ public class PipelineResource {
             description = "Codes start at 2. 0 is a missing value, and 1 an unseen or rare one.")
     public Page<CodeView> listCodes(
             @RestPath @Parameter(example = "trip-features") String ref,
-            @RestPath @Parameter(example = "vendor") String column,
+            @RestPath @Parameter(example = "rate_code") String column,
             @BeanParam Paging paging) {
         Vocabulary vocabulary = pipelines.vocabulary(catalog.get(ref), column);
         int first = Math.clamp(paging.number(0) - Vocabulary.OTHER, 0, vocabulary.size());

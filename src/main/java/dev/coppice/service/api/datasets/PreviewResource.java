@@ -33,7 +33,7 @@ import org.jboss.resteasy.reactive.RestPath;
 @Tag(name = "Datasets")
 public class PreviewResource {
     private static final String EXAMPLE = """
-            {"steps": [{"filter": "distance < 10"}, {"derive": {"hour": "hour(pickup)"}}], "limit": 5}""";
+            {"steps": [{"filter": "trip_distance < 10"}, {"derive": {"hour": "hour(pickup_datetime)"}}], "limit": 5}""";
 
     private final Bodies bodies;
     private final PreviewPlanner planner;
@@ -69,7 +69,7 @@ public class PreviewResource {
             description = "A fault in the request. One in a step has `step` and `pointer`",
             content = @Content(mediaType = Problems.MEDIA_TYPE, schema = @Schema(implementation = StepProblem.class)))
     @RunOnVirtualThread
-    public Response previewSteps(@RestPath @Parameter(example = "trips") String name, @Context HttpServerRequest http) {
+    public Response previewSteps(@RestPath @Parameter(example = "taxi") String name, @Context HttpServerRequest http) {
         return bodies.read(http, Limit.JSON_SIZE, body -> {
             try {
                 DriverRequest.PreviewSteps request =

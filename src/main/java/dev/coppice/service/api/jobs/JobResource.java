@@ -208,7 +208,7 @@ public class JobResource {
     @DELETE
     @Path("{id}")
     @Operation(summary = "Delete the record of an ended job")
-    public void deleteJob(@RestPath @Parameter(example = "1") String id) {
+    public void deleteJob(@RestPath @Parameter(example = "2") String id) {
         catalog.delete(number(id));
     }
 

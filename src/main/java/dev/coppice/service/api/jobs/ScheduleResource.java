@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 public class ScheduleResource {
     private static final String EXAMPLE = """
             {"cron": "0 3 * * MON", "timeZone": "Europe/Paris",
-             "job": {"type": "train", "dataset": "trips", "model": "fare", "label": "fare", "rounds": 20}}""";
+             "job": {"type": "train", "dataset": "taxi", "model": "weekly-fare", "label": "fare_amount", "rounds": 20}}""";
 
     /** {@code job} is the body of a submission. {@code timeZone} is UTC by default. */
     public record ScheduleRequest(

@@ -56,7 +56,7 @@ public class SweepResource {
     @Operation(
             summary = "Download a sweep's samples as CSV",
             description = "Cores and memory are those of all its workers together.")
-    public String downloadSamples(@RestPath @Parameter(example = "6") String id) {
+    public String downloadSamples(@RestPath @Parameter(example = "7") String id) {
         Job job = queue.get(JobResource.number(id));
         if (!(job.result() instanceof SweepResult sweep)) {
             throw new CoppiceException(

@@ -30,7 +30,7 @@ public class DatasetLineageResource {
     @GET
     @Operation(summary = "Trace what was made of a dataset, and what made it")
     public Lineage traceDataset(
-            @RestPath @Parameter(example = "trips") String name,
+            @RestPath @Parameter(example = "taxi") String name,
             @RestQuery @Parameter(description = "One snapshot's number; by default all that the name has had") @Nullable
                     String snapshot,
             @BeanParam LineageParameters asked) {

@@ -127,7 +127,7 @@ public class AliasResource {
     @Operation(summary = "Describe an alias")
     public AliasView describeAlias(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias) {
+            @RestPath @Parameter(example = "default") String alias) {
         return AliasView.of(name, alias, directory.entry(name).move(alias), List.of());
     }
 
@@ -145,7 +145,7 @@ public class AliasResource {
     @Operation(summary = "List an alias's moves, newest first")
     public Page<AliasView.MoveView> listMoves(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias,
+            @RestPath @Parameter(example = "default") String alias,
             @BeanParam Paging paging) {
         long below = paging.number(directory.entry(name).move(alias).id() + 1);
         return paging.page(
@@ -175,7 +175,7 @@ public class AliasResource {
     @Operation(summary = "Requests, errors and latency by version since an alias moved, and how far its shadow differs")
     public TrafficView describeTraffic(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias,
+            @RestPath @Parameter(example = "default") String alias,
             @RestQuery @Parameter(description = "A move of its history; the last by default") @Nullable String move) {
         long number = QueryParameters.number(
                 move,

@@ -88,11 +88,11 @@ public class LabelResource {
                         mediaType = MediaType.APPLICATION_JSON,
                         examples = {
                             @ExampleObject(name = "rows", value = """
-                                    {"rows": [{"trip": "a17", "fare": 12.5}]}"""),
+                                    {"rows": [{"trip": "a17", "fare_amount": 12.5}]}"""),
                             @ExampleObject(name = "dataset", value = """
-                                    {"dataset": "trips", "id": "distance", "label": "fare"}""")
+                                    {"dataset": "taxi", "id": "pickup_datetime"}""")
                         }),
-                @Content(mediaType = "text/csv", example = "trip,fare\na17,12.5\n"),
+                @Content(mediaType = "text/csv", example = "trip,fare_amount\na17,12.5\n"),
                 @Content(
                         mediaType = ArrowWriter.MEDIA_TYPE,
                         schema = @Schema(type = SchemaType.STRING, format = "binary"))
@@ -101,7 +101,7 @@ public class LabelResource {
     @QueryFilter.CsvParameters
     public LabelsTaken addLabels(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias,
+            @RestPath @Parameter(example = "default") String alias,
             @RestQuery
                     @Parameter(description = "The column of the ids. By default the log's `id`, or else `id`")
                     @Nullable
@@ -140,7 +140,7 @@ public class LabelResource {
     @Operation(summary = "List each version's metrics on the labelled rows of an alias's log, newest first")
     public Page<PeriodView> listMetrics(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias,
+            @RestPath @Parameter(example = "default") String alias,
             @RestQuery @Parameter(description = "`move` (the default), or `day` or `hour` in UTC") @Nullable String by,
             @BeanParam Paging paging) {
         Span span = Span.valueOf(

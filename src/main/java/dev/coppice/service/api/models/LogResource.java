@@ -68,11 +68,11 @@ public class LogResource {
                             mediaType = MediaType.APPLICATION_JSON,
                             schema = @Schema(implementation = LogRequest.class),
                             example = """
-                            {"percent": 100, "retentionDays": 30, "id": "trip", "label": "fare"}"""))
+                            {"percent": 100, "retentionDays": 30, "id": "trip", "label": "fare_amount"}"""))
     @RunOnVirtualThread
     public LogView putLog(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias,
+            @RestPath @Parameter(example = "default") String alias,
             @Context HttpServerRequest http) {
         PredictionLog log = logs.put(name, alias, json.read(http, LogRequest.class));
         List<String> warnings = Measurable.obstacle(
@@ -88,7 +88,7 @@ public class LogResource {
     @Operation(summary = "Describe an alias's log: its settings, and how many rows it has, awaits and has dropped")
     public LogView describeLog(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias) {
+            @RestPath @Parameter(example = "default") String alias) {
         return view(logs.get(name, alias));
     }
 
@@ -98,7 +98,7 @@ public class LogResource {
     @RunOnVirtualThread
     public LogView flushLog(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias) {
+            @RestPath @Parameter(example = "default") String alias) {
         PredictionLog log = logs.flush(name, alias);
         gauges.refresh();
         directory.find(name).ifPresent(entry -> rules.apply(name, alias, entry.move(alias)));
@@ -110,7 +110,7 @@ public class LogResource {
     @Operation(summary = "Stop logging, and delete the log's rows, labels and metrics")
     public void deleteLog(
             @RestPath @Parameter(example = "fare") String name,
-            @RestPath @Parameter(example = "staging") String alias) {
+            @RestPath @Parameter(example = "default") String alias) {
         logs.delete(name, alias);
         gauges.refresh();
     }

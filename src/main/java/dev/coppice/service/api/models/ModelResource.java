@@ -139,7 +139,7 @@ public class ModelResource {
     @DELETE
     @Path("{ref}")
     @Operation(summary = "Delete a whole model (`fare`), or one version that has no alias (`fare@3`)")
-    public void deleteModel(@RestPath @Parameter(example = "fare") String ref) {
+    public void deleteModel(@RestPath @Parameter(example = "imported-fare") String ref) {
         int at = ref.indexOf('@');
         if (at < 0) {
             publisher.deleteModel(ref);
@@ -197,7 +197,7 @@ public class ModelResource {
             content = @Content(schema = @Schema(implementation = ModelView.class)))
     @RunOnVirtualThread
     public Response importModel(
-            @RestPath @Parameter(example = "fare") String name,
+            @RestPath @Parameter(example = "imported-fare") String name,
             @RestQuery @Parameter(description = "Of an early-stopped model: `best` (the default) or `all`") @Nullable
                     String rounds,
             @RestQuery
