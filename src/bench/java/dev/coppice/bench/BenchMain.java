@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
             CatalogSuite.class,
             EtlSuite.class,
             KeyedSuite.class,
+            PreviewSuite.class,
             ScalingSuite.class,
             ArraysSuite.class
         })
