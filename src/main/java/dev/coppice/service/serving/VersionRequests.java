@@ -35,7 +35,7 @@ public final class VersionRequests {
     public void save() {
         Instant now = Instant.now();
         savedUntil.values().removeIf(until -> until.isBefore(now));
-        for (ModelVersion version : unsaved) {
+        for (ModelVersion version : Set.copyOf(unsaved)) {
             if (!savedUntil.containsKey(version)) {
                 catalog.usedUntil(version, now.plus(TERM));
                 savedUntil.put(version, now.plus(TERM));
