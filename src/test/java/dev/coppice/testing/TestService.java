@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -65,6 +66,10 @@ public final class TestService implements AutoCloseable {
             }
         }
         return shared;
+    }
+
+    static synchronized Optional<TestService> sharedIfStarted() {
+        return Optional.ofNullable(shared);
     }
 
     /** Runs {@code coppice demo}, which leaves its dataset and model to a service that is then started in the folder. */

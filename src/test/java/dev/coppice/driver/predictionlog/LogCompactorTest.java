@@ -195,7 +195,7 @@ class LogCompactorTest {
     void aLogInACloudNeedsNoCache() throws IOException {
         try (GcsServer server = new GcsServer()) {
             storage = new Storage(new StorageSettings(
-                    "gs://" + server.newBucket() + "/root", "lake", List.of(), List.of(server.connection("lake")), 0L));
+                    server.newBucket() + "/root", "lake", List.of(), List.of(server.connection("lake")), 0L));
             predict(1, NOON, X, "0", "a");
             pass();
             label("a", "1");

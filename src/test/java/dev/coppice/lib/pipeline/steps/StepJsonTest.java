@@ -24,6 +24,11 @@ class StepJsonTest {
                 {"normalize":{"columns":["c"]}},{"fillMissing":{"columns":["c"],"strategy":"median"}},\
                 {"categorify":{"columns":["C*"],"maxSize":5,"minCount":2,"as":"category"}},\
                 {"normalize":{"columns":["*"],"fitted":{"c":{"mean":0.1,"deviation":2.0}}}},\
+                {"bucketize":{"columns":["c"],"bounds":[0.5,2.0],"as":"number"}},{"bucketize":{"columns":["c"],"quantiles":4,"as":"category"}},\
+                {"hash":{"columns":["c"],"buckets":8,"seed":2,"as":"number"}},{"cross":{"columns":["a","c"],"name":"ac"}},\
+                {"lookup":{"dataset":"d","on":{"a":"b"},"columns":["*"],"suffix":"_d","time":{"t":"u"},"allowExactMatches":true}},\
+                {"targetEncode":{"columns":["a"],"label":"y","smoothing":10.0,"suffix":"_y","folds":3,"seed":1}},\
+                {"groupStats":{"keys":["a"],"column":"c","stats":["mean"],"prefix":"usual_"}},\
                 {"groupBy":{"keys":["a"],"aggregates":{"n":"count(*)"}}},\
                 {"join":{"dataset":"d","on":{"a":"b"},"how":"left","columns":["*"],"suffix":"_d"}},\
                 {"union":{"datasets":["d"],"columns":["*"]}},{"window":{"keys":["a"],"columns":{"n":"count(*)"}}},\

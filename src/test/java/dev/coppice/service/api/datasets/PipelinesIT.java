@@ -83,7 +83,7 @@ class PipelinesIT {
         String dataset = service.upload("s,x\nb,1\na,3\n");
         String save = Transforms.request(dataset, STEPS + ", `savePipeline`: `" + name + "`");
         service.train(save);
-        String blocker = service.submit(TestService.request(service.upload(Tables.prices(2000)), "`rounds`: 100000"));
+        String blocker = service.occupy();
         String saving = service.submit(save);
         String applying = service.submit(Transforms.request(dataset, "`pipeline`: `" + name + "`"));
 

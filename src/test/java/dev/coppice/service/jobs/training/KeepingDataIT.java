@@ -64,7 +64,7 @@ class KeepingDataIT extends Training {
     void aQueuedJobLeavesAloneAnUploadThatCameMeanwhile() {
         String source = service.upload(ROWS);
         String name = freshName();
-        String blocker = service.submit(request(source, "`rounds`: 1000000"));
+        String blocker = service.occupy();
         String job = service.submit(writing(source, "`dataset`: `" + name + "`"));
         service.send("PUT", "/api/v1/datasets/" + name + "/content", Tables.prices(7))
                 .statusCode(201);
@@ -93,7 +93,7 @@ class KeepingDataIT extends Training {
     void aFailedJobDeletesOnlyTheFilesThatItWrote() throws IOException {
         String source = service.upload("k\n1\n2\n");
         Path folder = service.files().resolve(freshName());
-        String blocker = service.submit(request(service.upload(ROWS), "`rounds`: 1000000"));
+        String blocker = service.occupy();
         String job = service.submit(Transforms.request(
                 source,
                 "`steps`: [{`join`: {`dataset`: `%s`, `on`: `k`}}], `output`: {`dataset`: `%s`, `uri`: `%s`}"
@@ -155,7 +155,7 @@ class KeepingDataIT extends Training {
                 json("{`type`: `transform`, `dataset`: `%s`, `savePipeline`: `%s`, `steps`: [{`derive`: {`z`: `x`}}]}"
                         .formatted(dataset, pipeline));
         service.train(save);
-        String blocker = service.submit(request(dataset, "`rounds`: 1000000"));
+        String blocker = service.occupy();
         service.submit(save);
         String job = service.submit(json("{`type`: `tune`, `trials`: 1, `train`: %s}"
                 .formatted(request(dataset, "`rounds`: 1, `pipeline`: `" + pipeline + "`"))));
