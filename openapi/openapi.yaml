@@ -3815,7 +3815,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: taxi
+      - example: my-trips
         name: name
         in: path
         required: true
@@ -3854,7 +3854,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -3897,6 +3897,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the dataset of `PUT /api/v1/datasets/trips/content`.
       x-role: write
       security:
       - bearer: []
@@ -3964,7 +3965,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4050,7 +4051,7 @@ paths:
       tags:
       - Lineage
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4102,7 +4103,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4113,9 +4114,9 @@ paths:
           application/json:
             example:
               steps:
-              - filter: distance < 10
+              - filter: trip_distance < 10
               - derive:
-                  hour: hour(pickup)
+                  hour: hour(pickup_datetime)
               limit: 5
             schema:
               $ref: "#/components/schemas/PreviewRequest"
@@ -4151,7 +4152,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4214,51 +4215,51 @@ paths:
               train:
                 value:
                   type: train
-                  dataset: trips
+                  dataset: taxi
                   model: fare
-                  label: fare
+                  label: fare_amount
                   steps:
-                  - filter: fare > 0
+                  - filter: fare_amount > 0
                   - derive:
-                      shared: passengers > 1
+                      shared: passenger_count > 1
                   features:
-                  - distance
+                  - trip_distance
                   - shared
-                  - vendor
+                  - rate_code
                   params:
                     max_depth: 3
                   rounds: 20
                   validation:
-                    where: passengers = 3
+                    fraction: 0.1
               score:
                 value:
                   type: score
-                  dataset: trips
+                  dataset: taxi
                   model: fare
                   keep:
-                  - vendor
+                  - fare_amount
                   output:
                     dataset: scored-trips
               transform:
                 value:
                   type: transform
-                  dataset: trips
+                  dataset: taxi
                   savePipeline: trip-features
                   steps:
                   - categorify:
                       columns:
-                      - vendor
+                      - rate_code
                   - normalize:
                       columns:
-                      - distance
+                      - trip_distance
                   - sort:
-                    - fare
+                    - fare_amount
                   output:
                     dataset: trips-prepared
               profile:
                 value:
                   type: profile
-                  dataset: trips
+                  dataset: taxi
                   quantiles:
                   - 0.5
                   - 0.9
@@ -4269,12 +4270,16 @@ paths:
                   trials: 4
                   metric: mae
                   train:
-                    dataset: trips
+                    dataset: taxi
                     model: tuned-fare
-                    label: fare
+                    label: fare_amount
                     rounds: 30
-                    validation:
-                      where: passengers = 2
+                    steps:
+                    - sample:
+                        fraction: 0.02
+                    features:
+                    - trip_distance
+                    - rate_code
                   space:
                     max_depth:
                       min: 1
@@ -4290,27 +4295,28 @@ paths:
                   - 1
                   samples: 2
                   train:
-                    dataset: trips
+                    dataset: taxi
                     model: fare
-                    label: fare
+                    label: fare_amount
+                    features:
+                    - trip_distance
                     rounds: 20
               evaluate:
                 value:
                   type: evaluate
-                  dataset: trips
+                  dataset: taxi
                   models:
                   - fare@1
-                  - fare
+                  - fare@latest
                   segments:
-                  - vendor
+                  - rate_code
                   partialDependence:
                     features:
-                    - distance
-                    - vendor
+                    - trip_distance
               baseline:
                 value:
                   type: baseline
-                  dataset: trips
+                  dataset: taxi
                   model: fare
               allReduce:
                 value:
@@ -4483,7 +4489,7 @@ paths:
       tags:
       - Jobs
       parameters:
-      - example: "1"
+      - example: "2"
         name: id
         in: path
         required: true
@@ -4498,6 +4504,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs a job of `POST /api/v1/jobs`.
       x-role: write
       security:
       - bearer: []
@@ -4677,12 +4684,15 @@ paths:
   /api/v1/jobs/{id}/samples:
     get:
       summary: Download a sweep's samples as CSV
-      description: Cores and memory are those of all its workers together.
+      description: |-
+        Cores and memory are those of all its workers together.
+
+        The example needs the id of a `sweep` job.
       operationId: downloadSamples
       tags:
       - Jobs
       parameters:
-      - example: "6"
+      - example: "7"
         name: id
         in: path
         required: true
@@ -4806,9 +4816,10 @@ paths:
   /api/v1/models/{name}/aliases/{alias}:
     put:
       summary: "Point an alias at a version, once that is warm"
-      description: "A `canary` answers a share of the requests, by their `Routing-Key`\
-        \ header, and its `rule` can promote it or roll it back. A `shadow` scores\
-        \ copies."
+      description: |-
+        A `canary` answers a share of the requests, by their `Routing-Key` header, and its `rule` can promote it or roll it back. A `shadow` scores copies.
+
+        The example needs version 2 for a canary or a shadow: the `train` example of `POST /api/v1/jobs`.
       operationId: setAlias
       tags:
       - Models
@@ -4876,7 +4887,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4931,6 +4942,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the canary of `PUT /api/v1/models/fare/aliases/staging`.
       x-role: admin
       security:
       - bearer: []
@@ -4941,7 +4953,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -4983,13 +4995,15 @@ paths:
     post:
       summary: "Send the true outcomes of logged predictions by their ids, or name\
         \ a dataset of them"
-      description: "An id's last label counts. Any body but JSON is read as an upload\
-        \ is, with the `csv` options as query parameters."
+      description: |-
+        An id's last label counts. Any body but JSON is read as an upload is, with the `csv` options as query parameters.
+
+        The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       operationId: addLabels
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5019,15 +5033,14 @@ paths:
                 value:
                   rows:
                   - trip: a17
-                    fare: 12.5
+                    fare_amount: 12.5
               dataset:
                 value:
-                  dataset: trips
-                  id: distance
-                  label: fare
+                  dataset: taxi
+                  id: pickup_datetime
           text/csv:
             example: |
-              trip,fare
+              trip,fare_amount
               a17,12.5
           application/vnd.apache.arrow.stream:
             schema:
@@ -5059,7 +5072,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5078,7 +5091,7 @@ paths:
               percent: 100
               retentionDays: 30
               id: trip
-              label: fare
+              label: fare_amount
             schema:
               $ref: "#/components/schemas/LogRequest"
         required: true
@@ -5105,7 +5118,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5130,6 +5143,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: read
       security:
       - bearer: []
@@ -5139,7 +5153,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5160,6 +5174,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: admin
       security:
       - bearer: []
@@ -5171,7 +5186,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5196,6 +5211,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: write
       security:
       - bearer: []
@@ -5207,7 +5223,7 @@ paths:
       tags:
       - Prediction logs
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5247,6 +5263,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the log of `PUT /api/v1/models/fare/aliases/default/log`.
       x-role: read
       security:
       - bearer: []
@@ -5289,6 +5306,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the canary of `PUT /api/v1/models/fare/aliases/staging`.
       x-role: write
       security:
       - bearer: []
@@ -5300,7 +5318,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: staging
+      - example: default
         name: alias
         in: path
         required: true
@@ -5408,7 +5426,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: fare
+      - example: imported-fare
         name: name
         in: path
         required: true
@@ -5518,7 +5536,7 @@ paths:
       tags:
       - Models
       parameters:
-      - example: fare
+      - example: imported-fare
         name: ref
         in: path
         required: true
@@ -5533,13 +5551,17 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the model of `POST /api/v1/models/imported-fare/versions`.
       x-role: admin
       security:
       - bearer: []
   /api/v1/models/{ref}/baseline:
     delete:
       summary: Take back the baseline that a `baseline` job gave a version
-      description: "The one from its training counts again, if it has one."
+      description: |-
+        The one from its training counts again, if it has one.
+
+        The example needs the `baseline` example of `POST /api/v1/jobs`.
       operationId: deleteBaseline
       tags:
       - Models
@@ -5628,13 +5650,19 @@ paths:
           application/json:
             example:
               rows:
-              - distance: 3.2
-                passengers: 1
-                vendor: CMT
+              - pickup_datetime: 2016-01-29 09:20:43
+                dropoff_datetime: 2016-01-29 09:34:10
+                passenger_count: 1
+                trip_distance: 2.6
+                rate_code: 1
+                pickup_longitude: -73.9774
+                pickup_latitude: 40.7533
+                dropoff_longitude: -74.0016
+                dropoff_latitude: 40.7295
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -5819,26 +5847,50 @@ paths:
               rows:
                 value:
                   rows:
-                  - distance: 3.2
-                    passengers: 1
-                    vendor: CMT
+                  - pickup_datetime: 2016-01-29 09:20:43
+                    dropoff_datetime: 2016-01-29 09:34:10
+                    passenger_count: 1
+                    trip_distance: 2.6
+                    rate_code: 1
+                    pickup_longitude: -73.9774
+                    pickup_latitude: 40.7533
+                    dropoff_longitude: -74.0016
+                    dropoff_latitude: 40.7295
               columns:
                 value:
                   columns:
-                  - distance
-                  - passengers
-                  - vendor
+                  - pickup_datetime
+                  - dropoff_datetime
+                  - passenger_count
+                  - trip_distance
+                  - rate_code
+                  - pickup_longitude
+                  - pickup_latitude
+                  - dropoff_longitude
+                  - dropoff_latitude
                   data:
-                  - - 3.2
+                  - - 2016-01-29 09:20:43
+                    - 2016-01-29 09:34:10
                     - 1
-                    - CMT
-                  - - 11
-                    - 2
+                    - 2.6
+                    - 1
+                    - -73.9774
+                    - 40.7533
+                    - -74.0016
+                    - 40.7295
+                  - - 2016-01-29 17:02:00
+                    - 2016-01-29 17:58:30
                     - null
+                    - 17.4
+                    - 2
+                    - -73.9857
+                    - 40.7484
+                    - -73.78
+                    - 40.64
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -5926,7 +5978,10 @@ paths:
   /api/v1/pipelines/{ref}:
     get:
       summary: Describe a saved pipeline
-      description: '`name` and `name@latest` are its newest version.'
+      description: |-
+        `name` and `name@latest` are its newest version.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: describePipeline
       tags:
       - Pipelines
@@ -5955,7 +6010,10 @@ paths:
       - bearer: []
     delete:
       summary: "Delete a version, or with a bare name all of them"
-      description: Models that were trained with it keep their own copy.
+      description: |-
+        Models that were trained with it keep their own copy.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: deletePipeline
       tags:
       - Pipelines
@@ -6020,6 +6078,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the `transform` example of `POST /api/v1/jobs`.
       x-role: read
       security:
       - bearer: []
@@ -6080,19 +6139,22 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the `transform` example of `POST /api/v1/jobs`.
       x-role: read
       security:
       - bearer: []
   /api/v1/pipelines/{ref}/vocabularies/{column}:
     get:
       summary: "List the codes of a column, commonest first"
-      description: "Codes start at 2. 0 is a missing value, and 1 an unseen or rare\
-        \ one."
+      description: |-
+        Codes start at 2. 0 is a missing value, and 1 an unseen or rare one.
+
+        The example needs the `transform` example of `POST /api/v1/jobs`.
       operationId: listCodes
       tags:
       - Pipelines
       parameters:
-      - example: vendor
+      - example: rate_code
         name: column
         in: path
         required: true
@@ -6341,9 +6403,9 @@ paths:
               timeZone: Europe/Paris
               job:
                 type: train
-                dataset: trips
-                model: fare
-                label: fare
+                dataset: taxi
+                model: weekly-fare
+                label: fare_amount
                 rounds: 20
             schema:
               $ref: "#/components/schemas/ScheduleRequest"
@@ -6389,12 +6451,16 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+      description: The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       x-role: read
       security:
       - bearer: []
     delete:
       summary: Remove a schedule
-      description: A job that it has submitted goes on.
+      description: |-
+        A job that it has submitted goes on.
+
+        The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       operationId: deleteSchedule
       tags:
       - Schedules
@@ -6686,30 +6752,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":
@@ -6861,30 +6966,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -65,6 +66,20 @@ public final class TestService implements AutoCloseable {
             }
         }
         return shared;
+    }
+
+    static synchronized Optional<TestService> sharedIfStarted() {
+        return Optional.ofNullable(shared);
+    }
+
+    /** Runs {@code coppice demo}, which leaves its dataset and model to a service that is then started in the folder. */
+    public static void runDemo(Path folder) throws IOException {
+        Process demo = ServiceProcess.command(folder.resolve("data"), QuickStart.settings(), "demo", "--exit")
+                .start();
+        String output = demo.inputReader().readAllAsString();
+        if (demo.onExit().join().exitValue() != 0) {
+            throw new AssertionError(output);
+        }
     }
 
     public static String freshName() {
