@@ -6486,7 +6486,10 @@ paths:
   /api/v1/schedules/{name}/pause:
     post:
       summary: Let a schedule's times pass without a run
-      description: A run that has begun goes on.
+      description: |-
+        A run that has begun goes on.
+
+        The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       operationId: pauseSchedule
       tags:
       - Schedules
@@ -6516,7 +6519,10 @@ paths:
   /api/v1/schedules/{name}/resume:
     post:
       summary: Resume a schedule
-      description: The times that passed in its pause give no run.
+      description: |-
+        The times that passed in its pause give no run.
+
+        The example needs the schedule of `PUT /api/v1/schedules/retrain`.
       operationId: resumeSchedule
       tags:
       - Schedules

@@ -39,7 +39,12 @@ public final class ExampleNotes implements OASFilter {
                     "deleteLog",
                     "addLabels",
                     "listMetrics"),
-            new Note("the schedule of `PUT /api/v1/schedules/retrain`", "describeSchedule", "pauseSchedule", "resumeSchedule", "deleteSchedule"));
+            new Note(
+                    "the schedule of `PUT /api/v1/schedules/retrain`",
+                    "describeSchedule",
+                    "pauseSchedule",
+                    "resumeSchedule",
+                    "deleteSchedule"));
 
     @Override
     public Operation filterOperation(Operation operation) {

@@ -84,8 +84,9 @@ class OpenApiExamplesIT {
         assertThat(changes.findValuesAsText("caller")).containsOnly("anonymous");
         assertThat(changes.findValuesAsText("action"))
                 .containsAll(Stream.of(Change.Action.values())
-                        .filter(action ->
-                                action != Change.Action.JOB_CANCELLED && action != Change.Action.JOB_PRIORITIZED && action != Change.Action.CHANGES_DELETED)
+                        .filter(action -> action != Change.Action.JOB_CANCELLED
+                                && action != Change.Action.JOB_PRIORITIZED
+                                && action != Change.Action.CHANGES_DELETED)
                         .map(Change.Action::toString)
                         .toList());
     }
