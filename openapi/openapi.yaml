@@ -322,6 +322,8 @@ components:
       properties:
         name:
           type: string
+        displayName:
+          type: string
         role:
           type: string
           enum:
@@ -2670,6 +2672,38 @@ components:
         labelDisagreement:
           type: number
           format: double
+    SignInCode:
+      type: object
+      properties:
+        code:
+          type: string
+        codeVerifier:
+          type: string
+        redirectUri:
+          type: string
+    SignInOptions:
+      type: object
+      properties:
+        provider:
+          $ref: "#/components/schemas/SignInProvider"
+    SignInProvider:
+      type: object
+      properties:
+        authorizationEndpoint:
+          type: string
+        endSessionEndpoint:
+          type: string
+        clientId:
+          type: string
+        scopes:
+          type: string
+    SignInTokens:
+      type: object
+      properties:
+        token:
+          type: string
+        idToken:
+          type: string
     Size:
       type: object
       properties:
@@ -3762,6 +3796,11 @@ paths:
         in: query
         schema:
           type: string
+      - description: Only the one with exactly this name
+        name: name
+        in: query
+        schema:
+          type: string
       - description: "Any of `upload`, `uris`, `job` and `log`, with commas between\
           \ them"
         name: origin
@@ -4723,6 +4762,11 @@ paths:
           type: string
       - description: "Items a page, from 1 to 1000; 100 by default"
         name: limit
+        in: query
+        schema:
+          type: string
+      - description: Only the one with exactly this name
+        name: name
         in: query
         schema:
           type: string
@@ -5886,6 +5930,11 @@ paths:
         in: query
         schema:
           type: string
+      - description: Only the one with exactly this name
+        name: name
+        in: query
+        schema:
+          type: string
       - description: "Words that an item must all contain, in any case"
         name: q
         in: query
@@ -6271,6 +6320,11 @@ paths:
         in: query
         schema:
           type: string
+      - description: Only the one with exactly this name
+        name: name
+        in: query
+        schema:
+          type: string
       - description: "Of its last run, any of `submitted`, `skipped` and `failed`"
         name: outcome
         in: query
@@ -6477,6 +6531,54 @@ paths:
       x-role: write
       security:
       - bearer: []
+  /api/v1/sign-in:
+    post:
+      summary: Trade the provider's authorization code for a token
+      description: "The authorization request's `nonce` must have been the SHA-256\
+        \ of `nonce `, with its space, and the verifier, in unpadded base64url. A\
+        \ code works once, so there is no example."
+      operationId: signIn
+      tags:
+      - Access
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/SignInCode"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SignInTokens"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: anyone
+    get:
+      summary: "Get the provider that the console signs in through, if there is one"
+      operationId: getSignInOptions
+      tags:
+      - Access
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/SignInOptions"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: anyone
   /api/v1/summary:
     get:
       summary: "Sum up which aliases are live, which versions drift, and which schedules\

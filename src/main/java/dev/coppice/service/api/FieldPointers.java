@@ -20,7 +20,7 @@ final class FieldPointers {
     private static final String PATH = "[a-zA-Z]\\w{0,63}(?:\\.\\w{1,64}|\\[\\d{1,9}]){0,8}";
 
     /** As in "Unknown column 'fair' in label". The quoted name is the user's, and may be that of another field. */
-    private static final Pattern PLACE = Pattern.compile("(?s)^(?:Unknown|No column) .*?' in '?(" + PATH + ")");
+    private static final Pattern PLACE = Pattern.compile("(?s)^(?:Unknown|No column) [^']*'.+?' in '?(" + PATH + ")");
 
     private static final Pattern MISSING = Pattern.compile("^'(" + PATH + ")' is required");
     private static final Pattern DOTTED = Pattern.compile("\\b[a-z]\\w{0,63}(?:\\.\\w{1,64}|\\[\\d{1,9}]){1,8}");
@@ -48,10 +48,13 @@ final class FieldPointers {
     }
 
     private Optional<JsonPointer> find(Problem problem) {
-        String detail = ADVICE.split(problem.detail(), 2)[0];
+        String detail = ADVICE.split(problem.detail(), 2)[0].replace("Cannot schedule 'job'. ", "");
         List<String> quoted = matches(QUOTED, detail, 1).toList();
         return step(problem)
-                .or(() -> matches(PLACE, detail, 1).flatMap(this::sent).findFirst())
+                .or(() -> matches(PLACE, detail, 1)
+                        .flatMap(this::sent)
+                        .findFirst()
+                        .map(place -> within(place, quoted.getFirst())))
                 .or(() -> matches(MISSING, detail, 1).map(this::missing).findFirst())
                 .or(() -> quoted.stream()
                         .limit(1)
@@ -84,6 +87,13 @@ final class FieldPointers {
                 .map(root -> root.append(
                         request.at(root).has(path) ? JsonPointer.empty().appendProperty(path) : pointer(path)))
                 .filter(place -> !request.at(place).isMissingNode());
+    }
+
+    /** The key or the item of that place that has this text, or else the place. */
+    private JsonPointer within(JsonPointer place, String text) {
+        List<JsonPointer> places = new ArrayList<>();
+        collect(request.at(place), place, text, places);
+        return places.isEmpty() ? place : places.getFirst();
     }
 
     private JsonPointer missing(String path) {

@@ -66,6 +66,7 @@ public final class Searching {
                 words,
                 since == null ? Long.MIN_VALUE : millis(since, "since"),
                 until == null ? Long.MAX_VALUE : millis(until, "until"),
+                null,
                 field.equals(key) ? null : field,
                 order.startsWith("-"),
                 paging.cursor,

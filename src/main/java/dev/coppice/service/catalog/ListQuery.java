@@ -25,12 +25,14 @@ import org.jspecify.annotations.Nullable;
  * @param words in lower case, each of which an item must contain
  * @param since in milliseconds, inclusive
  * @param until exclusive
+ * @param name the one key to find, in a list by name
  * @param sort the field to sort by, or null for the key
  */
 public record ListQuery(
         List<String> words,
         long since,
         long until,
+        @Nullable String name,
         @Nullable String sort,
         boolean descending,
         @Nullable String cursor,
@@ -46,6 +48,10 @@ public record ListQuery(
         }
     }
 
+    public ListQuery named(@Nullable String exactly) {
+        return new ListQuery(words, since, until, exactly, sort, descending, cursor, limit);
+    }
+
     public boolean finds(String text) {
         return words.isEmpty() || words.stream().allMatch(text.toLowerCase(Locale.ROOT)::contains);
     }
@@ -55,8 +61,8 @@ public record ListQuery(
     }
 
     /** A page of items that are in memory, and filtered already. {@code sorts} has the value of each other field. */
-    public <T> Page<T> pageByName(Stream<T> items, Function<T, String> name, Map<String, ToLongFunction<T>> sorts) {
-        return page(items, name, text -> text, sorts);
+    public <T> Page<T> pageByName(Stream<T> items, Function<T, String> key, Map<String, ToLongFunction<T>> sorts) {
+        return page(items.filter(item -> name == null || name.equals(key.apply(item))), key, text -> text, sorts);
     }
 
     public <T> Page<T> pageByNumber(Stream<T> items, Function<T, Long> number) {

@@ -35,7 +35,7 @@ final class SqlList {
     }
 
     static SqlList byName(String from, String key, ListQuery query) {
-        return new SqlList(from, key, false, query);
+        return new SqlList(from, key, false, query).whereIfGiven(key + " = ?", query.name());
     }
 
     static SqlList byNumber(String from, String key, ListQuery query) {

@@ -1,8 +1,10 @@
 // Requests to the public API: the key goes with each, and a problem becomes an ApiError.
 
+import { askToSignIn } from "../ui/sign-in.js";
+import { caller } from "./caller.js";
 import { ApiError } from "./error.js";
 import { parseJson, writeJson } from "./json.js";
-import { askForKey, authorization } from "./key.js";
+import { authorization, hasKey } from "./key.js";
 
 export { download } from "./download.js";
 
@@ -28,32 +30,51 @@ export function withQuery(base, parameters) {
   return query ? `${base}${base.includes("?") ? "&" : "?"}${query}` : base;
 }
 
-/**
- * @param {(headers: Record<string, string>) => Promise<Response>} attempt
- * @returns {Promise<Response>}
- */
-async function authorized(attempt) {
-  const headers = authorization();
-  const response = await attempt(headers).catch((error) => {
+/** @param {Promise<Response>} sent */
+async function accepted(sent) {
+  const response = await sent.catch((error) => {
     throw error instanceof TypeError ? new Error("Cannot reach the service. Check that it is running.") : error;
   });
   if (response.ok) {
     return response;
   }
-  /** @type {Api.Refusal} */
-  const problem = response.headers.get("Content-Type")?.startsWith("application/problem+json")
-    ? await response.json()
-    : {
-        status: response.status,
-        code: "http_error",
-        detail: `The service answered with the status ${response.status}.`,
-      };
-  const newKey = headers.Authorization !== authorization().Authorization;
-  if (response.status === 401 && (newKey || (await askForKey(problem.detail)))) {
-    return authorized(attempt);
-  }
-  throw new ApiError(problem);
+  const { status } = response;
+  throw new ApiError(
+    response.headers.get("Content-Type")?.startsWith("application/problem+json")
+      ? await response.json()
+      : { status, code: "http_error", detail: `The service answered with the status ${status}.` },
+  );
 }
+
+/**
+ * After a sign-in the request is sent again, unless it was someone else's.
+ * @param {(headers: Record<string, string>) => Promise<Response>} attempt
+ * @returns {Promise<Response>}
+ */
+async function authorized(attempt) {
+  const headers = authorization();
+  const sender = caller()?.name;
+  try {
+    return await accepted(attempt(headers));
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 401) {
+      const newKey = hasKey() && headers.Authorization !== authorization().Authorization;
+      if ((newKey || (await askToSignIn(error.message))) && (!sender || sender === caller()?.name)) {
+        return authorized(attempt);
+      }
+    }
+    throw error;
+  }
+}
+
+/**
+ * For the sign-in itself: it adds no key, and asks for none.
+ * @template T
+ * @param {string} route
+ * @param {RequestInit} init
+ * @returns {Promise<T>}
+ */
+export const askOnce = async (route, init) => answer(await accepted(fetch(ROOT + route, init)));
 
 /**
  * @param {string} route

@@ -17,18 +17,9 @@ export async function entryNamed(list, name, signal) {
   if (!/^[\w.-]{1,128}$/.test(name)) {
     return undefined;
   }
-  /** @type {string | null | undefined} */
-  let cursor;
-  do {
-    /** @type {Api.Page<Api.Listed[K]>} */
-    const page = await get(withQuery(list, { q: name, cursor }), signal);
-    const found = page.items.find((entry) => nameOf(entry) === name);
-    if (found || page.items.some((entry) => nameOf(entry) > name)) {
-      return found;
-    }
-    cursor = page.next;
-  } while (cursor);
-  return undefined;
+  /** @type {Api.Page<Api.Listed[K]>} */
+  const page = await get(withQuery(list, { name }), signal);
+  return page.items[0];
 }
 
 /**

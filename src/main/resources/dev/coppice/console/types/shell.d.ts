@@ -1,6 +1,12 @@
 /** The parts of openapi/openapi.yaml that every page uses. */
 declare namespace Api {
-  type Caller = { name: string; role: Role };
+  type Caller = { name: string; displayName?: string; role: Role };
+  type SignInProvider = {
+    authorizationEndpoint: string;
+    endSessionEndpoint?: string;
+    clientId: string;
+    scopes: string;
+  };
 
   interface Refusal {
     status: number;

@@ -15,6 +15,7 @@ export const draftCount = () => storedKeys().length + overflow.size;
 export function discardDrafts() {
   storedKeys().forEach((key) => sessionStorage.removeItem(key));
   overflow.clear();
+  sessionStorage.removeItem(OWNER);
 }
 
 /**

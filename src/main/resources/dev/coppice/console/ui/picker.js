@@ -46,7 +46,7 @@ async function versionsOf(list, name, typed, signal) {
  */
 export function picker(list, { value = "", required = true, versions = false, onPick } = {}) {
   const noun = list.slice(0, -1);
-  const control = input({ value, required, placeholder: required ? `Choose a ${noun}` : "None" });
+  const control = input({ className: "picker", value, required, placeholder: required ? `Choose a ${noun}` : "None" });
   /** @type {(text: string) => string[]} */
   const split = (text) => (versions ? text.trim().split("@") : [text.trim()]);
   /** @type {string | undefined} */

@@ -21,6 +21,7 @@ export async function askFirst(question, loss, verb) {
 /**
  * Asks as `askFirst` does, if a dataset has that name.
  * @param {string | undefined} name
+ * @returns {Promise<boolean>} whether one has, which is a job's `output.replace`
  */
 export async function askBeforeReplacingDataset(name) {
   const dataset = name && (await entryNamed("datasets", name));
@@ -39,4 +40,5 @@ export async function askBeforeReplacingDataset(name) {
     ];
     await askFirst(`Replace the dataset ${name}?`, loss, "Replace");
   }
+  return Boolean(dataset);
 }

@@ -1,10 +1,12 @@
 // Shows the page that the address's fragment names.
 
+import { can } from "../api/caller.js";
 import { identify, startAccount } from "./account.js";
 import { find } from "./dom.js";
 import { load } from "./live.js";
 import { pageAddress, pageQuery } from "./navigation.js";
 import { empty, link, pageHeader } from "./parts.js";
+import { returnFromProvider } from "./sign-in.js";
 
 /** @typedef {Record<string, (visit: Visit) => Child | Promise<Child>>} Routes */
 
@@ -23,6 +25,10 @@ async function page(routes, signal) {
   document.title = [name, current?.textContent ?? section, "Coppice"].filter(Boolean).join(" · ");
   await identify();
   signal.throwIfAborted();
+  if (!can("read")) {
+    const advice = "You may ask for predictions through the API. The console needs the role read.";
+    return [pageHeader("No access"), empty("Your role shows nothing here", advice)];
+  }
   const route = Object.hasOwn(routes, section) ? routes[section] : undefined;
   return route
     ? route({ name: name || undefined, tab, rest, query: pageQuery(), signal })
@@ -30,7 +36,8 @@ async function page(routes, signal) {
 }
 
 /** @param {Routes} routes */
-export function startRouter(routes) {
+export async function startRouter(routes) {
+  await returnFromProvider();
   const main = find("main");
   let visit = new AbortController();
   function show() {

@@ -1,9 +1,13 @@
 // Asks for a file and a name, and shows the upload's progress.
 
+import { ApiError } from "../api/error.js";
 import { upload } from "../api/http.js";
 import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
+import { FieldError } from "./errors.js";
 import { field, input } from "./fields.js";
+
+const ABOUT_THE_FILE = ["invalid_data", "invalid_model", "unsupported_model", "too_large"];
 
 /**
  * @template T
@@ -28,16 +32,22 @@ export function uploadDialog({ title, formats, name, fields, method, route, done
       name.dispatchEvent(new Event("input", { bubbles: true }));
     }
   };
-  return openDialog(title, [field("File", file, formats), fields, progress], "Upload", async (closed) => {
+  /** @param {AbortSignal} closed */
+  async function submit(closed) {
     const [chosen] = file.files ?? [];
     if (chosen) {
       await before?.();
       progress.hidden = false;
       try {
         done(await upload(method, route(), chosen, (share) => (progress.value = share), closed));
+      } catch (error) {
+        const ofTheFile = error instanceof ApiError && !error.pointer && ABOUT_THE_FILE.includes(error.code);
+        throw ofTheFile ? new FieldError(file, error.message) : error;
       } finally {
         progress.hidden = true;
       }
     }
-  });
+  }
+  const state = { read: () => suggested, restore: (/** @type {string} */ saved) => void (suggested = saved) };
+  return openDialog(title, [field("File", file, formats), fields, progress], "Upload", submit, { state });
 }

@@ -77,6 +77,9 @@ class OpenApiIT {
                     .forEachEntry((path, methods) -> methods.forEachEntry(
                             (method, operation) -> routes.add(new Route(method, path, operation))));
             assertThat(routes).hasSizeGreaterThan(30);
+            // It has no example, since it takes a provider's code. ConsoleSignInIT calls it.
+            routes.removeIf(
+                    route -> route.operation().path("operationId").asText().equals("signIn"));
             routes.stream().sorted(Comparator.comparingInt(Route::order)).forEach(route -> call(service, route));
             checkChanges(body(service.get("/api/v1/changes?limit=1000"), 200));
         }

@@ -15,7 +15,7 @@ class ListQueryTest {
     private record Item(String name, long size) {}
 
     private static Page<Item> page(List<Item> items, boolean descending, String cursor) {
-        return new ListQuery(List.of(), Long.MIN_VALUE, Long.MAX_VALUE, "size", descending, cursor, 7)
+        return new ListQuery(List.of(), Long.MIN_VALUE, Long.MAX_VALUE, null, "size", descending, cursor, 7)
                 .pageByName(items.stream(), Item::name, Map.of("size", Item::size));
     }
 

@@ -42,6 +42,7 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
     private Chromium chromium;
     private Audit audit;
     private URI base;
+    private String provider;
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
@@ -52,6 +53,7 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
         }
         chromium = store.get(Chromium.class, Chromium.class);
         audit = new Audit(driver());
+        provider = null;
     }
 
     @Override
@@ -65,6 +67,7 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
             var _ = audit.errors();
             assertThat(audit.requests())
                     .isNotEmpty()
+                    .filteredOn(url -> provider == null || !url.startsWith(provider + "/"))
                     .allSatisfy(url -> assertThat(url).startsWith(base + "/"));
             assertThat(errors).isEmpty();
         }
@@ -87,11 +90,16 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
         driver().get(base + "/" + fragment);
     }
 
+    /** The one other host that this test's pages may go to. */
+    void mayVisit(String url) {
+        provider = url;
+    }
+
     static void eventually(ThrowingRunnable check) {
         await().pollInSameThread()
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(50))
-                .atMost(Duration.ofSeconds(60))
+                .atMost(Duration.ofSeconds(Integer.getInteger("console.wait-seconds", 60)))
                 .ignoreExceptionsInstanceOf(WebDriverException.class)
                 .untilAsserted(check);
     }

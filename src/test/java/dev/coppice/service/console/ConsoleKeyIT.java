@@ -28,7 +28,7 @@ class ConsoleKeyIT {
             browser.sees("This service needs an API key");
             browser.press("wrong", Keys.ENTER);
             browser.sees("The API key is not one of this service's.");
-            browser.press("key-read", Keys.ENTER);
+            browser.fill("API key", "key-read" + Keys.ENTER);
             browser.sees("No datasets yet");
             assertThat(browser.audit().errors()).containsExactly("401", "401");
             Map.of(
@@ -62,7 +62,7 @@ class ConsoleKeyIT {
             browser.fill("Model", "price");
             browser.fill("Rounds", "100");
             browser.click("Start");
-            browser.sees("price@1 is ready to answer", "round 100");
+            browser.sees("price@1 is ready to answer", "Learning curve");
             browser.click("price@1");
             browser.click("Download");
             browser.click("Download");

@@ -64,6 +64,10 @@ final class AccessFilter {
         return keys.isEmpty() && tokens == null;
     }
 
+    Optional<OidcTokens> tokens() {
+        return Optional.ofNullable(tokens);
+    }
+
     /** The role of a request that was let in with one. It may block. */
     Role roleOf(HttpServerRequest request) {
         if (open()) {

@@ -28,6 +28,8 @@ public final class AccessRules {
                     rules(Role.ANYONE, "GET", "/", "/console(?:/*)+"),
                     rules(Role.PREDICT, "GET", "/v2", "/v2/models/*(?:/versions/*)?(?:/ready|/config)?"),
                     rules(Role.PREDICT, "GET", "/api/v1/caller"),
+                    rules(Role.ANYONE, "GET", "/api/v1/sign-in"),
+                    rules(Role.ANYONE, "POST", "/api/v1/sign-in"),
                     rules(
                             Role.READ,
                             "GET",

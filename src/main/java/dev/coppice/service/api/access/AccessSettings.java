@@ -40,5 +40,15 @@ public interface AccessSettings {
          * {@code email_verified}.
          */
         Optional<List<String>> principals();
+
+        /** The console's client id at the provider. With it, the console signs in there. */
+        Optional<String> clientId();
+
+        /** That client's secret, if it has one. It is sent to the provider alone. */
+        Optional<String> clientSecret();
+
+        /** What the console asks the provider for, with spaces between them. One must be {@code openid}. */
+        @WithDefault("openid profile email")
+        String scopes();
     }
 }

@@ -9,6 +9,7 @@ import jakarta.ws.rs.core.MediaType;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.eclipse.microprofile.openapi.annotations.media.Schema;
 import org.eclipse.microprofile.openapi.annotations.tags.Tag;
+import org.jspecify.annotations.Nullable;
 
 /** Tells callers who they are to the service. */
 @Path("/api/v1/caller")
@@ -19,9 +20,11 @@ public class CallerResource {
      * Who sent a request.
      *
      * @param name as changes are recorded
+     * @param displayName the address or the name in a token
      */
     public record CallerView(
             String name,
+            @Nullable String displayName,
 
             @Schema(enumeration = {"predict", "read", "write", "admin"})
             String role) {}
@@ -41,6 +44,8 @@ public class CallerResource {
     public CallerView getCaller(@Context HttpServerRequest request) {
         String name = callers.of(request);
         return new CallerView(
-                name.isEmpty() ? "anonymous" : name, access.roleOf(request).toString());
+                name.isEmpty() ? "anonymous" : name,
+                callers.displayName(request).orElse(null),
+                access.roleOf(request).toString());
     }
 }

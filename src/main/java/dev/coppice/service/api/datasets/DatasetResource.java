@@ -101,6 +101,7 @@ public class DatasetResource {
     @GET
     @Operation(summary = "List datasets by name")
     public Page<DatasetView> listDatasets(
+            @RestQuery @Parameter(description = "Only the one with exactly this name") @Nullable String name,
             @RestQuery
                     @Parameter(description = "Any of `upload`, `uris`, `job` and `log`, with commas between them")
                     @Nullable
@@ -117,7 +118,9 @@ public class DatasetResource {
         return catalog.list(
                         Searching.choices(origin, "origin", Origin.values()),
                         Searching.choices(format, "format", FileFormat.values()),
-                        searching.query(paging, sort, "name", "updatedAt", "rows", "bytes"))
+                        searching
+                                .query(paging, sort, "name", "updatedAt", "rows", "bytes")
+                                .named(name))
                 .map(DatasetView::of);
     }
 

@@ -77,13 +77,16 @@ public class PipelineResource {
     @GET
     @Operation(summary = "List saved pipelines by name, each at its newest version")
     public Page<PipelineView> listPipelines(
+            @RestQuery @Parameter(description = "Only the one with exactly this name") @Nullable String name,
             @RestQuery @Parameter(description = "The dataset that the newest version was fitted on") @Nullable
                     String dataset,
             @RestQuery @Parameter(description = "`name` or `createdAt`. A minus before it reverses the order") @Nullable
                     String sort,
             @BeanParam Searching searching,
             @BeanParam Paging paging) {
-        return catalog.list(dataset, searching.query(paging, sort, "name", "createdAt"))
+        return catalog.list(
+                        dataset,
+                        searching.query(paging, sort, "name", "createdAt").named(name))
                 .map(PipelineView::of);
     }
 

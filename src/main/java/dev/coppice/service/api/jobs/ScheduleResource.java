@@ -128,6 +128,7 @@ public class ScheduleResource {
     @GET
     @Operation(summary = "List schedules by name")
     public Page<ScheduleView> listSchedules(
+            @RestQuery @Parameter(description = "Only the one with exactly this name") @Nullable String name,
             @RestQuery @Parameter(description = "Any of these types of job, with commas between them") @Nullable
                     String type,
             @RestQuery @Parameter(description = "The name of a model that the job uses or makes") @Nullable
@@ -139,7 +140,7 @@ public class ScheduleResource {
                     String sort,
             @BeanParam Searching searching,
             @BeanParam Paging paging) {
-        ListQuery query = searching.query(paging, sort, "name", "nextRunAt");
+        ListQuery query = searching.query(paging, sort, "name", "nextRunAt").named(name);
         List<String> types = JobFilters.types(type);
         List<Schedule.RunOutcome> outcomes = Searching.choices(outcome, "outcome", Schedule.RunOutcome.values());
         Stream<Schedule> found = catalog.all().stream()

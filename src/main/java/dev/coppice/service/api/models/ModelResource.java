@@ -101,6 +101,7 @@ public class ModelResource {
     @GET
     @Operation(summary = "List models by name")
     public Page<ModelSummary> listModels(
+            @RestQuery @Parameter(description = "Only the one with exactly this name") @Nullable String name,
             @RestQuery @Parameter(description = "Only models that have an alias of this name") @Nullable String alias,
             @RestQuery
                     @Parameter(description = "`name`, `updatedAt` or `versions`. A minus before it reverses the order")
@@ -108,7 +109,8 @@ public class ModelResource {
                     String sort,
             @BeanParam Searching searching,
             @BeanParam Paging paging) {
-        ListQuery query = searching.query(paging, sort, "name", "updatedAt", "versions");
+        ListQuery query =
+                searching.query(paging, sort, "name", "updatedAt", "versions").named(name);
         return query.pageByName(
                         directory.list().stream()
                                 .filter(entry -> query.finds(entry.name()) && query.covers(updated(entry)))

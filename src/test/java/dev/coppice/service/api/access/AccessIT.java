@@ -100,7 +100,8 @@ class AccessIT {
                     assertThat(operation.path("x-role").asText()).isEqualTo(needed.toString());
                     assertThat(needed.includes(Role.WRITE))
                             .as("%s %s may change something", verb, template)
-                            .isEqualTo(!verb.equals("GET") && !template.matches(".*/(predict|explain|infer)"));
+                            .isEqualTo(!verb.equals("GET")
+                                    && !template.matches(".*/(predict|explain|infer|preview|sign-in)"));
                     for (Role role : Role.values()) {
                         int status = call(
                                         role == Role.ANYONE ? "" : "key-" + role,

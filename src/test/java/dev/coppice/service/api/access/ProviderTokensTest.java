@@ -16,7 +16,22 @@ class ProviderTokensTest {
 
     private record Settings(
             Optional<String> issuer, Optional<String> audience, String rolesClaim, Optional<List<String>> principals)
-            implements AccessSettings.Oidc {}
+            implements AccessSettings.Oidc {
+        @Override
+        public Optional<String> clientId() {
+            return Optional.empty();
+        }
+
+        @Override
+        public Optional<String> clientSecret() {
+            return Optional.empty();
+        }
+
+        @Override
+        public String scopes() {
+            return "openid";
+        }
+    }
 
     @AutoClose
     private final TestIssuer provider = new TestIssuer();

@@ -1,0 +1,87 @@
+package dev.coppice.service.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.lib.json.Json;
+import dev.coppice.testing.Tables;
+import dev.coppice.testing.TestService;
+import io.restassured.response.ValidatableResponse;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A refusal says in a form for programs which part of the request is wrong. */
+class ProblemPointersIT {
+    private static final TestService service = TestService.shared();
+    private static String dataset;
+
+    @BeforeAll
+    static void upload() {
+        dataset = service.upload(Tables.prices(100));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            /label                     | `type`: `train`, `dataset`: DATA, `model`: `m`
+            /label                     | `type`: `train`, `dataset`: DATA, `model`: `m`, `label`: `model`
+            /lable                     | `type`: `train`, `dataset`: DATA, `model`: `m`, `lable`: `y`
+            /dataset                   | `type`: `train`, `dataset`: `absent`, `model`: `absent`, `label`: `y`
+            /model                     | `type`: `train`, `dataset`: DATA, `model`: `a b`, `label`: `y`
+            /rounds                    | TRAIN, `rounds`: 0
+            /rounds                    | TRAIN, `rounds`: `many`
+            /features/1                | TRAIN, `features`: [`x`, `rounds`], `rounds`: 3
+            /weight                    | TRAIN, `weight`: `colour`
+            /params/max_dept           | TRAIN, `params`: {`max_dept`: 3}
+            /params/max_depth          | TRAIN, `params`: {`max_depth`: -4}
+            /params/objective          | TRAIN, `params`: {`objective`: `none`}
+            /validation/fraction       | TRAIN, `validation`: {`fraction`: 7}
+            /validation/dataset        | TRAIN, `validation`: {`dataset`: `absent`}
+            /promote/alias             | TRAIN, `promote`: {`alias`: `latest`}
+            /intervals/coverage        | TRAIN, `intervals`: {`coverage`: 2}
+            /steps/1/filter            | TRAIN, `steps`: [{`filter`: `x > 1`}, {`filter`: `nope > 1`}]
+            /priority                  | TRAIN, `priority`: 100000
+            /trials                    | `type`: `tune`, `trials`: 0, `train`: {TRAIN}
+            /train/rounds              | `type`: `tune`, `train`: {TRAIN, `rounds`: 0}
+            /train/label               | `type`: `tune`, `train`: {`dataset`: DATA, `model`: `m`, `label`: `z`}
+            /model                     | `type`: `score`, `dataset`: DATA, `model`: `absent@2`, `output`: {`dataset`: `o`}
+            /output                    | `type`: `score`, `dataset`: DATA, `model`: `m`
+            /output/dataset            | `type`: `transform`, `dataset`: DATA, `output`: {`dataset`: DATA}
+            /models/0                  | `type`: `evaluate`, `dataset`: DATA, `models`: [`absent`]
+            """)
+    void pointsAtTheFieldOfAJob(String pointer, String fields) {
+        String body = fields.replace("TRAIN", "`type`: `train`, `dataset`: DATA, `model`: `m`, `label`: `y`")
+                .replace("DATA", "`" + dataset + "`");
+        JsonNode problem = problem(send("POST", "/api/v1/jobs", "{" + body + "}"));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo(pointer);
+    }
+
+    @Test
+    void pointsIntoASchedulesJob() {
+        String job = "{`type`: `train`, `dataset`: `" + dataset + "`, `model`: `m`, `label`: `y`, `rounds`: 0}";
+        JsonNode problem = problem(send("PUT", "/api/v1/schedules/s", "{`cron`: `0 3 * * *`, `job`: " + job + "}"));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/job/rounds");
+    }
+
+    @Test
+    void namesAQueryParameter() {
+        JsonNode problem = problem(service.get("/api/v1/jobs?limit=5&since=soon"));
+        assertThat(problem.path("parameter").asText()).as(problem.toString()).isEqualTo("since");
+        assertThat(problem.has("pointer")).isFalse();
+    }
+
+    @Test
+    void pointsNowhereIfNoFieldIsAtFault() {
+        assertThat(problem(send("POST", "/api/v1/jobs", "{`type`: ")).has("pointer"))
+                .isFalse();
+    }
+
+    private static ValidatableResponse send(String method, String path, String body) {
+        return service.send(method, path, body.replace('`', '"'));
+    }
+
+    private static JsonNode problem(ValidatableResponse response) {
+        return Json.read(response.contentType(Problems.MEDIA_TYPE).extract().asString(), JsonNode.class);
+    }
+}
