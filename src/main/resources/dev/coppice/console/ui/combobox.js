@@ -43,6 +43,7 @@ export function combobox(control, suggest) {
     control.ariaExpanded = "false";
     control.removeAttribute("aria-controls");
     removeEventListener("scroll", place, true);
+    removeEventListener("resize", place);
   }
 
   /** @param {Suggestion} option */
@@ -78,6 +79,7 @@ export function combobox(control, suggest) {
     control.ariaExpanded = "true";
     control.setAttribute("aria-controls", list.id);
     addEventListener("scroll", place, true);
+    addEventListener("resize", place);
     highlight(-1);
     place();
   }
