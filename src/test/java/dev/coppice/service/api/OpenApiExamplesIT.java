@@ -63,6 +63,9 @@ class OpenApiExamplesIT {
                     .path("paths")
                     .forEachEntry((path, methods) -> methods.forEachEntry(
                             (method, operation) -> routes.add(new Route(method, path, operation))));
+            // It has no example, since it takes a provider's code. ConsoleSignInIT calls it.
+            routes.removeIf(
+                    route -> route.operation().path("operationId").asText().equals("signIn"));
             List<Route> alone = routes.stream()
                     .filter(route -> route.onlyReads() && !route.needsAnotherExample())
                     .toList();
