@@ -1,16 +1,18 @@
-// A model's aliases: where each points, its traffic and its history.
+// A model's aliases: where each points, its traffic, its rule's verdict and its history.
 
-import { get, path, send } from "../api/http.js";
-import { confirmThen } from "../ui/dialog.js";
-import { div, fill } from "../ui/dom.js";
-import { time } from "../ui/format.js";
-import { poll } from "../ui/live.js";
+import { get, getAll, path, send } from "../api/http.js";
+import { openDialog } from "../ui/dialog.js";
+import { div, fill, h } from "../ui/dom.js";
+import { plural, time } from "../ui/format.js";
+import { messageOf, poll } from "../ui/live.js";
 import { jobLink } from "../ui/navigation.js";
-import { button, card, empty, fold, rowButton, warnings } from "../ui/parts.js";
+import { button, card, empty, facts, fold, link, notice, rowButton, warnings } from "../ui/parts.js";
+import { needs } from "../ui/roles.js";
 import { table } from "../ui/table.js";
 import { moveAlias } from "./move-alias.js";
+import { aliasRoute, describeRoute, logAddress, trialLoss } from "./route.js";
 import { trafficOf } from "./traffic.js";
-import { versionsAndAliases } from "./versions.js";
+import { verdictOf } from "./verdict.js";
 
 const CAUSES = {
   first: "The first version",
@@ -21,26 +23,61 @@ const CAUSES = {
   earlier: "Not recorded",
 };
 
-/** @param {Api.Routing} routing */
-const describe = ({ version, canary, shadow }) =>
-  [
-    `Version ${version}`,
-    canary && `, with ${canary.percent}% to version ${canary.version}`,
-    shadow && `, shadowed by version ${shadow.version}`,
-  ].join("");
-
 /**
- * @param {Api.Alias} alias
+ * @param {Api.RoutedAlias} alias
  * @param {AbortSignal} signal
  */
 async function withDetails(alias, signal) {
-  const route = path`models/${alias.model}/aliases/${alias.alias}`;
-  /** @type {[Api.Traffic, Api.Page<Api.Move>]} */
+  /** @type {[Api.Traffic & {rule?: Api.RuleStatus}, Api.Page<Api.Move & {reason?: string}>]} */
   const [traffic, history] = await Promise.all([
-    get(`${route}/traffic`, signal),
-    get(`${route}/history?limit=20`, signal),
+    get(`${aliasRoute(alias)}/traffic?move=${alias.move}`, signal),
+    get(`${aliasRoute(alias)}/history?limit=20`, signal),
   ]);
-  return { alias, route, traffic, moves: history.items };
+  return { alias, traffic, moves: history.items };
+}
+
+/**
+ * @param {Api.RoutedAlias} alias
+ * @param {number} version
+ * @param {() => Promise<void>} refresh
+ */
+function rollBack(alias, version, refresh) {
+  const route = `${aliasRoute(alias)}/rollback?from=${alias.move}`;
+  const loss = trialLoss(alias);
+  const content = [
+    h("p", {}, `Callers of ${alias.model}@${alias.alias} get version ${version} at once.`),
+    facts([
+      ["Now", describeRoute(alias)],
+      ["After", describeRoute({ version })],
+    ]),
+    loss && notice("warn", loss),
+  ];
+  return openDialog(`Roll back ${alias.alias}?`, content, "Roll back", () => send("POST", route).then(refresh), {
+    request: () => ({ route }),
+  });
+}
+
+/**
+ * @param {Awaited<ReturnType<typeof withDetails>>} details
+ * @param {() => Promise<void>} refresh
+ */
+function remove({ alias, traffic }, refresh) {
+  const route = aliasRoute(alias);
+  const callers = alias.alias === "default" ? `${alias.model} or ${alias.model}@default` : `${alias.model}@${alias.alias}`;
+  const requests = traffic.versions.reduce((sum, { role, requests }) => sum + (role === "shadow" ? 0 : requests), 0);
+  const loss = trialLoss(alias);
+  const content = [
+    h("p", {}, `Callers that name ${callers} get errors, and its history is lost. Its versions stay.`),
+    facts([
+      ["Now", describeRoute(alias)],
+      ["Since it moved", plural(requests, "request")],
+    ]),
+    loss && notice("warn", loss),
+    alias.log && notice("warn", h("span", {}, link("Its prediction log", logAddress(alias)), " must be deleted first.")),
+  ];
+  return openDialog(`Delete the alias ${alias.alias}?`, content, "Delete", () => send("DELETE", route).then(refresh), {
+    request: () => ({ method: "DELETE", route }),
+  });
 }
 
 /**
@@ -48,52 +85,64 @@ async function withDetails(alias, signal) {
  * @param {() => unknown} move
  * @param {() => Promise<void>} refresh
  */
-function aliasCard({ alias, route, traffic, moves }, move, refresh) {
-  const name = alias.alias;
-  const rollBack = () =>
-    confirmThen(
-      `Roll back ${name}?`,
-      "It returns to what it served before, with no canary or shadow.",
-      "Roll back",
-      () => send("POST", `${route}/rollback?from=${alias.move}`).then(refresh),
-    );
-  const remove = () =>
-    confirmThen(`Delete the alias ${name}?`, "Callers that name it get errors. Its versions stay.", "Delete", () =>
-      send("DELETE", route).then(refresh),
-    );
+function aliasCard(details, move, refresh) {
+  const { alias, traffic, moves } = details;
+  const { alias: name, rollbackVersion, canary } = alias;
   const history = table(`History of ${name}`, moves, [
     ["When", ({ movedAt }) => time(movedAt)],
-    ["Pointed at", describe],
-    ["Cause", ({ cause, job }) => (job ? jobLink(job) : CAUSES[cause])],
+    ["Pointed at", describeRoute],
+    ["Cause", ({ cause, job, reason }) => (job ? jobLink(job) : [CAUSES[cause], reason && `. ${reason}`]), "sentence"],
   ]);
-  return card(name, [trafficOf(alias, traffic), Object.assign(fold("History", history), { id: `history-${name}` })], {
-    about: describe(alias) + (alias.movedAt ? `, since ${time(alias.movedAt)}` : ""),
+  const log = link(alias.log ? "Log and accuracy" : "Start a log", logAddress(alias), "button small");
+  log.ariaLabel = `${log.textContent} of ${name}`;
+  const content = [
+    moves[0]?.reason && notice("busy", `The canary's rule has decided. ${moves[0].reason}`),
+    trafficOf(alias, traffic),
+    canary?.rule && traffic.rule && verdictOf(name, canary.rule, traffic.rule),
+    Object.assign(fold("History", history), { id: `history-${name}` }),
+  ];
+  /** @type {(role: Role, text: string, action: () => unknown, className?: string) => Child} */
+  const action = (role, text, action, className) => needs(role, rowButton(text, name, action, className));
+  return card(name, content, {
+    about: describeRoute(alias) + (alias.movedAt ? `, since ${time(alias.movedAt)}` : ""),
     actions: [
-      rowButton("Delete", name, remove, "bad"),
-      moves.length > 1 && rowButton("Roll back", name, rollBack),
-      rowButton("Move", name, move),
+      action("admin", "Delete", () => remove(details, refresh), "bad"),
+      log,
+      rollbackVersion !== undefined && action("write", "Roll back", () => rollBack(alias, rollbackVersion, refresh)),
+      action("write", "Move", move),
     ],
   });
 }
 
 /**
- * @param {string} model
+ * @param {Api.Model} shown
  * @param {AbortSignal} signal
  */
-export async function aliasesTab(model, signal) {
+export async function aliasesTab(shown, signal) {
   const cautions = div("stack");
   async function read() {
-    const { versions, aliases } = await versionsAndAliases(model, signal);
-    return { versions, aliases: await Promise.all(aliases.map((alias) => withDetails(alias, signal))) };
+    /** @type {Api.RoutedAlias[]} */
+    const aliases = await getAll(path`models/${shown.model}/aliases`, signal);
+    return Promise.all(aliases.map((alias) => withDetails(alias, signal)));
   }
-  const cards = await poll(signal, 3, read, ({ aliases, versions }, refresh) => {
-    /** @param {Api.Alias} [alias] */
-    const move = (alias) =>
-      moveAlias(model, versions, alias, (moved) => {
-        fill(cautions, warnings(moved.warnings ?? []));
-        return refresh();
-      });
-    const add = button("Add an alias", () => move());
+  const cards = await poll(signal, 3, read, (aliases, refresh) => {
+    /** @param {Api.RoutedAlias} [alias] */
+    async function move(alias) {
+      try {
+        /** @type {Api.Version[]} */
+        const versions = await getAll(path`models/${shown.model}/versions`, signal);
+        moveAlias(shown, versions.reverse(), alias, (moved) => {
+          fill(cautions, warnings(moved.warnings ?? []));
+          return refresh();
+        });
+      } catch (error) {
+        fill(cautions, notice("bad", messageOf(error)));
+      }
+    }
+    const add = needs(
+      "write",
+      button("Add an alias", () => move()),
+    );
     return aliases.length
       ? [aliases.map((details) => aliasCard(details, () => move(details.alias), refresh)), div("actions", add)]
       : empty("No aliases", "An alias is a name that callers use, and that moves from version to version.", add);

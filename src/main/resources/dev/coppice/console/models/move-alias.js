@@ -1,7 +1,16 @@
-import { path, send } from "../api/http.js";
+// The form that adds or moves an alias.
+
+import { getAll, path, send } from "../api/http.js";
 import { openDialog } from "../ui/dialog.js";
-import { div, fill } from "../ui/dom.js";
+import { div, fill, h } from "../ui/dom.js";
+import { FieldError, gives } from "../ui/errors.js";
 import { choice, field, input, nameInput, radios, select } from "../ui/fields.js";
+import { time } from "../ui/format.js";
+import { messageOf } from "../ui/live.js";
+import { facts, fold, notice } from "../ui/parts.js";
+import { askFirst } from "../ui/replace.js";
+import { aliasRoute, describeRoute, trialLoss } from "./route.js";
+import { ruleFields } from "./rule-fields.js";
 
 const TRIALS = [
   { value: "none", text: "None", hint: "One version answers all" },
@@ -10,21 +19,51 @@ const TRIALS = [
 ];
 
 /**
- * Asks where an alias is to point, and with what canary or shadow.
- * @param {string} model
+ * It reads the alias afresh, since a rule, a job or someone else may have moved it while the form was open.
+ * @param {{model: string, alias: string}} target
+ * @param {Api.Route} next
+ * @param {boolean} adding
+ * @param {AbortSignal} signal
+ */
+async function askBeforeMoving({ model, alias }, next, adding, signal) {
+  /** @type {Api.RoutedAlias[]} */
+  const aliases = await getAll(path`models/${model}/aliases`, signal);
+  const now = aliases.find((other) => other.alias === alias);
+  if (now) {
+    const loss = trialLoss(now, next);
+    await askFirst(
+      adding ? `The alias ${alias} exists. Move it?` : `Move the traffic of ${alias}?`,
+      [
+        h("p", {}, `Callers of ${model}@${alias} get the new route at once.`),
+        facts([
+          ["Now", describeRoute(now)],
+          ["Since", now.movedAt && time(now.movedAt)],
+          ["After", describeRoute(next)],
+        ]),
+        loss && notice("warn", loss),
+      ],
+      "Move",
+    );
+  }
+}
+
+/**
+ * @param {Api.Model} shown the version whose page is open
  * @param {Api.Version[]} versions newest first
- * @param {Api.Alias | undefined} present or none, for a new alias
+ * @param {Api.RoutedAlias | undefined} present or none, for a new alias
  * @param {(moved: Api.Alias) => unknown} done
  */
-export function moveAlias(model, versions, present, done) {
+export function moveAlias(shown, versions, present, done) {
   const numbers = versions.map(({ version }) => String(version));
   const name = nameInput(present?.alias);
-  const version = select(numbers, String(present?.version));
+  const version = gives(select(numbers, String((present ?? shown).version)), "/version");
   const trial = radios("A second version", TRIALS, present?.canary ? "canary" : present?.shadow ? "shadow" : "none");
-  const second = select(numbers, String((present?.canary ?? present?.shadow)?.version));
-  const percent = input({ type: "number", required: true, min: "0", max: "100", step: "any" });
+  const other = (present?.canary ?? present?.shadow)?.version ?? numbers.find((number) => number !== version.value);
+  const second = gives(select(numbers, String(other)), "/canary", "/shadow");
+  const percent = gives(input({ type: "number", required: true, min: "0", max: "100", step: "any" }), "/canary/percent");
   percent.value = String(present?.canary?.percent ?? 10);
-  const newInputs = input({ type: "checkbox" });
+  const rule = ruleFields(shown, present?.canary?.rule, Boolean(present?.log));
+  const allow = { allowNewInputs: input({ type: "checkbox" }), allowNewOutputs: input({ type: "checkbox" }) };
   const settings = div("stack");
 
   function update() {
@@ -37,22 +76,57 @@ export function moveAlias(model, versions, present, done) {
           field(canary ? "Canary version" : "Shadow version", second),
           canary && field("Percent of requests", percent),
         ),
-        choice(newInputs, "Allow it to need new inputs", "Only if callers already send those columns"),
+        canary && rule.view,
       ],
     );
   }
 
+  const target = () => ({ model: shown.model, alias: name.value });
+  const read = () => ({
+    version: Number(version.value),
+    canary:
+      trial.value() === "canary"
+        ? { version: Number(second.value), percent: percent.valueAsNumber, rule: rule.read() }
+        : undefined,
+    shadow: trial.value() === "shadow" ? { version: Number(second.value) } : undefined,
+    allowNewInputs: allow.allowNewInputs.checked || undefined,
+    allowNewOutputs: allow.allowNewOutputs.checked || undefined,
+  });
+
+  /** @param {AbortSignal} closed */
+  async function save(closed) {
+    if (/^(latest|\d+)$/.test(name.value)) {
+      throw new FieldError(name, "A number and “latest” stand for versions. Choose another name.");
+    }
+    if (trial.value() !== "none" && second.value === version.value) {
+      throw new FieldError(second, "Choose another version than the main one.");
+    }
+    const request = read();
+    await askBeforeMoving(target(), request, !present, closed);
+    const moved = await send("PUT", aliasRoute(target()), request).catch((error) => {
+      // The refusal of a version that differs names the option that allows it, which the request does not have.
+      const [, control] = Object.entries(allow).find(([option]) => messageOf(error).includes(`'${option}'`)) ?? [];
+      throw control ? new FieldError(control, messageOf(error)) : error;
+    });
+    await done(moved);
+  }
+
   trial.view.onchange = update;
+  ["canary", "shadow"].forEach((option) => trial.allow(option, numbers.length > 1));
   update();
-  const fields = [div("fields", !present && field("Alias", name), field("Version", version)), trial.view, settings];
-  return openDialog(present ? `Move ${present.alias}` : "Add an alias", fields, "Save", async () => {
-    const other = { version: Number(second.value) };
-    const request = {
-      version: Number(version.value),
-      canary: trial.value() === "canary" ? { ...other, percent: percent.valueAsNumber } : undefined,
-      shadow: trial.value() === "shadow" ? other : undefined,
-      allowNewInputs: (trial.value() !== "none" && newInputs.checked) || undefined,
-    };
-    await done(await send("PUT", path`models/${model}/aliases/${name.value}`, request));
+  const fields = [
+    present && h("p", {}, `Now: ${describeRoute(present)}.`),
+    div("fields", !present && field("Alias", name, "Such as staging"), field("Version", version)),
+    trial.view,
+    settings,
+    fold(
+      "If the versions differ",
+      choice(allow.allowNewInputs, "Allow new inputs", "Only if callers already send those columns"),
+      choice(allow.allowNewOutputs, "Allow new outputs", "Only if callers expect another label or other classes"),
+    ),
+  ];
+  return openDialog(present ? `Move ${present.alias}` : "Add an alias", fields, "Save", save, {
+    role: "write",
+    request: () => ({ method: "PUT", route: aliasRoute({ ...target(), alias: name.value || "NAME" }), body: read() }),
   });
 }
