@@ -2,11 +2,18 @@
 
 import { datasetsPage } from "./datasets/list.js";
 import { datasetPage } from "./datasets/page.js";
+import { homePage } from "./home/page.js";
 import { jobsPage } from "./jobs/list.js";
 import { jobPage } from "./jobs/page.js";
+import { changesPage } from "./lineage/changes.js";
+import { lineagePage } from "./lineage/page.js";
+import { logPage } from "./logs/page.js";
 import { modelsPage } from "./models/list.js";
 import { modelPage } from "./models/page.js";
 import { poolPage } from "./pool/page.js";
+import { retentionPage } from "./retention/page.js";
+import { schedulesPage } from "./schedules/list.js";
+import { schedulePage } from "./schedules/page.js";
 import { trainPage } from "./train/page.js";
 import { startRouter } from "./ui/router.js";
 
@@ -16,4 +23,10 @@ startRouter({
   jobs: ({ name, signal }) => (name ? jobPage(name, signal) : jobsPage(signal)),
   models: ({ name, tab, signal }) => (name ? modelPage(name, tab, signal) : modelsPage(signal)),
   pool: ({ signal }) => poolPage(signal),
+  home: ({ signal }) => homePage(signal),
+  schedules: ({ name, signal }) => (name ? schedulePage(name, signal) : schedulesPage(signal)),
+  logs: ({ name = "", tab, signal }) => logPage(name, tab, signal),
+  lineage: lineagePage,
+  changes: ({ signal }) => changesPage(signal),
+  retention: ({ signal }) => retentionPage(signal),
 });

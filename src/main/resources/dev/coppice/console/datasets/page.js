@@ -1,4 +1,5 @@
 import { get, path, send } from "../api/http.js";
+import { lineageLink } from "../lineage/page.js";
 import { confirmThen } from "../ui/dialog.js";
 import { div, h } from "../ui/dom.js";
 import { bytes, number, plural, time } from "../ui/format.js";
@@ -64,6 +65,7 @@ export async function datasetPage(name, tab, signal) {
       name,
       `${formatName(dataset)} dataset, updated ${time(dataset.updatedAt)}`,
       button("Delete", () => remove(name), "bad"),
+      lineageLink("datasets", name),
       link("Train a model", path`#/train/${name}`, "button primary"),
     ),
     warnings(dataset.warnings),

@@ -30,7 +30,10 @@ async function read(signal) {
   ]);
   return {
     summary,
-    unfinished: { items: inOrder([...running.items, ...queued.items]).slice(0, MOST_JOBS), total: running.total + queued.total },
+    unfinished: {
+      items: inOrder([...running.items, ...queued.items]).slice(0, MOST_JOBS),
+      total: running.total + queued.total,
+    },
     failed: failed.items.filter(({ finishedAt = "" }) => Date.parse(finishedAt) > Date.now() - DAY),
     webhooks: webhooks.items.filter(({ lastError }) => lastError),
   };
@@ -76,7 +79,11 @@ function failingCard({ summary, failed, webhooks }) {
 /** @param {Api.Summary} summary */
 function driftingCard({ drifting, driftWindow, counts }) {
   const list = table("Drifting", drifting, [
-    ["Version", ({ model, version }) => link(`${model}@${version}`, path`#/models/${model}@${version}/drift?window=${driftWindow}`)],
+    [
+      "Version",
+      ({ model, version }) =>
+        link(`${model}@${version}`, path`#/models/${model}@${version}/drift?window=${driftWindow}`),
+    ],
     ["In", ({ features }) => features.join(", ") || "Its predictions", "sentence"],
     ["Flagged", ({ reportedAt }) => time(reportedAt), "num"],
   ]);
@@ -105,7 +112,8 @@ function runningCard({ items, total }) {
 /** @param {Api.Summary} summary */
 function liveCard({ live, counts }) {
   /** @param {Api.Summary["live"][number]} alias */
-  const failures = ({ requests, errors }) => (errors ? badge(`${number(errors)} (${percent(errors / requests)})`, "bad") : "0");
+  const failures = ({ requests, errors }) =>
+    errors ? badge(`${number(errors)} (${percent(errors / requests)})`, "bad") : "0";
   const list = table("Live", live, [
     ["Alias", ({ model, alias }) => aliasLink(model, alias)],
     ["Points at", describeRoute, "sentence"],
@@ -135,7 +143,9 @@ function overview(state) {
       ["Running or queued", number(unfinished.total)],
       ["Live aliases", number(counts.live)],
     ]),
-    !counts.models && !unfinished.total && notice("busy", "You have data, and no model yet. Train one: it takes a dataset and the column to predict."),
+    !counts.models &&
+      !unfinished.total &&
+      notice("busy", "You have data, and no model yet. Train one: it takes a dataset and the column to predict."),
     failingCard(state),
     driftingCard(summary),
     runningCard(unfinished),

@@ -31,11 +31,15 @@ function demoForm() {
       progress.hidden = true;
     }
   }
-  const about = "200,000 made-up taxi trips with their fares. The next page trains a model that predicts a trip's fare.";
-  return form([h("p", {}, about), progress], "Use the demo's table", make, {}, {
-    role: "write",
-    request: () => ({ route: `datasets/${NAME}/demo` }),
-  });
+  const about =
+    "200,000 made-up taxi trips with their fares. The next page trains a model that predicts a trip's fare.";
+  return form(
+    [h("p", {}, about), progress],
+    "Use the demo's table",
+    make,
+    {},
+    { role: "write", request: () => ({ route: `datasets/${NAME}/demo` }) },
+  );
 }
 
 export const welcome = () => [

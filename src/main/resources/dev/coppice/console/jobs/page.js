@@ -1,6 +1,8 @@
 import { jobEvents } from "../api/events.js";
 import { get, path, request, send } from "../api/http.js";
 import { writeJson } from "../api/json.js";
+import { lineageLink } from "../lineage/page.js";
+import { scheduleButton } from "../schedules/form.js";
 import { confirmThen } from "../ui/dialog.js";
 import { div, fill, refill } from "../ui/dom.js";
 import { time } from "../ui/format.js";
@@ -31,6 +33,7 @@ function header(job) {
     hasEnded(job)
       ? [button("Delete", remove, "bad"), button("Run again", () => editAndSubmit(job.request))]
       : button("Cancel", cancel, "bad"),
+    job.state === "succeeded" && [lineageLink("jobs", id), scheduleButton(job)],
   );
 }
 

@@ -21,7 +21,12 @@ const KINDS = [
   ["schedule", "Schedules"],
   ["retention,changes", "Retention"],
   ["cluster", "The pool"],
-  [["dataset", "pipeline", "version", "alias", "baseline", "log", "job", "schedule"].map((kind) => `${kind}.deleted`).join(), "All deletions"],
+  [
+    ["dataset", "pipeline", "version", "alias", "baseline", "log", "job", "schedule"]
+      .map((kind) => `${kind}.deleted`)
+      .join(),
+    "All deletions",
+  ],
 ];
 
 /** @type {Record<string, string>} */
@@ -32,7 +37,8 @@ const ACTIONS = {
 };
 
 /** @param {Api.Change} change */
-const actionOf = ({ action }) => ACTIONS[action] ?? action.replace(".", " ").replace(/^./, (first) => first.toUpperCase());
+const actionOf = ({ action }) =>
+  ACTIONS[action] ?? action.replace(".", " ").replace(/^./, (first) => first.toUpperCase());
 
 /**
  * What has been deleted has no page to link to.
@@ -65,7 +71,9 @@ function subjectOf({ action, name, details: { version, alias } }) {
 }
 
 /** @param {Api.Change} change */
-function detailsOf({ details: { to, type, priority, dataset, uri, labels, workers, cron, timeZone = "UTC", settings, rule } }) {
+function detailsOf({
+  details: { to, type, priority, dataset, uri, labels, workers, cron, timeZone = "UTC", settings, rule },
+}) {
   if (settings) {
     const share = settings.percent ? `${settings.percent}% of the requests` : "Paused";
     return `${share}, kept for ${plural(settings.retentionDays, "day")}`;

@@ -9,12 +9,7 @@ import { badge, link } from "../ui/parts.js";
 const KINDS = { dataset: "Dataset", model: "Model", pipeline: "Pipeline" };
 
 /** @type {Record<string, string>} */
-const ROLES = {
-  validation: "for validation",
-  test: "for the test",
-  continueFrom: "continued",
-  step: "read by a step",
-};
+const ROLES = { validation: "for validation", test: "for the test", continueFrom: "continued", step: "read by a step" };
 
 /** @type {Record<string, string>} */
 const ORIGINS = { upload: "uploaded", uris: "registered", log: "a prediction log", import: "imported" };
@@ -33,7 +28,10 @@ function titleOf(artifact) {
     return reference;
   }
   const snapshot = kind === "dataset" ? `?snapshot=${version}` : "";
-  return link(reference, state === "present" ? path`#/${kind}s/${reference}` : path`#/lineage/${kind}s/${reference}` + snapshot);
+  return link(
+    reference,
+    state === "present" ? path`#/${kind}s/${reference}` : path`#/lineage/${kind}s/${reference}` + snapshot,
+  );
 }
 
 /**
@@ -82,7 +80,10 @@ export function flow(label, jobs, { artifacts, roots }) {
       h(
         "li",
         {},
-        div("stack", job.inputs.length ? job.inputs.map(({ artifact, role }) => node(artifact, role)) : h("small", {}, "Nothing")),
+        div(
+          "stack",
+          job.inputs.length ? job.inputs.map(({ artifact, role }) => node(artifact, role)) : h("small", {}, "Nothing"),
+        ),
         arrow("was read by"),
         jobNode(job),
         arrow("which made"),

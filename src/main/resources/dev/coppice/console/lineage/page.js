@@ -31,7 +31,11 @@ export async function lineageOf(kind, reference, signal, snapshot) {
   /** @param {Api.Lineage} lineage */
   const cut = ({ truncated }) =>
     truncated &&
-    notice("warn", `These are the nearest ${MOST_JOBS} jobs.`, filter && kind !== "pipelines" && link("List its jobs", filter));
+    notice(
+      "warn",
+      `These are the nearest ${MOST_JOBS} jobs.`,
+      filter && kind !== "pipelines" && link("List its jobs", filter),
+    );
 
   const sources = up.artifacts.filter(({ id, origin }) => up.roots.includes(id) && origin !== "job").slice(0, 12);
   const later = down.jobs.filter(({ id }) => kind !== "jobs" || id !== reference);
@@ -39,7 +43,11 @@ export async function lineageOf(kind, reference, signal, snapshot) {
     card(
       "Where it came from",
       [
-        sources.length > 0 && div("tiles", sources.map((artifact) => artifactNode(artifact, up.roots))),
+        sources.length > 0 &&
+          div(
+            "tiles",
+            sources.map((artifact) => artifactNode(artifact, up.roots)),
+          ),
         up.jobs.length > 0 && flow("Where it came from", up.jobs, up),
         cut(up),
       ],

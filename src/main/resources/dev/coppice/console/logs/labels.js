@@ -62,7 +62,9 @@ export function sendLabels(log, done, dropped) {
   const file = input({ type: "file", required: true, files: dropped ?? null });
   /** @type {string[]} */
   let datasetColumns = [];
-  const dataset = picker("datasets", { onPick: (entry) => (datasetColumns = entry?.columns.map(({ name }) => name) ?? []) });
+  const dataset = picker("datasets", {
+    onPick: (entry) => (datasetColumns = entry?.columns.map(({ name }) => name) ?? []),
+  });
   const id = input({ value: log.id ?? "id", required: true });
   const label = input({ value: log.label, required: true });
   const progress = h("progress", { hidden: true, ariaLabel: "Upload" });
@@ -121,7 +123,11 @@ export function sendLabels(log, done, dropped) {
     const name = file.files?.[0]?.name ?? "labels.csv";
     const alias = `${pythonCall("alias = client.alias", [log.model, log.alias])}\n`;
     return fromFile()
-      ? { route: withQuery(route, columns()), file: name, python: alias + pythonCall("alias.add_labels", [name], columns()) }
+      ? {
+          route: withQuery(route, columns()),
+          file: name,
+          python: alias + pythonCall("alias.add_labels", [name], columns()),
+        }
       : { route, body: body() };
   }
 

@@ -126,7 +126,10 @@ export async function logPage(reference, tab, signal) {
       load(() => startedLog({ ...alias, log: log.dataset }, tab, log.warnings ?? [], signal, again)),
     );
   fill(page, [
-    pageHeader(`Log of ${model}@${name}`, [aliasLink(model, name), ` has no log. It points at: ${describeRoute(alias)}.`]),
+    pageHeader(`Log of ${model}@${name}`, [
+      aliasLink(model, name),
+      ` has no log. It points at: ${describeRoute(alias)}.`,
+    ]),
     card("Start a prediction log", startForm(alias, typeof label === "string" ? label : "label", started), {
       about:
         "It keeps each request and its answer. Send the true outcomes later, and you see each version's real accuracy. Whoever may read datasets can read the log.",

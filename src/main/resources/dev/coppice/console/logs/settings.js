@@ -30,7 +30,11 @@ function changeableFields(log) {
   const explanations = input({ type: "checkbox", checked: log?.explanations ?? false });
   return {
     fields: [
-      field("Id column", gives(id, "/id"), "A column of each request, such as an order's number. Labels find their rows by it"),
+      field(
+        "Id column",
+        gives(id, "/id"),
+        "A column of each request, such as an order's number. Labels find their rows by it",
+      ),
       field("Percent of requests", gives(percent, "/percent"), "Chosen by chance"),
       field("Days to keep", gives(days, "/retentionDays"), "Older rows and labels are deleted"),
     ],
@@ -64,10 +68,13 @@ export function startForm(alias, trainedOn, done) {
     explanations,
   ];
   const start = async () => done(await send("PUT", logRoute(alias), body()));
-  return form(content, "Start the log", start, {}, {
-    role: "write",
-    request: () => ({ method: "PUT", route: logRoute(alias), body: body() }),
-  });
+  return form(
+    content,
+    "Start the log",
+    start,
+    {},
+    { role: "write", request: () => ({ method: "PUT", route: logRoute(alias), body: body() }) },
+  );
 }
 
 /**

@@ -63,7 +63,8 @@ function rollBack(alias, version, refresh) {
  */
 function remove({ alias, traffic }, refresh) {
   const route = aliasRoute(alias);
-  const callers = alias.alias === "default" ? `${alias.model} or ${alias.model}@default` : `${alias.model}@${alias.alias}`;
+  const callers =
+    alias.alias === "default" ? `${alias.model} or ${alias.model}@default` : `${alias.model}@${alias.alias}`;
   const requests = traffic.versions.reduce((sum, { role, requests }) => sum + (role === "shadow" ? 0 : requests), 0);
   const loss = trialLoss(alias);
   const content = [
@@ -73,7 +74,8 @@ function remove({ alias, traffic }, refresh) {
       ["Since it moved", plural(requests, "request")],
     ]),
     loss && notice("warn", loss),
-    alias.log && notice("warn", h("span", {}, link("Its prediction log", logAddress(alias)), " must be deleted first.")),
+    alias.log &&
+      notice("warn", h("span", {}, link("Its prediction log", logAddress(alias)), " must be deleted first.")),
   ];
   return openDialog(`Delete the alias ${alias.alias}?`, content, "Delete", () => send("DELETE", route).then(refresh), {
     request: () => ({ method: "DELETE", route }),

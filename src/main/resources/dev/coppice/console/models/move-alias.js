@@ -60,7 +60,10 @@ export function moveAlias(shown, versions, present, done) {
   const trial = radios("A second version", TRIALS, present?.canary ? "canary" : present?.shadow ? "shadow" : "none");
   const other = (present?.canary ?? present?.shadow)?.version ?? numbers.find((number) => number !== version.value);
   const second = gives(select(numbers, String(other)), "/canary", "/shadow");
-  const percent = gives(input({ type: "number", required: true, min: "0", max: "100", step: "any" }), "/canary/percent");
+  const percent = gives(
+    input({ type: "number", required: true, min: "0", max: "100", step: "any" }),
+    "/canary/percent",
+  );
   percent.value = String(present?.canary?.percent ?? 10);
   const rule = ruleFields(shown, present?.canary?.rule, Boolean(present?.log));
   const allow = { allowNewInputs: input({ type: "checkbox" }), allowNewOutputs: input({ type: "checkbox" }) };

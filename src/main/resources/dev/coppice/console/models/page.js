@@ -1,4 +1,5 @@
 import { download, get, path, send } from "../api/http.js";
+import { lineageOf } from "../lineage/page.js";
 import { confirmThen, openDialog } from "../ui/dialog.js";
 import { field, select } from "../ui/fields.js";
 import { time } from "../ui/format.js";
@@ -44,7 +45,8 @@ export async function modelPage(reference, tab, signal) {
     Predict: () => predictTab(model, signal),
     Drift: () => driftTab(model, signal),
     Versions: () => load(() => versionsTab(model, signal)),
-    Aliases: () => load(() => aliasesTab(model.model, signal)),
+    Aliases: () => load(() => aliasesTab(model, signal)),
+    Lineage: () => load(() => lineageOf("models", `${model.model}@${model.version}`, signal)),
   };
   return [
     pageHeader(

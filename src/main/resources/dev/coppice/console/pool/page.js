@@ -80,7 +80,12 @@ function workersOf(pool, refresh) {
   return [
     card("Workers", [sizes, problem && notice("warn", problem)], {
       about: local ? "Jobs run on this machine. COPPICE_CLUSTER_MASTER names a pool that can grow." : master,
-      actions: !local && needs("admin", button("Resize", () => resize(pool, refresh))),
+      actions:
+        !local &&
+        needs(
+          "admin",
+          button("Resize", () => resize(pool, refresh)),
+        ),
     }),
     machines.length > 0 && card("Machines", machineTable(machines)),
     workers.length

@@ -30,7 +30,10 @@ export const inOrder = (jobs) =>
 /** @param {Api.QueuedJob} job */
 export const queueState = ({ id, state, progress, waitingFor }) =>
   state === "running"
-    ? [badge(`running ${wholePercent(progress)}`, "busy"), h("progress", { value: progress, ariaLabel: `Progress of job ${id}` })]
+    ? [
+        badge(`running ${wholePercent(progress)}`, "busy"),
+        h("progress", { value: progress, ariaLabel: `Progress of job ${id}` }),
+      ]
     : badge(waitingFor?.reason === "capacity" ? "next" : "queued");
 
 /** @param {Api.QueuedJob} job */
@@ -83,7 +86,9 @@ export function queueCard(signal) {
       div(
         "actions",
         [
-          ...(job.state === "queued" ? [rowButton("Priority", `of job ${job.id}`, () => prioritize(job, refresh))] : []),
+          ...(job.state === "queued"
+            ? [rowButton("Priority", `of job ${job.id}`, () => prioritize(job, refresh))]
+            : []),
           rowButton("Cancel", `job ${job.id}`, () => cancel(job, items, refresh), "bad"),
         ].map((control) => needs("write", control)),
       );

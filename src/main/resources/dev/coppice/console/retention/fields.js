@@ -63,7 +63,12 @@ export function ruleFields({ versions, jobs, changes }) {
       field("Days since it ended", jobAge),
       field("Newest jobs to keep", jobsKept, "However old"),
     ),
-    changes: part("Remove old changes", "Entries of the change log", changes, field("Days since the change", changeAge)),
+    changes: part(
+      "Remove old changes",
+      "Entries of the change log",
+      changes,
+      field("Days since the change", changeAge),
+    ),
   };
 
   /** @returns {Api.RetentionRule} */

@@ -34,7 +34,10 @@ export async function retentionPage(signal) {
 
   async function apply() {
     const rule = await stored();
-    const content = [h("p", {}, `${inWords(rule)} What is removed cannot be brought back.`), reportOf(await dryRun(rule))];
+    const content = [
+      h("p", {}, `${inWords(rule)} What is removed cannot be brought back.`),
+      reportOf(await dryRun(rule)),
+    ];
     async function run() {
       if (writeJson(await stored()) !== writeJson(rule)) {
         throw new Error("Someone has changed the rule meanwhile. Close this, and look at it again.");
@@ -76,10 +79,13 @@ export async function retentionPage(signal) {
   }
 
   show(first);
-  const editor = form(fields.view, "Try it, then save", save, {}, {
-    role: "admin",
-    request: () => ({ method: "PUT", route: "retention", body: fields.read() }),
-  });
+  const editor = form(
+    fields.view,
+    "Try it, then save",
+    save,
+    {},
+    { role: "admin", request: () => ({ method: "PUT", route: "retention", body: fields.read() }) },
+  );
   return [
     pageHeader("Retention", [
       "Datasets and pipelines are never removed. Each removal is in ",

@@ -34,7 +34,9 @@ export function describeRule({ versions, jobs, changes }) {
  */
 function names(title, listed, count) {
   const text = listed.join(", ") + (count > listed.length ? ` and ${number(count - listed.length)} more` : "");
-  return count > FEW ? fold(`${title}: ${number(count)}`, h("p", {}, text)) : count > 0 && h("p", {}, `${title}: ${text}`);
+  return count > FEW
+    ? fold(`${title}: ${number(count)}`, h("p", {}, text))
+    : count > 0 && h("p", {}, `${title}: ${text}`);
 }
 
 /** @param {Api.RetentionReport} report */

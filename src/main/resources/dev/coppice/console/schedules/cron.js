@@ -14,12 +14,21 @@ const code = (day) => day.slice(0, 3).toUpperCase();
  * @param {string} cron
  */
 function choicesOf(cron) {
-  const [, minute = "", hour, date, day = ""] = cron.trim().match(/^(\d\d?) +(\d\d?|\*) +(\d\d?|\*) +\* +(\w+|\*)$/) ?? [];
-  const weekday = DAYS.find((name, i) => code(name) === day.toUpperCase() || (/^[0-7]$/.test(day) && Number(day) % 7 === i));
+  const [, minute = "", hour, date, day = ""] =
+    cron.trim().match(/^(\d\d?) +(\d\d?|\*) +(\d\d?|\*) +\* +(\w+|\*)$/) ?? [];
+  const weekday = DAYS.find(
+    (name, i) => code(name) === day.toUpperCase() || (/^[0-7]$/.test(day) && Number(day) % 7 === i),
+  );
   const shape = minute && [hour, date, day].map((part) => (part === "*" ? "*" : "n")).join("");
   const every = { "***": "hour", "n**": "day", "n*n": weekday && "week", "nn*": "month" }[shape] ?? "cron";
   const clock = `${hour?.padStart(2, "0")}:${minute.padStart(2, "0")}`;
-  return { every, minute, clock: shape.startsWith("n") ? clock : "03:00", date: date === "*" ? undefined : date, weekday };
+  return {
+    every,
+    minute,
+    clock: shape.startsWith("n") ? clock : "03:00",
+    date: date === "*" ? undefined : date,
+    weekday,
+  };
 }
 
 /** @param {{cron: string, timeZone: string}} schedule */
@@ -52,7 +61,10 @@ export function timeFields(present) {
   const clock = input({ type: "time", required: true, value: start.clock });
   const weekday = select(DAYS, start.weekday ?? "Monday");
   const date = input({ ...whole, min: "1", max: "31", value: start.date ?? "1" });
-  const cron = gives(input({ required: true, value: present?.cron ?? "", placeholder: "*/30 8-18 * * MON-FRI" }), "/cron");
+  const cron = gives(
+    input({ required: true, value: present?.cron ?? "", placeholder: "*/30 8-18 * * MON-FRI" }),
+    "/cron",
+  );
   const zone = present?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const timeZone = gives(select([...new Set(["UTC", zone, ...Intl.supportedValuesOf("timeZone")])], zone), "/timeZone");
 

@@ -24,7 +24,10 @@ import { describeJob, lossesOf, submissionOf } from "./submission.js";
  * @param {Api.Submission | undefined} kept what stays while no job is chosen
  */
 function jobField(first, kept) {
-  const control = gives(input({ value: first?.id ?? "", required: !kept, placeholder: kept ? "Keep its job" : "Choose a job" }), "/job");
+  const control = gives(
+    input({ value: first?.id ?? "", required: !kept, placeholder: kept ? "Keep its job" : "Choose a job" }),
+    "/job",
+  );
   const about = div("stack");
   /** @type {Map<string, Api.Job>} */
   const known = new Map(first ? [[first.id, first]] : []);
@@ -61,7 +64,10 @@ function jobField(first, kept) {
       throw new FieldError(control, "Choose a job from the list, or type its number.");
     }
     if (id && !known.has(id)) {
-      known.set(id, await get(path`jobs/${id}`).catch((error) => Promise.reject(new FieldError(control, messageOf(error)))));
+      known.set(
+        id,
+        await get(path`jobs/${id}`).catch((error) => Promise.reject(new FieldError(control, messageOf(error)))),
+      );
       show();
     }
   }
@@ -101,7 +107,11 @@ async function askBeforeReplacing(name, next, adding) {
       ]),
       now.paused && notice("warn", "It is paused, and stays so until you resume it."),
     ];
-    await askFirst(adding ? `The schedule ${name} exists. Replace it?` : `Replace the schedule ${name}?`, loss, "Replace");
+    await askFirst(
+      adding ? `The schedule ${name} exists. Replace it?` : `Replace the schedule ${name}?`,
+      loss,
+      "Replace",
+    );
   }
 }
 

@@ -53,7 +53,10 @@ const trouble = ({ lastRun: run }) =>
   run?.outcome === "failed"
     ? notice("bad", `The run of ${time(run.dueAt)} could submit no job. ${run.error?.detail}`)
     : run?.outcome === "skipped" &&
-      notice("warn", h("span", {}, `The run of ${time(run.dueAt)} was skipped: `, jobLink(run.job ?? ""), " had not ended."));
+      notice(
+        "warn",
+        h("span", {}, `The run of ${time(run.dueAt)} was skipped: `, jobLink(run.job ?? ""), " had not ended."),
+      );
 
 /**
  * @param {string} name

@@ -41,6 +41,7 @@ class ConsoleModelsIT {
         browser.choose("Canary version", "2");
         browser.fill("Percent of requests", "100");
         browser.click("Save");
+        browser.click("Move");
         browser.sees("Version 1, with 100% to version 2");
         assertThat(service.predict(model, ROW).path("version").asInt()).isEqualTo(2);
         browser.click("Versions");
@@ -53,6 +54,7 @@ class ConsoleModelsIT {
         browser.click("Move default");
         browser.click("Shadow");
         browser.click("Save");
+        browser.click("Move");
         browser.sees("Version 1, shadowed by version 2", "Mean difference");
         browser.click("Roll back default");
         browser.click("Roll back");
