@@ -6,13 +6,16 @@ import { lineChart } from "../charts/lines.js";
 import { aliasRoute } from "../models/route.js";
 import { div } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
-import { NONE, number, time } from "../ui/format.js";
+import { number } from "../ui/format.js";
 import { poll } from "../ui/live.js";
 import { pageQuery, setPageQuery, versionLink } from "../ui/navigation.js";
 import { card, empty } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 
 const MOST_PERIODS = 168;
+
+/** Short enough to stand under a bar. */
+const moment = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 /** @type {[string, string][]} */
 const SPANS = [
@@ -32,7 +35,7 @@ const nameOf = ({ version, role }) => `Version ${version}${role === "main" ? "" 
  */
 function startOf({ start, move }, moves) {
   const since = start ?? moves.find((known) => known.move === move)?.movedAt;
-  return since ? time(since) : `Move ${move}`;
+  return since ? moment.format(new Date(since)) : `Move ${move}`;
 }
 
 /**
@@ -87,7 +90,7 @@ function report(model, measured) {
   const all = measured.periods.flatMap(({ versions }) => versions);
   const metrics = [...new Set(all.flatMap(({ metrics }) => Object.keys(metrics)))];
   /** @type {import("../ui/table.js").Column<Api.MeasuredVersion>[]} */
-  const figures = metrics.map((metric) => [metric, ({ metrics }) => number(metrics[metric]) ?? NONE, "num"]);
+  const figures = metrics.map((metric) => [metric, ({ metrics }) => number(metrics[metric]), "num"]);
   const latest = table("Latest metrics", newest.versions, [
     ["Version", ({ version }) => versionLink(model, version)],
     ["Role", ({ role }) => role],

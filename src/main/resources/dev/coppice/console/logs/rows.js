@@ -1,5 +1,6 @@
 // The rows of a prediction log, a page at a time.
 
+import { ApiError } from "../api/error.js";
 import { get, path, withQuery } from "../api/http.js";
 import { entryNamed } from "../api/lists.js";
 import { div, fill, h, refill } from "../ui/dom.js";
@@ -9,6 +10,9 @@ import { button, empty, link, notice } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 
 const PAGE_SIZE = 25;
+
+/** These say least about a row, and would push its inputs out of view. */
+const LAST = ["_move", "_group"];
 
 /**
  * @param {string} name of the log's dataset, which exists while it has rows
@@ -31,14 +35,13 @@ export async function rowsTab(name, signal, onReady) {
     /** @type {{rows: Api.Row[], next?: string | null}} */
     const { rows, next } = await get(withQuery(path`datasets/${name}/rows`, { limit: PAGE_SIZE, cursor }), signal);
     /** @type {import("../ui/table.js").Column<Map<string, Api.Value>>[]} */
-    const cells = dataset.columns.map((column) => [
+    const cells = dataset.columns.toSorted((a, b) => LAST.indexOf(a.name) - LAST.indexOf(b.name)).map((column) => [
       [datum(column.name), h("small", {}, column.type)],
       (row) => datum(row.get(column.name)),
       ["integer", "double"].includes(column.type) ? "num" : "",
     ]);
     /** @type {(text: string, first: number, cursor?: string) => Child} */
-    const step = (text, first, cursor) =>
-      button(text, () => show(first, cursor).catch((error) => fill(trouble, notice("bad", messageOf(error)))), "small");
+    const step = (text, first, cursor) => button(text, () => turn(first, cursor), "small");
     fill(trouble, null);
     refill(part, [
       table(
@@ -58,6 +61,24 @@ export async function rowsTab(name, signal, onReady) {
       ),
     ]);
   }
+
+  /**
+   * @param {number} first
+   * @param {string} [cursor]
+   */
+  async function turn(first, cursor) {
+    try {
+      await show(first, cursor);
+    } catch (error) {
+      if (cursor && error instanceof ApiError && error.status === 409) {
+        await turn(1);
+        fill(trouble, notice("warn", "The log has changed, so this is its first page again. Open it as a dataset to download all its rows."));
+      } else {
+        fill(trouble, notice("bad", messageOf(error)));
+      }
+    }
+  }
+
   await show(1);
   onReady(() => show(1));
   return [trouble, part];

@@ -1,9 +1,10 @@
 // Gives a version the rows of a dataset to compare its traffic with, and takes them back.
 
+import { ApiError } from "../api/error.js";
 import { path, send } from "../api/http.js";
 import { openDialog } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { gives } from "../ui/errors.js";
+import { FieldError } from "../ui/errors.js";
 import { field } from "../ui/fields.js";
 import { notice } from "../ui/parts.js";
 import { picker } from "../ui/picker.js";
@@ -14,10 +15,18 @@ import { picker } from "../ui/picker.js";
  * @param {(job: Api.Job) => void} started
  */
 export function setBaseline({ model, version, inputs }, replaced, started) {
-  const dataset = gives(picker("datasets"), "/dataset", "/model");
+  const dataset = picker("datasets");
   const names = inputs.slice(0, 8).map(({ name }) => name);
   const needed = `It needs the inputs ${names.join(", ")}${inputs.length > names.length ? " and more" : ""}, and no label.`;
   const body = () => ({ type: "baseline", dataset: dataset.value.trim(), model: `${model}@${version}` });
+  async function start() {
+    try {
+      started(await send("POST", "jobs", body()));
+    } catch (error) {
+      // The dataset is all that was chosen, whichever column the refusal names.
+      throw error instanceof ApiError && error.status === 400 ? new FieldError(dataset, error.message) : error;
+    }
+  }
   const content = [
     h("p", {}, "Choose rows that look like healthy traffic, such as those that the model was trained on."),
     field("Dataset", dataset, needed),
@@ -27,7 +36,7 @@ export function setBaseline({ model, version, inputs }, replaced, started) {
     `A baseline for ${model}@${version}`,
     content,
     replaced ? "Replace the baseline" : "Make the baseline",
-    async () => started(await send("POST", "jobs", body())),
+    start,
     { role: "write", request: () => ({ route: "jobs", body: body() }) },
   );
 }

@@ -21,8 +21,8 @@ export function describeRule({ versions, jobs, changes }) {
   ].join("");
   return [
     versions &&
-      `Versions${models} are removed after ${age(versions)}, but for each model's newest ${versions.keepLast ?? 1} and those with a request in the last ${plural(versions.idleDays ?? 30, "day")}.`,
-    jobs && `Ended jobs are removed after ${age(jobs)}${jobs.keepLast ? `, but for the newest ${jobs.keepLast}` : ""}.`,
+      `Versions${models} are removed after ${age(versions)}, except each model's newest ${versions.keepLast ?? 1} and those with a request in the last ${plural(versions.idleDays ?? 30, "day")}.`,
+    jobs && `Ended jobs are removed after ${age(jobs)}${jobs.keepLast ? `, except the newest ${jobs.keepLast}` : ""}.`,
     changes && `Entries of the change log are removed after ${age(changes)}.`,
   ].filter((text) => typeof text === "string");
 }

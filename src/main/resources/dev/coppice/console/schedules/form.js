@@ -96,6 +96,7 @@ function jobField(first, kept) {
  */
 async function askBeforeReplacing(name, next, adding) {
   const now = /** @type {Api.Schedule | undefined} */ (await entryNamed("schedules", name));
+  const losses = lossesOf(next.job).join(" ");
   if (now) {
     /** @param {Definition} definition */
     const words = (definition) => `${describeJob(definition.job)}. ${describeTimes(definition)}`;
@@ -105,6 +106,7 @@ async function askBeforeReplacing(name, next, adding) {
         ["Now", words(now)],
         ["After", words(next)],
       ]),
+      losses && notice("warn", `Each run has these effects. ${losses}`),
       now.paused && notice("warn", "It is paused, and stays so until you resume it."),
     ];
     await askFirst(
@@ -112,7 +114,9 @@ async function askBeforeReplacing(name, next, adding) {
       loss,
       "Replace",
     );
-  }
+  } else if (losses) {
+ await askFirst("Let every run do this?", losses, "Schedule it");
+ }
 }
 
 /** @param {{job?: Api.Job, schedule?: Api.Schedule}} from a job to repeat, or the schedule to change */

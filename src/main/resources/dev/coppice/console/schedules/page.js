@@ -114,7 +114,7 @@ export async function schedulePage(name, signal) {
       trouble(schedule),
       card(describeJob(job), [
         facts([
-          ["Next run", paused ? "None until it is resumed" : time(nextRunAt)],
+          ["Next run", paused ? "None until it is resumed" : `${time(nextRunAt)}, your time`],
           ["Last run", lastRun && time(lastRun.dueAt)],
           ["Each run", lossesOf(job).join(" ")],
         ]),

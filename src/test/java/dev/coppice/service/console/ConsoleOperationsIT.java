@@ -32,7 +32,7 @@ class ConsoleOperationsIT {
 
     @Test
     void schedulesAJobAndMindsTheQueue() {
-        String job = service.submit(training(dataset));
+        String job = service.submit(training(dataset).replaceFirst("}$", json(", `promote`: {`alias`: `next`}}")));
         service.awaitEnd(job);
         String name = freshName();
         String schedule = "/api/v1/schedules/" + name;
@@ -43,11 +43,14 @@ class ConsoleOperationsIT {
             browser.choose("Runs", "By a cron expression");
             browser.fill("Cron expression", "daily");
             browser.click("Save");
+            browser.sees("Let every run do this?", "It moves " + model + "@next to the new version.");
+            browser.click("Schedule it");
             assertThat(browser.errorOf("Cron expression")).contains("five fields");
             assertThat(browser.audit().errors()).containsExactly("400");
             browser.screenshot("schedule-error");
             browser.fill("Cron expression", "0 0 29 2 *");
             browser.click("Save");
+            browser.click("Schedule it");
             browser.sees("Train " + model + " on " + dataset, "No runs yet");
             browser.click("Pause");
             browser.sees("None until it is resumed");

@@ -157,8 +157,17 @@ class ConsoleRolloutIT {
     }
 
     private void changesAndDeletesTheLog(String model, String alias) {
+        // The same figures an hour earlier, so that there is a line to draw.
+        service.sql("INSERT INTO log_metrics SELECT log_id, span, period_key - 3600000,"
+                + " replace(document, CAST(period_key AS TEXT), CAST(period_key - 3600000 AS TEXT)) FROM log_metrics m"
+                + " WHERE log_id IN (SELECT id FROM prediction_logs WHERE model = '" + model + "') AND span = 'HOUR'"
+                + " AND period_key = (SELECT min(period_key) FROM log_metrics WHERE log_id = m.log_id AND span = m.span)");
         browser.click("Log and accuracy of default");
-        browser.sees("canary");
+        browser.click("As a table: Real mae");
+        eventually(() -> assertThat(browser.rows("Real mae"))
+                .hasSizeGreaterThanOrEqualTo(4)
+                .map(List::getFirst)
+                .containsOnly("Version 1", "Version 2 as canary"));
         browser.screenshot("log-two-versions");
         browser.click("Change");
         browser.fill("Days to keep", "7");
