@@ -15,7 +15,13 @@ import { table } from "../ui/table.js";
 const MOST_PERIODS = 168;
 
 /** Short enough to stand under a bar. */
-const moment = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const moment = new Intl.DateTimeFormat(undefined, {
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+});
 
 /** @type {[string, string][]} */
 const SPANS = [

@@ -35,11 +35,13 @@ export async function rowsTab(name, signal, onReady) {
     /** @type {{rows: Api.Row[], next?: string | null}} */
     const { rows, next } = await get(withQuery(path`datasets/${name}/rows`, { limit: PAGE_SIZE, cursor }), signal);
     /** @type {import("../ui/table.js").Column<Map<string, Api.Value>>[]} */
-    const cells = dataset.columns.toSorted((a, b) => LAST.indexOf(a.name) - LAST.indexOf(b.name)).map((column) => [
-      [datum(column.name), h("small", {}, column.type)],
-      (row) => datum(row.get(column.name)),
-      ["integer", "double"].includes(column.type) ? "num" : "",
-    ]);
+    const cells = dataset.columns
+      .toSorted((a, b) => LAST.indexOf(a.name) - LAST.indexOf(b.name))
+      .map((column) => [
+        [datum(column.name), h("small", {}, column.type)],
+        (row) => datum(row.get(column.name)),
+        ["integer", "double"].includes(column.type) ? "num" : "",
+      ]);
     /** @type {(text: string, first: number, cursor?: string) => Child} */
     const step = (text, first, cursor) => button(text, () => turn(first, cursor), "small");
     fill(trouble, null);
@@ -72,7 +74,13 @@ export async function rowsTab(name, signal, onReady) {
     } catch (error) {
       if (cursor && error instanceof ApiError && error.status === 409) {
         await turn(1);
-        fill(trouble, notice("warn", "The log has changed, so this is its first page again. Open it as a dataset to download all its rows."));
+        fill(
+          trouble,
+          notice(
+            "warn",
+            "The log has changed, so this is its first page again. Open it as a dataset to download all its rows.",
+          ),
+        );
       } else {
         fill(trouble, notice("bad", messageOf(error)));
       }

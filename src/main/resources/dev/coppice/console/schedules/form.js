@@ -115,8 +115,8 @@ async function askBeforeReplacing(name, next, adding) {
       "Replace",
     );
   } else if (losses) {
- await askFirst("Let every run do this?", losses, "Schedule it");
- }
+    await askFirst("Let every run do this?", losses, "Schedule it");
+  }
 }
 
 /** @param {{job?: Api.Job, schedule?: Api.Schedule}} from a job to repeat, or the schedule to change */

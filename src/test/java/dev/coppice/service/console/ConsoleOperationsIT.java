@@ -117,7 +117,9 @@ class ConsoleOperationsIT {
         browser.sees("active");
         service.delete("/api/v1/datasets/" + dataset).statusCode(204);
         service.sql("UPDATE schedules SET next_run_at = 1000 WHERE name = '" + name + "'");
-        eventually(() -> assertThat(body(service.get("/api/v1/schedules/" + name), 200).has("lastRun")).isTrue());
+        eventually(() -> assertThat(
+                        body(service.get("/api/v1/schedules/" + name), 200).has("lastRun"))
+                .isTrue());
         browser.click("Home");
         browser.sees("No dataset '" + dataset + "'");
         browser.screenshot("home-failing");
@@ -133,8 +135,9 @@ class ConsoleOperationsIT {
     @Test
     void tracesAVersionAndRemovesAnOldOne() {
         String prepared = freshName();
-        service.train(json("{`type`: `transform`, `dataset`: `%s`, `steps`: [{`filter`: `x > 1`}], `output`: {`dataset`: `%s`}}"
-                .formatted(dataset, prepared)));
+        service.train(json(
+                "{`type`: `transform`, `dataset`: `%s`, `steps`: [{`filter`: `x > 1`}], `output`: {`dataset`: `%s`}}"
+                        .formatted(dataset, prepared)));
         for (int version = 1; version <= 3; version++) {
             service.train(training(prepared));
         }
@@ -147,7 +150,8 @@ class ConsoleOperationsIT {
         browser.screenshot("lineage-model");
         browser.click(prepared);
         browser.click("Lineage");
-        eventually(() -> assertThat(browser.texts("[aria-label='What was made of it'] > li")).hasSize(3));
+        eventually(() -> assertThat(browser.texts("[aria-label='What was made of it'] > li"))
+                .hasSize(3));
         browser.screenshot("lineage-dataset");
 
         try {

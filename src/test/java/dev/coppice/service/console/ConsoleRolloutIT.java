@@ -27,7 +27,11 @@ class ConsoleRolloutIT {
     /** Orders with gaps in a number and in a string. */
     static final String ORDERS = IntStream.range(0, 300)
             .mapToObj(i -> "o%d,%s,%s,%d"
-                    .formatted(i, i % 11 == 0 ? "" : i % 10, i % 13 == 0 ? "" : Tables.COLOURS.get(i % 3), i % 10 + 10 * (i % 3)))
+                    .formatted(
+                            i,
+                            i % 11 == 0 ? "" : i % 10,
+                            i % 13 == 0 ? "" : Tables.COLOURS.get(i % 3),
+                            i % 10 + 10 * (i % 3)))
             .collect(Collectors.joining("\n", "order,x,colour,y\n", "\n"));
 
     /** Drops a file with the given text on the page, since WebDriver cannot drag from the desktop. */
@@ -39,11 +43,14 @@ class ConsoleRolloutIT {
     private final TestService service = TestService.shared();
 
     private String train(String dataset, String more) {
-        return service.train(request(dataset, "`features`: [`x`, `colour`], " + more)).path("model").asText();
+        return service.train(request(dataset, "`features`: [`x`, `colour`], " + more))
+                .path("model")
+                .asText();
     }
 
     private void predict(String model, String csv) {
-        service.send("POST", "/api/v1/models/" + model + "/predict", "text/csv", csv.getBytes(UTF_8)).statusCode(200);
+        service.send("POST", "/api/v1/models/" + model + "/predict", "text/csv", csv.getBytes(UTF_8))
+                .statusCode(200);
     }
 
     @Test
@@ -81,11 +88,17 @@ class ConsoleRolloutIT {
         assertThat(browser.errorOf("Column of the labels")).contains("outcome");
         browser.screenshot("labels-error");
         browser.fill("Column of the labels", "outcome");
-        browser.fill("File", Files.writeString(folder.resolve("bad.csv"), "order,outcome\no1,much\n").toString());
+        browser.fill(
+                "File",
+                Files.writeString(folder.resolve("bad.csv"), "order,outcome\no1,much\n")
+                        .toString());
         browser.click("Send");
         assertThat(browser.errorOf("File")).contains("much");
         assertThat(browser.audit().errors()).containsExactly("400", "400");
-        browser.fill("File", Files.writeString(folder.resolve("good.csv"), "order,outcome\no1,11\no2,22\n").toString());
+        browser.fill(
+                "File",
+                Files.writeString(folder.resolve("good.csv"), "order,outcome\no1,11\no2,22\n")
+                        .toString());
         browser.click("Send");
         browser.sees("Stored 2 labels.");
 
@@ -97,7 +110,9 @@ class ConsoleRolloutIT {
         browser.sees("Stored 300 labels.");
         browser.choose("Measure by", "Move of the alias");
         browser.sees("The latest move with labels");
-        double rmse = body(service.get(alias + "/metrics"), 200).at("/items/0/versions/0/metrics/rmse").asDouble();
+        double rmse = body(service.get(alias + "/metrics"), 200)
+                .at("/items/0/versions/0/metrics/rmse")
+                .asDouble();
         List<String> latest = browser.rows("Latest metrics").getFirst();
         assertThat(latest.subList(1, 3)).containsExactly("main", "300");
         browser.click("As a table: Real rmse");
@@ -140,7 +155,8 @@ class ConsoleRolloutIT {
         JsonNode rule = body(service.get(alias), 200).at("/canary/rule");
         assertThat(rule.path("maxErrorIncrease").asDouble()).isEqualTo(0.07);
 
-        List<String> orders = ORDERS.lines().skip(1).map(row -> "order,x,colour,y\n" + row).toList();
+        List<String> orders =
+                ORDERS.lines().skip(1).map(row -> "order,x,colour,y\n" + row).toList();
         orders.subList(0, 40).forEach(order -> predict(model, order));
         eventually(() -> assertThat(browser.rows("Checks of default").getFirst().getLast())
                 .matches("The canary is between [\\d.]+% better and [\\d.]+% worse\\."));
@@ -158,10 +174,12 @@ class ConsoleRolloutIT {
 
     private void changesAndDeletesTheLog(String model, String alias) {
         // The same figures an hour earlier, so that there is a line to draw.
-        service.sql("INSERT INTO log_metrics SELECT log_id, span, period_key - 3600000,"
-                + " replace(document, CAST(period_key AS TEXT), CAST(period_key - 3600000 AS TEXT)) FROM log_metrics m"
-                + " WHERE log_id IN (SELECT id FROM prediction_logs WHERE model = '" + model + "') AND span = 'HOUR'"
-                + " AND period_key = (SELECT min(period_key) FROM log_metrics WHERE log_id = m.log_id AND span = m.span)");
+        service.sql(
+                "INSERT INTO log_metrics SELECT log_id, span, period_key - 3600000,"
+                        + " replace(document, CAST(period_key AS TEXT), CAST(period_key - 3600000 AS TEXT)) FROM log_metrics m"
+                        + " WHERE log_id IN (SELECT id FROM prediction_logs WHERE model = '" + model
+                        + "') AND span = 'HOUR'"
+                        + " AND period_key = (SELECT min(period_key) FROM log_metrics WHERE log_id = m.log_id AND span = m.span)");
         browser.click("Log and accuracy of default");
         browser.click("As a table: Real mae");
         eventually(() -> assertThat(browser.rows("Real mae"))
@@ -178,12 +196,14 @@ class ConsoleRolloutIT {
         browser.click("Pause");
         browser.click("Pause");
         browser.sees("It is paused");
-        assertThat(body(service.get(alias + "/log"), 200).path("percent").asInt()).isZero();
+        assertThat(body(service.get(alias + "/log"), 200).path("percent").asInt())
+                .isZero();
         browser.click("Resume");
         browser.click("Resume");
         browser.sees("It logs 100%");
         browser.click("Delete");
-        browser.sees("Its 600 rows, its 300 labels, all its metrics and the dataset " + model + "-default-log are lost");
+        browser.sees(
+                "Its 600 rows, its 300 labels, all its metrics and the dataset " + model + "-default-log are lost");
         browser.click("Delete");
         browser.sees("Start a prediction log");
         service.get(alias + "/log").statusCode(404);
@@ -209,7 +229,9 @@ class ConsoleRolloutIT {
 
         predict(model, "a,b\n" + "100,2\n100,3\n".repeat(300));
         browser.click("Home");
-        eventually(() -> assertThat(browser.rows("Drifting")).map(row -> row.subList(0, 2)).contains(List.of(model + "@1", "a")));
+        eventually(() -> assertThat(browser.rows("Drifting"))
+                .map(row -> row.subList(0, 2))
+                .contains(List.of(model + "@1", "a")));
         browser.audit().usable();
         browser.screenshot("home-drifting");
         browser.click(model + "@1");

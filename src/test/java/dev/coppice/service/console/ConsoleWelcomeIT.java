@@ -27,9 +27,12 @@ class ConsoleWelcomeIT {
                 TestService service = new TestService(
                         folder,
                         Map.of(
-                                "coppice.cluster.master", master.url(),
-                                "coppice.cluster.secret", SECRET,
-                                "coppice.cluster.max-workers", "3"))) {
+                                "coppice.cluster.master",
+                                master.url(),
+                                "coppice.cluster.secret",
+                                SECRET,
+                                "coppice.cluster.max-workers",
+                                "3"))) {
             browser.open(service, "#/schedules");
             browser.sees("No schedules");
             browser.screenshot("schedules-empty");
@@ -42,7 +45,8 @@ class ConsoleWelcomeIT {
             browser.screenshot("home-empty");
 
             browser.click("Use the demo's table");
-            eventually(() -> assertThat(browser.field("Dataset").getDomProperty("value")).isEqualTo("taxi"));
+            eventually(() ->
+                    assertThat(browser.field("Dataset").getDomProperty("value")).isEqualTo("taxi"));
             browser.screenshot("home-train");
             browser.click("Home");
             browser.sees("1 dataset and 0 models.");
@@ -53,7 +57,8 @@ class ConsoleWelcomeIT {
             browser.sees("0 of 3");
             resize("1");
             browser.sees("Shrink the pool from 3 workers to 1?");
-            assertThat(body(service.get("/api/v1/cluster"), 200).path("size").asInt()).isEqualTo(3);
+            assertThat(body(service.get("/api/v1/cluster"), 200).path("size").asInt())
+                    .isEqualTo(3);
             browser.screenshot("pool-shrink");
             browser.click("Shrink");
             browser.sees("0 of 1");
