@@ -84,7 +84,7 @@ function driftingCard({ drifting, driftWindow, counts }) {
       ({ model, version }) =>
         link(`${model}@${version}`, path`#/models/${model}@${version}/drift?window=${driftWindow}`),
     ],
-    ["In", ({ features }) => features.join(", ") || "Its predictions", "sentence"],
+    ["Features", ({ features }) => features.join(", ") || "Its predictions", "sentence"],
     ["Flagged", ({ reportedAt }) => time(reportedAt), "num"],
   ]);
   return (

@@ -44,7 +44,7 @@ const counts = (log) =>
 
 /** @param {Api.PredictionLog} log */
 const settingsOf = ({ percent, retentionDays, id, label }) =>
-  `${percent ? `It logs ${percent}% of the requests` : "It is paused"}, and keeps rows for ${plural(retentionDays, "day")}. ${id ? `Ids are in ${id}, and labels in ${label}.` : ""}`;
+  `${percent ? `It logs ${percent}% of the requests` : "It is paused"}, and keeps rows for ${plural(retentionDays, "day")}. ${id ? `Its id column is “${id}”, and its label column “${label}”.` : ""}`;
 
 /**
  * @param {Api.RoutedAlias} alias
