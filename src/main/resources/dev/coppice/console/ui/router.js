@@ -10,7 +10,9 @@ import { returnFromProvider } from "./sign-in.js";
 
 /** @typedef {Record<string, (visit: Visit) => Child | Promise<Child>>} Routes */
 
-const navigationLinks = () => [.../** @type {NodeListOf<HTMLAnchorElement>} */ (find("nav").querySelectorAll("a"))];
+const navigationLinks = () => [
+  .../** @type {NodeListOf<HTMLAnchorElement>} */ (find(".masthead").querySelectorAll("nav a")),
+];
 
 /**
  * @param {Routes} routes
