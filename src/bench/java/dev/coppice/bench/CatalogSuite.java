@@ -6,14 +6,19 @@ import dev.coppice.lib.storage.Folders;
 import dev.coppice.service.api.Examples;
 import dev.coppice.service.cli.ApiClient;
 import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.ServiceLoader;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -83,8 +88,20 @@ final class CatalogSuite extends Suite {
         }
     }
 
-    private void copy(Path catalog) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + catalog);
+    /** SQLite's driver is among the service's libraries, which are not on a benchmark's class path. */
+    private static URL sqliteJar() throws IOException {
+        Path libraries = Path.of(System.getProperty("coppice.service.jar")).resolveSibling("lib/main");
+        try (DirectoryStream<Path> jars = Files.newDirectoryStream(libraries, "org.xerial.sqlite-jdbc-*")) {
+            return jars.iterator().next().toUri().toURL();
+        }
+    }
+
+    private void copy(Path catalog) throws IOException, SQLException {
+        try (URLClassLoader sqlite = new URLClassLoader(new URL[] {sqliteJar()}, ClassLoader.getPlatformClassLoader());
+                Connection connection = ServiceLoader.load(Driver.class, sqlite)
+                        .findFirst()
+                        .orElseThrow()
+                        .connect("jdbc:sqlite:" + catalog, new Properties());
                 Statement statement = connection.createStatement()) {
             for (String insert : COPIES) {
                 statement.execute("WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < " + entries
@@ -121,7 +138,7 @@ final class CatalogSuite extends Suite {
             lines(api, report, "pipelines", "", "dataset=trips-7&sort=-createdAt");
             lines(api, report, "schedules", "", "model=fare-77");
             lines(api, report, "changes", "", "q=fare-77");
-            report.figure("models/fare-77/lineage", "ms", millis(() -> api.download("/api/v1/models/fare-77/lineage")));
+            report.figure("models/fare-77@1/lineage", "ms", millis(() -> api.download("/api/v1/models/fare-77@1/lineage")));
             report.figure(
                     "datasets/trips/lineage, to its limit of 100 jobs",
                     "ms",

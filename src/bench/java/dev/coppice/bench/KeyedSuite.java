@@ -67,8 +67,7 @@ final class KeyedSuite extends Suite {
                       CAST(floor(100000 * u(i, 1)) AS BIGINT) AS merchant, round(100 * u(i, 2), 2) AS y
                     FROM range(%d) rows(i)""".formatted(count)));
             String dataset = service.register(files);
-            String sql = sql(files);
-            double byHand = bench.median(() -> byHand(bench, sql, count), seconds -> seconds);
+            double byHand = bench.median(() -> byHand(bench, files, count), seconds -> seconds);
             for (String device : Processor.names(processors, Processor.fastest(), Processor.CPU)) {
                 requireRows(service.transform(dataset, ENCODE, device).rows(), count);
                 EtlService.Run run =
@@ -82,37 +81,39 @@ final class KeyedSuite extends Suite {
         }
     }
 
-    /** The same encodings, out of five folds with a smoothing of 20, as a user would write them. */
-    private static String sql(List<Path> files) {
-        return """
-                WITH r AS NOT MATERIALIZED (SELECT *, hash(id) %% 5 AS fold FROM %s),
-                f AS (SELECT fold, sum(y) AS s, count(*) AS n FROM r GROUP BY ALL),
-                p AS (SELECT fold, (sum(s) OVER () - s) / (sum(n) OVER () - n) AS prior FROM f),
-                %s, %s
-                SELECT id, c.mean AS city, m.mean AS merchant, y
-                FROM r JOIN by_city AS c USING (city, fold) JOIN by_merchant AS m USING (merchant, fold)""".formatted(EtlBench.read(files), means("city"), means("merchant"));
-    }
-
-    private static String means(String column) {
-        return """
-                by_%1$s AS (SELECT %1$s, fold, (sum(s) OVER w - s + 20 * prior) / (sum(n) OVER w - n + 20) AS mean
-                  FROM (SELECT %1$s, fold, sum(y) AS s, count(*) AS n FROM r GROUP BY ALL) JOIN p USING (fold)
-                  WINDOW w AS (PARTITION BY %1$s))""".formatted(column);
-    }
-
-    private static double byHand(EtlBench bench, String sql, int count) {
+    /**
+     * The same encodings, out of five folds with a smoothing of 20. The means go into tables first: as one query, DuckDB
+     * chose joins that took a hundred times as long.
+     */
+    private static double byHand(EtlBench bench, List<Path> files, int count) {
+        String rows = "(SELECT *, hash(id) % 5 AS fold FROM " + EtlBench.read(files) + ")";
         Path output = bench.fresh("-output");
         Folders.empty(output);
         try (DuckDb db = bench.openDuckDb()) {
             long start = System.nanoTime();
+            db.update(means("city", rows));
+            db.update(means("merchant", rows));
             requireRows(
-                    db.update("COPY (%s) TO %s (FORMAT parquet)"
-                            .formatted(sql, DuckDb.literal(output.resolve("a").toString()))),
+                    db.update("""
+                    COPY (SELECT id, c.mean AS city, m.mean AS merchant, y FROM %s AS r
+                      LEFT JOIN by_city AS c ON c.city = r.city AND c.fold = r.fold
+                      LEFT JOIN by_merchant AS m ON m.merchant = r.merchant AND m.fold = r.fold)
+                    TO %s (FORMAT parquet)""".formatted(
+                                    rows, DuckDb.literal(output.resolve("a").toString()))),
                     count);
             return EtlBench.since(start);
         } finally {
             EtlBench.delete(output);
         }
+    }
+
+    private static String means(String column, String rows) {
+        return """
+                CREATE TEMP TABLE by_%1$s AS
+                SELECT %1$s, fold, (sum(s) OVER own - s + 20 * (sum(s) OVER () - sum(s) OVER part) / (sum(n) OVER () - sum(n) OVER part))
+                  / (sum(n) OVER own - n + 20) AS mean
+                FROM (SELECT %1$s, fold, sum(y) AS s, count(*) AS n FROM %2$s GROUP BY ALL)
+                WINDOW own AS (PARTITION BY %1$s), part AS (PARTITION BY fold)""".formatted(column, rows);
     }
 
     private static void requireRows(long written, int count) {
