@@ -42,6 +42,7 @@ final class LookupLines {
 
     private static final int ROWS_A_CALL = 1 << 10;
     private static final int CITIES = 50;
+    private static final int WARM_TURNS = 5;
 
     private static final Schema KEYS =
             new Schema(List.of(new Column("customer", ColumnType.STRING), new Column("at", ColumnType.INTEGER)));
@@ -101,7 +102,12 @@ final class LookupLines {
                 throw new CoppiceException(ErrorCode.INTERNAL, "The lookup did not find row " + found + ".");
             }
         }
-        double[] seconds = Stopwatch.medians(inTurn(looking, asked, ours), inTurn(sent, answers, ours));
+        Runnable[] calls = {inTurn(looking, asked, ours), inTurn(sent, answers, ours)};
+        // Building the table leaves the JIT a long queue, and until that is done both run several times slower.
+        for (int turn = 0; turn < WARM_TURNS; turn++) {
+            var _ = Stopwatch.medians(calls);
+        }
+        double[] seconds = Stopwatch.medians(calls);
         String line = rowsAKey == 1
                 ? "%,d keys".formatted(keys)
                 : "as of a time: %,d keys of %d rows".formatted(keys, rowsAKey);
