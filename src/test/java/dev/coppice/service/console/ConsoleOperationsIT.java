@@ -12,6 +12,7 @@ import dev.coppice.testing.TestService;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.Keys;
 
 /** Schedules, the queue, lineage, the change log and retention in the console. */
 class ConsoleOperationsIT {
@@ -102,6 +103,18 @@ class ConsoleOperationsIT {
             service.send("POST", blocker + "/cancel", "");
         }
         browser.click("Schedules");
+        browser.click("New schedule");
+        browser.fill("Name", name);
+        browser.fill("Job to repeat", "profile " + dataset);
+        eventually(
+                () -> assertThat(browser.texts("[role=option]")).anyMatch(text -> text.contains("Profile " + dataset)));
+        browser.screenshot("schedule-new");
+        browser.press(Keys.ARROW_DOWN, Keys.ENTER);
+        browser.sees("Each run: Profile ");
+        browser.click("Save");
+        browser.sees("The schedule " + name + " exists. Replace it?", "Every Friday at 03:00");
+        browser.click("Close");
+        browser.click("Close");
         browser.fill("Search", name);
         browser.screenshot("schedules");
         browser.click(name);

@@ -239,4 +239,27 @@ class ConsoleRolloutIT {
         browser.click("Remove");
         browser.sees("Nothing to compare with");
     }
+
+    @Test
+    void movesAnAliasToOtherInputsOnlyWhenToldTo() {
+        String model = service.importModel(Tables.stump(10));
+        service.importVersion(model, Tables.wideStump(3)).statusCode(201);
+        browser.open(service, "#/models/" + model + "/aliases");
+        browser.click("Move default");
+        browser.choose("Version", "2");
+        browser.click("Save");
+        browser.click("Move");
+        assertThat(browser.errorOf("Allow new inputs")).startsWith("Cannot move 'default' to version 2.");
+        assertThat(browser.audit().errors()).containsExactly("409");
+        browser.screenshot("alias-error");
+        browser.click("Allow new inputs");
+        browser.click("Save");
+        browser.click("Move");
+        browser.sees("Version 2, since");
+
+        browser.click("Delete default");
+        browser.sees("Callers that name " + model + " or " + model + "@default get errors");
+        browser.click("Delete");
+        browser.sees("No aliases");
+    }
 }
