@@ -855,6 +855,8 @@ components:
             type: string
         partialDependence:
           $ref: "#/components/schemas/PartialDependenceRequest"
+        shap:
+          $ref: "#/components/schemas/ShapRequest"
         device:
           $ref: "#/components/schemas/Device"
         workers:
@@ -2291,6 +2293,30 @@ components:
           $ref: "#/components/schemas/JobRetention"
         changes:
           $ref: "#/components/schemas/ChangeRetention"
+    RocCurve:
+      type: object
+      properties:
+        label:
+          type: string
+        points:
+          type: array
+          items:
+            $ref: "#/components/schemas/RocPoint"
+    RocPoint:
+      type: object
+      properties:
+        threshold:
+          type: number
+          format: double
+        falsePositiveRate:
+          type: number
+          format: double
+        recall:
+          type: number
+          format: double
+        precision:
+          type: number
+          format: double
     Role:
       type: string
       enum:
@@ -2672,6 +2698,62 @@ components:
         labelDisagreement:
           type: number
           format: double
+    ShapFeature:
+      type: object
+      properties:
+        feature:
+          type: string
+        meanAbs:
+          type: number
+          format: double
+        groups:
+          type: array
+          items:
+            $ref: "#/components/schemas/ShapGroup"
+    ShapGroup:
+      type: object
+      properties:
+        kind:
+          $ref: "#/components/schemas/ShapGroupKind"
+        from:
+          type: number
+          format: double
+        to:
+          type: number
+          format: double
+        category:
+          type: string
+        rows:
+          type: integer
+          format: int32
+        mean:
+          type: array
+          items:
+            type: number
+            format: double
+    ShapGroupKind:
+      type: string
+      enum:
+      - range
+      - category
+      - other
+      - missing
+    ShapRequest:
+      type: object
+      properties:
+        rows:
+          type: integer
+          format: int32
+    ShapSummary:
+      type: object
+      properties:
+        rows:
+          type: integer
+          format: int32
+        features:
+          type: array
+          items:
+            $ref: "#/components/schemas/ShapFeature"
     SignInCode:
       type: object
       properties:
@@ -3437,6 +3519,8 @@ components:
         version:
           type: integer
           format: int32
+        trainedOnDataset:
+          type: boolean
         metrics:
           type: object
           additionalProperties:
@@ -3452,12 +3536,18 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/LiftCurve"
+        roc:
+          type: array
+          items:
+            $ref: "#/components/schemas/RocCurve"
         residuals:
           $ref: "#/components/schemas/ResidualReport"
         partialDependence:
           type: array
           items:
             $ref: "#/components/schemas/DependenceCurve"
+        shap:
+          $ref: "#/components/schemas/ShapSummary"
     VersionMetrics:
       type: object
       properties:
@@ -5694,19 +5784,13 @@ paths:
           application/json:
             example:
               rows:
-              - pickup_datetime: 2016-01-29 09:20:43
-                dropoff_datetime: 2016-01-29 09:34:10
-                passenger_count: 1
-                trip_distance: 2.6
-                rate_code: 1
-                pickup_longitude: -73.9774
-                pickup_latitude: 40.7533
-                dropoff_longitude: -74.0016
-                dropoff_latitude: 40.7295
+              - distance: 3.2
+                passengers: 1
+                vendor: CMT
           text/csv:
             example: |
-              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
-              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
+              distance,passengers,vendor
+              3.2,1,CMT
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -5891,50 +5975,26 @@ paths:
               rows:
                 value:
                   rows:
-                  - pickup_datetime: 2016-01-29 09:20:43
-                    dropoff_datetime: 2016-01-29 09:34:10
-                    passenger_count: 1
-                    trip_distance: 2.6
-                    rate_code: 1
-                    pickup_longitude: -73.9774
-                    pickup_latitude: 40.7533
-                    dropoff_longitude: -74.0016
-                    dropoff_latitude: 40.7295
+                  - distance: 3.2
+                    passengers: 1
+                    vendor: CMT
               columns:
                 value:
                   columns:
-                  - pickup_datetime
-                  - dropoff_datetime
-                  - passenger_count
-                  - trip_distance
-                  - rate_code
-                  - pickup_longitude
-                  - pickup_latitude
-                  - dropoff_longitude
-                  - dropoff_latitude
+                  - distance
+                  - passengers
+                  - vendor
                   data:
-                  - - 2016-01-29 09:20:43
-                    - 2016-01-29 09:34:10
+                  - - 3.2
                     - 1
-                    - 2.6
-                    - 1
-                    - -73.9774
-                    - 40.7533
-                    - -74.0016
-                    - 40.7295
-                  - - 2016-01-29 17:02:00
-                    - 2016-01-29 17:58:30
-                    - null
-                    - 17.4
+                    - CMT
+                  - - 11
                     - 2
-                    - -73.9857
-                    - 40.7484
-                    - -73.78
-                    - 40.64
+                    - null
           text/csv:
             example: |
-              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
-              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
+              distance,passengers,vendor
+              3.2,1,CMT
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -6860,69 +6920,30 @@ paths:
           application/json:
             example:
               inputs:
-              - name: pickup_datetime
+              - name: distance
                 shape:
+                - 2
                 - 1
-                - 1
-                datatype: BYTES
+                datatype: FP64
                 data:
-                - 2016-01-29 09:20:43
-              - name: dropoff_datetime
+                - 3.2
+                - 11
+              - name: passengers
                 shape:
-                - 1
-                - 1
-                datatype: BYTES
-                data:
-                - 2016-01-29 09:34:10
-              - name: passenger_count
-                shape:
-                - 1
+                - 2
                 - 1
                 datatype: INT64
                 data:
                 - 1
-              - name: trip_distance
+                - 2
+              - name: vendor
                 shape:
+                - 2
                 - 1
-                - 1
-                datatype: FP64
+                datatype: BYTES
                 data:
-                - 2.6
-              - name: rate_code
-                shape:
-                - 1
-                - 1
-                datatype: INT64
-                data:
-                - 1
-              - name: pickup_longitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - -73.9774
-              - name: pickup_latitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - 40.7533
-              - name: dropoff_longitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - -74.0016
-              - name: dropoff_latitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - 40.7295
+                - CMT
+                - VTS
         required: true
       responses:
         "200":
@@ -7074,69 +7095,30 @@ paths:
           application/json:
             example:
               inputs:
-              - name: pickup_datetime
+              - name: distance
                 shape:
+                - 2
                 - 1
-                - 1
-                datatype: BYTES
+                datatype: FP64
                 data:
-                - 2016-01-29 09:20:43
-              - name: dropoff_datetime
+                - 3.2
+                - 11
+              - name: passengers
                 shape:
-                - 1
-                - 1
-                datatype: BYTES
-                data:
-                - 2016-01-29 09:34:10
-              - name: passenger_count
-                shape:
-                - 1
+                - 2
                 - 1
                 datatype: INT64
                 data:
                 - 1
-              - name: trip_distance
+                - 2
+              - name: vendor
                 shape:
+                - 2
                 - 1
-                - 1
-                datatype: FP64
+                datatype: BYTES
                 data:
-                - 2.6
-              - name: rate_code
-                shape:
-                - 1
-                - 1
-                datatype: INT64
-                data:
-                - 1
-              - name: pickup_longitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - -73.9774
-              - name: pickup_latitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - 40.7533
-              - name: dropoff_longitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - -74.0016
-              - name: dropoff_latitude
-                shape:
-                - 1
-                - 1
-                datatype: FP64
-                data:
-                - 40.7295
+                - CMT
+                - VTS
         required: true
       responses:
         "200":

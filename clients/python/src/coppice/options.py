@@ -83,6 +83,7 @@ class EvaluateOptions(WorkerOptions, total=False):
     metrics: Sequence[str]
     segments: Sequence[str]
     partial_dependence: Fields
+    shap: Fields
 
 
 class TransformOptions(WorkerOptions, total=False):

@@ -1,5 +1,6 @@
 // The console's pages, by the first part of their address.
 
+import { comparePage } from "./compare/page.js";
 import { datasetsPage } from "./datasets/list.js";
 import { datasetPage } from "./datasets/page.js";
 import { homePage } from "./home/page.js";
@@ -14,6 +15,7 @@ import { poolPage } from "./pool/page.js";
 import { retentionPage } from "./retention/page.js";
 import { schedulesPage } from "./schedules/list.js";
 import { schedulePage } from "./schedules/page.js";
+import { scorePage } from "./score/page.js";
 import { trainPage } from "./train/page.js";
 import { startRouter } from "./ui/router.js";
 
@@ -22,6 +24,8 @@ startRouter({
   train: ({ name, signal }) => trainPage(name, signal),
   jobs: ({ name, signal }) => (name ? jobPage(name, signal) : jobsPage(signal)),
   models: ({ name, tab, signal }) => (name ? modelPage(name, tab, signal) : modelsPage(signal)),
+  compare: comparePage,
+  score: scorePage,
   pool: ({ signal }) => poolPage(signal),
   home: ({ signal }) => homePage(signal),
   schedules: ({ name, signal }) => (name ? schedulePage(name, signal) : schedulesPage(signal)),

@@ -24,8 +24,9 @@ final class DependenceStage {
             return Collections.nCopies(versions.size(), List.of());
         }
         stages.report(JobEvent.phase("partial dependence", 0.8));
+        List<HashSample.Row> own = sample.stream().limit(dependence.rows()).toList();
         List<List<double[]>> samples = IntStream.range(0, versions.size())
-                .mapToObj(i -> byFeature(sample, i))
+                .mapToObj(i -> HashSample.byFeature(own, i))
                 .toList();
         int workers = allocation.workers();
         List<DependenceTask.Input> inputs = IntStream.range(0, workers)
@@ -39,14 +40,6 @@ final class DependenceStage {
                 .mapToObj(i -> outputs.stream()
                         .flatMap(output -> output.curves().get(i).stream())
                         .toList())
-                .toList();
-    }
-
-    private static List<double[]> byFeature(List<HashSample.Row> sample, int version) {
-        return IntStream.range(0, sample.getFirst().features()[version].length)
-                .mapToObj(feature -> sample.stream()
-                        .mapToDouble(row -> row.features()[version][feature])
-                        .toArray())
                 .toList();
     }
 

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** An {@code evaluate} job on the driver: it lists the segments, measures in one pass, and then draws any curves. */
+/** An {@code evaluate} job on the driver: it lists the segments, measures in one pass, and then draws any curves and explains a sample. */
 public final class EvaluateJob {
     private EvaluateJob() {}
 
@@ -41,7 +41,8 @@ public final class EvaluateJob {
         List<List<DependenceCurve>> curves = DependenceStage.run(plan, total.sample(), allocation, context.stages());
 
         EvaluationReport report = new EvaluationReport(plan, total);
-        List<EvaluateResult.VersionEvaluation> versions = report.versions(curves);
+        List<EvaluateResult.VersionEvaluation> versions =
+                report.versions(curves, ShapStage.run(plan, total.sample(), allocation.workers(), context.stages()));
         return new EvaluateResult(
                 plan.dataset(),
                 plan.truth().label(),
@@ -69,8 +70,7 @@ public final class EvaluateJob {
                 segments.get(i).merge(next.segments().get(column).get(i));
             }
         }
-        HashSample sample =
-                new HashSample(plan.dependence() == null ? 0 : plan.dependence().rows());
+        HashSample sample = new HashSample(plan.sampleRows());
         Stream.concat(sum.sample().stream(), next.sample().stream())
                 .forEachOrdered(row -> sample.add(row.hash(), row.features()));
         return new EvaluateTask.Output(

@@ -8,6 +8,8 @@ import dev.coppice.messages.evaluate.DependenceCurve;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.evaluate.LiftCurve;
+import dev.coppice.messages.evaluate.RocCurve;
+import dev.coppice.messages.evaluate.ShapSummary;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +28,8 @@ final class EvaluationReport {
     }
 
     /** {@code curves} has each version's. The metrics are those of {@code Scores}, and so a {@code score} job's. */
-    List<EvaluateResult.VersionEvaluation> versions(List<List<DependenceCurve>> curves) {
+    List<EvaluateResult.VersionEvaluation> versions(
+            List<List<DependenceCurve>> curves, Map<Integer, ShapSummary> shap) {
         List<EvaluateResult.SegmentMetrics> compared = compare(
                 total.versions().stream().map(sums -> sums.scores().metrics()).toList(), total.overall());
         List<EvaluateResult.VersionEvaluation> versions = new ArrayList<>();
@@ -34,15 +37,20 @@ final class EvaluationReport {
             EvaluateResult.SegmentMetrics own = compared.get(i);
             List<LiftCurve> lift =
                     Lift.curves(total.overall().versions().get(i), plan.truth().classes());
+            List<RocCurve> roc =
+                    Roc.curves(total.overall().versions().get(i), plan.truth().classes(), compared.size());
             versions.add(new EvaluateResult.VersionEvaluation(
                     own.model(),
                     own.version(),
+                    plan.versions().get(i).trainedOnDataset(),
                     own.metrics(),
                     own.differences(),
                     total.versions().get(i).calibration().report(),
                     lift.isEmpty() ? null : lift,
+                    roc.isEmpty() ? null : roc,
                     total.versions().get(i).residuals().report(),
-                    plan.dependence() == null ? null : curves.get(i)));
+                    plan.dependence() == null ? null : curves.get(i),
+                    shap.get(i)));
         }
         return versions;
     }

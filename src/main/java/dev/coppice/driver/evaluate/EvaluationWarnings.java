@@ -42,6 +42,11 @@ final class EvaluationWarnings {
             if (rows.measured() > 0 && !absent.isEmpty()) {
                 warnings.add("Cannot compute %s for %s on these rows.".formatted(String.join(", ", absent), reference));
             }
+            if (plan.shapRows() > 0 && rows.read() > 0 && version.shap() == null) {
+                warnings.add(
+                        "%s has no SHAP summary: its leaves are linear models, or no sampled row has finite values."
+                                .formatted(reference));
+            }
             for (DependenceCurve curve : requireNonNullElse(version.partialDependence(), List.<DependenceCurve>of())) {
                 if (curve.points().isEmpty()
                         || curve.points().stream()
@@ -61,7 +66,7 @@ final class EvaluationWarnings {
                     "The segments have no auc or aucpr: there are too many of them for so many classes and versions.");
         }
         if (plan.truth().classes().size() > Lift.MOST_CLASSES) {
-            warnings.add("Lift is left out above " + Lift.MOST_CLASSES + " classes.");
+            warnings.add("Lift and the ROC curves are left out above " + Lift.MOST_CLASSES + " classes.");
         }
         return warnings;
     }

@@ -45,8 +45,7 @@ final class Evaluation {
                         .toList())
                 .toList();
         versionSums = measures.stream().map(VersionSums.Builder::new).toList();
-        sample =
-                new HashSample(plan.dependence() == null ? 0 : plan.dependence().rows());
+        sample = new HashSample(plan.sampleRows());
     }
 
     void add(Batch batch) {
@@ -96,10 +95,10 @@ final class Evaluation {
         return rounded;
     }
 
-    /** One row's features for each version, and none for a version that gets no curve. */
+    /** One row's features for each version, and none for a version that needs no sample. */
     private double[][] features(Batch batch, int row) {
         return eachVersion()
-                .mapToObj(i -> plan.versions().get(i).curves().isEmpty()
+                .mapToObj(i -> !plan.versions().get(i).needsSample()
                         ? new double[0]
                         : columns.features(batch, i).stream()
                                 .mapToDouble(column -> column[row])

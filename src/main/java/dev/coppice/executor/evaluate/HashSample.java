@@ -3,6 +3,7 @@ package dev.coppice.executor.evaluate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.stream.IntStream;
 
 /**
  * The rows with the lowest hashes, and of equal hashes the earlier. That is a uniform sample of a fixed size, which does
@@ -36,6 +37,15 @@ public final class HashSample {
         if (kept.size() > size) {
             kept.remove();
         }
+    }
+
+    /** One version's features, by feature and then by row. There must be a row. */
+    public static List<double[]> byFeature(List<Row> sample, int version) {
+        return IntStream.range(0, sample.getFirst().features()[version].length)
+                .mapToObj(feature -> sample.stream()
+                        .mapToDouble(row -> row.features()[version][feature])
+                        .toArray())
+                .toList();
     }
 
     public List<Row> rows() {

@@ -5,6 +5,7 @@ import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.Precision;
 import dev.coppice.lib.forest.engine.Engine;
+import dev.coppice.lib.forest.engine.ForestEngine;
 import dev.coppice.lib.forest.engine.Placement;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Manifest;
@@ -74,6 +75,15 @@ final class LoadedVersion implements AutoCloseable {
         Matrix values = Matrix.allocate(model.precision(), features.rows(), model.width(Output.VALUE));
         model.outputStage().predict(engine, features, Output.VALUE, values);
         return values;
+    }
+
+    int margins() {
+        return model.width(Output.MARGIN);
+    }
+
+    /** As {@link ForestEngine#explain}. The version must be explainable. */
+    double[] explain(Matrix features) {
+        return model.outputStage().explain((ForestEngine) engine, features);
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.coppice.lib.kmeans.Passes;
 import dev.coppice.lib.kmeans.Points;
 import dev.coppice.lib.model.CentresFile;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.SideColumn;
@@ -69,7 +70,7 @@ public final class WorkerClustering implements AutoCloseable {
                         "training",
                         TrainingProgress.at((iteration + 1.0) / setup.rounds()),
                         iteration,
-                        Map.of("inertia", inertia)));
+                        Map.of(Metrics.INERTIA, inertia)));
             }
         };
         progress.accept(JobEvent.phase("seeding", TrainingProgress.START));
@@ -85,7 +86,8 @@ public final class WorkerClustering implements AutoCloseable {
         Map<String, Map<String, Double>> metrics = new LinkedHashMap<>();
         rows.parts(counts)
                 .forEach((part, blocks) -> metrics.put(
-                        part, Map.of("inertia", part.equals("train") ? fit.inertia() : inertia(fit, part, blocks))));
+                        part,
+                        Map.of(Metrics.INERTIA, part.equals("train") ? fit.inertia() : inertia(fit, part, blocks))));
         warnings.addAll(FeatureWarnings.ids(setup.features(), rows.train(), setup.device()));
         BaselineRecorder baseline = new BaselineRecorder(PredictionKind.CLUSTER);
         // The sizes are already those of all workers.

@@ -3,6 +3,7 @@ package dev.coppice.lib.model;
 import dev.coppice.lib.error.Checks;
 import dev.coppice.lib.error.Suggestions;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +20,30 @@ public final class Metrics {
                             + " interval-regression-accuracy")
                     .split(" "));
 
-    private static final Pattern WITH_NUMBER =
-            Pattern.compile("(error|tweedie-nloglik)@\\d*\\.?\\d+|(ndcg|map|pre)@[1-9]\\d{0,8}");
+    /** Of k-means. */
+    public static final String INERTIA = "inertia";
+    /** Of prediction intervals, as is the next. */
+    public static final String COVERAGE = "coverage";
+
+    public static final String INTERVAL_WIDTH = "intervalWidth";
+
+    private static final List<String> WITH_LEVEL = List.of("error", "tweedie-nloglik");
+    private static final List<String> OF_RANKING = List.of("ndcg", "map", "pre");
+    private static final Pattern WITH_NUMBER = Pattern.compile("(%s)@\\d*\\.?\\d+|(%s)@[1-9]\\d{0,8}"
+            .formatted(String.join("|", WITH_LEVEL), String.join("|", OF_RANKING)));
     private static final Set<String> HIGHER_IS_BETTER =
             Set.of("accuracy", "auc", "aucpr", "interval-regression-accuracy");
-    private static final Set<String> OF_RANKING = Set.of("ndcg", "map", "pre");
     private static final Set<String> OF_SURVIVAL = Set.of("aft-nloglik", "interval-regression-accuracy");
 
     private Metrics() {}
+
+    /** Every name that a result may hold, without the number that some take. The console explains each. */
+    public static List<String> reported() {
+        return Stream.of(XGBOOST, WITH_LEVEL, OF_RANKING, List.of("accuracy", INERTIA, COVERAGE, INTERVAL_WIDTH))
+                .flatMap(Collection::stream)
+                .distinct()
+                .toList();
+    }
 
     public static boolean isXgboosts(String name) {
         return XGBOOST.contains(name) || WITH_NUMBER.matcher(name).matches();

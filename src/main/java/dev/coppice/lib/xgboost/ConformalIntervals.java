@@ -53,8 +53,8 @@ final class ConformalIntervals {
         }
 
         private static Map<String, Double> metrics(double[] sums) {
-            return Metrics.finite(
-                    new TreeMap<>(Map.of("coverage", sums[1] / sums[0], "intervalWidth", sums[2] / sums[0])));
+            return Metrics.finite(new TreeMap<>(
+                    Map.of(Metrics.COVERAGE, sums[1] / sums[0], Metrics.INTERVAL_WIDTH, sums[2] / sums[0])));
         }
     }
 

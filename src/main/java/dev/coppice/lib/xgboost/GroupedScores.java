@@ -95,6 +95,14 @@ public record GroupedScores(
                 : HALF - RangeHistogram.key(Math.max(1 - probability, 0x1p-25f));
     }
 
+    /** The probability from which on a row has at least this key in the rankings. */
+    public static double leastProbability(int key) {
+        if (key <= key(0)) {
+            return 0;
+        }
+        return key < 0 ? Float.intBitsToFloat(key + HALF) : 1.0 - Float.intBitsToFloat(HALF - key);
+    }
+
     public void merge(GroupedScores other) {
         Arrays.setAll(rows, group -> rows[group] + other.rows[group]);
         for (int i = 0; i < losses.length; i++) {

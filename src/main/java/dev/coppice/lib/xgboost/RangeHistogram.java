@@ -61,6 +61,15 @@ public record RangeHistogram(int bins, int width, int least, int greatest, doubl
                 .toList();
     }
 
+    /** For each of {@link #filled}, a key that none of its rows is below and that all those of earlier bins are. */
+    public int[] filledKeys() {
+        int shift = shift();
+        return IntStream.rangeClosed(least >> shift, greatest >> shift)
+                .filter(bin -> hasAny(Arrays.copyOfRange(cells, place(bin), place(bin) + width)))
+                .map(bin -> Math.max(least, bin << shift))
+                .toArray();
+    }
+
     private static boolean hasAny(double[] sums) {
         for (double sum : sums) {
             if (sum != 0) {

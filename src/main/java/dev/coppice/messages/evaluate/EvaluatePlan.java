@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param snapshot the dataset, with more columns for each version's own reading of its text
  * @param dependence null if none was asked for
+ * @param shapRows the size of the sample to explain, or 0
  */
 public record EvaluatePlan(
         String dataset,
@@ -23,10 +24,34 @@ public record EvaluatePlan(
         List<String> metrics,
         List<Column> segments,
         @Nullable Dependence dependence,
+        int shapRows,
         Device device,
         int workers) {
-    /** {@code curves} are the positions of the features whose partial dependence is wanted. */
-    public record Version(String model, int version, Location bundle, Recipe recipe, List<Integer> curves) {}
+    /** The rows that the curves and the SHAP values need between them. Each takes the first of one sample. */
+    public int sampleRows() {
+        return Math.max(shapRows, dependence == null ? 0 : dependence.rows());
+    }
+
+    /**
+     * One of the versions.
+     *
+     * @param curves the positions of the features whose partial dependence is wanted
+     * @param explained whether its SHAP values are wanted, and it has some
+     * @param trainedOnDataset null if it has no record of its training
+     */
+    public record Version(
+            String model,
+            int version,
+            Location bundle,
+            Recipe recipe,
+            List<Integer> curves,
+            boolean explained,
+            @Nullable Boolean trainedOnDataset) {
+        /** Whether the sample holds its features. */
+        public boolean needsSample() {
+            return explained || !curves.isEmpty();
+        }
+    }
 
     /**
      * What every version is measured against.

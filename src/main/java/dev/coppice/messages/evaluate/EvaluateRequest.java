@@ -26,6 +26,7 @@ public record EvaluateRequest(
         @Nullable List<String> metrics,
         @Nullable List<String> segments,
         @Nullable PartialDependenceRequest partialDependence,
+        @Nullable ShapRequest shap,
         @Nullable Device device,
         @Nullable Integer workers,
         @Nullable Integer timeoutSeconds,

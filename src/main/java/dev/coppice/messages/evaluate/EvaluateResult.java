@@ -47,16 +47,23 @@ public record EvaluateResult(
             @Nullable Double low,
             @Nullable Double high) {}
 
-    /** One version over all the rows. The first has no {@code differences}. */
+    /**
+     * One version over all the rows. The first has no {@code differences}.
+     *
+     * @param trainedOnDataset whether training read these very files, so that the figures flatter it
+     */
     public record VersionEvaluation(
             String model,
             int version,
+            @Nullable Boolean trainedOnDataset,
             Map<String, Double> metrics,
             @Nullable Map<String, MetricDifference> differences,
             @Nullable CalibrationReport calibration,
             @Nullable List<LiftCurve> lift,
+            @Nullable List<RocCurve> roc,
             @Nullable ResidualReport residuals,
-            @Nullable List<DependenceCurve> partialDependence) {}
+            @Nullable List<DependenceCurve> partialDependence,
+            @Nullable ShapSummary shap) {}
 
     /** The rows with one value of a column. {@code value} is null for those in which it is missing. */
     public record SegmentEvaluation(

@@ -1,5 +1,6 @@
 // Saves a plot as an image, and its data as CSV.
 
+import { saveFile } from "../api/download.js";
 import { h } from "../ui/dom.js";
 
 /**
@@ -49,9 +50,6 @@ export function imageOf(canvas, ground) {
 export function save(content, label, extension) {
   if (content) {
     const words = label.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["plot"];
-    const download = `${[...words.join("-")].slice(0, 60).join("")}.${extension}`;
-    const anchor = h("a", { download, href: URL.createObjectURL(content) });
-    anchor.click();
-    URL.revokeObjectURL(anchor.href);
+    saveFile(content, `${[...words.join("-")].slice(0, 60).join("")}.${extension}`);
   }
 }

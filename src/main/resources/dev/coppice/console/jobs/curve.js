@@ -1,6 +1,7 @@
 // The learning curve: a chart for each metric that a job's rounds report.
 
 import { lineChart } from "../charts/lines.js";
+import { meaningOf } from "../models/metrics.js";
 import { div, refill } from "../ui/dom.js";
 import { card } from "../ui/parts.js";
 
@@ -35,7 +36,10 @@ export function learningCurve({ type, request }) {
         guides: kept === undefined ? [] : [{ name: "The best round", points: best }],
       });
       return card(curves.size > 1 ? `${title}: ${name}` : title, chart, {
-        about: kept !== undefined && `The model keeps the best round, ${kept}.`,
+        about: [
+          `${name}: ${meaningOf(name)?.line ?? ""}`,
+          kept !== undefined && ` The model keeps the best round, ${kept}.`,
+        ],
       });
     });
     refill(view, charts);

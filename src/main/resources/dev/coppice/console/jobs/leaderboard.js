@@ -1,3 +1,4 @@
+import { meaningOf } from "../models/metrics.js";
 import { duration, NONE, number, plural, value } from "../ui/format.js";
 import { badge, card } from "../ui/parts.js";
 import { table } from "../ui/table.js";
@@ -26,7 +27,7 @@ export function leaderboard({ metric, higherIsBetter, leaderboard: trials }) {
       ["Took", ({ seconds }) => duration(seconds), "num"],
     ]),
     {
-      about: `${plural(trials.length, "trial")}; a ${higherIsBetter ? "higher" : "lower"} ${metric} is better. A pruned trial was stopped early, and scored then.`,
+      about: `${plural(trials.length, "trial")}; a ${higherIsBetter ? "higher" : "lower"} ${metric} is better. A pruned trial was stopped early, and scored then. ${metric}: ${meaningOf(metric)?.what}`,
     },
   );
 }

@@ -1,15 +1,16 @@
 // What each type of job has made.
 
-import { path } from "../api/http.js";
-import { findings, headlineFigures } from "../models/measures.js";
-import { h } from "../ui/dom.js";
+import { path, withQuery } from "../api/http.js";
+import { comparison } from "../compare/result.js";
+import { findings, headlineFigures, metricsCard } from "../models/measures.js";
+import { writtenRows } from "../score/result.js";
+import { div, h } from "../ui/dom.js";
 import { device, duration, number, plural } from "../ui/format.js";
 import { datasetLink, versionLink } from "../ui/navigation.js";
 import { card, figures, link, notice, warnings } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 import { allReduceResult } from "./all-reduce.js";
 import { columnProfiles } from "./column-profiles.js";
-import { comparison } from "./comparison.js";
 import { leaderboard } from "./leaderboard.js";
 import { sweepResult } from "./sweep.js";
 
@@ -44,7 +45,12 @@ function newVersion(result) {
     notice(
       "good",
       h("span", {}, versionLink(model, version), " is ready to answer."),
-      link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
+      div(
+        "actions",
+        !result.clusterSizes && link("Compare it", withQuery("#/compare", { models: `${model}@${version}` }), "button"),
+        link("Score a file", withQuery("#/score", { model: `${model}@${version}` }), "button"),
+        link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
+      ),
     ),
     promotion && promoted(promotion),
     cautions(result),
@@ -57,16 +63,42 @@ function newVersion(result) {
   ];
 }
 
-/** @param {Api.OutputResult} result */
-const newDataset = (result) => [
-  result.dataset && notice("good", h("span", {}, "The rows are in the dataset ", datasetLink(result.dataset), ".")),
+/**
+ * @param {Api.OutputResult} result
+ * @param {Api.Job} job
+ */
+function newDataset(result, job) {
+  const { dataset, model, version = 0, rows, metrics = {} } = result;
+  return [
+    cautions(result),
+    figures([
+      ["Scored by", model && versionLink(model, version)],
+      ["Rows read", rows && number(rows.read)],
+      ["Rows written", rows && number(rows.written)],
+      place(result),
+    ]),
+    dataset && writtenRows(dataset, job, model && `${model}@${version}`),
+    metricsCard({ value: metrics }, `Over the ${plural(rows?.labelled ?? 0, "row")} with a label`),
+  ];
+}
+
+/** @param {Api.BaselineResult} result */
+const newBaseline = (result) => [
+  notice(
+    "good",
+    h(
+      "span",
+      {},
+      "The traffic of ",
+      versionLink(result.model, result.version),
+      " is now compared with the rows of ",
+      datasetLink(result.dataset),
+      ".",
+    ),
+    link("See its drift", path`#/models/${result.model}@${result.version}/drift`, "button primary"),
+  ),
   cautions(result),
-  figures([
-    ...Object.entries(result.metrics ?? {}).map(([name, value]) => /** @type {Fact} */ ([name, number(value)])),
-    ["Rows read", result.rows && number(result.rows.read)],
-    ["Rows written", result.rows && number(result.rows.written)],
-    place(result),
-  ]),
+  figures([["Rows sampled", number(result.sampledRows)], place(result)]),
 ];
 
 /**
@@ -102,11 +134,11 @@ export function resultOf(job, curve) {
     case "profile":
       return job.result && [cautions(job.result), columnProfiles(job.result.columns)];
     case "baseline":
-      return job.result && cautions(job.result);
+      return job.result && newBaseline(job.result);
     case "evaluate":
       return job.result && [cautions(job.result), comparison(job.result)];
     case "score":
     case "transform":
-      return job.result && newDataset(job.result);
+      return job.result && newDataset(job.result, job);
   }
 }

@@ -1,10 +1,11 @@
 // A classifier's confusion matrix, its figures by class, and what each threshold would give.
 
 import { lineChart } from "../charts/lines.js";
-import { div, fill, span } from "../ui/dom.js";
+import { precisionCard, rocCard } from "../compare/fit-plots.js";
+import { div, fill, h, span } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
 import { number, percent } from "../ui/format.js";
-import { card, fold } from "../ui/parts.js";
+import { card } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 
 /** @type {[key: keyof Api.Scores, title: string][]} */
@@ -13,6 +14,9 @@ const SCORES = [
   ["recall", "Recall"],
   ["f1", "F1"],
 ];
+
+const MEANINGS =
+  "Precision is the share of the rows given a class that have it. Recall is the share of a class's rows that are given it. F1 is their harmonic mean. Higher is better for all three.";
 
 /** @type {import("../ui/table.js").Column<Api.Scores>[]} */
 const SCORE_COLUMNS = SCORES.map(([key, title]) => [title, (scores) => percent(scores[key]), "num"]);
@@ -37,31 +41,46 @@ function confusionMatrix(classes, confusion) {
   return table("Confusion matrix", rows, [["True ↓ Predicted →", ({ actual }) => datum(classes[actual])], ...columns]);
 }
 
-/** @param {NonNullable<Api.Classification["thresholds"]>} thresholds */
-function thresholdsCard(thresholds) {
-  const series = SCORES.map(([key, name]) => ({
-    name,
-    points: thresholds.flatMap((row) => {
-      const score = row[key];
-      return typeof score === "number" ? [/** @type {[number, number]} */ ([row.threshold, score])] : [];
-    }),
-  })).filter(({ points }) => points.length);
-  const rows = table("Thresholds", thresholds, [
-    ["Threshold", ({ threshold }) => number(threshold)],
-    ...SCORE_COLUMNS,
-    ["False positives", ({ falsePositiveRate }) => percent(falsePositiveRate), "num"],
-  ]);
-  return card("Thresholds", [
-    series.length > 0 &&
-      lineChart({
-        label: "Precision, recall and F1 by threshold",
-        x: { title: "Threshold", min: 0, max: 1 },
-        y: { title: "Score", kind: "share", min: 0, max: 1 },
-        of: "Measure",
-        series,
-      }),
-    fold("With false positives", rows),
-  ]);
+/**
+ * The positive class's share of the rows, which follows from any threshold that flags rows of both classes.
+ * @param {NonNullable<Api.Classification["thresholds"]>} thresholds
+ */
+function baseRate(thresholds) {
+  const {
+    precision = NaN,
+    recall = NaN,
+    falsePositiveRate = NaN,
+  } = thresholds.find((row) => row.recall && row.falsePositiveRate) ?? {};
+  return (precision * falsePositiveRate) / (precision * falsePositiveRate + (1 - precision) * recall);
+}
+
+/**
+ * A ratio of 0 to 0 has no point.
+ * @param {NonNullable<Api.Classification["thresholds"]>} thresholds
+ * @param {string} part
+ * @param {number} base the positive class's share of the rows
+ */
+function thresholdCards(thresholds, part, base) {
+  /** @typedef {keyof typeof thresholds[number]} Key */
+  /** @type {(name: string, x: Key, y: Key) => Plot.Line[]} */
+  const line = (name, x, y) => {
+    const known = thresholds.filter((row) => row[x] !== undefined && row[y] !== undefined).reverse();
+    return known.length ? [{ name, points: known.map((row) => [row[x] ?? 0, row[y] ?? 0, row.threshold]) }] : [];
+  };
+  const scores = lineChart({
+    label: "Precision, recall and F1 by threshold",
+    x: { title: "Threshold", min: 0, max: 1 },
+    y: { title: "Score", kind: "share", min: 0, max: 1 },
+    of: "Measure",
+    series: SCORES.flatMap(([key, name]) => line(name, "threshold", key)),
+    height: 320,
+  });
+  const note = ` These are ${thresholds.length} thresholds; a comparison draws the whole curve.`;
+  return [
+    card("Thresholds", scores, { about: "A row is flagged if its probability is at least the threshold." }),
+    rocCard(line(part, "falsePositiveRate", "recall"), note),
+    precisionCard(line(part, "recall", "precision"), base, note),
+  ];
 }
 
 /** @param {Record<string, Api.Classification>} reports by part of the rows */
@@ -78,8 +97,8 @@ export function classifierReport(reports) {
       ]);
       const matrix = report.confusion && confusionMatrix(report.classes, report.confusion);
       fill(view, [
-        card("Confusion matrix", [matrix, byClass], { about: `Of the ${part.value} rows` }),
-        report.thresholds && thresholdsCard(report.thresholds),
+        card("Confusion matrix", [matrix, byClass, h("small", {}, MEANINGS)], { about: `Of the ${part.value} rows` }),
+        report.thresholds && thresholdCards(report.thresholds, part.value, baseRate(report.thresholds)),
       ]);
     }
   }

@@ -7,6 +7,7 @@ import { card } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { classifierReport } from "./classifier.js";
 import { sizesCard } from "./clusters.js";
+import { metricCell } from "./metrics.js";
 
 const SHOWN = 12;
 
@@ -14,7 +15,7 @@ const SHOWN = 12;
  * @param {Api.Measures["metrics"]} metrics
  * @returns {[name: string, value: string][]}
  */
-export const metricFigures = (metrics) =>
+const metricFigures = (metrics) =>
   Object.entries(metrics).flatMap(([part, values]) =>
     Object.entries(values).map(
       ([name, value]) => /** @type {[string, string]} */ ([`${name} (${part})`, number(value)]),
@@ -27,12 +28,18 @@ export const metricFigures = (metrics) =>
  */
 export const headlineFigures = (metrics) => metricFigures(Object.fromEntries(Object.entries(metrics).slice(-1)));
 
-/** @param {Api.Measures["metrics"]} metrics */
-function metricsCard(metrics) {
+/**
+ * Nothing, if there are none.
+ * @param {Api.Measures["metrics"]} metrics
+ * @param {string} [about]
+ */
+export function metricsCard(metrics, about) {
   /** @type {import("../ui/table.js").Column<string>[]} */
   const columns = Object.entries(metrics).map(([part, values]) => [part, (name) => number(values[name]), "num"]);
   const names = new Set(Object.values(metrics).flatMap((values) => Object.keys(values)));
-  return card("Metrics", table("Metrics", [...names], [["Metric", (name) => name], ...columns]));
+  return (
+    names.size > 0 && card("Metrics", table("Metrics", [...names], [["Metric", metricCell], ...columns]), { about })
+  );
 }
 
 /** @param {unknown[]} features */
@@ -65,9 +72,9 @@ function shapCard(features) {
  * @param {Child} [beside] a card to place next to the importance
  */
 export const findings = ({ metrics, importance, clusterSizes, classification }, beside) => [
+  metricsCard(metrics),
   div(
     "columns",
-    Object.keys(metrics).length > 1 && metricsCard(metrics),
     importance && [importanceCard(importance), shapCard(importance)],
     clusterSizes && sizesCard(clusterSizes),
     beside,

@@ -1,27 +1,17 @@
-import { download, get, path, send } from "../api/http.js";
+import { get, path, send, withQuery } from "../api/http.js";
 import { lineageOf } from "../lineage/page.js";
-import { confirmThen, openDialog } from "../ui/dialog.js";
-import { field, select } from "../ui/fields.js";
+import { confirmThen } from "../ui/dialog.js";
 import { time } from "../ui/format.js";
 import { load } from "../ui/live.js";
 import { go } from "../ui/navigation.js";
-import { badge, button, pageHeader, tabs } from "../ui/parts.js";
+import { badge, button, link, pageHeader, tabs } from "../ui/parts.js";
+import { needs } from "../ui/roles.js";
 import { aliasesTab } from "./aliases.js";
 import { driftTab } from "./drift.js";
+import { exportVersion } from "./export.js";
 import { overviewTab } from "./overview.js";
 import { predictTab } from "./predict.js";
 import { versionsTab } from "./versions.js";
-
-/** @param {Api.Model} model */
-function exportVersion({ model, version, trees, provenance }) {
-  const library = ["LightGBM", "CatBoost", "ONNX"].find((name) => provenance.library === name) ?? "XGBoost";
-  /** @type {[string, string][]} */
-  const own = trees ? [[library.toLowerCase(), `${library}'s own file, which takes features`]] : [];
-  const format = select([["bundle", "A bundle, with its pipeline"], ...own]);
-  return openDialog(`Download ${model}@${version}`, field("Format", format), "Download", () =>
-    download(path`models/${model}@${version}/export?format=${format.value}`, "*/*"),
-  );
-}
 
 /** @param {string} name */
 const remove = (name) =>
@@ -42,7 +32,7 @@ export async function modelPage(reference, tab, signal) {
   const model = await get(path`models/${reference}`, signal);
   const parts = {
     Overview: () => overviewTab(model),
-    Predict: () => predictTab(model, signal),
+    Predict: () => load(() => predictTab(model, signal)),
     Drift: () => driftTab(model, signal),
     Versions: () => load(() => versionsTab(model, signal)),
     Aliases: () => load(() => aliasesTab(model, signal)),
@@ -52,8 +42,14 @@ export async function modelPage(reference, tab, signal) {
     pageHeader(
       [model.model, " ", badge(`version ${model.version}`, "busy")],
       `${model.provenance.training ? "Trained" : "Imported"} on ${time(model.createdAt)}`,
-      button("Delete", () => remove(model.model), "bad"),
-      button("Download", () => exportVersion(model)),
+      needs(
+        "admin",
+        button("Delete", () => remove(model.model), "bad"),
+      ),
+      button("Export", () => exportVersion(model)),
+      !model.centres &&
+        link("Compare it", withQuery("#/compare", { models: `${model.model}@${model.version}` }), "button"),
+      link("Score a file", withQuery("#/score", { model: `${model.model}@${model.version}` }), "button primary"),
     ),
     tabs(path`#/models/${model.model}@${model.version}`, parts, tab),
   ];

@@ -1,47 +1,55 @@
 // A model's versions side by side.
 
-import { get, getAll, path, send } from "../api/http.js";
+import { get, getAll, path, send, withQuery } from "../api/http.js";
+import { entryNamed } from "../api/lists.js";
 import { trainingOf } from "../jobs/results.js";
 import { confirmThen } from "../ui/dialog.js";
-import { div } from "../ui/dom.js";
-import { NONE, time } from "../ui/format.js";
-import { poll } from "../ui/live.js";
+import { div, fill, h, span } from "../ui/dom.js";
+import { NONE, number, time } from "../ui/format.js";
+import { pagedList } from "../ui/list.js";
 import { go, versionLink } from "../ui/navigation.js";
-import { badge, rowButton } from "../ui/parts.js";
-import { table, unseen } from "../ui/table.js";
-import { metricFigures } from "./measures.js";
+import { badge, empty, link, rowButton } from "../ui/parts.js";
+import { needs } from "../ui/roles.js";
+import { unseen } from "../ui/table.js";
+import { meaningOf } from "./metrics.js";
 
-const MOST_METRICS = 4;
+const MOST_METRICS = 3;
 
 /**
- * The versions come newest first.
- * @param {string} model
+ * A version's metrics by part of the rows. They come from the job that made it, since to describe a version is to load it.
+ * @param {Api.Version} row
  * @param {AbortSignal} signal
  */
-export async function versionsAndAliases(model, signal) {
-  /** @type {[Api.Version[], Api.Alias[]]} */
-  const [versions, aliases] = await Promise.all([
-    getAll(path`models/${model}/versions`, signal),
-    getAll(path`models/${model}/aliases`, signal),
-  ]);
-  return { versions: versions.reverse(), aliases };
+async function metricsOf({ model, version }, signal) {
+  const query = { model: `${model}@${version}`, type: "train,tune", sort: "createdAt", limit: 1 };
+  /** @type {Api.Page<Api.Job>} */
+  const { items } = await get(withQuery("jobs", query), signal);
+  return items.map(trainingOf).find((made) => made?.model === model && made.version === version)?.metrics;
 }
 
 /**
- * A column for each metric. They come from the recent jobs, since to describe a version is to load it.
- * @param {string} model
+ * A column for each of the shown version's main metrics. Their cells fill as the answers come.
+ * @param {Api.Model} shown
  * @param {AbortSignal} signal
- * @returns {Promise<import("../ui/table.js").Column<Api.Version>[]>}
  */
-async function metricColumns(model, signal) {
-  /** @type {Api.Page<Api.Job>} */
-  const recent = await get("jobs", signal);
-  const made = recent.items.flatMap((job) => trainingOf(job) ?? []).filter((result) => result.model === model);
-  const figures = new Map(made.map(({ version, metrics }) => [version, new Map(metricFigures(metrics))]));
-  const names = new Set([...figures.values()].flatMap((ofVersion) => [...ofVersion.keys()]));
-  return [...names]
-    .slice(0, MOST_METRICS)
-    .map((name) => [name, ({ version }) => figures.get(version)?.get(name) ?? NONE, "num"]);
+function metricColumns(shown, signal) {
+  const own = shown.provenance.training?.metrics;
+  const [part = "", values = {}] = Object.entries(own ?? {}).at(-1) ?? [];
+  const names = Object.keys(values).slice(0, MOST_METRICS);
+  const known = new Map([[shown.version, Promise.resolve(own)]]);
+  /** @type {(row: Api.Version, name: string) => Child} */
+  const cell = (row, name) => {
+    const metrics = known.get(row.version) ?? metricsOf(row, signal).catch(() => undefined);
+    const view = span("", NONE);
+    known.set(row.version, metrics);
+    metrics.then((found) => fill(view, number(found?.[part]?.[name])));
+    return view;
+  };
+  /** @type {import("../ui/table.js").Column<Api.Version>[]} */
+  const columns = names.map((name) => [[name, h("small", {}, part)], (row) => cell(row, name), "num"]);
+  const caveat = "Each version was measured on its own rows. Compare two to measure them on the same ones.";
+  const notes = names.map((name) => div("", `${name}: ${meaningOf(name)?.line}`));
+  return { columns, notes: names.length > 0 && div("about", caveat, notes) };
 }
 
 /**
@@ -59,31 +67,74 @@ const uses = (version, aliases) =>
  * @param {Api.Model} shown
  * @param {AbortSignal} signal
  */
-export async function versionsTab({ model, version: shown }, signal) {
-  const metrics = await metricColumns(model, signal);
-  const read = () => versionsAndAliases(model, signal);
-  return poll(signal, 5, read, ({ versions, aliases }, refresh) => {
-    /** @param {number} version */
-    const remove = (version) =>
-      confirmThen(`Delete ${model}@${version}?`, "Its number is never used again.", "Delete", async () => {
+export async function versionsTab(shown, signal) {
+  const { model } = shown;
+  /** @type {Api.Alias[]} */
+  const aliases = await getAll(path`models/${model}/aliases`, signal);
+  const metrics = metricColumns(shown, signal);
+
+  /** @param {number} version */
+  const remove = (version) =>
+    confirmThen(
+      `Delete ${model}@${version}?`,
+      "It cannot be brought back, and its number is never used again.",
+      "Delete",
+      async () => {
         await send("DELETE", path`models/${model}@${version}`);
-        return version === shown
-          ? go(versions.length > 1 ? path`#/models/${model}@latest/versions` : "#/models")
-          : refresh();
-      });
-    /** @param {Api.Version} row */
-    const actions = ({ version }) =>
+        if (version !== shown.version) {
+          return list.refresh();
+        }
+        go((await entryNamed("models", model)) ? path`#/models/${model}@latest/versions` : "#/models");
+      },
+    );
+
+  /** @param {Api.Version} row */
+  function actions({ version }) {
+    const pair = [version, shown.version].sort((a, b) => a - b);
+    const address = withQuery("#/compare", { models: pair.map((one) => `${model}@${one}`).join() });
+    const compare = Object.assign(link("Compare", address, "button small"), {
+      ariaLabel: `Compare version ${version} with version ${shown.version}`,
+    });
+    return div(
+      "actions",
+      version !== shown.version && !shown.centres && compare,
       !uses(version, aliases).length &&
-      div(
-        "actions",
-        rowButton("Delete", `version ${version}`, () => remove(version), "bad"),
-      );
-    return table("Versions", versions, [
-      ["Version", ({ version }) => [versionLink(model, version), version === shown && [" ", badge("shown", "busy")]]],
-      ["Aliases", ({ version }) => uses(version, aliases), "wrap"],
-      ...metrics,
+        needs(
+          "admin",
+          rowButton("Delete", `version ${version}`, () => remove(version), "bad"),
+        ),
+    );
+  }
+
+  const list = pagedList({
+    label: "Versions",
+    route: path`models/${model}/versions`,
+    sort: "-version",
+    search: "Number or alias",
+    filters: [
+      {
+        name: "aliased",
+        label: "Has an alias",
+        options: [
+          ["true", "Yes"],
+          ["false", "No"],
+        ],
+      },
+    ],
+    columns: /** @type {import("../ui/table.js").Column<Api.Version>[]} */ ([
+      [
+        "Version",
+        ({ version }) => [versionLink(model, version), version === shown.version && [" ", badge("shown", "busy")]],
+        "",
+        "-version",
+      ],
+      ["Aliases", ({ version }) => uses(version, aliases)],
+      ...metrics.columns,
       ["Created", ({ createdAt }) => time(createdAt), "num"],
       [unseen("Actions"), actions],
-    ]);
+    ]),
+    empty: empty("No versions", "The model has been deleted."),
+    signal,
   });
+  return [list.view, metrics.notes];
 }

@@ -11,6 +11,8 @@ declare namespace Api {
     algorithm?: string;
     steps?: unknown[];
     columns?: string[];
+    validation?: { dataset?: string; output?: { dataset: string } };
+    test?: { dataset: string };
     train?: JobRequest;
   }
 
@@ -36,7 +38,7 @@ declare namespace Api {
     | JobOf<"profile", ProfileResult>
     | JobOf<"score" | "transform", OutputResult>
     | JobOf<"evaluate", EvaluateResult>
-    | JobOf<"baseline", Result>
+    | JobOf<"baseline", BaselineResult>
     | JobOf<"allReduce", AllReduceResult>
     | JobOf<"tune", TuneResult>
     | JobOf<"sweep", SweepResult>;
@@ -75,24 +77,12 @@ declare namespace Api {
     dataset?: string;
     model?: string;
     version?: number;
-    rows?: { read: number; written: number };
+    rows?: { read: number; written: number; labelled?: number };
     files?: number;
     metrics?: Metrics;
   }
 
-  interface ComparedVersion {
-    model: string;
-    version: number;
-    metrics: Record<string, number>;
-    differences?: Record<string, { difference: number; low?: number; high?: number }>;
-  }
-
-  interface EvaluateResult extends Result {
-    label: string;
-    rows: { read: number; measured: number };
-    versions: ComparedVersion[];
-    segments: { column: string; value: string | null; rows: { measured: number }; versions: ComparedVersion[] }[];
-  }
+  type BaselineResult = Result & { model: string; version: number; dataset: string; sampledRows: number };
 
   interface Trial {
     trial: number;

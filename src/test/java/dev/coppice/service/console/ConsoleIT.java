@@ -175,8 +175,9 @@ class ConsoleIT {
         assertThat(browser.audit().errors()).containsExactly("404");
 
         browser.open(service, "#/models/" + result.path("model").asText() + "/predict");
+        browser.sees("This is row 1");
         for (String label : List.of(yes, no)) {
-            browser.click("Take a training row");
+            browser.click(label.equals(yes) ? "Predict" : "Next row");
             eventually(() -> assertThat(browser.texts("output")).containsExactly(label));
             browser.sees("add up to the margin");
         }

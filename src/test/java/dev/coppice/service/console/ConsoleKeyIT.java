@@ -64,7 +64,7 @@ class ConsoleKeyIT {
             browser.click("Start");
             browser.sees("price@1 is ready to answer", "Learning curve");
             browser.click("price@1");
-            browser.click("Download");
+            browser.click("Export");
             browser.click("Download");
             byte[] bundle = service.get("/api/v1/models/price/export").extract().asByteArray();
             eventually(

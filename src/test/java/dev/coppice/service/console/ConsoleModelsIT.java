@@ -98,6 +98,6 @@ class ConsoleModelsIT {
         browser.audit().usable();
 
         browser.click("Versions");
-        browser.sees("rmse (validation)");
+        browser.sees("rmse: The typical error", "1 to 1 of 1");
     }
 }

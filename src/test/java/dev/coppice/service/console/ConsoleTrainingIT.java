@@ -146,8 +146,8 @@ class ConsoleTrainingIT {
 
         browser.open(service, job.replace("/api/v1", "#"));
 
-        browser.sees("Against y in 40 rows", "+1 (1 to 1)", "north", "missing");
-        assertThat(browser.rows("Versions")).map(List::getFirst).containsExactly(imported + "@1", imported + "@2");
+        browser.sees("Against y in 40 rows", "+1 (+1 to +1)", "north", "missing");
+        browser.sees(imported + "@1 is better than " + imported + "@2 by rmse.");
         browser.audit().usable();
     }
 

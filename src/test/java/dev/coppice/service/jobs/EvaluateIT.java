@@ -234,12 +234,13 @@ class EvaluateIT {
         // Text is shared among workers only once it has a few megabytes.
         String padded = Evaluations.chances(6000).replace("\n", "," + "n".repeat(500) + "\n");
         String request = fields(SERVICE.upload(padded), CHANCE, EVALUATIONS.train(CHANCES, "`rounds`: 2"))
-                + ", `segments`: [`colour`], `partialDependence`: {`features`: [`x`, `shop`], `rows`: 50}, `workers`: ";
+                + ", `segments`: [`colour`], `partialDependence`: {`features`: [`x`, `shop`], `rows`: 50}, `shap`: {`rows`: 80}, `workers`: ";
 
         JsonNode shared = EVALUATIONS.run(request + 2);
 
         assertThat(shared.path("workers").asInt()).isEqualTo(2);
         assertThat(shared.at("/versions/1/partialDependence/0/rows").asInt()).isEqualTo(50);
+        assertThat(shared.at("/versions/1/shap/rows").asInt()).isEqualTo(80);
         assertThat(shared.at("/segments/0/versions/1/differences/auc").has("low"))
                 .isTrue();
         Evaluations.assertSameFigures(shared, EVALUATIONS.run(request + 1), 1e-10);

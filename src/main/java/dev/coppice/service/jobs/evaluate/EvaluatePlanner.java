@@ -12,6 +12,7 @@ import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Metrics;
 import dev.coppice.lib.model.ModelInputs;
 import dev.coppice.lib.model.Objectives;
+import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
 import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.pipeline.Plan;
@@ -22,11 +23,13 @@ import dev.coppice.lib.table.Schema;
 import dev.coppice.messages.evaluate.EvaluatePlan;
 import dev.coppice.messages.evaluate.EvaluateRequest;
 import dev.coppice.messages.evaluate.PartialDependenceRequest;
+import dev.coppice.messages.evaluate.ShapRequest;
 import dev.coppice.service.jobs.PinnedInputs;
 import dev.coppice.service.serving.StoredModel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks an {@code evaluate} job against its versions and its dataset, and settles its defaults. */
 final class EvaluatePlanner {
@@ -46,6 +49,7 @@ final class EvaluatePlanner {
                 ? List.of()
                 : request.partialDependence().features();
 
+        String fingerprint = Provenance.Data.of(dataset).fingerprint();
         Snapshot snapshot = dataset;
         List<EvaluatePlan.Version> versions = new ArrayList<>();
         for (StoredModel stored : models) {
@@ -59,7 +63,9 @@ final class EvaluatePlanner {
                     stored.version().version(),
                     stored.version().bundle(),
                     bound.recipe(),
-                    positions(curves, bound.recipe().features())));
+                    positions(curves, bound.recipe().features()),
+                    request.shap() != null && stored.model().isExplainable(),
+                    trainedOn(stored, fingerprint)));
         }
         EvaluatePlan.Truth truth = SharedLabel.of(request.label(), kind, models, versions, dataset.schema());
         checkReadable(snapshot, truth.recipe(), "'" + truth.label() + "' as the 'label'");
@@ -71,8 +77,16 @@ final class EvaluatePlanner {
                 metrics(requireNonNullElse(request.metrics(), List.of()), kind),
                 segments(requireNonNullElse(request.segments(), List.of()), dataset),
                 request.partialDependence() == null ? null : dependence(request.partialDependence(), versions, truth),
+                request.shap() == null
+                        ? 0
+                        : sampleRows(request.shap().rows(), ShapRequest.DEFAULT_ROWS, "shap.rows", versions),
                 requireNonNullElse(request.device(), Device.AUTO),
                 requireNonNullElse(request.workers(), 1));
+    }
+
+    private static @Nullable Boolean trainedOn(StoredModel stored, String fingerprint) {
+        Provenance.Training training = stored.model().manifest().provenance().training();
+        return training == null ? null : training.data().fingerprint().equals(fingerprint);
     }
 
     private static void checkReadable(Snapshot snapshot, Recipe recipe, String subject) {
@@ -146,12 +160,23 @@ final class EvaluatePlanner {
                 means <= MAX_CURVE_VALUES,
                 "The curves would hold %d numbers, and may hold %d. Lower 'partialDependence.points', or list fewer features."
                         .formatted(means, MAX_CURVE_VALUES));
-        long mostRows = MAX_SAMPLE_VALUES / features.size();
-        int rows = requireNonNullElse(asked.rows(), (int) Math.min(mostRows, PartialDependenceRequest.DEFAULT_ROWS));
+        return new EvaluatePlan.Dependence(
+                points,
+                sampleRows(asked.rows(), PartialDependenceRequest.DEFAULT_ROWS, "partialDependence.rows", versions));
+    }
+
+    private static int sampleRows(
+            @Nullable Integer asked, int usual, String field, List<EvaluatePlan.Version> versions) {
+        int features = versions.stream()
+                .filter(EvaluatePlan.Version::needsSample)
+                .mapToInt(version -> version.recipe().features().size())
+                .sum();
+        long most = MAX_SAMPLE_VALUES / Math.max(1, features);
+        int rows = requireNonNullElse(asked, (int) Math.min(most, usual));
         Checks.that(
-                rows <= mostRows,
-                "'partialDependence.rows' may be at most %d, since the versions have %d features between them."
-                        .formatted(mostRows, features.size()));
-        return new EvaluatePlan.Dependence(points, rows);
+                rows <= most,
+                "'%s' may be at most %d, since the versions have %d features between them."
+                        .formatted(field, most, features));
+        return rows;
     }
 }
