@@ -168,6 +168,7 @@ class ConsoleRolloutIT {
 
         orders.subList(40, 300).forEach(order -> predict(model, order));
         service.send("POST", alias + "/log/flush", "").statusCode(200);
+        browser.driver().navigate().refresh();
         browser.sees("The canary's rule has decided. Rolled back version 2: mae is");
         browser.screenshot("alias-decided");
     }
@@ -228,6 +229,8 @@ class ConsoleRolloutIT {
         browser.screenshot("drift-baseline");
 
         predict(model, "a,b\n" + "100,2\n100,3\n".repeat(300));
+        eventually(() -> assertThat(body(service.get("/api/v1/summary"), 200).path("drifting").findValuesAsText("model"))
+                .contains(model));
         browser.click("Home");
         eventually(() -> assertThat(browser.rows("Drifting"))
                 .map(row -> row.subList(0, 2))
