@@ -3,6 +3,7 @@
 import { get, withQuery } from "../api/http.js";
 import { columnChart } from "../charts/bars.js";
 import { lineChart } from "../charts/lines.js";
+import { meaningOf } from "../models/metrics.js";
 import { aliasRoute } from "../models/route.js";
 import { div } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
@@ -110,7 +111,7 @@ function report(model, measured) {
     metrics.length
       ? div(
           "columns",
-          metrics.map((metric) => card(metric, chartOf(metric, measured))),
+          metrics.map((metric) => card(metric, chartOf(metric, measured), { about: meaningOf(metric)?.line })),
         )
       : empty("No metrics", "Rankers, k-means and models of several labels or quantiles have none here."),
     measured.periods.length === MOST_PERIODS && div("about", `The plots show the latest ${MOST_PERIODS} periods.`),
