@@ -168,6 +168,7 @@ class ConsoleRolloutIT {
 
         orders.subList(40, 300).forEach(order -> predict(model, order));
         service.send("POST", alias + "/log/flush", "").statusCode(200);
+        browser.driver().navigate().refresh();
         browser.sees("The canary's rule has decided. Rolled back version 2: mae is");
         browser.screenshot("alias-decided");
     }
@@ -228,6 +229,8 @@ class ConsoleRolloutIT {
         browser.screenshot("drift-baseline");
 
         predict(model, "a,b\n" + "100,2\n100,3\n".repeat(300));
+        eventually(() -> assertThat(body(service.get("/api/v1/summary"), 200).path("drifting").findValuesAsText("model"))
+                .contains(model));
         browser.click("Home");
         eventually(() -> assertThat(browser.rows("Drifting"))
                 .map(row -> row.subList(0, 2))
@@ -238,5 +241,28 @@ class ConsoleRolloutIT {
         browser.click("Remove the baseline");
         browser.click("Remove");
         browser.sees("Nothing to compare with");
+    }
+
+    @Test
+    void movesAnAliasToOtherInputsOnlyWhenToldTo() {
+        String model = service.importModel(Tables.stump(10));
+        service.importVersion(model, Tables.wideStump(3)).statusCode(201);
+        browser.open(service, "#/models/" + model + "/aliases");
+        browser.click("Move default");
+        browser.choose("Version", "2");
+        browser.click("Save");
+        browser.click("Move");
+        assertThat(browser.errorOf("Allow new inputs")).startsWith("Cannot move 'default' to version 2.");
+        assertThat(browser.audit().errors()).containsExactly("409");
+        browser.screenshot("alias-error");
+        browser.click("Allow new inputs");
+        browser.click("Save");
+        browser.click("Move");
+        browser.sees("Version 2, since");
+
+        browser.click("Delete default");
+        browser.sees("Callers that name " + model + " or " + model + "@default get errors");
+        browser.click("Delete");
+        browser.sees("No aliases");
     }
 }
