@@ -814,6 +814,13 @@ components:
         rows:
           type: integer
           format: int64
+    DryRunView:
+      type: object
+      properties:
+        checked:
+          type: boolean
+        training:
+          $ref: "#/components/schemas/PlannedFeatures"
     Estimate:
       type: object
       properties:
@@ -1062,6 +1069,20 @@ components:
           additionalProperties:
             type: number
             format: double
+    FoundDialect:
+      type: object
+      properties:
+        delimiter:
+          type: string
+        quote:
+          type: string
+        header:
+          type: boolean
+        skipLines:
+          type: integer
+          format: int32
+        encoding:
+          type: string
     Frequent:
       type: object
       properties:
@@ -1262,6 +1283,17 @@ components:
         p99:
           type: number
           format: double
+    LeftOutColumn:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        cause:
+          type: string
+        reason:
+          type: string
     LiftCurve:
       type: object
       properties:
@@ -1895,6 +1927,32 @@ components:
           type: string
         createdAt:
           $ref: "#/components/schemas/Instant"
+    PlannedFeature:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        categorical:
+          type: boolean
+    PlannedFeatures:
+      type: object
+      properties:
+        features:
+          type: array
+          items:
+            $ref: "#/components/schemas/PlannedFeature"
+        leftOut:
+          type: array
+          items:
+            $ref: "#/components/schemas/LeftOutColumn"
+        exact:
+          type: boolean
+        warnings:
+          type: array
+          items:
+            type: string
     Point:
       type: object
       properties:
@@ -2203,6 +2261,50 @@ components:
         recent:
           type: number
           format: double
+    ReadColumn:
+      type: object
+      properties:
+        name:
+          type: string
+        type:
+          $ref: "#/components/schemas/ColumnType"
+        source:
+          type: string
+        doubt:
+          type: string
+    ReadOptions:
+      type: object
+      properties:
+        rename:
+          type: object
+          additionalProperties:
+            type: string
+        types:
+          type: object
+          additionalProperties:
+            $ref: "#/components/schemas/ColumnType"
+        csv:
+          $ref: "#/components/schemas/CsvOptions"
+    ReadingView:
+      type: object
+      properties:
+        options:
+          $ref: "#/components/schemas/ReadOptions"
+        dialect:
+          $ref: "#/components/schemas/FoundDialect"
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/ReadColumn"
+        warnings:
+          type: array
+          items:
+            type: string
+        rows:
+          type: array
+          items: {}
+        rowsProblem:
+          type: string
     ResidualBin:
       type: object
       properties:
@@ -4272,6 +4374,122 @@ paths:
       x-role: read
       security:
       - bearer: []
+  /api/v1/datasets/{name}/reading:
+    get:
+      summary: "Describe how a dataset's files are read, and which columns are in\
+        \ doubt"
+      operationId: describeReading
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ReadingView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: read
+      security:
+      - bearer: []
+    put:
+      summary: "Read an upload or registered files again, with these options in place\
+        \ of the present ones"
+      description: It takes a new snapshot. Unfinished jobs keep the one that they
+        have pinned.
+      operationId: changeReading
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              types:
+                distance: double
+              csv:
+                nullValues:
+                - "-"
+            schema:
+              $ref: "#/components/schemas/ReadOptions"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DatasetView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
+  /api/v1/datasets/{name}/reading/preview:
+    post:
+      summary: Try other options on a dataset's files
+      description: Gives the columns and the first rows that they would give. Nothing
+        is stored.
+      operationId: previewReading
+      tags:
+      - Datasets
+      parameters:
+      - example: trips
+        name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            example:
+              types:
+                distance: double
+              csv:
+                nullValues:
+                - "-"
+            schema:
+              $ref: "#/components/schemas/ReadOptions"
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ReadingView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
+      security:
+      - bearer: []
   /api/v1/datasets/{name}/rows:
     get:
       summary: Show a page of a dataset's rows
@@ -4575,6 +4793,54 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
       x-role: read
+      security:
+      - bearer: []
+  /api/v1/jobs/dry-run:
+    post:
+      summary: "Check a job's request, and see which columns it would learn from"
+      description: It refuses what a submission would. Nothing is queued or stored.
+      operationId: dryRunJob
+      tags:
+      - Jobs
+      requestBody:
+        description: As for submitting a job
+        content:
+          application/json:
+            example:
+              type: train
+              dataset: trips
+              model: fare
+              label: fare
+              steps:
+              - filter: fare > 0
+              - derive:
+                  shared: passengers > 1
+              features:
+              - distance
+              - shared
+              - vendor
+              params:
+                max_depth: 3
+              rounds: 20
+              validation:
+                where: passengers = 3
+            schema:
+              type: object
+        required: true
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DryRunView"
+        default:
+          description: An error
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+      x-role: write
       security:
       - bearer: []
   /api/v1/jobs/{id}:

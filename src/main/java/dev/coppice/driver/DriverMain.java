@@ -20,6 +20,7 @@ import dev.coppice.driver.profile.ProfileJob;
 import dev.coppice.driver.scoring.ScoreJob;
 import dev.coppice.driver.sweep.SweepJob;
 import dev.coppice.driver.training.CompareJob;
+import dev.coppice.driver.training.FeaturePreview;
 import dev.coppice.driver.training.TrainJob;
 import dev.coppice.driver.transform.CsvOutputJob;
 import dev.coppice.driver.transform.TransformJob;
@@ -146,6 +147,8 @@ public final class DriverMain {
                 inspector.inspect(inspect.dataset(), inspect.files(), inspect.tables());
             case DriverRequest.Preview preview -> Preview.read(preview, inspector, pages);
             case DriverRequest.PreviewSteps steps -> previewer().run(steps);
+            case DriverRequest.PreviewFeatures features ->
+                previewer().run(features, new FeaturePreview(features, inspector));
             case DriverRequest.Download download ->
                 DatasetDownload.run(download, storage, TaskContext.frameSettings(host));
             case DriverRequest.CompactLog log ->

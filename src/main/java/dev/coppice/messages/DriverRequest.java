@@ -23,6 +23,7 @@ import dev.coppice.messages.evaluate.EvaluateResult;
 import dev.coppice.messages.predictionlog.LabelImport;
 import dev.coppice.messages.predictionlog.LogCompaction;
 import dev.coppice.messages.predictionlog.LogFile;
+import dev.coppice.messages.preview.FeatureRun;
 import dev.coppice.messages.preview.PreviewRun;
 import dev.coppice.messages.profile.ProfileRequest;
 import dev.coppice.messages.profile.ProfileResult;
@@ -44,6 +45,7 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(DriverRequest.Inspect.class),
     @JsonSubTypes.Type(DriverRequest.Preview.class),
     @JsonSubTypes.Type(DriverRequest.PreviewSteps.class),
+    @JsonSubTypes.Type(DriverRequest.PreviewFeatures.class),
     @JsonSubTypes.Type(DriverRequest.Download.class),
     @JsonSubTypes.Type(DriverRequest.CompactLog.class),
     @JsonSubTypes.Type(DriverRequest.ReadLabels.class),
@@ -113,6 +115,10 @@ public sealed interface DriverRequest<R> {
             List<String> unsupported,
             int limit)
             implements DriverRequest<PreviewRun> {}
+
+    /** Chooses the features of a training job, on samples of its dataset and of those of its {@code lookups}. */
+    record PreviewFeatures(TrainPlan trainPlan, FittedPipeline steps, Map<String, Snapshot> lookups)
+            implements DriverRequest<FeatureRun> {}
 
     /** Writes all rows to the Unix socket at that path. They are complete only if the request is answered. */
     record Download(Snapshot snapshot, List<String> columns, DownloadFormat format, Formulas formulas, String socket)

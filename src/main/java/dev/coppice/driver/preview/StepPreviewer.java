@@ -6,6 +6,7 @@ import dev.coppice.driver.JobContext;
 import dev.coppice.driver.SplitPlanner;
 import dev.coppice.driver.cluster.InProcessStages;
 import dev.coppice.driver.cluster.Stages;
+import dev.coppice.driver.training.FeaturePreview;
 import dev.coppice.driver.transform.TransformJob;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.error.CoppiceException;
@@ -20,6 +21,7 @@ import dev.coppice.lib.storage.Storage;
 import dev.coppice.lib.storage.StorageSettings;
 import dev.coppice.messages.DriverRequest;
 import dev.coppice.messages.PipelinePlan;
+import dev.coppice.messages.preview.FeatureRun;
 import dev.coppice.messages.preview.PreviewRun;
 import dev.coppice.messages.preview.SampleSize;
 import dev.coppice.messages.transform.TransformPlan;
@@ -30,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /**
@@ -62,7 +65,35 @@ public final class StepPreviewer implements AutoCloseable {
         samples = new Samples(source, local, inspector, settings);
     }
 
-    public synchronized PreviewRun run(DriverRequest.PreviewSteps request) {
+    public PreviewRun run(DriverRequest.PreviewSteps request) {
+        return inFolder((folder, throwIfLate) -> new Run(request, folder, throwIfLate).answer());
+    }
+
+    public FeatureRun run(DriverRequest.PreviewFeatures request, FeaturePreview preview) {
+        try {
+            return inFolder((folder, throwIfLate) -> {
+                Samples.Sample own = sample(request.trainPlan().snapshot(), 0, throwIfLate);
+                boolean whole = own.size().whole();
+                Map<String, Snapshot> lookups = new HashMap<>();
+                for (Map.Entry<String, Snapshot> lookup : request.lookups().entrySet()) {
+                    Samples.Sample other = sample(lookup.getValue(), OTHER_CELLS, throwIfLate);
+                    lookups.put(lookup.getKey(), other.copy());
+                    whole &= other.size().whole();
+                }
+                FittedPipeline steps = new FittedPipeline(request.steps().steps(), archives(request.steps()));
+                return preview.on(
+                        own.copy(), whole, new PipelinePlan(steps, lookups, folder, null), context(throwIfLate));
+            });
+        } catch (CoppiceException e) {
+            return switch (e.code()) {
+                case INVALID_DATA, TOO_LARGE, TIMED_OUT -> preview.withoutSample(e.getMessage());
+                default -> throw e;
+            };
+        }
+    }
+
+    /** Gives the work a folder that lasts as long as it does, and a check of its time. */
+    private synchronized <T> T inFolder(BiFunction<Location, Runnable, T> work) {
         long deadline = System.nanoTime() + TIME_LIMIT.toNanos();
         Runnable throwIfLate = () -> {
             if (System.nanoTime() - deadline > 0) {
@@ -74,12 +105,27 @@ public final class StepPreviewer implements AutoCloseable {
         };
         Location folder = Location.stored("work/" + UUID.randomUUID());
         try {
-            Run run = new Run(request, folder, throwIfLate);
-            return run.answer();
+            return work.apply(folder, throwIfLate);
         } finally {
             local.delete(folder);
             samples.trim();
         }
+    }
+
+    /** The usual sample, or all the rows if they have at most {@code wholeCells} values. */
+    private Samples.Sample sample(Snapshot snapshot, int wholeCells, Runnable throwIfLate) {
+        int columns = snapshot.schema().size();
+        boolean fits = wholeCells > 0 && snapshot.rows() <= wholeCells / columns;
+        return samples.of(snapshot, fits ? wholeCells / columns : Math.min(ROWS, CELLS / columns), throwIfLate);
+    }
+
+    private JobContext context(Runnable throwIfLate) {
+        Stages stages = new InProcessStages(local, settings, throwIfLate);
+        return new JobContext(stages, local, inspector, new SplitPlanner(stages));
+    }
+
+    private List<Location> archives(FittedPipeline steps) {
+        return steps.archives().stream().map(source::absolute).toList();
     }
 
     private final class Run {
@@ -93,13 +139,10 @@ public final class StepPreviewer implements AutoCloseable {
         Run(DriverRequest.PreviewSteps request, Location folder, Runnable throwIfLate) {
             this.request = request;
             this.folder = folder;
-            Stages stages = new InProcessStages(local, settings, throwIfLate);
-            context = new JobContext(stages, local, inspector, new SplitPlanner(stages));
+            context = context(throwIfLate);
             request.inputs().forEach((name, snapshot) -> {
-                int columns = snapshot.schema().size();
-                int rows = Math.min(ROWS, CELLS / columns);
-                boolean fits = !name.equals(request.transform().dataset()) && snapshot.rows() <= OTHER_CELLS / columns;
-                Samples.Sample sample = samples.of(snapshot, fits ? OTHER_CELLS / columns : rows, throwIfLate);
+                boolean own = name.equals(request.transform().dataset());
+                Samples.Sample sample = sample(snapshot, own ? 0 : OTHER_CELLS, throwIfLate);
                 inputs.put(name, sample.copy());
                 sizes.put(name, sample.size());
                 warnings.addAll(sample.warnings());
@@ -154,8 +197,7 @@ public final class StepPreviewer implements AutoCloseable {
 
         private TransformPlan.Done transform(List<Step> steps) {
             Location own = folder.child(UUID.randomUUID().toString());
-            List<Location> archives =
-                    request.steps().archives().stream().map(source::absolute).toList();
+            List<Location> archives = archives(request.steps());
             List<Step> all = request.unsupported().isEmpty()
                     ? steps
                     : Stream.concat(steps.stream(), Stream.of(new Step.Drop(request.unsupported())))

@@ -106,7 +106,7 @@ public record TrainingPreparation(
                 fold, fit(fold, start, fitting), target, classCounts, fitting, allocation, context, begun);
     }
 
-    private static FittedPipeline fit(TrainPlan trainPlan, FittedPipeline start, PipelineFitting fitting) {
+    static FittedPipeline fit(TrainPlan trainPlan, FittedPipeline start, PipelineFitting fitting) {
         return fitting.fit(
                 trainPlan.snapshot(),
                 start,
@@ -116,7 +116,7 @@ public record TrainingPreparation(
     }
 
     /** A feature that {@code targetEncode} has made into one for each class stands for them all, as a struct's name does. */
-    private static TrainPlan withEveryClassColumn(TrainPlan trainPlan, FittedPipeline pipeline) {
+    static TrainPlan withEveryClassColumn(TrainPlan trainPlan, FittedPipeline pipeline) {
         Plan plan = Plan.compile(trainPlan.snapshot().schema(), pipeline.steps(), new Holdout.None());
         List<Column> features = new ArrayList<>();
         for (Column feature : trainPlan.features()) {
@@ -150,15 +150,7 @@ public record TrainingPreparation(
             WorkerAllocation allocation,
             JobContext context,
             long begun) {
-        FeatureCategories vocabularies = FeatureCategories.of(
-                trainPlan,
-                count(
-                        context.stages(),
-                        allocation,
-                        shares(trainPlan, pipeline, context.splits(), allocation.workers()).stream()
-                                .map(share -> List.of(share.train())),
-                        trainPlan.categorical(),
-                        FeatureCategories.MAX_CATEGORIES));
+        FeatureCategories vocabularies = categories(trainPlan, pipeline, allocation, context);
         List<String> warnings = Stream.of(
                         trainPlan.warnings(), allocation.warnings(), fitting.warnings(), vocabularies.warnings())
                 .flatMap(List::stream)
@@ -175,6 +167,19 @@ public record TrainingPreparation(
                 warnings,
                 (System.nanoTime() - begun) / 1e9,
                 context.splits());
+    }
+
+    static FeatureCategories categories(
+            TrainPlan trainPlan, FittedPipeline pipeline, WorkerAllocation allocation, JobContext context) {
+        return FeatureCategories.of(
+                trainPlan,
+                count(
+                        context.stages(),
+                        allocation,
+                        shares(trainPlan, pipeline, context.splits(), allocation.workers()).stream()
+                                .map(share -> List.of(share.train())),
+                        trainPlan.categorical(),
+                        FeatureCategories.MAX_CATEGORIES));
     }
 
     private static void checkTestClasses(

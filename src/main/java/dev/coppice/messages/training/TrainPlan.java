@@ -154,11 +154,23 @@ public record TrainPlan(
 
     /** This task on so many copies of its datasets. */
     public TrainPlan repeated(int times) {
-        return new TrainPlan(
-                request,
+        return on(
                 snapshot.repeated(times),
                 validationSnapshot == null ? null : validationSnapshot.repeated(times),
-                testSnapshot == null ? null : testSnapshot.repeated(times),
+                testSnapshot == null ? null : testSnapshot.repeated(times));
+    }
+
+    /** This task on other rows, with no validation or test dataset. */
+    public TrainPlan onlyOn(Snapshot rows) {
+        return on(rows, null, null);
+    }
+
+    private TrainPlan on(Snapshot rows, @Nullable Snapshot validation, @Nullable Snapshot test) {
+        return new TrainPlan(
+                request,
+                rows,
+                validation,
+                test,
                 holdout,
                 labels,
                 sides,

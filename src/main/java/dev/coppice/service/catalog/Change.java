@@ -28,6 +28,7 @@ public record Change(
     public enum Action {
         DATASET_UPLOADED,
         DATASET_REGISTERED,
+        DATASET_REREAD,
         DATASET_WRITTEN,
         DATASET_DELETED,
         JOB_SUBMITTED,

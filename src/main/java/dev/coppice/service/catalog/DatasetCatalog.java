@@ -54,6 +54,27 @@ public final class DatasetCatalog {
      * @param folder where Coppice wrote the snapshot's files, or null if they are the user's
      */
     public boolean put(String name, Snapshot snapshot, Origin origin, @Nullable Location folder) {
+        Change.Action action = switch (origin) {
+            case UPLOAD -> Change.Action.DATASET_UPLOADED;
+            case URIS -> Change.Action.DATASET_REGISTERED;
+            case JOB -> Change.Action.DATASET_WRITTEN;
+            // A log grows by itself, and would drown the other changes.
+            case LOG -> null;
+        };
+        return put(name, snapshot, origin, folder, action);
+    }
+
+    /** Gives a dataset another reading of its files. Call it in a transaction in which {@code present} is its snapshot. */
+    public void putReread(Dataset present, Snapshot snapshot) {
+        Optional<Location> folder = database.read(handle -> handle.select(
+                        "SELECT folder FROM snapshots WHERE id = ? AND folder IS NOT NULL", present.snapshotId())
+                .map((row, _) -> Json.read(row.getString(1), Location.class))
+                .findOne());
+        var _ = put(present.name(), snapshot, present.origin(), folder.orElse(null), Change.Action.DATASET_REREAD);
+    }
+
+    private boolean put(
+            String name, Snapshot snapshot, Origin origin, @Nullable Location folder, Change.@Nullable Action action) {
         return database.write(handle -> {
             if (origin != Origin.LOG) {
                 LogCatalog.checkNotDataset(handle, name, "replace");
@@ -70,13 +91,6 @@ public final class DatasetCatalog {
             lineage.ended(name, Lineage.ArtifactState.REPLACED);
             lineage.created(ArtifactId.dataset(name, id), Lineage.ArtifactOrigin.valueOf(origin.name()), now);
             lineage.describe(ArtifactId.dataset(name, id), snapshot);
-            Change.Action action = switch (origin) {
-                case UPLOAD -> Change.Action.DATASET_UPLOADED;
-                case URIS -> Change.Action.DATASET_REGISTERED;
-                case JOB -> Change.Action.DATASET_WRITTEN;
-                // A log grows by itself, and would drown the other changes.
-                case LOG -> null;
-            };
             if (action != null) {
                 changes.record(action, name, Map.of("snapshot", id));
             }
@@ -182,7 +196,10 @@ public final class DatasetCatalog {
                             + held.elementSet().stream()
                                     .map(id -> " AND id <> " + id)
                                     .collect(Collectors.joining());
-                    List<Location> folders = handle.select("SELECT folder" + unused + " AND folder IS NOT NULL")
+                    // The readings of one upload share its folder, which goes with the last of them.
+                    List<Location> folders = handle.select("SELECT DISTINCT folder" + unused
+                                    + " AND folder IS NOT NULL AND folder NOT IN (SELECT folder FROM snapshots"
+                                    + " WHERE folder IS NOT NULL AND id NOT IN (SELECT id" + unused + "))")
                             .map((row, context) -> Json.read(row.getString(1), Location.class))
                             .list();
                     handle.select("DELETE" + unused + " RETURNING id")

@@ -94,8 +94,11 @@ public final class Datasets {
     private Optional<DatasetRequest> source(String name) {
         return database.atomically(() -> {
             Dataset now = catalog.get(name);
+            if (now.origin() != Origin.URIS) {
+                return Optional.empty();
+            }
             Optional<DatasetRequest> request = catalog.source(now);
-            if (request.isEmpty() && now.origin() == Origin.URIS) {
+            if (request.isEmpty()) {
                 throw new CoppiceException(
                         ErrorCode.CONFLICT,
                         "Cannot take a new snapshot of '%s': an earlier release registered it, and did not keep its URIs. Register it again."
@@ -164,7 +167,9 @@ public final class Datasets {
             return commit(() -> {
                 check.run();
                 claim.keep();
-                return put(name, snapshot, Origin.UPLOAD, folder);
+                Registered registered = put(name, snapshot, Origin.UPLOAD, folder);
+                catalog.keepSource(name, options);
+                return registered;
             });
         }
     }

@@ -77,13 +77,15 @@ final class JobPinning {
     }
 
     /** Throws what a submission would get now, and pins nothing. */
-    void check(JobRequest request) {
+    PinnedInputs check(JobRequest request) {
         Models found = readModels(request, Set.of());
         Map<String, Snapshot> snapshots = new HashMap<>();
         for (String name : handlers.of(request).inputs(request, found.used())) {
             snapshots.put(name, named(() -> datasets.get(name)).snapshot());
         }
-        handlers.of(request).check(request, new PinnedInputs(snapshots, found.used(), found.listed()));
+        PinnedInputs inputs = new PinnedInputs(snapshots, found.used(), found.listed());
+        handlers.of(request).check(request, inputs);
+        return inputs;
     }
 
     /** Call it in the transaction of a submission. {@code add} adds the job, once its request has passed. */

@@ -19,6 +19,7 @@ import dev.coppice.service.jobs.scheduling.CatalogName;
 import dev.coppice.service.supervisor.DriverSupervisor;
 import jakarta.inject.Singleton;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -85,7 +86,17 @@ public final class JobQueue {
     /** Throws what a submission of this request would get now, and queues nothing. */
     public void check(JobRequest request) {
         checkWorkers(request);
-        pinning.check(request);
+        var _ = pinning.check(request);
+    }
+
+    /** As {@link #check}. It gives what the request's names stand for, unless it awaits one of them from another job. */
+    public Optional<PinnedInputs> dryRun(JobSubmission submission) {
+        JobRequest request = submission.request();
+        checkWorkers(request);
+        names.checkPredecessors(submission.after());
+        return Collections.disjoint(names.awaitedFrom(submission.after()), names.read(request))
+                ? Optional.of(pinning.check(request))
+                : Optional.empty();
     }
 
     private void checkWorkers(JobRequest request) {

@@ -39,7 +39,7 @@ public final class AccessRules {
                             "/api/v1/(?:changes|retention|summary)",
                             "/api/v1/(?:datasets|jobs|models|pipelines)/*/lineage",
                             "/api/v1/schedules(?:/*)?",
-                            "/api/v1/datasets(?:/*(?:/rows|/content)?)?",
+                            "/api/v1/datasets(?:/*(?:/rows|/content|/reading)?)?",
                             "/api/v1/jobs(?:/*(?:/events|/logs|/samples)?)?",
                             "/api/v1/pipelines(?:/*(?:/versions|/vocabularies/*)?)?",
                             "/api/v1/models(?:/*(?:/versions|/export|/drift|/aliases(?:/*(?:/history|/traffic|/log|/metrics)?)?)?)?"),
@@ -47,16 +47,17 @@ public final class AccessRules {
                     rules(
                             Role.WRITE,
                             "PUT",
-                            "/api/v1/datasets/*(?:/content)?",
+                            "/api/v1/datasets/*(?:/content|/reading)?",
                             "/api/v1/schedules/*",
                             "/api/v1/jobs/*/priority",
                             "/api/v1/models/*/aliases/*(?:/log)?"),
                     rules(
                             Role.WRITE,
                             "POST",
-                            "/api/v1/jobs(?:/*/cancel)?",
                             "/api/v1/datasets/*/demo",
                             "/api/v1/schedules/*/(?:pause|resume)",
+                            "/api/v1/jobs(?:/dry-run|/*/cancel)?",
+                            "/api/v1/datasets/*/reading/preview",
                             "/api/v1/models/*/(?:versions|export|aliases/*/(?:rollback|labels|log/flush))"),
                     rules(
                             Role.WRITE,
