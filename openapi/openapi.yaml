@@ -4382,7 +4382,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4407,8 +4407,10 @@ paths:
     put:
       summary: "Read an upload or registered files again, with these options in place\
         \ of the present ones"
-      description: It takes a new snapshot. Unfinished jobs keep the one that they
-        have pinned.
+      description: |-
+        It takes a new snapshot. Unfinished jobs keep the one that they have pinned.
+
+        The example needs the dataset of `PUT /api/v1/datasets/trips/content`.
       operationId: changeReading
       tags:
       - Datasets
@@ -4423,8 +4425,6 @@ paths:
         content:
           application/json:
             example:
-              types:
-                distance: double
               csv:
                 nullValues:
                 - "-"
@@ -4456,7 +4456,7 @@ paths:
       tags:
       - Datasets
       parameters:
-      - example: trips
+      - example: taxi
         name: name
         in: path
         required: true
@@ -4466,8 +4466,6 @@ paths:
         content:
           application/json:
             example:
-              types:
-                distance: double
               csv:
                 nullValues:
                 - "-"
@@ -4808,22 +4806,22 @@ paths:
           application/json:
             example:
               type: train
-              dataset: trips
+              dataset: taxi
               model: fare
-              label: fare
+              label: fare_amount
               steps:
-              - filter: fare > 0
+              - filter: fare_amount > 0
               - derive:
-                  shared: passengers > 1
+                  shared: passenger_count > 1
               features:
-              - distance
+              - trip_distance
               - shared
-              - vendor
+              - rate_code
               params:
                 max_depth: 3
               rounds: 20
               validation:
-                where: passengers = 3
+                fraction: 0.1
             schema:
               type: object
         required: true

@@ -11,7 +11,12 @@ import { lineagePage } from "./lineage/page.js";
 import { logPage } from "./logs/page.js";
 import { modelsPage } from "./models/list.js";
 import { modelPage } from "./models/page.js";
+import { pipelinesPage } from "./pipelines/list.js";
+import { pipelinePage } from "./pipelines/page.js";
 import { poolPage } from "./pool/page.js";
+import { preparePage } from "./prepare/page.js";
+import { againPage } from "./requests/again.js";
+import { newJob } from "./requests/job-form.js";
 import { retentionPage } from "./retention/page.js";
 import { schedulesPage } from "./schedules/list.js";
 import { schedulePage } from "./schedules/page.js";
@@ -21,8 +26,10 @@ import { startRouter } from "./ui/router.js";
 
 startRouter({
   datasets: ({ name, tab, signal }) => (name ? datasetPage(name, tab, signal) : datasetsPage(signal)),
-  train: ({ name, signal }) => trainPage(name, signal),
-  jobs: ({ name, signal }) => (name ? jobPage(name, signal) : jobsPage(signal)),
+  prepare: ({ name, signal }) => preparePage(newJob("prepare", name), signal),
+  pipelines: ({ name, tab, signal }) => (name ? pipelinePage(name, tab, signal) : pipelinesPage(signal)),
+  train: ({ name, signal }) => trainPage(newJob("train", name), signal),
+  jobs: ({ name, tab, signal }) => (name ? (tab === "again" ? againPage : jobPage)(name, signal) : jobsPage(signal)),
   models: ({ name, tab, signal }) => (name ? modelPage(name, tab, signal) : modelsPage(signal)),
   compare: comparePage,
   score: scorePage,

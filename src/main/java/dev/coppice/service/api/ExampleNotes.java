@@ -18,7 +18,7 @@ public final class ExampleNotes implements OASFilter {
     }
 
     private static final List<Note> NOTES = List.of(
-            new Note("the dataset of `PUT /api/v1/datasets/trips/content`", "deleteDataset"),
+            new Note("the dataset of `PUT /api/v1/datasets/trips/content`", "changeReading", "deleteDataset"),
             new Note("a job of `POST /api/v1/jobs`", "deleteJob"),
             new Note("the id of a `sweep` job", "downloadSamples"),
             new Note("the `baseline` example of `POST /api/v1/jobs`", "deleteBaseline"),

@@ -1,116 +1,130 @@
 // The two ways to make a dataset.
 
 import { path, send } from "../api/http.js";
+import { entryNamed } from "../api/lists.js";
+import { boundFields } from "../requests/fields.js";
+import { figure, text } from "../requests/specs.js";
+import { requestOf } from "../requests/state.js";
 import { openDialog } from "../ui/dialog.js";
 import { div, fill, h } from "../ui/dom.js";
-import { field, input, jsonOf, nameInput, select, textArea, textOf } from "../ui/fields.js";
+import { draft } from "../ui/drafts.js";
+import { gives } from "../ui/errors.js";
+import { field, nameInput, textArea } from "../ui/fields.js";
 import { go } from "../ui/navigation.js";
 import { fold, notice } from "../ui/parts.js";
+import { askBeforeReplacingDataset } from "../ui/replace.js";
+import { pythonCall } from "../ui/request-text.js";
+import { requestView } from "../ui/request-view.js";
 import { uploadDialog } from "../ui/upload-dialog.js";
+import { COLUMN_OPTIONS, CSV_OPTIONS } from "./options.js";
 
-/** @param {Api.Dataset} dataset */
-const open = ({ name }) => go(path`#/datasets/${name}`);
+const CONNECTION = text("connection", "Connection", {
+  placeholder: "None",
+  hint: "One that the service is configured with. Without it a cloud is read anonymously.",
+});
+const PLACE = [
+  text("account", "Azure storage account", { placeholder: "The URIs' own" }),
+  figure("delta/version", "Version of a Delta table", { placeholder: "The newest" }),
+];
 
-/**
- * @param {HTMLInputElement} name
- * @param {string[]} taken
- */
-function nameField(name, taken) {
+/** @param {HTMLInputElement} name */
+function nameField(name) {
   const clash = h("div", { className: "stack", ariaLive: "polite" });
-  name.oninput = () =>
-    fill(clash, taken.includes(name.value) && notice("warn", `This replaces the dataset ${name.value}.`));
+  name.addEventListener("input", async () => {
+    const typed = name.value;
+    const taken = await entryNamed("datasets", typed).catch(() => undefined);
+    if (typed === name.value) {
+      fill(clash, taken && notice("warn", `This replaces the dataset ${typed}.`));
+    }
+  });
   return [field("Name", name), clash];
 }
 
-function csvOptions() {
-  const delimiter = select([
-    ["", "Detect"],
-    [",", "Comma"],
-    [";", "Semicolon"],
-    ["\t", "Tab"],
-    ["|", "Pipe"],
-  ]);
-  const header = select([
-    ["", "Detect"],
-    ["true", "Column names"],
-    ["false", "Values"],
-  ]);
-  const names = input({ placeholder: "The first row's" });
-  const decimal = select([
-    ["", "Point"],
-    [",", "Comma"],
-  ]);
-  const encoding = input({ placeholder: "utf-8" });
-  const dateFormat = input({ placeholder: "Detect" });
-  const nullValue = input();
-  const onBadRow = select([
-    ["", "Fail the job"],
-    ["skip", "Skip and count it"],
-  ]);
-  const view = div(
-    "fields",
-    field("Delimiter", delimiter),
-    field("First row", header),
-    field("Column names", names, "Separated by commas"),
-    field("Decimal mark", decimal),
-    field("Encoding", encoding, "Such as windows-1252"),
-    field("Date format", dateFormat, "Such as %d/%m/%Y"),
-    field("Text that means missing", nullValue),
-    field("On a bad row", onBadRow),
+/**
+ * Options that last until the dataset is made.
+ * @param {string} name of their draft
+ * @param {FieldSpec[]} specs
+ */
+function optionFields(name, specs) {
+  /** @type {ReturnType<typeof draft<FormState>>} */
+  const store = draft(name);
+  const state = store.read() ?? { values: {}, kept: [] };
+  const fields = boundFields(
+    state,
+    async () => [],
+    () => store.write(state),
   );
-  const read = () =>
-    Object.entries({
-      delimiter: delimiter.value || undefined,
-      header: header.value ? header.value === "true" : undefined,
-      columns: textOf(names)?.split(","),
-      decimal: textOf(decimal),
-      encoding: textOf(encoding),
-      dateFormat: textOf(dateFormat),
-      nullValues: textOf(nullValue) && [textOf(nullValue)],
-      onBadRow: textOf(onBadRow),
-    }).filter(([, option]) => option !== undefined);
-  return { view: fold("CSV options", view), read };
+  return {
+    one: fields.one,
+    read: () => requestOf(specs, state),
+
+    /** @type {(title: string, some: FieldSpec[]) => HTMLElement} */
+    fold: (title, some) => Object.assign(fold(title, fields.grid(some)), { open: fields.anyGiven(some) }),
+
+    /** @param {Api.Dataset} dataset */
+    done(dataset) {
+      store.clear();
+      go(path`#/datasets/${dataset.name}`);
+    },
+  };
 }
 
-/** @param {string[]} taken the names of the present datasets */
-export function uploadDataset(taken) {
+export function uploadDataset() {
   const name = nameInput();
-  const csv = csvOptions();
-  const query = () => new URLSearchParams(csv.read().map(([key, option]) => [key, String(option)]));
+  const options = optionFields("options of an upload", CSV_OPTIONS);
+  function route() {
+    const query = Object.entries(options.read().csv ?? {}).flatMap(([key, value]) =>
+      [value].flat().map((item) => [key, String(item)]),
+    );
+    return `${path`datasets/${name.value}/content`}${query.length ? "?" : ""}${new URLSearchParams(query)}`;
+  }
+  const advice = h("small", {}, "These are detected, and can be corrected afterwards beside the rows.");
+  const fields = div("stack", nameField(name), options.fold("CSV options", CSV_OPTIONS), advice);
+  // In an upload's query the options have no prefix.
+  fields.querySelectorAll("[data-pointers]").forEach((control) => {
+    const [pointer] = JSON.parse(control.getAttribute("data-pointers") ?? "[]");
+    gives(/** @type {HTMLElement} */ (control), pointer, pointer.replace("/csv", ""));
+  });
+  function request() {
+    const chosen = /** @type {HTMLInputElement | null | undefined} */ (name.form?.querySelector("[type=file]"));
+    const file = chosen?.files?.[0]?.name ?? "FILE";
+    const python = pythonCall("dataset = client.upload", [file, name.value], options.read());
+    return /** @type {ShownRequest} */ ({ method: "PUT", route: route(), file, python });
+  }
   return uploadDialog({
     title: "Upload a file",
     formats: "CSV, JSON Lines, Parquet or Arrow",
     name,
-    fields: [nameField(name, taken), csv.view],
+    fields: [fields, requestView(request, fields)],
     method: "PUT",
-    route: () => `${path`datasets/${name.value}/content`}?${query()}`,
-    done: open,
+    route,
+    before: async () => void (await askBeforeReplacingDataset(name.value)),
+    done: options.done,
   });
 }
 
-/** @param {string[]} taken the names of the present datasets */
-export function registerDataset(taken) {
+export function registerDataset() {
   const name = nameInput();
-  const uris = textArea({ required: true, placeholder: "gs://bucket/trips/*.parquet" });
-  const connection = input();
-  const rename = textArea({ rows: 2, placeholder: '{"old_name": "new_name"}' });
-  const types = textArea({ rows: 2, placeholder: '{"zip": "string"}' });
-  const csv = csvOptions();
+  const uris = gives(textArea({ required: true, placeholder: "gs://bucket/trips/*.parquet" }), "/uris");
+  const options = optionFields("options of files", [CONNECTION, ...PLACE, ...COLUMN_OPTIONS, ...CSV_OPTIONS]);
   const fields = [
-    nameField(name, taken),
+    nameField(name),
     field("URIs", uris, "One a line: files, folders or globs, as abfss://, gs://, s3:// or file://"),
-    field("Connection", connection, "One that the service is configured with. Without it a cloud is read anonymously."),
-    fold("Names and types", field("Rename", rename), field("Types", types)),
-    csv.view,
+    options.one(CONNECTION),
+    options.fold("Names and types", COLUMN_OPTIONS),
+    options.fold("CSV options", CSV_OPTIONS),
+    options.fold("Azure and Delta", PLACE),
   ];
-  return openDialog("Register files", fields, "Register", async () => {
-    const request = {
-      uris: uris.value.split("\n").flatMap((line) => line.trim() || []),
-      connection: textOf(connection),
-      rename: jsonOf(rename),
-      types: jsonOf(types),
-      csv: csv.read().length ? Object.fromEntries(csv.read()) : undefined,
-    };
-    open(await send("PUT", path`datasets/${name.value}`, request));
+  const request = () => ({
+    method: /** @type {const} */ ("PUT"),
+    route: path`datasets/${name.value}`,
+    body: { uris: uris.value.split("\n").flatMap((line) => line.trim() || []), ...options.read() },
   });
+  async function register() {
+    const { route, body } = request();
+    const replaced = await entryNamed("datasets", name.value);
+    await askBeforeReplacingDataset(replaced?.name);
+    options.done(await send("PUT", route, { ...body, replace: replaced && true }));
+  }
+  return openDialog("Register files", fields, "Register", register, { request, role: "write" });
 }

@@ -29,11 +29,11 @@ export function datasetsPage(signal) {
     "Tables to train on: uploaded, or registered where they lie.",
     needs(
       "write",
-      button("Register files", () => registerDataset([])),
+      button("Register files", () => registerDataset()),
     ),
     needs(
       "write",
-      button("Upload a file", () => uploadDataset([]), "primary"),
+      button("Upload a file", () => uploadDataset(), "primary"),
     ),
   );
   const list = pagedList({

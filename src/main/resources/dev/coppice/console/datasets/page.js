@@ -5,10 +5,13 @@ import { div, h } from "../ui/dom.js";
 import { bytes, number, plural, time } from "../ui/format.js";
 import { load } from "../ui/live.js";
 import { go } from "../ui/navigation.js";
-import { button, empty, figures, link, pageHeader, tabs, warnings } from "../ui/parts.js";
-import { datum, table } from "../ui/table.js";
+import { button, empty, figures, link, notice, pageHeader, tabs, warnings } from "../ui/parts.js";
+import { needs } from "../ui/roles.js";
 import { formatName, rowCount } from "./list.js";
+import { withLabels } from "./options.js";
 import { profileTab } from "./profile.js";
+import { readingTab } from "./reading.js";
+import { rowsTable } from "./rows.js";
 
 /**
  * A dataset's first rows, each by column name.
@@ -23,18 +26,13 @@ export async function firstRows(name, signal) {
 
 /**
  * @param {Api.Dataset} dataset
+ * @param {string[]} doubted names of columns
  * @param {AbortSignal} signal
  */
-async function preview({ name, columns }, signal) {
-  const rows = await firstRows(name, signal);
-  /** @type {import("../ui/table.js").Column<Map<string, Api.Value>>[]} */
-  const cells = columns.map((column) => [
-    [datum(column.name), h("small", {}, column.type)],
-    (row) => column.type !== "unsupported" && datum(row.get(column.name)),
-    ["integer", "double"].includes(column.type) ? "num" : "",
-  ]);
+async function preview({ name, columns }, doubted, signal) {
+  const rows = (await firstRows(name, signal)).map((row) => Object.fromEntries(row));
   return [
-    table("First rows", rows, cells),
+    rowsTable("First rows", columns, rows, (column) => doubted.includes(column.name) && "in doubt"),
     rows.length ? div("about", `The first ${plural(rows.length, "row")}.`) : empty("No rows", "It has only a header."),
   ];
 }
@@ -56,19 +54,36 @@ const remove = (name) =>
 export async function datasetPage(name, tab, signal) {
   /** @type {Api.Dataset} */
   const dataset = await get(path`datasets/${name}`, signal);
+  /** @type {Api.Reading | undefined} */
+  const reading = ["upload", "uris"].includes(dataset.origin)
+    ? await get(path`datasets/${name}/reading`, signal)
+    : undefined;
+  const doubted = reading?.columns.flatMap((column) => (column.doubt ? [column.name] : [])) ?? [];
+  const trouble = doubted.length
+    ? `No job can use ${doubted.join(", ")} until you say how to read ${doubted.length > 1 ? "them" : "it"}.`
+    : "If that is not how the file should be read, give it other options.";
+  const advice =
+    reading &&
+    (doubted.length > 0 || dataset.warnings.length > 0) &&
+    notice("busy", h("span", {}, trouble), link("Correct the reading", path`#/datasets/${name}/reading`, "button"));
   const parts = {
-    Rows: () => load(() => preview(dataset, signal)),
+    Rows: () => load(() => preview(dataset, doubted, signal)),
+    ...(reading && { Reading: () => load(() => readingTab(dataset, reading, signal)) }),
     Profile: () => load(() => profileTab(dataset, signal)),
   };
   return [
     pageHeader(
       name,
       `${formatName(dataset)} dataset, updated ${time(dataset.updatedAt)}`,
-      button("Delete", () => remove(name), "bad"),
+      needs(
+        "write",
+        button("Delete", () => remove(name), "bad"),
+      ),
       lineageLink("datasets", name),
-      link("Train a model", path`#/train/${name}`, "button primary"),
+      link("Prepare", path`#/prepare/${name}`, "button"),
+      needs("write", link("Train a model", path`#/train/${name}`, "button primary")),
     ),
-    warnings(dataset.warnings),
+    tab !== "reading" && [warnings(dataset.warnings.map(withLabels)), advice],
     figures([
       ["Rows", rowCount(dataset)],
       ["Columns", number(dataset.columns.length)],

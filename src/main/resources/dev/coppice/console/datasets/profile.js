@@ -1,6 +1,6 @@
 // A dataset's profile: that of a recent job on its present snapshot, or of one that is started here.
 
-import { get, send } from "../api/http.js";
+import { get, send, withQuery } from "../api/http.js";
 import { columnProfiles } from "../jobs/column-profiles.js";
 import { failure, hasEnded, untilEnd } from "../jobs/progress.js";
 import { div, refill } from "../ui/dom.js";
@@ -26,21 +26,15 @@ export async function profileTab({ name, updatedAt }, signal) {
     } else {
       const start = async () => show(await send("POST", "jobs", { type: "profile", dataset: name }));
       const advice = "A profile reads every row once, and gives each column's statistics and histogram.";
-      refill(part, [job && failure(job), empty("No profile yet", advice, form(null, "Profile the columns", start))]);
+      refill(part, [
+        job && failure(job),
+        empty("No profile yet", advice, form(null, "Profile the columns", start, {}, { role: "write" })),
+      ]);
     }
   }
 
   /** @type {Api.Page<Api.Job>} */
-  const recent = await get("jobs", signal);
-  show(
-    recent.items.find(
-      ({ type, request, createdAt }) =>
-        type === "profile" &&
-        request.dataset === name &&
-        !request.steps &&
-        !request.columns &&
-        Date.parse(createdAt) >= Date.parse(updatedAt),
-    ),
-  );
+  const recent = await get(withQuery("jobs", { type: "profile", dataset: name, since: updatedAt }), signal);
+  show(recent.items.find(({ request }) => !request.steps && !request.columns));
   return part;
 }

@@ -2,18 +2,20 @@ import { jobEvents } from "../api/events.js";
 import { get, path, request, send } from "../api/http.js";
 import { writeJson } from "../api/json.js";
 import { lineageLink } from "../lineage/page.js";
+import { jobSteps } from "../prepare/job-steps.js";
 import { scheduleButton } from "../schedules/form.js";
 import { confirmThen } from "../ui/dialog.js";
 import { div, fill, refill } from "../ui/dom.js";
 import { time } from "../ui/format.js";
 import { load, poll } from "../ui/live.js";
 import { datasetLink, go } from "../ui/navigation.js";
-import { button, card, code, facts, fold, pageHeader } from "../ui/parts.js";
+import { button, card, code, facts, fold, link, pageHeader } from "../ui/parts.js";
+import { requestView } from "../ui/request-view.js";
+import { needs } from "../ui/roles.js";
 import { learningCurve } from "./curve.js";
 import { elapsed, subjectOf, tagBadges } from "./list.js";
 import { failure, hasEnded, stateBadge, untilEnd } from "./progress.js";
 import { resultOf } from "./results.js";
-import { editAndSubmit } from "./submit.js";
 
 /** @param {Api.Job} job */
 function header(job) {
@@ -29,10 +31,9 @@ function header(job) {
     );
   return pageHeader(
     [`Job ${id} `, stateBadge(job.state)],
-    [`A ${job.type} job`, dataset && [" on ", datasetLink(dataset)]],
-    hasEnded(job)
-      ? [button("Delete", remove, "bad"), button("Run again", () => editAndSubmit(job.request))]
-      : button("Cancel", cancel, "bad"),
+    [`${/^[aeiou]/.test(job.type) ? "An" : "A"} ${job.type} job`, dataset && [" on ", datasetLink(dataset)]],
+    needs("write", hasEnded(job) ? button("Delete", remove, "bad") : button("Cancel", cancel, "bad")),
+    needs("write", link("Run again", path`#/jobs/${id}/again`, "button")),
     job.state === "succeeded" && [lineageLink("jobs", id), scheduleButton(job)],
   );
 }
@@ -70,12 +71,13 @@ export async function jobPage(id, signal) {
   /** @type {Api.Job} */
   const first = await get(path`jobs/${id}`, signal);
   const curve = learningCurve(first);
-  const [top, outcome, times] = [div("stack"), div("stack"), div("stack")];
+  const [top, outcome, steps, times] = [div("stack"), div("stack"), div("stack"), div("stack")];
 
   /** @param {Api.Job} job */
   function show(job) {
     refill(top, header(job));
     fill(times, timeline(job));
+    fill(steps, jobSteps(job, signal));
     curve.markBest(job);
     fill(outcome, hasEnded(job) ? [failure(job), resultOf(job, curve.view) ?? curve.view] : running(job));
   }
@@ -100,5 +102,6 @@ export async function jobPage(id, signal) {
   }
   show(first);
   const request = fold("Request", code(writeJson(first.request, 2)));
-  return [top, outcome, card("Details", [times, request, log(first, signal)])];
+  const asCode = requestView(() => ({ route: "jobs", body: first.request }));
+  return [top, outcome, steps, card("Details", [times, request, asCode, log(first, signal)])];
 }

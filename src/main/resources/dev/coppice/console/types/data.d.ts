@@ -16,6 +16,7 @@ declare namespace Api {
     rowsExact: boolean;
     columns: Column[];
     warnings: string[];
+    origin: string;
     updatedAt: string;
   }
 

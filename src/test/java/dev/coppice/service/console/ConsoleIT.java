@@ -59,16 +59,17 @@ class ConsoleIT {
         browser.click("shop");
         browser.fill("Rounds", "30");
         browser.click("More options");
-        browser.fill("Other parameters", "{\"max_dept\": 3}");
+        browser.fill("Parameter", "max_dept");
+        browser.fill("Its value", "3");
         browser.click("Start");
-        browser.sees("max_dept", "max_depth");
-        assertThat(browser.audit().errors()).containsExactly("400");
+        assertThat(browser.errorOf("Its value")).contains("max_dept", "max_depth");
         browser.audit().usable();
-        browser.fill("Other parameters", "{\"max_depth\": 3}");
+        browser.fill("Parameter", "max_depth");
         browser.click("Start");
         browser.sees(name + "@1 is ready to answer", "rmse (validation)");
         eventually(
                 () -> assertThat(Plots.drawn(browser, "rmse by round").path(0)).hasSize(30));
+        assertThat(browser.audit().errors()).containsOnly("400");
         browser.click("Log");
         eventually(() -> assertThat(browser.texts("details[open] pre"))
                 .singleElement()
@@ -127,7 +128,8 @@ class ConsoleIT {
         browser.press(Keys.ESCAPE);
         eventually(() -> assertThat(browser.focused()).isEqualTo("Delete"));
 
-        browser.press(Keys.TAB, Keys.ENTER);
+        browser.tabTo("Train a model");
+        browser.press(Keys.ENTER);
         browser.sees("Algorithm");
         browser.tabTo("Label");
         browser.press("y", Keys.TAB, name, Keys.ENTER);

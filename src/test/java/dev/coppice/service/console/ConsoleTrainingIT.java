@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -24,6 +25,12 @@ class ConsoleTrainingIT {
 
     private final TestService service = TestService.shared();
     private final String model = freshName();
+
+    /** The form asks the service while it is typed in, so half a word may be refused. */
+    @AfterEach
+    void onlyRefusalsWereLogged() {
+        assertThat(browser.audit().errors()).isSubsetOf("400");
+    }
 
     @Test
     void registersFilesAndGrowsAForestWithOptions() throws IOException {
@@ -95,7 +102,8 @@ class ConsoleTrainingIT {
         beginBoosting();
         browser.click("Tune");
         browser.fill("Metric", "mae");
-        browser.fill("Search space", "{\"max_depth\": [1, 2, 4]}");
+        browser.fill("Parameter to tune", "max_depth");
+        browser.fill("Values to try", "1, 2, 4");
         browser.click("Start");
         browser.sees("a lower mae is better", "The space has only 3 combinations", "Best score so far");
 

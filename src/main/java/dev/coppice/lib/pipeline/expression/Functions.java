@@ -115,14 +115,18 @@ final class Functions {
 
     private Functions() {}
 
+    static Set<String> names() {
+        Set<String> names = new TreeSet<>(ALL.keySet());
+        names.addAll(List.of(FROM_UTC, TO_UTC));
+        return names;
+    }
+
     static Expr call(Graph g, String name, List<Expr> args) {
         String key = name.toLowerCase(Locale.ROOT);
         Definition function = ALL.get(ALIASES.getOrDefault(key, key));
         if (function == null) {
             // SQL dialects disagree on the base of log, and the nearest spelling would be a different function.
-            Set<String> known = new TreeSet<>(ALL.keySet());
-            known.addAll(List.of(FROM_UTC, TO_UTC));
-            String hint = key.equals("log") ? "Did you mean 'ln'?" : Suggestions.hint(key, known);
+            String hint = key.equals("log") ? "Did you mean 'ln'?" : Suggestions.hint(key, names());
             throw new ExpressionException("there is no function '" + name + "'. " + hint);
         }
         if (args.size() < function.fewest || args.size() > function.most) {

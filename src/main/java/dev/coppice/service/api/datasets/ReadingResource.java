@@ -37,7 +37,7 @@ import org.jboss.resteasy.reactive.RestPath;
 public class ReadingResource {
     private static final int ROWS = 20;
     private static final String EXAMPLE = """
-            {"types": {"distance": "double"}, "csv": {"nullValues": ["-"]}}""";
+            {"csv": {"nullValues": ["-"]}}""";
 
     private final DatasetCatalog catalog;
     private final DatasetReadings readings;
@@ -54,7 +54,7 @@ public class ReadingResource {
     @GET
     @Path("{name}/reading")
     @Operation(summary = "Describe how a dataset's files are read, and which columns are in doubt")
-    public ReadingView describeReading(@RestPath @Parameter(example = "trips") String name) {
+    public ReadingView describeReading(@RestPath @Parameter(example = "taxi") String name) {
         Dataset dataset = catalog.get(name);
         return ReadingView.of(catalog.source(dataset).map(ReadOptions::of).orElse(null), dataset.snapshot());
     }
@@ -72,7 +72,7 @@ public class ReadingResource {
                             example = EXAMPLE))
     @RunOnVirtualThread
     public ReadingView previewReading(
-            @RestPath @Parameter(example = "trips") String name, @Context HttpServerRequest http) {
+            @RestPath @Parameter(example = "taxi") String name, @Context HttpServerRequest http) {
         ReadOptions options = json.read(http, ReadOptions.class);
         Snapshot snapshot = readings.inspect(name, options);
         ReadingView view = ReadingView.of(options, snapshot);

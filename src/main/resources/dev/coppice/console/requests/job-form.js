@@ -1,0 +1,97 @@
+// What the forms of jobs share: their drafts, their buttons and their request.
+
+import { path } from "../api/http.js";
+import { confirmAndSubmit, editAndSubmit } from "../jobs/submit.js";
+import { draft } from "../ui/drafts.js";
+import { form } from "../ui/form.js";
+import { go, jobLink, pageAddress, pageQuery, setPageQuery } from "../ui/navigation.js";
+import { askFirst } from "../ui/replace.js";
+import { withStepNumbers } from "./checks.js";
+
+/**
+ * Where a form's state comes from, and where it is kept.
+ * @typedef {object} Source
+ * @property {FormState} state
+ * @property {() => void} save
+ * @property {() => void} clear
+ * @property {(name: string) => void} onDataset hears of each dataset that is chosen
+ * @property {Child} [about] the job that it starts from
+ */
+
+/**
+ * A new job. Each dataset has a draft of its own, and an address with no dataset shows the one that was edited last.
+ * @param {string} page
+ * @param {string | undefined} chosen
+ * @returns {Source}
+ */
+export function newJob(page, chosen) {
+  /** @type {ReturnType<typeof draft<string>>} */
+  const last = draft(`${page} last`);
+  let dataset = chosen ?? last.read() ?? "";
+  /** @type {() => ReturnType<typeof draft<FormState>>} */
+  const store = () => draft(`${page} of ${dataset}`);
+  const state = store().read() ?? { values: { dataset: dataset || undefined }, kept: [] };
+  function save() {
+    store().write(state);
+    last.write(dataset);
+  }
+  const pipeline = pageQuery().get("pipeline");
+  if (pipeline) {
+    state.values.pipeline = pipeline;
+    setPageQuery({ pipeline: undefined });
+    save();
+  }
+  return {
+    state,
+    save,
+    clear() {
+      store().clear();
+      last.clear();
+    },
+    onDataset(name) {
+      if (name !== dataset) {
+        store().clear();
+        dataset = name;
+        save();
+        history.replaceState(history.state, "", path`#/${page}/${name}`);
+      }
+    },
+  };
+}
+
+/**
+ * A job that starts as a copy of another.
+ * @param {string} id
+ * @param {FormState} first
+ * @returns {Source}
+ */
+export function copyOfJob(id, first) {
+  /** @type {ReturnType<typeof draft<FormState>>} */
+  const store = draft(`job ${id} again`);
+  const state = store.read() ?? first;
+  const about = ["This is the request of ", jobLink(id), ", which stays as it is. Change what you like."];
+  return { state, save: () => store.write(state), clear: store.clear, onDataset() {}, about };
+}
+
+/**
+ * @param {Source} source
+ * @param {Child} content
+ * @param {() => Doc} request
+ */
+export function jobForm(source, content, request) {
+  async function start() {
+    await confirmAndSubmit(request()).catch((error) => Promise.reject(withStepNumbers(error)));
+    source.clear();
+  }
+  async function discard() {
+    await askFirst("Discard what you typed?", "Your steps and your other changes to this form are lost.", "Discard");
+    source.clear();
+    go(pageAddress());
+  }
+  const others = { "Edit as JSON": () => void editAndSubmit(request()), "Discard what I typed": discard };
+  return form(content, "Start", start, others, {
+    draft: false,
+    role: "write",
+    request: () => ({ route: "jobs", body: request() }),
+  });
+}
