@@ -12,7 +12,7 @@ import { jobForm } from "../requests/job-form.js";
 import { merged } from "../requests/state.js";
 import { div, fill, h } from "../ui/dom.js";
 import { gives } from "../ui/errors.js";
-import { field, offer, radios, select } from "../ui/fields.js";
+import { field, radios, select } from "../ui/fields.js";
 import { messageOf } from "../ui/live.js";
 import { card, empty, fold, link, notice, pageHeader, warnings } from "../ui/parts.js";
 import { featureList } from "./features.js";
@@ -28,6 +28,19 @@ function forDryRun(request) {
   const replacing = { validation: { output: { replace: true } } };
   const saves = (request.train ?? request).validation?.output?.dataset;
   return merged(request, saves && (request.train ? { train: replacing } : replacing));
+}
+
+/**
+ * The options that stay are left in place, since the list may be open when a preview brings other columns.
+ * @param {HTMLSelectElement} list whose first option is none
+ * @param {Api.Column[]} columns
+ * @param {string} [chosen] stays on offer, so that the service can say what is wrong with it
+ */
+function offerColumns(list, columns, chosen) {
+  const names = new Set([...columns.map(({ name }) => name), ...(chosen ? [chosen] : [])]);
+  const present = [...list.options].slice(1);
+  present.filter(({ value }) => !names.delete(value)).forEach((option) => option.remove());
+  names.forEach((name) => list.append(h("option", { value: name, selected: name === chosen }, name)));
 }
 
 /**
@@ -81,7 +94,7 @@ export async function trainPage(source, signal) {
     }
   });
   const features = featureList(values, fields.store);
-  const label = gives(select([]), "/label");
+  const label = gives(select([["", "Choose a column"]]), "/label");
   const labelField = field("Label", label, "The column to predict");
   const model = fields.one(MODEL);
   const algorithm = radios("Algorithm", ALGORITHMS, values.algorithm);
@@ -91,10 +104,7 @@ export async function trainPage(source, signal) {
   const needsLabel = () => hasLabel(values) && !values.label && !values.labels && !values.continueFrom;
 
   function update() {
-    const names = new Set([...columns.map(({ name }) => name), ...(values.label ? [values.label] : [])]);
-    if ([...label.options].map(({ value }) => value).join() !== ["", ...names].join() || !label.options.length) {
-      offer(label, [["", "Choose a column"], ...names], values.label ?? "");
-    }
+    offerColumns(label, columns, values.label);
     label.required = needsLabel();
     labelField.hidden = !hasLabel(values);
     run.allow("tune", hasLabel(values));
