@@ -21,7 +21,7 @@ const navigationLinks = () => [
  */
 async function page(routes, signal) {
   const [, first, name, tab, ...rest] = pageAddress().split("/").map(decodeURIComponent);
-  const section = first || ("home" in routes ? "home" : "datasets");
+  const section = first || "home";
   const current = navigationLinks().find(({ hash }) => hash === `#/${section}`);
   navigationLinks().forEach((item) => (item.ariaCurrent = item === current ? "page" : null));
   document.title = [name, current?.textContent ?? section, "Coppice"].filter(Boolean).join(" · ");
@@ -53,7 +53,6 @@ export async function startRouter(routes) {
     main.focus({ preventScroll: true });
     scrollTo(0, 0);
   });
-  navigationLinks().forEach((item) => (item.hidden = !(item.hash.slice(2) in routes)));
   find("#skip").addEventListener("click", () => main.focus());
   startAccount();
   show();
