@@ -6,8 +6,6 @@ import { ApiError } from "./error.js";
 import { parseJson, writeJson } from "./json.js";
 import { authorization, hasKey } from "./key.js";
 
-export { download } from "./download.js";
-
 /** Relative, so that the console works behind a proxy's prefix. */
 const ROOT = "api/v1/";
 

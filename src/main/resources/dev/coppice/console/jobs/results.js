@@ -8,6 +8,7 @@ import { div, h } from "../ui/dom.js";
 import { device, duration, number, plural } from "../ui/format.js";
 import { datasetLink, versionLink } from "../ui/navigation.js";
 import { card, figures, link, notice, warnings } from "../ui/parts.js";
+import { needs } from "../ui/roles.js";
 import { datum, table } from "../ui/table.js";
 import { allReduceResult } from "./all-reduce.js";
 import { columnProfiles } from "./column-profiles.js";
@@ -47,8 +48,9 @@ function newVersion(result) {
       h("span", {}, versionLink(model, version), " is ready to answer."),
       div(
         "actions",
-        !result.clusterSizes && link("Compare it", withQuery("#/compare", { models: `${model}@${version}` }), "button"),
-        link("Score a file", withQuery("#/score", { model: `${model}@${version}` }), "button"),
+        !result.clusterSizes &&
+          needs("write", link("Compare it", withQuery("#/compare", { models: `${model}@${version}` }), "button")),
+        needs("write", link("Score a file", withQuery("#/score", { model: `${model}@${version}` }), "button")),
         link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
       ),
     ),

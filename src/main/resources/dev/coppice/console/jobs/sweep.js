@@ -1,6 +1,7 @@
 // A sweep's timings: box plots of its samples, and its means with their intervals.
 
-import { download, path } from "../api/http.js";
+import { download } from "../api/download.js";
+import { path } from "../api/http.js";
 import { boxPlot } from "../charts/boxes.js";
 import { div, h } from "../ui/dom.js";
 import { form } from "../ui/form.js";

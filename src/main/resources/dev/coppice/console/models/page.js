@@ -48,8 +48,14 @@ export async function modelPage(reference, tab, signal) {
       ),
       button("Export", () => exportVersion(model)),
       !model.centres &&
-        link("Compare it", withQuery("#/compare", { models: `${model.model}@${model.version}` }), "button"),
-      link("Score a file", withQuery("#/score", { model: `${model.model}@${model.version}` }), "button primary"),
+        needs(
+          "write",
+          link("Compare it", withQuery("#/compare", { models: `${model.model}@${model.version}` }), "button"),
+        ),
+      needs(
+        "write",
+        link("Score a file", withQuery("#/score", { model: `${model.model}@${model.version}` }), "button primary"),
+      ),
     ),
     tabs(path`#/models/${model.model}@${model.version}`, parts, tab),
   ];

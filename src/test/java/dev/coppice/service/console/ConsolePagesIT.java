@@ -78,7 +78,6 @@ class ConsolePagesIT {
         eventually(() -> assertThat(browser.texts("main h1, main [role=alert]")).isNotEmpty());
         eventually(() -> assertThat(browser.all("main .loading")).isEmpty());
         browser.screenshot("reader" + page.substring(1).replaceAll("\\W", "-"));
-        System.out.println("PAGE " + page + " ON " + browser.texts("main .button:not([aria-disabled])") + " OFF " + browser.texts("main .unavailable")); // SCRATCH
         softly.assertThat(browser.texts("h1")).as(page).hasSize(1).doesNotContain("No such page");
         softly.assertThat(browser.audit().errors()).as(page).isEmpty();
         softly.assertThat(browser.texts("main button:not([aria-disabled], thead *)")).as(page).noneMatch(text -> text.matches(CHANGES));
