@@ -34,7 +34,8 @@ class ConsolePagesIT {
 
     @Test
     void noPageOffersAReaderAChangeOrNeedsAMouseOrAWideWindow(@TempDir Path folder) {
-        try (TestService service = new TestService(folder, Map.of("COPPICE_API_KEYS", "read:key-read,admin:key-admin"))) {
+        try (TestService service =
+                new TestService(folder, Map.of("COPPICE_API_KEYS", "read:key-read,admin:key-admin"))) {
             service.useKey("key-admin");
             fill(service);
             browser.open(service, "#/nowhere");
@@ -43,8 +44,15 @@ class ConsolePagesIT {
             assertThat(browser.audit().errors()).containsExactly("401");
             List<String> pages = new ArrayList<>(links(".masthead nav a"));
             pages.addAll(List.of(
-                    "#/datasets/prices", "#/prepare/prices", "#/pipelines/steps@1", "#/train/prices", "#/jobs/1",
-                    "#/jobs/1/again", "#/models/price@1", "#/logs/price@default", "#/schedules/nightly"));
+                    "#/datasets/prices",
+                    "#/prepare/prices",
+                    "#/pipelines/steps@1",
+                    "#/train/prices",
+                    "#/jobs/1",
+                    "#/jobs/1/again",
+                    "#/models/price@1",
+                    "#/logs/price@default",
+                    "#/schedules/nightly"));
             Dimension usual = browser.driver().manage().window().getSize();
             browser.driver().manage().window().setSize(new Dimension(1024, usual.height));
             try {
@@ -66,12 +74,21 @@ class ConsolePagesIT {
     }
 
     private static void fill(TestService service) {
-        service.send("PUT", "/api/v1/datasets/prices/content", "text/csv", Tables.prices(200).getBytes(UTF_8)).statusCode(201);
+        service.send(
+                        "PUT",
+                        "/api/v1/datasets/prices/content",
+                        "text/csv",
+                        Tables.prices(200).getBytes(UTF_8))
+                .statusCode(201);
         String job = json("{`type`: `train`, `dataset`: `prices`, `model`: `price`, `label`: `y`, `rounds`: 5,"
                 + " `steps`: [{`normalize`: {`columns`: [`x`]}}], `savePipeline`: `steps`}");
         service.train(job);
-        service.send("PUT", "/api/v1/schedules/nightly", json("{`cron`: `0 0 29 2 *`, `job`: " + job + "}")).statusCode(201);
-        assertThat(service.send("PUT", "/api/v1/models/price/aliases/default/log", json("{`id`: `id`}")).extract().statusCode()).isLessThan(300);
+        service.send("PUT", "/api/v1/schedules/nightly", json("{`cron`: `0 0 29 2 *`, `job`: " + job + "}"))
+                .statusCode(201);
+        assertThat(service.send("PUT", "/api/v1/models/price/aliases/default/log", json("{`id`: `id`}"))
+                        .extract()
+                        .statusCode())
+                .isLessThan(300);
     }
 
     private static void check(String page, SoftAssertions softly) {
@@ -80,14 +97,22 @@ class ConsolePagesIT {
         browser.screenshot("reader" + page.substring(1).replaceAll("\\W", "-"));
         softly.assertThat(browser.texts("h1")).as(page).hasSize(1).doesNotContain("No such page");
         softly.assertThat(browser.audit().errors()).as(page).isEmpty();
-        softly.assertThat(browser.texts("main button:not([aria-disabled], thead *)")).as(page).noneMatch(text -> text.matches(CHANGES));
-        softly.assertThat((List<?>) browser.driver().executeScript(MOUSE_ONLY)).as(page).isEmpty();
-        softly.assertThat(browser.driver().executeScript("const page = document.documentElement; return page.scrollWidth - page.clientWidth"))
+        softly.assertThat(browser.texts("main button:not([aria-disabled], thead *)"))
+                .as(page)
+                .noneMatch(text -> text.matches(CHANGES));
+        softly.assertThat((List<?>) browser.driver().executeScript(MOUSE_ONLY))
+                .as(page)
+                .isEmpty();
+        softly.assertThat(browser.driver()
+                        .executeScript(
+                                "const page = document.documentElement; return page.scrollWidth - page.clientWidth"))
                 .as("What %s has beyond the window", page)
                 .isEqualTo(0L);
     }
 
     private static List<String> links(String selector) {
-        return browser.all(selector).stream().map(link -> link.getDomAttribute("href")).toList();
+        return browser.all(selector).stream()
+                .map(link -> link.getDomAttribute("href"))
+                .toList();
     }
 }
