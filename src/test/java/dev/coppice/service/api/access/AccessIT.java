@@ -98,10 +98,11 @@ class AccessIT {
                     Role needed = AccessRules.of(verb, template)
                             .orElseThrow(() -> new AssertionError("No rule for " + verb + " " + template));
                     assertThat(operation.path("x-role").asText()).isEqualTo(needed.toString());
+                    // A preview of a reading lists the dataset's URIs again, so it may show files that no snapshot has.
                     assertThat(needed.includes(Role.WRITE))
                             .as("%s %s may change something", verb, template)
                             .isEqualTo(!verb.equals("GET")
-                                    && !template.matches(".*/(predict|explain|infer|preview|sign-in)"));
+                                    && !template.matches(".*/(predict|explain|infer|(?<!reading/)preview|sign-in)"));
                     for (Role role : Role.values()) {
                         int status = call(
                                         role == Role.ANYONE ? "" : "key-" + role,
