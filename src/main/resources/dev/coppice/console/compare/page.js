@@ -5,7 +5,6 @@ import { checklist, stateOf } from "../jobs/checklist.js";
 import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { meaningOf } from "../models/metrics.js";
-import { whenShown } from "../models/when-shown.js";
 import { div, fill } from "../ui/dom.js";
 import { gives } from "../ui/errors.js";
 import { choice, countInput, field, input, numberOf } from "../ui/fields.js";
@@ -145,13 +144,11 @@ export async function comparePage(visit) {
   return [
     pageHeader("Compare", "Measure versions on the same rows, and see which is better and how sure that is."),
     earlierNote(visit, kept),
-    whenShown(() =>
       form(content, "Compare", submit, undefined, {
         draft: `compare ${query}`,
         state: stateOf([curves, segments, metrics]),
         role: "write",
         request: () => ({ route: "jobs", body: read() }),
       }),
-    ),
   ];
 }

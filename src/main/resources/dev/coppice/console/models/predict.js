@@ -16,7 +16,6 @@ import { datum } from "../ui/table.js";
 import { answerCard, explanationCard } from "./answer.js";
 import { distancesCard } from "./clusters.js";
 import { exampleRows } from "./example-rows.js";
-import { whenShown } from "./when-shown.js";
 
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
 
@@ -117,6 +116,6 @@ export async function predictTab(model, signal) {
   controls.addEventListener("input", showSource);
   const state = { read: () => index, restore: take };
   const options = { draft: `predict ${reference}`, keep: true, state, request };
-  const entry = whenShown(() => form([source, controls], "Predict", predict, steps, options));
+  const entry = form([source, controls], "Predict", predict, steps, options);
   return [div("columns top", card("A row", entry), outcome), status];
 }

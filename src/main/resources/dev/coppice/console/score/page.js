@@ -5,7 +5,6 @@ import { checklist } from "../jobs/checklist.js";
 import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { versionPicker } from "../models/version-picker.js";
-import { whenShown } from "../models/when-shown.js";
 import { div, fill } from "../ui/dom.js";
 import { gives } from "../ui/errors.js";
 import { countInput, field, input, nameInput, numberOf, radios, select, textOf } from "../ui/fields.js";
@@ -155,13 +154,11 @@ export async function scorePage(visit) {
   return [
     pageHeader("Score", "Predict every row of a dataset or a file, and download the result."),
     earlierNote(visit, kept),
-    whenShown(() =>
       form(content, "Score", submit, undefined, {
         draft: `score ${query}`,
         state: keep.state,
         role: "write",
         request: () => ({ route: "jobs", body: read() }),
       }),
-    ),
   ];
 }

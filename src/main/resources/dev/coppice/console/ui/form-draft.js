@@ -17,6 +17,14 @@ export function unsaved(element) {
 }
 
 /**
+ * A control's own `labels` are empty until its form is on the page, which is after the draft is restored.
+ * @param {HTMLElement} form
+ * @param {Control} control
+ */
+const labelOf = (form, control) =>
+  control.closest("label") ?? (control.id ? form.querySelector(`label[for="${control.id}"]`) : null);
+
+/**
  * A form's controls, each under its group's and its own label, and its place among those that share them.
  * @param {HTMLElement} form
  */
@@ -26,7 +34,7 @@ function controlsOf(form) {
   for (const control of /** @type {NodeListOf<Control>} */ (form.querySelectorAll("input, select, textarea"))) {
     if (!control.closest("[data-unsaved]") && !["password", "file"].includes(control.type)) {
       const group = control.closest("fieldset")?.querySelector("legend")?.textContent;
-      const name = [group, control.ariaLabel ?? control.labels?.[0]?.textContent].join("/");
+      const name = [group, control.ariaLabel ?? labelOf(form, control)?.textContent].join("/");
       let twin = 0;
       while (controls.has(`${name}/${twin}`)) {
         twin++;
