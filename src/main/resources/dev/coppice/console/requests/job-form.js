@@ -35,11 +35,13 @@ export function newJob(page, chosen) {
     store().write(state);
     last.write(dataset);
   }
-  const pipeline = pageQuery().get("pipeline");
-  if (pipeline) {
-    state.values.pipeline = pipeline;
-    setPageQuery({ pipeline: undefined });
-    save();
+  for (const key of ["pipeline", "label"]) {
+    const given = pageQuery().get(key);
+    if (given) {
+      state.values[key] = given;
+      setPageQuery({ [key]: undefined });
+      save();
+    }
   }
   return {
     state,

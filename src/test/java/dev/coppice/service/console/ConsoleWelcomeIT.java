@@ -47,6 +47,7 @@ class ConsoleWelcomeIT {
             browser.click("Use the demo's table");
             eventually(() ->
                     assertThat(browser.field("Dataset").getDomProperty("value")).isEqualTo("taxi"));
+            assertThat(browser.field("Label").getDomProperty("value")).isEqualTo("fare_amount");
             browser.screenshot("home-train");
             browser.click("Home");
             browser.sees("1 dataset and 0 models.");
