@@ -144,11 +144,11 @@ export async function comparePage(visit) {
   return [
     pageHeader("Compare", "Measure versions on the same rows, and see which is better and how sure that is."),
     earlierNote(visit, kept),
-      form(content, "Compare", submit, undefined, {
-        draft: `compare ${query}`,
-        state: stateOf([curves, segments, metrics]),
-        role: "write",
-        request: () => ({ route: "jobs", body: read() }),
-      }),
+    form(content, "Compare", submit, undefined, {
+      draft: `compare ${query}`,
+      state: stateOf([curves, segments, metrics]),
+      role: "write",
+      request: () => ({ route: "jobs", body: read() }),
+    }),
   ];
 }

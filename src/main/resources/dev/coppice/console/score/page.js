@@ -154,11 +154,11 @@ export async function scorePage(visit) {
   return [
     pageHeader("Score", "Predict every row of a dataset or a file, and download the result."),
     earlierNote(visit, kept),
-      form(content, "Score", submit, undefined, {
-        draft: `score ${query}`,
-        state: keep.state,
-        role: "write",
-        request: () => ({ route: "jobs", body: read() }),
-      }),
+    form(content, "Score", submit, undefined, {
+      draft: `score ${query}`,
+      state: keep.state,
+      role: "write",
+      request: () => ({ route: "jobs", body: read() }),
+    }),
   ];
 }

@@ -231,7 +231,8 @@ class StoredFormatsIT {
             answers.set("predictions", service.predict("prices", ROWS).path("predictions"));
             addOtherJobsAndARollout(service);
             addOtherTasks(service);
-            for (String model : List.of("prices@2", "forest", "zones", "ranged", "calibrated", "both")) {
+            addKeyedStepsAndALog(service);
+            for (String model : List.of("prices@2", "forest", "zones", "ranged", "calibrated", "both", "keyed")) {
                 answers.withObjectProperty("served")
                         .set(model, service.predict(model, ROWS).path("predictions"));
             }
@@ -247,6 +248,11 @@ class StoredFormatsIT {
                     "models/prices/versions",
                     "models/prices/aliases/trial/history",
                     "models/prices/aliases/trial/traffic",
+                    "models/keyed/lineage",
+                    "models/keyed/aliases/logged/metrics",
+                    "datasets/keyed-logged-log/rows",
+                    "retention",
+                    "changes?name=keyed",
                     "models/zones",
                     "models/ranged/versions",
                     "pipelines/coded")) {
@@ -270,6 +276,26 @@ class StoredFormatsIT {
                         "`model`: `calibrated`, `rounds`: 3, `label`: `high`, `steps`: [{`derive`: {`high`: `y > 25`}}], `features`: [`x`, `colour`], `validation`: {`folds`: 2}, `classWeights`: `balanced`, `calibrate`: true, `threshold`: {`maximize`: `f1`}"));
         service.train(request("rows", "`model`: `both`, `rounds`: 3, `label`: null, `labels`: [`y`, `shop`]"));
         service.train(json("{`type`: `evaluate`, `dataset`: `rows`, `models`: [`prices@1`, `ranged`], `priority`: 1}"));
+    }
+
+    private static void addKeyedStepsAndALog(TestService service) {
+        service.send("PUT", "/api/v1/datasets/shops/content", "shop,since,size\n1,0,30\n1,3,50\n2,0,70\n")
+                .statusCode(201);
+        service.train(request("rows", """
+                `model`: `keyed`, `rounds`: 3, `steps`: [{`derive`: {`step`: `CAST(floor(x) AS integer)`}},
+                  {`lookup`: {`dataset`: `shops`, `on`: `shop`, `time`: {`step`: `since`}}},
+                  {`groupStats`: {`keys`: [`shop`], `column`: `x`}}, {`targetEncode`: {`columns`: [`colour`]}},
+                  {`bucketize`: {`columns`: [`x`], `quantiles`: 3}}]"""));
+        String alias = "/api/v1/models/keyed/aliases/logged";
+        service.send("PUT", alias, json("{`version`: 1}"));
+        service.send("PUT", alias + "/log", json("{`id`: `shop`, `retentionDays`: 36500}"))
+                .statusCode(200);
+        service.predict("keyed@logged", ROWS);
+        service.send("POST", alias + "/labels", json("{`rows`: [{`shop`: 1, `label`: 20}]}"))
+                .statusCode(200);
+        service.send("POST", alias + "/log/flush", "").statusCode(200);
+        service.send("PUT", "/api/v1/retention", json("{`jobs`: {`olderThanDays`: 36500}}"))
+                .statusCode(200);
     }
 
     private static void addOtherJobsAndARollout(TestService service) {
