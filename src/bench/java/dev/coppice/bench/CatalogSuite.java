@@ -138,7 +138,8 @@ final class CatalogSuite extends Suite {
             lines(api, report, "pipelines", "", "dataset=trips-7&sort=-createdAt");
             lines(api, report, "schedules", "", "model=fare-77");
             lines(api, report, "changes", "", "q=fare-77");
-            report.figure("models/fare-77@1/lineage", "ms", millis(() -> api.download("/api/v1/models/fare-77@1/lineage")));
+            report.figure(
+                    "models/fare-77@1/lineage", "ms", millis(() -> api.download("/api/v1/models/fare-77@1/lineage")));
             report.figure(
                     "datasets/trips/lineage, to its limit of 100 jobs",
                     "ms",

@@ -229,7 +229,9 @@ class ConsoleRolloutIT {
         browser.screenshot("drift-baseline");
 
         predict(model, "a,b\n" + "100,2\n100,3\n".repeat(300));
-        eventually(() -> assertThat(body(service.get("/api/v1/summary"), 200).path("drifting").findValuesAsText("model"))
+        eventually(() -> assertThat(body(service.get("/api/v1/summary"), 200)
+                        .path("drifting")
+                        .findValuesAsText("model"))
                 .contains(model));
         browser.click("Home");
         eventually(() -> assertThat(browser.rows("Drifting"))
