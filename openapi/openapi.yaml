@@ -6048,13 +6048,19 @@ paths:
           application/json:
             example:
               rows:
-              - distance: 3.2
-                passengers: 1
-                vendor: CMT
+              - pickup_datetime: 2016-01-29 09:20:43
+                dropoff_datetime: 2016-01-29 09:34:10
+                passenger_count: 1
+                trip_distance: 2.6
+                rate_code: 1
+                pickup_longitude: -73.9774
+                pickup_latitude: 40.7533
+                dropoff_longitude: -74.0016
+                dropoff_latitude: 40.7295
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -6239,26 +6245,50 @@ paths:
               rows:
                 value:
                   rows:
-                  - distance: 3.2
-                    passengers: 1
-                    vendor: CMT
+                  - pickup_datetime: 2016-01-29 09:20:43
+                    dropoff_datetime: 2016-01-29 09:34:10
+                    passenger_count: 1
+                    trip_distance: 2.6
+                    rate_code: 1
+                    pickup_longitude: -73.9774
+                    pickup_latitude: 40.7533
+                    dropoff_longitude: -74.0016
+                    dropoff_latitude: 40.7295
               columns:
                 value:
                   columns:
-                  - distance
-                  - passengers
-                  - vendor
+                  - pickup_datetime
+                  - dropoff_datetime
+                  - passenger_count
+                  - trip_distance
+                  - rate_code
+                  - pickup_longitude
+                  - pickup_latitude
+                  - dropoff_longitude
+                  - dropoff_latitude
                   data:
-                  - - 3.2
+                  - - 2016-01-29 09:20:43
+                    - 2016-01-29 09:34:10
                     - 1
-                    - CMT
-                  - - 11
-                    - 2
+                    - 2.6
+                    - 1
+                    - -73.9774
+                    - 40.7533
+                    - -74.0016
+                    - 40.7295
+                  - - 2016-01-29 17:02:00
+                    - 2016-01-29 17:58:30
                     - null
+                    - 17.4
+                    - 2
+                    - -73.9857
+                    - 40.7484
+                    - -73.78
+                    - 40.64
           text/csv:
             example: |
-              distance,passengers,vendor
-              3.2,1,CMT
+              pickup_datetime,dropoff_datetime,passenger_count,trip_distance,rate_code,pickup_longitude,pickup_latitude,dropoff_longitude,dropoff_latitude
+              2016-01-29 09:20:43,2016-01-29 09:34:10,1,2.6,1,-73.9774,40.7533,-74.0016,40.7295
           application/vnd.apache.arrow.stream:
             schema:
               type: string
@@ -7184,30 +7214,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":
@@ -7359,30 +7428,69 @@ paths:
           application/json:
             example:
               inputs:
-              - name: distance
+              - name: pickup_datetime
                 shape:
-                - 2
                 - 1
-                datatype: FP64
+                - 1
+                datatype: BYTES
                 data:
-                - 3.2
-                - 11
-              - name: passengers
+                - 2016-01-29 09:20:43
+              - name: dropoff_datetime
                 shape:
-                - 2
+                - 1
+                - 1
+                datatype: BYTES
+                data:
+                - 2016-01-29 09:34:10
+              - name: passenger_count
+                shape:
+                - 1
                 - 1
                 datatype: INT64
                 data:
                 - 1
-                - 2
-              - name: vendor
+              - name: trip_distance
                 shape:
-                - 2
                 - 1
-                datatype: BYTES
+                - 1
+                datatype: FP64
                 data:
-                - CMT
-                - VTS
+                - 2.6
+              - name: rate_code
+                shape:
+                - 1
+                - 1
+                datatype: INT64
+                data:
+                - 1
+              - name: pickup_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -73.9774
+              - name: pickup_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7533
+              - name: dropoff_longitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - -74.0016
+              - name: dropoff_latitude
+                shape:
+                - 1
+                - 1
+                datatype: FP64
+                data:
+                - 40.7295
         required: true
       responses:
         "200":
