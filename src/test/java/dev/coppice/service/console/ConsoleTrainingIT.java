@@ -36,7 +36,7 @@ class ConsoleTrainingIT {
     void registersFilesAndGrowsAForestWithOptions() throws IOException {
         String rows = Tables.csv(400, (x, _, _) -> x > 5 ? "high" : "low");
         Path file = Files.writeString(service.files().resolve(model + ".csv"), rows.substring(rows.indexOf('\n') + 1));
-        browser.open(service, "");
+        browser.open(service, "#/datasets");
         browser.click("Register files");
         browser.fill("Name", model);
         browser.fill("URIs", file.toUri().toString());
