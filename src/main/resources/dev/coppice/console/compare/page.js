@@ -63,7 +63,7 @@ export async function comparePage(visit) {
   const curveRows = count("/partialDependence/rows", 1000, earlier?.partialDependence?.rows);
   const points = count("/partialDependence/points", 20, earlier?.partialDependence?.points);
   const run = runFields(earlier);
-  const kept = { tags: earlier?.tags, priority: earlier?.priority };
+  const kept = { tags: earlier?.tags, priority: earlier?.priority, after: earlier?.after };
   const caution = div("stack");
 
   function showChange() {

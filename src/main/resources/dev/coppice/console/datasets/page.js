@@ -5,8 +5,9 @@ import { div, h } from "../ui/dom.js";
 import { bytes, number, plural, time } from "../ui/format.js";
 import { load } from "../ui/live.js";
 import { go } from "../ui/navigation.js";
-import { button, empty, figures, link, notice, pageHeader, tabs, warnings } from "../ui/parts.js";
+import { button, card, empty, figures, link, notice, pageHeader, tabs, warnings } from "../ui/parts.js";
 import { needs } from "../ui/roles.js";
+import { downloads } from "./download.js";
 import { formatName, rowCount } from "./list.js";
 import { withLabels } from "./options.js";
 import { profileTab } from "./profile.js";
@@ -70,6 +71,7 @@ export async function datasetPage(name, tab, signal) {
     Rows: () => load(() => preview(dataset, doubted, signal)),
     ...(reading && { Reading: () => load(() => readingTab(dataset, reading, signal)) }),
     Profile: () => load(() => profileTab(dataset, signal)),
+    Download: () => card("All rows, as one file", downloads(name)),
   };
   return [
     pageHeader(

@@ -16,12 +16,12 @@ import { notice } from "../ui/parts.js";
  */
 export async function earlierRequest({ query, signal }, type) {
   const id = query.get("from");
-  /** @type {{type: string, request: Api.ModelJobRequest} | undefined} */
+  /** @type {{type: string, request: Api.ModelJobRequest, priority: number, after?: string[]} | undefined} */
   const job = id ? await get(path`jobs/${id}`, signal) : undefined;
   if (job && job.type !== type) {
     throw new Error(`Job ${id} is of the type ${job.type}, so it cannot fill in a form for ${type}.`);
   }
-  return job?.request;
+  return job && { ...job.request, priority: job.priority || undefined, after: job.after };
 }
 
 /**

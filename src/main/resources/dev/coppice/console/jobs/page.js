@@ -4,6 +4,7 @@ import { writeJson } from "../api/json.js";
 import { lineageLink } from "../lineage/page.js";
 import { jobSteps } from "../prepare/job-steps.js";
 import { scheduleButton } from "../schedules/form.js";
+import { againAddress } from "../requests/again.js";
 import { confirmThen } from "../ui/dialog.js";
 import { div, fill, refill } from "../ui/dom.js";
 import { time } from "../ui/format.js";
@@ -33,7 +34,7 @@ function header(job) {
     [`Job ${id} `, stateBadge(job.state)],
     [`${/^[aeiou]/.test(job.type) ? "An" : "A"} ${job.type} job`, dataset && [" on ", datasetLink(dataset)]],
     needs("write", hasEnded(job) ? button("Delete", remove, "bad") : button("Cancel", cancel, "bad")),
-    needs("write", link("Run again", path`#/jobs/${id}/again`, "button")),
+    needs("write", link("Run again", againAddress(job), "button")),
     job.state === "succeeded" && [lineageLink("jobs", id), scheduleButton(job)],
   );
 }

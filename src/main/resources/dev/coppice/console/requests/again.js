@@ -53,6 +53,21 @@ async function otherPage(id, type, request, signal) {
 }
 
 /**
+ * Where a job's request opens in a form.
+ * @param {{id: string, type: string}} job
+ */
+export function againAddress({ id, type }) {
+  switch (type) {
+    case "score":
+      return path`#/score?from=${id}`;
+    case "evaluate":
+      return path`#/compare?from=${id}`;
+    default:
+      return path`#/jobs/${id}/again`;
+  }
+}
+
+/**
  * @param {string} id
  * @param {AbortSignal} signal
  */
@@ -68,6 +83,10 @@ export async function againPage(id, signal) {
       return trainPage(copyOfJob(id, trainState(whole)), signal);
     case "transform":
       return preparePage(copyOfJob(id, stateOf(TRANSFORM_FIELDS, fields)), signal);
+    case "score":
+    case "evaluate":
+      location.replace(againAddress({ id, type }));
+      return null;
     default:
       return otherPage(id, type, fields, signal);
   }

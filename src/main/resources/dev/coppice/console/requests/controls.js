@@ -28,7 +28,6 @@ function textControl(spec, value, scope) {
     case "datasets":
       return picker("datasets", { value, required: !!spec.required });
     case "model":
-    case "models":
       return picker("models", { value, required: !!spec.required, versions: true });
     case "pipeline":
       return picker("pipelines", { value, required: !!spec.required, versions: true });
@@ -97,7 +96,6 @@ export function labelled(spec, binding) {
     }
     case "columns":
     case "datasets":
-    case "models":
       return nameList(spec, binding, textControl(spec, "", binding.scope));
     case "pairs":
       return h(

@@ -23,7 +23,6 @@ export const expression = of("expression");
 export const dataset = of("dataset");
 export const datasets = of("datasets");
 export const model = of("model");
-export const models = of("models");
 export const pipeline = of("pipeline");
 
 /**

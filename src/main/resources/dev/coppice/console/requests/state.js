@@ -22,7 +22,6 @@ function fits(spec, value) {
       return spec.options?.some(([option]) => option === value) ?? false;
     case "columns":
     case "datasets":
-    case "models":
       return Array.isArray(value);
     case "pairs":
       return isObject(value) && Object.values(Object(value)).every((item) => spec.values && fits(spec.values, item));

@@ -101,7 +101,7 @@ export async function scorePage(visit) {
     draftChanged(dataset);
   });
   const run = runFields(earlier);
-  const kept = { tags: earlier?.tags, priority: earlier?.priority };
+  const kept = { tags: earlier?.tags, priority: earlier?.priority, after: earlier?.after };
 
   /** @param {Api.Dataset | undefined} picked */
   function onDataset(picked) {

@@ -1,12 +1,10 @@
 // The rows that a job wrote: the first of them, and all as a file.
 
-import { download } from "../api/download.js";
 import { get, path, withQuery } from "../api/http.js";
 import { entryNamed } from "../api/lists.js";
+import { downloads } from "../datasets/download.js";
 import { describe } from "../models/version-picker.js";
 import { h } from "../ui/dom.js";
-import { choice, input } from "../ui/fields.js";
-import { form } from "../ui/form.js";
 import { number, plural, time } from "../ui/format.js";
 import { load } from "../ui/live.js";
 import { datasetLink } from "../ui/navigation.js";
@@ -55,22 +53,6 @@ function legendOf(model) {
   }
   const each = classes.slice(0, SHOWN).map((name, i) => [`${i ? "," : ""} prediction_${i} for `, datum(name)]);
   return each.length > 0 && [" Each class has its probability:", each, classes.length > SHOWN ? " and so on." : "."];
-}
-
-/** @param {string} name */
-function downloads(name) {
-  const quote = input({ type: "checkbox", checked: true });
-  /** @param {"csv" | "parquet"} format */
-  function save(format) {
-    const formulas = format === "csv" && quote.checked ? "quote" : undefined;
-    return download(withQuery(path`datasets/${name}/content`, { format, formulas }), "*/*", `${name}.${format}`);
-  }
-  const safe = choice(
-    quote,
-    "Safe for spreadsheets",
-    "In CSV, text that would run as a formula gets an apostrophe first",
-  );
-  return form(safe, "Download CSV", () => save("csv"), { "Download Parquet": () => save("parquet") }, { draft: false });
 }
 
 /**

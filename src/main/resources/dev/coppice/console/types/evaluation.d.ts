@@ -17,7 +17,8 @@ declare namespace Api {
     device?: string;
     workers?: number;
     timeoutSeconds?: number;
-    priority?: unknown;
+    priority?: number;
+    after?: string[];
     tags?: Record<string, string>;
   }
 

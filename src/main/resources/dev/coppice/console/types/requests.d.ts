@@ -24,7 +24,6 @@ interface FieldSpec {
     | "dataset"
     | "datasets"
     | "model"
-    | "models"
     | "pipeline"
     | "pairs";
   /** Of a text. By default it is taken as it is typed. */

@@ -132,7 +132,7 @@ class ConsoleJudgeAndUseIT {
         browser.audit().usable();
         browser.screenshot("compared");
 
-        browser.open(service, "#/compare?from=" + job.path("id").asText());
+        browser.click("Run again");
         browser.sees("Filled in from");
         browser.click("Compare");
         browser.sees("Which is better");
@@ -191,7 +191,7 @@ class ConsoleJudgeAndUseIT {
         browser.screenshot("scored");
 
         String first = shownJob().path("id").asText();
-        browser.open(service, "#/score?from=" + first);
+        browser.click("Run again");
         browser.sees("Filled in from");
         browser.click("No reasons");
         browser.click("Score");
@@ -202,6 +202,15 @@ class ConsoleJudgeAndUseIT {
                 .containsExactly("prediction", "x", "colour", "note");
         browser.open(service, "#/jobs/" + first);
         browser.sees("no longer holds this job's rows");
+
+        browser.open(service, "#/datasets/" + name);
+        browser.click("Download");
+        browser.click("Download CSV");
+        assertThat(Files.readAllLines(downloaded(name + ".csv")))
+                .hasSize(41)
+                .first()
+                .asString()
+                .contains("colour");
     }
 
     private void predict(String version, String dataset, String csv) {

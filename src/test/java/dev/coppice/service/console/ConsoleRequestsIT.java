@@ -97,7 +97,7 @@ class ConsoleRequestsIT {
                             + train + "}",
                     "`type`: `sweep`, `workerCounts`: [1], `scaling`: `strong`, `train`: {`validation`: {`fraction`: 0}, "
                             + train + "}",
-                    "`type`: `score`, `explain`: {`top`: 1}, `keep`: [`a`], `output`: {`dataset`: `%s`}, %s"
+                    "`type`: `score`, `explain`: {`top`: 1}, `keep`: [`a`], `priority`: 4, `output`: {`dataset`: `%s`}, %s"
                             .formatted(freshName(), stump),
                     "`type`: `evaluate`, `dataset`: `%s`, `models`: [`%s@1`], `label`: `y`, `metrics`: [`mae`]"
                             .formatted(scored, model),
@@ -134,6 +134,12 @@ class ConsoleRequestsIT {
             expected.put("priority", job.path("priority").asInt()).set("after", job.path("after"));
         }
         browser.open(service, "#/jobs/" + job.path("id").asText() + "/again");
+        if (List.of("score", "evaluate").contains(job.path("type").asText())) {
+            // These open the pages that make them, whose journeys run them again.
+            browser.sees("Filled in from Job " + job.path("id").asText()
+                    + (job.path("priority").asInt() == 0 ? "." : ". These are sent again too: priority 4."));
+            return;
+        }
         browser.sees("This is the request of Job " + job.path("id").asText() + ",");
         browser.screenshot("again-" + job.path("id").asText());
         assertThat(browser.all(".step :is(input, select):invalid")).isEmpty();
