@@ -5,6 +5,7 @@ import dev.coppice.lib.dataset.FileColumn;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.table.Schema;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,20 @@ final class InputNames {
 
     /** The positions of a header's names. A blank or a repeated name is told from the others by its place. */
     int[] positions(List<String> header) {
+        int[] positions = new int[header.size()];
+        BitSet found = new BitSet();
+        // The usual header spells each column exactly, once. The search below was a tenth of a one-row call's work.
+        for (int i = 0; i < positions.length; i++) {
+            positions[i] = exact.getOrDefault(header.get(i), -1);
+            if (positions[i] < 0 || found.get(positions[i])) {
+                return search(header);
+            }
+            found.set(positions[i]);
+        }
+        return positions;
+    }
+
+    private int[] search(List<String> header) {
         int[] positions = header.stream().mapToInt(this::position).toArray();
         boolean plain = header.stream()
                         .map(Schema::key)

@@ -18,13 +18,13 @@ import dev.coppice.lib.text.BatchBuilder;
 import dev.coppice.lib.text.Bytes;
 import dev.coppice.lib.text.ValueParser;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -158,7 +158,9 @@ public final class ModelInputs {
 
     /** As {@link #position}, for all the names of a header. */
     public int[] positions(List<String> header) {
-        return IntStream.of(names.positions(header)).map(this::input).toArray();
+        int[] positions = names.positions(header);
+        Arrays.setAll(positions, i -> input(positions[i]));
+        return positions;
     }
 
     private int input(int column) {
