@@ -790,7 +790,7 @@
             <configuration>
               <argLine>${client.flags}</argLine>
               <includes>
-                <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,SchedulesIT,CrashIT</include>
+                <include>DatasetsIT,ModelsIT,AliasHistoryIT,SubmissionIT,ScoreIT,PipelinesIT,ObservingIT,ProfileIT,TransformIT,SchedulesIT,LineageIT,RetentionIT,PredictionLogIT,CrashIT</include>
               </includes>
               <!-- CrashIT then starts first, beside the start of the shared service. -->
               <runOrder>alphabetical</runOrder>
