@@ -198,8 +198,8 @@ class ConsoleJudgeAndUseIT {
         browser.sees("Replace the dataset " + name + "-scored?");
         browser.click("Replace");
         browser.sees("These are the first 10 of 40 rows");
-        assertThat(browser.texts("[aria-label='First rows'] thead bdi"))
-                .containsExactly("prediction", "x", "colour", "note");
+        eventually(() -> assertThat(browser.texts("[aria-label='First rows'] thead bdi"))
+                .containsExactly("prediction", "x", "colour", "note"));
         browser.open(service, "#/jobs/" + first);
         browser.sees("no longer holds this job's rows");
 
