@@ -22,7 +22,9 @@ public final class TrainJob {
     public static DriverRequest.Trained run(DriverRequest.Train request, JobContext context) {
         TrainPlan trainPlan = request.trainPlan();
         Stages stages = context.stages();
-        WorkerAllocation allocation = stages.acquire(trainPlan.device(), trainPlan.workers());
+        RecipeRows recipe = trainPlan.recipeRows();
+        WorkerAllocation allocation =
+                stages.acquire(recipe == null ? trainPlan.device() : trainPlan.deviceForFolds(), trainPlan.workers());
         TimeBudget budget = new TimeBudget(trainPlan.request().budgetSeconds());
         Checkpoint checkpoint = Checkpoints.latest(context.storage(), request.checkpoints());
         try (PipelineFitting fitting = new PipelineFitting(context, allocation, request.pipeline())) {
@@ -32,7 +34,6 @@ public final class TrainJob {
                 return new CrossValidator(request, context, allocation, preparation).run(fitting);
             }
             stages.report(JobEvent.phase("etl", 0.05));
-            RecipeRows recipe = trainPlan.recipeRows();
             List<WorkerTraining.Output> outputs = new TrainingStage(request, stages, allocation)
                     .run(
                             preparation.rows(

@@ -70,7 +70,10 @@ public final class TuneJob {
         int together = train.trainPlan().workers();
         int offered = requireNonNullElseGet(tunePlan.workers(), stages::readyWorkers);
         WorkerAllocation allocation = stages.acquire(
-                train.trainPlan().device(), together * Math.clamp(offered / together, 1, tunePlan.trials()));
+                tunePlan.foldsIfSmall()
+                        ? train.trainPlan().deviceForFolds()
+                        : train.trainPlan().device(),
+                together * Math.clamp(offered / together, 1, tunePlan.trials()));
         int teamSize = Math.min(together, allocation.workers());
         int teams = allocation.workers() / teamSize;
 

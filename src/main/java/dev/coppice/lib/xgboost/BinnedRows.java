@@ -3,6 +3,7 @@ package dev.coppice.lib.xgboost;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.frame.Blocks;
+import dev.coppice.lib.model.Device;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +56,8 @@ public final class BinnedRows implements AutoCloseable {
     }
 
     private QuantileMatrix matrix(Blocks blocks, @Nullable QuantileMatrix reference, TrainingSetup setup) {
-        return external
+        // On a GPU, XGBoost cannot page a matrix of no rows. Both kinds make the same collective calls there.
+        return external && (blocks.size() > 0 || setup.device() != Device.CUDA)
                 ? QuantileMatrix.external(blocks, setup, budget, reference)
                 : new QuantileMatrix(blocks, setup, budget.threads(), reference);
     }

@@ -46,6 +46,9 @@ public record TrainPlan(
         boolean fitsOnLabel,
         List<String> warnings) {
 
+    /** Up to so many rows times features, even two cores grow a tree sooner than a GPU has launched its kernels. */
+    private static final long SMALL_TABLE_VALUES = 250_000;
+
     /** The dataset that the held-out rows are saved as, if any. */
     public @Nullable String heldOutDataset() {
         Validation validation = request.validation();
@@ -102,6 +105,11 @@ public record TrainPlan(
     /** Null unless the default recipe applies. */
     public @Nullable RecipeRows recipeRows() {
         return RecipeRows.of(request) == null ? null : allowedRows();
+    }
+
+    /** The device for a job that grows thousands of trees on folds. Under {@code auto}, a small table has the CPU. */
+    public Device deviceForFolds() {
+        return device == Device.AUTO && snapshot.rows() * features.size() <= SMALL_TABLE_VALUES ? Device.CPU : device;
     }
 
     public TrainPlan withoutTest() {

@@ -7,19 +7,24 @@ import ai.rapids.cudf.DeviceMemoryBuffer;
 import ai.rapids.cudf.HostColumnVector;
 import ai.rapids.cudf.Scalar;
 import ai.rapids.cudf.Table;
+import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.ColumnType;
+import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.table.Values;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Our types as cuDF holds them, and copies to and from the host. The caller closes whatever it is given. */
 final class Columns {
+    private static final int HOST_BATCH_ROWS = 1 << 16;
+
     private Columns() {}
 
     static DType type(ColumnType type) {
@@ -113,6 +118,22 @@ final class Columns {
         try (HostColumnVector host = column.copyToHost()) {
             return values(host, type);
         }
+    }
+
+    /** Gives {@code more} the rows in batches. It is false if that has said so. */
+    static boolean download(Table rows, Schema schema, Predicate<Batch> more) {
+        for (int from = 0; from < rows.getRowCount(); from += HOST_BATCH_ROWS) {
+            try (Table some = slice(rows, from, HOST_BATCH_ROWS)) {
+                List<Values> values = IntStream.range(0, schema.columns().size())
+                        .mapToObj(i -> download(
+                                some.getColumn(i), schema.columns().get(i).type()))
+                        .toList();
+                if (!more.test(new Batch(schema, values, (int) some.getRowCount()))) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     static Values values(HostColumnVector host, ColumnType type) {

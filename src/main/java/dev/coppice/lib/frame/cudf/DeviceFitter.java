@@ -1,6 +1,7 @@
 package dev.coppice.lib.frame.cudf;
 
 import ai.rapids.cudf.ColumnVector;
+import ai.rapids.cudf.OrderByArg;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.FileSink;
@@ -96,10 +97,36 @@ final class DeviceFitter implements Fitter {
         });
     }
 
-    /** The groups are few beside the rows, and become a table in the host's memory. */
     @Override
     public void merge(TableOperation.Aggregate groups, List<Path> blocks, List<Integer> by, Consumer<Batch> consumer) {
-        host.get().merge(groups, blocks, by, consumer);
+        TableOperation.Aggregate coarser = groups.coarser(by);
+        OrderByArg[] order = IntStream.range(0, by.size())
+                .mapToObj(key -> OrderByArg.asc(key, true))
+                .toArray(OrderByArg[]::new);
+        try {
+            var _ = passes.guarded(() -> {
+                try (TableBuffer buffer = new TableBuffer(rows -> Groups.shrink(coarser, rows))) {
+                    BlockFiles.read(blocks, passes, block -> {
+                        try (Table picked = Columns.pick(block, groups.withFolded(by))) {
+                            DeviceOverflowException.unlessHeld(buffer, Groups.shrink(coarser, picked), budget);
+                        }
+                    });
+                    if (buffer.isEmpty()) {
+                        return true;
+                    }
+                    try (Table merged = buffer.take();
+                            Table sorted = merged.orderBy(order)) {
+                        return Columns.download(sorted, coarser.output(), batch -> {
+                            passes.throwIfCancelled();
+                            consumer.accept(batch);
+                            return true;
+                        });
+                    }
+                }
+            });
+        } catch (DeviceOverflowException _) {
+            host.get().merge(groups, blocks, by, consumer);
+        }
     }
 
     private final class Pass implements AutoCloseable {

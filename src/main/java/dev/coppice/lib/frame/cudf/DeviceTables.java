@@ -17,7 +17,6 @@ import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.table.TableOperation;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Schema;
-import dev.coppice.lib.table.Values;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,8 +30,6 @@ import org.jspecify.annotations.Nullable;
  * still does not, as when one key has most of the rows.
  */
 final class DeviceTables implements TableOperator {
-    private static final int HOST_BATCH_ROWS = 65_536;
-
     /**
      * The hash seed. It differs from cuDF's own, so that a partition's keys do not crowd into one part of cuDF's hash
      * tables.
@@ -73,20 +70,7 @@ final class DeviceTables implements TableOperator {
     /** As {@link #peek}, and tells what was read. */
     WrittenRows download(Scan scan, List<Expr> results, Expr condition, Predicate<Batch> more) {
         Schema schema = Program.schema(results);
-        return passes.select(scan, results, condition, rows -> {
-            for (int from = 0; from < rows.getRowCount(); from += HOST_BATCH_ROWS) {
-                try (Table some = Columns.slice(rows, from, HOST_BATCH_ROWS)) {
-                    List<Values> values = IntStream.range(0, results.size())
-                            .mapToObj(i -> Columns.download(
-                                    some.getColumn(i), results.get(i).type()))
-                            .toList();
-                    if (!more.test(new Batch(schema, values, (int) some.getRowCount()))) {
-                        return false;
-                    }
-                }
-            }
-            return true;
-        });
+        return passes.select(scan, results, condition, rows -> Columns.download(rows, schema, more));
     }
 
     @Override

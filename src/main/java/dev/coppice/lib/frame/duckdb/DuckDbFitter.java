@@ -16,7 +16,6 @@ import dev.coppice.lib.frame.duckdb.sql.OperationSql;
 import dev.coppice.lib.frame.duckdb.sql.ProgramSql;
 import dev.coppice.lib.pipeline.Fit;
 import dev.coppice.lib.pipeline.expression.Expr;
-import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.keyed.KeyedFit;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.pipeline.table.TableOperation;
@@ -114,17 +113,8 @@ final class DuckDbFitter implements Fitter {
     @Override
     public void merge(TableOperation.Aggregate groups, List<Path> blocks, List<Integer> by, Consumer<Batch> consumer) {
         TableOperation.Side side = groups.sides().getFirst();
-        List<Integer> picked = Stream.concat(
-                        by.stream(),
-                        IntStream.range(groups.grouped(), side.columns().size()).boxed())
-                .toList();
-        List<Expr> columns = picked.stream().map(side.columns()::get).toList();
-        List<Integer> keys = IntStream.range(0, by.size()).boxed().toList();
-        TableOperation.Aggregate coarser = new TableOperation.Aggregate(
-                List.of(new TableOperation.Side(columns, keys, List.of(), side.kept())),
-                groups.folds(),
-                List.of(),
-                Program.schema(columns));
+        List<Integer> picked = groups.withFolded(by);
+        TableOperation.Aggregate coarser = groups.coarser(by);
         String rows = "(SELECT %s FROM %s AS b)"
                 .formatted(
                         IntStream.range(0, picked.size())
@@ -134,8 +124,9 @@ final class DuckDbFitter implements Fitter {
                                 db,
                                 blocks,
                                 side.columns().stream().map(Expr::type).toList()));
-        String order =
-                keys.stream().map(i -> ProgramSql.result(i) + " NULLS FIRST").collect(Collectors.joining(", "));
+        String order = IntStream.range(0, by.size())
+                .mapToObj(i -> ProgramSql.result(i) + " NULLS FIRST")
+                .collect(Collectors.joining(", "));
         db.batches("FROM " + OperationSql.shrink(coarser, rows) + " ORDER BY " + order, coarser.output(), batch -> {
             consumer.accept(batch);
             return true;

@@ -1,9 +1,11 @@
 package dev.coppice.lib.pipeline.table;
 
 import dev.coppice.lib.pipeline.expression.Expr;
+import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.table.Schema;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A whole-table step as executors run it. Rows with equal keys meet in one partition; a sort's are cut by range. */
@@ -56,6 +58,27 @@ public sealed interface TableOperation {
         /** How many columns come before the folded ones. */
         public int grouped() {
             return sides.getFirst().columns().size() - folds.size();
+        }
+
+        /** The places of some grouped columns, and then of all the folded ones. */
+        public List<Integer> withFolded(List<Integer> by) {
+            return Stream.concat(
+                            by.stream(),
+                            IntStream.range(grouped(), grouped() + folds.size()).boxed())
+                    .toList();
+        }
+
+        /** Folds those columns of this one's groups into coarser groups. */
+        public Aggregate coarser(List<Integer> by) {
+            Side side = sides.getFirst();
+            List<Expr> columns =
+                    withFolded(by).stream().map(side.columns()::get).toList();
+            List<Integer> keys = IntStream.range(0, by.size()).boxed().toList();
+            return new Aggregate(
+                    List.of(new Side(columns, keys, List.of(), side.kept())),
+                    folds,
+                    List.of(),
+                    Program.schema(columns));
         }
     }
 

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.model.Device;
+import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.messages.JobRequest;
 import dev.coppice.messages.allreduce.AllReduceRequest;
 import dev.coppice.messages.sweep.SweepRequest;
+import dev.coppice.messages.transform.TransformRequest;
 import dev.coppice.messages.tuning.TuneRequest;
 import dev.coppice.service.catalog.Isolation;
 import java.util.Collection;
@@ -28,6 +30,9 @@ public record JobDemand(
     /** For long texts, and since a row group is decoded on the GPU only if it is within a sixteenth of the budget. */
     private static final long BYTES_A_STORED_BYTE = 16;
 
+    /** A window holds a partition's rows several times over, beside its results. */
+    private static final long WINDOW_FACTOR = 4;
+
     public static JobDemand of(JobRequest request, Collection<Snapshot> inputs) {
         Device device = requireNonNullElse(request.device(), Device.AUTO);
         int workers = requireNonNullElse(request.workers(), 1);
@@ -44,6 +49,9 @@ public record JobDemand(
             // Their results are timings.
             case SweepRequest _, AllReduceRequest _ ->
                 new JobDemand(device, workers, workers, workers, bytes, Isolation.WORKERS, true);
+            case TransformRequest transform
+            when transform.steps() != null && transform.steps().stream().anyMatch(Step.Window.class::isInstance) ->
+                new JobDemand(device, workers, workers, workers, bytes * WINDOW_FACTOR, Isolation.NONE, false);
             default -> new JobDemand(device, workers, workers, workers, bytes, Isolation.NONE, false);
         };
     }

@@ -1,10 +1,42 @@
 package dev.coppice.service.jobs.training;
 
-import dev.coppice.testing.GpuTestBase;
-import org.junit.jupiter.api.Nested;
+import static dev.coppice.testing.TestService.request;
+import static org.assertj.core.api.Assertions.assertThat;
 
-/** The tests of training's options again, on the GPU. */
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.coppice.testing.GpuTestBase;
+import dev.coppice.testing.Tables;
+import dev.coppice.testing.TestService;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which jobs get the GPU, and the tests of training's options again on it. */
 class GpuTrainingIT extends GpuTestBase {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            200    | `params`: {} | cpu
+            200    | `rounds`: 2  | cuda
+            110000 | `params`: {} | cuda""")
+    void underAutoOnlyASmallTablesRecipeHasTheCpu(int rows, String fields, String device) {
+        TestService service = TestService.shared();
+        String dataset = service.upload(Tables.csv(rows, (_, _, noise) -> noise.nextGaussian()));
+
+        assertThat(service.train(request(dataset, fields)).path("device").asText())
+                .isEqualTo(device);
+    }
+
+    @Test
+    void underAutoASmallTableIsTunedOnTheCpu() {
+        TestService service = TestService.shared();
+        String train = request(service.upload(Tables.prices(200)), "`params`: {}");
+
+        JsonNode result = service.train(TestService.json("{`type`: `tune`, `trials`: 2, `train`: " + train + "}"));
+
+        assertThat(result.at("/best/device").asText()).isEqualTo("cpu");
+    }
+
     @Nested
     class Forests extends RandomForestIT {
         @Override
