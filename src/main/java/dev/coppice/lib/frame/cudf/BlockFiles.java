@@ -21,7 +21,7 @@ final class BlockFiles {
                 .mapToObj(i -> new Column("r" + i, ColumnType.INTEGER))
                 .toList());
         Path file = scratch.fresh();
-        try (ParquetOutput output = new ParquetOutput(names, file)) {
+        try (ParquetOutput output = ParquetOutput.forBlock(names, file)) {
             output.write(Columns.of(table));
         }
         scratch.hand(sink, part, file, table.getRowCount());

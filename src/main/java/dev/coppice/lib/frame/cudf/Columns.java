@@ -1,5 +1,8 @@
 package dev.coppice.lib.frame.cudf;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.ColumnView;
 import ai.rapids.cudf.DType;
@@ -12,6 +15,7 @@ import dev.coppice.lib.table.Cells;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.table.Values;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -138,6 +142,12 @@ final class Columns {
 
     static Values values(HostColumnVector host, ColumnType type) {
         int rows = (int) host.getRowCount();
+        if (rows > 0 && !host.hasNulls() && host.getType().getSizeInBytes() == Long.BYTES) {
+            MemorySegment data = MemorySegment.ofBuffer(host.getData().asByteBuffer(0, rows * Long.BYTES));
+            return type == ColumnType.DOUBLE
+                    ? new Values.Doubles(data.toArray(JAVA_DOUBLE_UNALIGNED))
+                    : new Values.Longs(data.toArray(JAVA_LONG_UNALIGNED), new boolean[rows]);
+        }
         Values values = Values.missing(type, rows);
         for (int row = 0; row < rows; row++) {
             if (!host.isNull(row)) {

@@ -62,7 +62,10 @@ public final class CudfRuntime {
             installed = budget;
         }
         if (!PinnedMemoryPool.isInitialized()) {
-            PinnedMemoryPool.initialize(Upload.PINNED_BYTES + DeviceTextScan.PINNED_BYTES, Cuda.getDevice(), false);
+            PinnedMemoryPool.initialize(
+                    Upload.PINNED_BYTES + DeviceTextScan.PINNED_BYTES + PartWriter.PINNED_BYTES,
+                    Cuda.getDevice(),
+                    false);
         }
         users++;
     }

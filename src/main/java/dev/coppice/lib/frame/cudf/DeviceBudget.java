@@ -71,6 +71,11 @@ record DeviceBudget(long shareBytes) {
         return working() / 8;
     }
 
+    /** The rows of one file that is written. */
+    long part() {
+        return Math.min(chunk(), 256 * MIB);
+    }
+
     /** The tables that are being encoded and written at once. */
     long writing() {
         return working() / 8;

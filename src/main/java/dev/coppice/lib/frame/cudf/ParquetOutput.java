@@ -12,22 +12,36 @@ import dev.coppice.lib.error.ErrorCode;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A Parquet file that is written from the device. It is whole once closed. */
 final class ParquetOutput implements AutoCloseable {
+    /** A dictionary is compressed by one warp, which takes a tenth of a second for a megabyte. */
+    private static final long BLOCK_DICTIONARY_BYTES = 64 << 10;
+
     private final Schema schema;
     private final Path file;
+    private final OutputFile bytes;
     private final TableWriter writer;
     private long rows;
 
     ParquetOutput(Schema schema, Path file) {
+        this(schema, file, ParquetWriterOptions.builder());
+    }
+
+    /** For a file that a job reads back at once, so that its time counts for more than its size. */
+    static ParquetOutput forBlock(Schema schema, Path file) {
+        return new ParquetOutput(
+                schema, file, ParquetWriterOptions.builder().withMaxDictionarySize(BLOCK_DICTIONARY_BYTES));
+    }
+
+    private ParquetOutput(Schema schema, Path file, ParquetWriterOptions.Builder options) {
         this.schema = schema;
         this.file = file;
-        ParquetWriterOptions.Builder options =
-                ParquetWriterOptions.builder().withCompressionType(CompressionType.SNAPPY);
+        options.withCompressionType(CompressionType.SNAPPY);
         for (Column column : schema.columns()) {
             if (column.type() == ColumnType.TIMESTAMP) {
                 options.withNullableTimestampColumn(column.name(), false);
@@ -36,9 +50,18 @@ final class ParquetOutput implements AutoCloseable {
             }
         }
         try {
-            writer = Table.writeParquetChunked(options.build(), file.toFile());
-        } catch (CudfException e) {
+            bytes = new OutputFile(file);
+        } catch (IOException e) {
             throw failed(e);
+        }
+        try {
+            writer = Table.writeParquetChunked(options.build(), bytes, bytes);
+        } catch (RuntimeException | Error e) {
+            try (bytes) {
+                throw e;
+            } catch (IOException | CudfException cause) {
+                throw failed(cause);
+            }
         }
     }
 
@@ -51,7 +74,8 @@ final class ParquetOutput implements AutoCloseable {
             }
             writer.write(owned.add(Columns.table(typed)));
             rows += columns.getFirst().getRowCount();
-        } catch (CudfException e) {
+            bytes.throwIfFailed();
+        } catch (IOException | CudfException e) {
             throw failed(e);
         }
     }
@@ -70,14 +94,14 @@ final class ParquetOutput implements AutoCloseable {
 
     @Override
     public void close() {
-        try {
+        try (bytes) {
             writer.close();
-        } catch (CudfException e) {
+        } catch (IOException | CudfException e) {
             throw failed(e);
         }
     }
 
-    private CoppiceException failed(CudfException cause) {
+    private CoppiceException failed(Exception cause) {
         return new CoppiceException(
                 ErrorCode.STORAGE_FAILED,
                 "Cannot write %s: %s. Check that its disk has room.".formatted(file, cause.getMessage()),

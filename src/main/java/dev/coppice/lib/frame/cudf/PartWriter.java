@@ -19,7 +19,9 @@ import java.util.concurrent.Executors;
  * while the caller computes the next, as far as the budget lets parts wait.
  */
 final class PartWriter implements AutoCloseable {
-    private static final int THREADS = 6;
+    private static final int THREADS = 12;
+    static final long PINNED_BYTES = (long) THREADS * OutputFile.BUFFER_BYTES;
+
     private static final ExecutorService WRITERS = Executors.newFixedThreadPool(
             THREADS, Thread.ofPlatform().daemon().name("cudf-write-", 0).factory());
 
@@ -41,12 +43,12 @@ final class PartWriter implements AutoCloseable {
         scratch = new ScratchFiles(settings);
     }
 
-    /** The table is lent. One of more than a chunk is cut, since encoding takes a few times its memory. */
+    /** The table is lent. A large one is cut, since encoding takes a few times its memory, and a file has one thread. */
     void write(Table table) {
-        int most = Columns.rowsIn(table, budget.chunk());
+        int most = Columns.rowsIn(table, budget.part());
         for (long from = 0; from < table.getRowCount(); from += most) {
             waiting.add(Columns.slice(table, (int) from, most));
-            if (waiting.bytes() >= budget.chunk() / 4) {
+            if (waiting.bytes() >= budget.part() / 4) {
                 flush();
             }
         }

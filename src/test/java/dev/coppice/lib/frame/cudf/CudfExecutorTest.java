@@ -1,6 +1,7 @@
 package dev.coppice.lib.frame.cudf;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import ai.rapids.cudf.Rmm;
 import dev.coppice.lib.cuda.Gpu;
@@ -8,9 +9,12 @@ import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.frame.ExecutorConformance;
 import dev.coppice.lib.frame.FrameExecutor;
 import dev.coppice.lib.frame.FrameSettings;
+import dev.coppice.lib.frame.Scan;
+import dev.coppice.lib.pipeline.Holdout;
 import dev.coppice.lib.storage.Storage;
 import dev.coppice.testing.GpuTestBase;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +64,15 @@ class CudfExecutorTest extends GpuTestBase {
                     .hasSize(5000)
                     .contains("6|6|2|6|n6|true|1970-01-01T00:00:00.000006|2020-01-07T00:00:00|6");
             assertThat(((CudfExecutor) executor).rowsDecodedOnHost()).isZero();
+        }
+
+        @Test
+        void aFullDiskFailsTheWriteByName() {
+            Snapshot snapshot = files.register(files.parquet("a.parquet", "SELECT range AS i FROM range(5000)"));
+            Scan scan = scan(snapshot, List.of(), new Holdout.All());
+
+            assertThatThrownBy(() -> executor.writeHeldOut(scan, Path.of("/dev/full")))
+                    .hasMessage("Cannot write /dev/full: No space left on device. Check that its disk has room.");
         }
 
         @Test
