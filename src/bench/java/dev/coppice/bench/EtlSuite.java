@@ -47,7 +47,7 @@ final class EtlSuite extends Suite {
     @Option(names = "folder", description = "Where the generated files go")
     Path folder = Path.of(System.getProperty("java.io.tmpdir"));
 
-    @Option(names = "byHand", description = "yes to compare with hand-written SQL, or no")
+    @Option(names = "byHand", description = "no to leave out the hand-written SQL of criteo and windows")
     Answer byHand = Answer.YES;
 
     @Override
@@ -76,7 +76,7 @@ final class EtlSuite extends Suite {
                     new TableLines(bench, requireNonNull(service)).run(devices, report);
                 }
                 if (parts.contains(Part.WINDOWS)) {
-                    new WindowLines(bench, requireNonNull(service), rows).run(devices, report);
+                    new WindowLines(bench, requireNonNull(service), rows).run(devices, byHand == Answer.YES, report);
                 }
             }
             if (parts.contains(Part.MEMORY)) {

@@ -39,7 +39,7 @@ final class WindowLines {
         this.rows = rows;
     }
 
-    void run(List<String> devices, Report report) {
+    void run(List<String> devices, boolean withSql, Report report) {
         report.section("Windows: six functions over %,d orders of a year, median of %d".formatted(rows, bench.runs()));
         List<Path> files = IntStream.range(0, FILES)
                 .parallel()
@@ -56,13 +56,17 @@ final class WindowLines {
             Set<Checksums> ofJobs = new HashSet<>();
             Set<Checksums> ofSql = new HashSet<>();
             String sql = sql(files, line.keys);
-            double byHand = bench.median(() -> byHand(sql, ofSql), Double::doubleValue);
+            double byHand = withSql ? bench.median(() -> byHand(sql, ofSql), Double::doubleValue) : Double.NaN;
             for (String device : devices) {
                 service.transform(few, steps, device);
                 EtlService.Run run = bench.median(
                         () -> service.transform(dataset, steps, device, output -> ofJobs.add(checksums(output))),
                         EtlService.Run::seconds);
-                report.time(device + ": " + line.name, "s", run.seconds(), "DuckDB by hand", byHand);
+                if (withSql) {
+                    report.time(device + ": " + line.name, "s", run.seconds(), "DuckDB by hand", byHand);
+                } else {
+                    report.figure(device + ": " + line.name, "s", run.seconds());
+                }
                 run.result().path("warnings").forEach(warning -> report.note(warning.asText()));
             }
             if (ofJobs.size() != 1

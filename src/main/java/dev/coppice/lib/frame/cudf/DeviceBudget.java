@@ -73,7 +73,7 @@ record DeviceBudget(long shareBytes) {
 
     /** The rows of one file that is written. */
     long part() {
-        return Math.min(chunk(), 256 * MIB);
+        return Math.min(chunk(), 128 * MIB);
     }
 
     /** The tables that are being encoded and written at once. */

@@ -1,5 +1,6 @@
 package dev.coppice.lib.frame.cudf;
 
+import ai.rapids.cudf.ColumnVector;
 import ai.rapids.cudf.Table;
 import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.FileSink;
@@ -34,12 +35,12 @@ final class DeviceGrouping implements AutoCloseable {
         ReadReport report = passes.compute(scan, results, table -> {
             for (int i = 0; i < fits.size(); i++) {
                 KeyedFit fit = fits.get(i);
+                ColumnVector counted = table.getColumn(results.indexOf(fit.condition()));
                 try (Table all = Columns.pick(
                                 table,
                                 fit.columns().stream().map(results::indexOf).toList());
-                        Table chosen = fit.condition().isTrue()
-                                ? Columns.share(all)
-                                : all.filter(table.getColumn(results.indexOf(fit.condition())))) {
+                        Table chosen =
+                                Columns.sum(counted) == all.getRowCount() ? Columns.share(all) : all.filter(counted)) {
                     if (chosen.getRowCount() > 0) {
                         groups.get(i).add(Groups.shrink(fit.groups(), chosen));
                     }

@@ -12,6 +12,7 @@ import dev.coppice.lib.frame.duckdb.sql.WindowSql;
 import dev.coppice.lib.frame.window.SpilledWindow;
 import dev.coppice.lib.pipeline.expression.Program;
 import dev.coppice.lib.pipeline.table.TableOperation;
+import dev.coppice.lib.pipeline.table.WindowFunction;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -19,8 +20,17 @@ import java.util.List;
 final class DuckDbWindows {
     private DuckDbWindows() {}
 
-    /** DuckDB's window operator needs memory in proportion to a key's rows, and its sort does not. */
+    /**
+     * DuckDB's window operator needs memory in proportion to a key's rows, and its sort does not. That operator also climbs
+     * a tree for each frame, which with one key for the whole table takes longer than sliding the frames on one core.
+     */
     static long write(DuckDb db, TableOperation.Window window, String rows, Path file) {
+        TableOperation.Side side = window.sides().getFirst();
+        if (side.keys().stream().allMatch(key -> side.columns().get(key).isLiteral())
+                && !window.order().isEmpty()
+                && window.functions().stream().anyMatch(WindowFunction.Framed.class::isInstance)) {
+            return writeSpilled(db, window, rows, file);
+        }
         try {
             return ParquetCopy.write(db, OperationSql.finish(db, window, List.of(rows)), window.output(), file);
         } catch (CoppiceException e) {

@@ -12,6 +12,7 @@ import dev.coppice.lib.pipeline.steps.Step;
 import dev.coppice.lib.storage.Location;
 import dev.coppice.lib.storage.Storage;
 import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -116,9 +117,10 @@ public final class VocabularyStore {
                             .formatted(MAX_MEMORY_BYTES >> 20));
         } else {
             try (FileChannel file = temporary(scratch)) {
-                OutputStream out = Channels.newOutputStream(file);
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(file), SMALL_BYTES);
                 out.write(head);
                 content.transferTo(out);
+                out.flush();
                 bytes = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size(), Arena.ofAuto());
             }
         }
