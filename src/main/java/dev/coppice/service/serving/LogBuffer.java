@@ -1,16 +1,10 @@
 package dev.coppice.service.serving;
 
-import dev.coppice.lib.arrow.ArrowColumn;
-import dev.coppice.lib.arrow.ArrowField;
-import dev.coppice.lib.arrow.ArrowWriter;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.model.Model;
 import dev.coppice.lib.model.PredictionIntervals;
 import dev.coppice.lib.pipeline.Feature;
-import dev.coppice.lib.storage.Location;
-import dev.coppice.lib.storage.Storage;
-import dev.coppice.lib.storage.StoredFile;
 import dev.coppice.lib.table.Batch;
 import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
@@ -18,25 +12,23 @@ import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.table.Values;
 import dev.coppice.messages.predictionlog.LabelWriter;
 import dev.coppice.messages.predictionlog.LogColumns;
-import dev.coppice.messages.predictionlog.LogFile;
 import dev.coppice.messages.predictionlog.LoggedVersion;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of one version that wait to be written to one log, by column. For one thread at a time. */
+/** The rows of one version that are being gathered for one log, by column. For one thread at a time. */
 final class LogBuffer {
     /** A number and its flag for missing. */
     static final long CELL_BYTES = 9;
 
     private static final long STRING_BYTES = 40;
-    private static final int MAX_CHUNK_ROWS = 4096;
+    private static final int MAX_CHUNK_ROWS = 2048;
+
+    /** Strings are reserved for in such steps, since all threads share the count. */
+    private static final long RESERVED_BYTES = 4096;
 
     // The positions of LogColumns.LEADING, and of what follows them.
     private static final int TIME = 0;
@@ -50,23 +42,28 @@ final class LogBuffer {
     /** Rows share a buffer when they have the same columns. {@code raw} is false for features that were sent as a tensor. */
     record Key(OpenLog log, int version, boolean raw) {}
 
-    private final OpenLog log;
+    /** {@code bytes} are what it counts for in the budget. */
+    record Chunk(LogBatches.Contents contents, Batch rows, long bytes) {}
+
+    private final LogBatches.Contents contents;
     private final LoggedVersion version;
     private final Schema schema;
     private final int firstInput;
-    private final List<Batch> full = new ArrayList<>();
+    private final AtomicLong heldBytes;
+    private final List<Chunk> full = new ArrayList<>();
     private List<Values> chunk = List.of();
     private int capacity;
     private int used;
-    private long rows;
-    private long bytes;
-    private long first = Long.MAX_VALUE;
-    private long last = Long.MIN_VALUE;
 
-    LogBuffer(Key key, Model model) {
-        log = key.log();
+    /** What the present chunk takes, and what has been added to {@link #heldBytes} for it. */
+    private long bytes;
+
+    private long reserved;
+
+    LogBuffer(Key key, Model model, AtomicLong heldBytes) {
+        this.heldBytes = heldBytes;
         version = LoggedVersion.of(key.version(), model);
-        String label = log.settings().label();
+        String label = key.log().settings().label();
         List<Column> columns = new ArrayList<>(LogColumns.LEADING);
         columns.add(new Column(label, version.labelType()));
         columns.addAll(LogColumns.predictions(model));
@@ -80,6 +77,7 @@ final class LogBuffer {
             model.manifest().features().forEach(feature -> columns.add(tensorColumn(model, feature, label)));
         }
         schema = new Schema(columns);
+        contents = new LogBatches.Contents(key.log(), version, schema);
     }
 
     /** A feature that is an input as it stands is logged as that input. */
@@ -119,9 +117,10 @@ final class LogBuffer {
             }
         }
         used += count;
-        rows += count;
-        first = Math.min(first, sample.time());
-        last = Math.max(last, sample.time());
+        if (bytes > reserved) {
+            heldBytes.addAndGet(bytes + RESERVED_BYTES - reserved);
+            reserved = bytes + RESERVED_BYTES;
+        }
     }
 
     private void setOutputs(Model model, Matrix values, int row) {
@@ -162,9 +161,11 @@ final class LogBuffer {
 
     private void endChunk() {
         if (used > 0) {
-            full.add(new Batch(schema, chunk, used));
+            full.add(new Chunk(contents, new Batch(schema, chunk, used), reserved));
         }
         used = 0;
+        bytes = 0;
+        reserved = 0;
     }
 
     private @Nullable String counted(@Nullable String text) {
@@ -186,39 +187,17 @@ final class LogBuffer {
         return ((Values.Strings) chunk.get(column)).values();
     }
 
-    OpenLog log() {
-        return log;
+    boolean hasFullChunk() {
+        return !full.isEmpty();
     }
 
-    LoggedVersion version() {
-        return version;
-    }
-
-    long rows() {
-        return rows;
-    }
-
-    /** The memory that it holds. */
-    long bytes() {
-        return bytes;
-    }
-
-    /** Stores the rows as Arrow, which takes no native code to write. No row may be added afterwards. */
-    LogFile write(Storage storage, Location location) {
-        endChunk();
-        ByteArrayOutputStream out = new ByteArrayOutputStream((int) Math.min(bytes, 1 << 30));
-        try {
-            ArrowWriter arrow = new ArrowWriter(
-                    out, schema.columns().stream().map(ArrowField::of).toList(), Map.of());
-            for (Batch batch : full) {
-                arrow.write(ArrowColumn.of(batch));
-            }
-            arrow.finish();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    /** Removes the full chunks, or with {@code all} every row. No row may be added after that. */
+    List<Chunk> take(boolean all) {
+        if (all) {
+            endChunk();
         }
-        StoredFile file = storage.write(location, new ByteArrayInputStream(out.toByteArray()));
-        return LogFile.staged(
-                file, schema, full.stream().map(batch -> (long) batch.rows()).toList(), first, last);
+        List<Chunk> taken = List.copyOf(full);
+        full.clear();
+        return taken;
     }
 }

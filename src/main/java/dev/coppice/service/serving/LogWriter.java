@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This replica's part in the prediction logs: it draws requests, and stages their rows in storage every few seconds. A
- * request only ever reads a map and adds to a queue.
+ * request never waits for either.
  */
 @Singleton
 public final class LogWriter {
@@ -39,8 +39,8 @@ public final class LogWriter {
     private final ModelDirectory directory;
     private final LogQueue queue;
 
-    /** The buffers that storage has yet to take. They are kept through an outage, and new rows are then dropped. */
-    private final Deque<LogBuffer> unwritten = new ArrayDeque<>();
+    /** The rows that storage has yet to take. They are kept through an outage, and new rows are then dropped. */
+    private final Deque<LogBatches> unwritten = new ArrayDeque<>();
 
     private final ReentrantLock writing = new ReentrantLock();
 
@@ -140,7 +140,7 @@ public final class LogWriter {
         writing.lock();
         try {
             logs.values().forEach(log -> log.saveDropped(catalog));
-            // After a failure the rest waits in the queue, so that an outage makes no pile of small buffers.
+            // After a failure the rest waits in the queue, so that an outage makes no pile of small files.
             stageUnwritten();
             unwritten.addAll(queue.take());
             stageUnwritten();
@@ -151,26 +151,26 @@ public final class LogWriter {
 
     private void stageUnwritten() {
         while (!unwritten.isEmpty()) {
-            LogBuffer buffer = unwritten.getFirst();
-            if (buffer.rows() > 0) {
-                stage(buffer);
+            LogBatches batches = unwritten.getFirst();
+            if (batches.rows() > 0) {
+                stage(batches);
             }
             queue.release(unwritten.removeFirst());
         }
     }
 
     /** It throws only if the rows have certainly not been staged. */
-    private void stage(LogBuffer buffer) {
-        OpenLog log = buffer.log();
+    private void stage(LogBatches batches) {
+        OpenLog log = batches.contents().log();
         Location location = LogFiles.freshLocation();
         try (OrphanFiles.Claim claim = orphans.claim(location, null)) {
-            LogFile file = buffer.write(storage, location);
+            LogFile file = batches.write(storage, location);
             try {
                 var _ = database.atomically(() -> {
                     boolean staged = files.stage(log.id(), LogFiles.Kind.STAGED_ROWS, file);
                     if (staged) {
                         claim.keep();
-                        catalog.addVersion(log.id(), buffer.version());
+                        catalog.addVersion(log.id(), batches.contents().version());
                         catalog.countLogged(log.id(), file.rows());
                     }
                     return staged;

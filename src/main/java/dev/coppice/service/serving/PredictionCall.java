@@ -19,6 +19,9 @@ public final class PredictionCall {
 
         /** The caller's id of each of so many rows. An id that cannot be read is null, and no error. */
         IntFunction<@Nullable String> ids(int rows);
+
+        /** Whether {@link #inputs} and {@link #ids} would have little or nothing to decode. */
+        boolean areRead(Model model);
     }
 
     private final Router router;

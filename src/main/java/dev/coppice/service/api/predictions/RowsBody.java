@@ -99,6 +99,12 @@ final class RowsBody implements PredictionCall.Rows {
         return ids == null ? _ -> null : ids.column()::text;
     }
 
+    @Override
+    public boolean areRead(Model model) {
+        Reading reading = requireNonNull(first);
+        return model.equals(reading.model()) && (reading.rows().ids() != null || reading.loggedId() == null);
+    }
+
     private <T> T readAgain(Model model, @Nullable String id, Function<SentRows, T> use) {
         try (DecodingMemory memory = bodies.decodingMemory()) {
             return use.apply(arrow ? ArrowRows.read(model, body, id, memory) : readText(model, id));

@@ -67,6 +67,11 @@ final class TensorRows implements PredictionCall.Rows {
         return row -> id == null || rows == 1 ? id : id + ":" + row;
     }
 
+    @Override
+    public boolean areRead(Model model) {
+        return Inputs.areFeatures(request.inputs()) || (first != null && model.equals(first.model()));
+    }
+
     private IntFunction<@Nullable String> read(Tensor tensor, int rows) {
         try {
             if (tensor.elements() != rows) {
