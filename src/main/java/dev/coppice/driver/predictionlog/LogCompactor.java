@@ -114,6 +114,9 @@ public final class LogCompactor {
 
     /** Writes the staged rows, behind those of the last files. */
     private List<LogFile> takeIn(List<LogFile> last, Table sent, List<LogFile> labels) {
+        if (last.isEmpty() && needsNoChange(plan.rows().staged(), labels)) {
+            return inParts(plan.rows().staged()).stream().map(store::convert).toList();
+        }
         Table table = store.create(columnsOf(Stream.concat(last.stream(), plan.rows().staged().stream())));
         last.forEach(part -> store.load(table, part, unexpired(table)));
         store.loadStaged(table, plan.rows().staged(), unexpired(table));
@@ -123,6 +126,41 @@ public final class LogCompactor {
         relabel(table, earlier);
         store.drop(earlier);
         return write(table);
+    }
+
+    /** Labels come late, so this is the usual case in a busy log. */
+    private boolean needsNoChange(List<LogFile> staged, List<LogFile> labels) {
+        Schema schema = columnsOf(staged.stream());
+        if (!staged.stream()
+                .allMatch(file -> file.schema().equals(schema)
+                        && file.first() >= plan.keepFrom()
+                        && file.rows() <= partRows(schema))) {
+            return false;
+        }
+        if (labels.isEmpty()) {
+            return true;
+        }
+        Table ids = store.create(new Schema(List.of(LogColumns.ID)));
+        store.loadStaged(ids, staged, "true");
+        Table like = new Table("part", ids.schema());
+        boolean labelled = labels.stream().anyMatch(part -> store.has(like, part, hasIdIn(like, ids)));
+        store.drop(ids);
+        return !labelled;
+    }
+
+    /** Runs of files that each make one part. */
+    private static List<List<LogFile>> inParts(List<LogFile> staged) {
+        List<List<LogFile>> parts = new ArrayList<>();
+        long room = 0;
+        for (LogFile file : staged) {
+            if (file.rows() > room) {
+                parts.add(new ArrayList<>());
+                room = partRows(file.schema());
+            }
+            parts.getLast().add(file);
+            room -= file.rows();
+        }
+        return parts;
     }
 
     private void relabel(Table rows, Table labels) {

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -72,14 +73,40 @@ final class LogStore {
             while (to < files.size() && files.get(to).schema().equals(schema)) {
                 to++;
             }
-            Snapshot snapshot = LogFile.snapshot(FileFormat.ARROW, files.subList(from, to));
-            List<Split> splits = Splits.wholeFiles(snapshot);
-            SplitFiles sources = new SplitFiles(storage, snapshot, splits, db::throwIfCancelled);
-            try (SplitSql rows = SplitSql.streamed(db, sources, splits, schema.names(), SplitSql.Reads.ONCE)) {
-                insert(table, as(table, rows.relation(), schema), condition);
-                var _ = rows.read();
-            }
+            stream(table, files.subList(from, to), relation -> insert(table, relation, condition));
         }
+    }
+
+    /** Stores Arrow files of one schema, which have no labels, as one Parquet file. No table holds their rows meanwhile. */
+    LogFile convert(List<LogFile> staged) {
+        Table like = new Table("staged", staged.getFirst().schema());
+        Path local = db.scratch().fresh();
+        stream(like, staged, relation -> copy(like.schema(), relation, local));
+        return store(
+                local,
+                like.schema(),
+                staged.stream().mapToLong(LogFile::first).min().orElseThrow(),
+                staged.stream().mapToLong(LogFile::last).max().orElseThrow(),
+                0,
+                List.of());
+    }
+
+    /** Only the table's columns are decoded. The files have one schema. */
+    private void stream(Table like, List<LogFile> files, Consumer<String> use) {
+        Snapshot snapshot = LogFile.snapshot(FileFormat.ARROW, files);
+        List<Split> splits = Splits.wholeFiles(snapshot);
+        Schema read = shared(like, files.getFirst());
+        SplitFiles sources = new SplitFiles(storage, snapshot, splits, db::throwIfCancelled);
+        try (SplitSql rows = SplitSql.streamed(db, sources, splits, read.names(), SplitSql.Reads.ONCE)) {
+            use.accept(as(like, rows.relation(), read));
+            var _ = rows.read();
+        }
+    }
+
+    private static Schema shared(Table table, LogFile file) {
+        return new Schema(file.schema().columns().stream()
+                .filter(column -> table.schema().indexOf(column.name()) >= 0)
+                .toList());
     }
 
     /** The same for a Parquet file. */
@@ -102,9 +129,7 @@ final class LogStore {
     private long query(Table like, LogFile part, ToLongFunction<String> use) {
         Snapshot snapshot = LogFile.snapshot(FileFormat.PARQUET, List.of(part));
         List<Split> whole = Splits.wholeFiles(snapshot);
-        Schema read = new Schema(part.schema().columns().stream()
-                .filter(column -> like.schema().indexOf(column.name()) >= 0)
-                .toList());
+        Schema read = shared(like, part);
         SplitFiles source = new SplitFiles(storage, snapshot, whole, db::throwIfCancelled);
         try (SplitSql rows = SplitSql.parquet(db, source, whole.getFirst(), read.names())) {
             return use.applyAsLong(as(like, rows.relation(), read));
@@ -127,18 +152,12 @@ final class LogStore {
 
     /** Stores a table as Parquet files of at most so many rows, and drops it. */
     List<LogFile> write(Table table, long maxRows) {
-        Schema schema = table.schema();
-        String results = IntStream.range(0, schema.size())
-                .mapToObj(i -> (schema.columns().get(i).type() == ColumnType.TIMESTAMP ? "epoch_us(%s)" : "%s")
-                                .formatted(SplitSql.column(i))
-                        + " AS " + ProgramSql.result(i))
-                .collect(Collectors.joining(", "));
         long end = db.longs("SELECT coalesce(max(rowid) + 1, 0) FROM " + table.name(), 1)[0];
         List<LogFile> files = new ArrayList<>();
         for (long from = 0; from < end; from += maxRows) {
             String rows = "%s WHERE rowid >= %d AND rowid < %d".formatted(table.name(), from, from + maxRows);
             Path local = db.scratch().fresh();
-            if (ParquetCopy.write(db, "(SELECT " + results + " FROM " + rows + ")", schema, local) > 0) {
+            if (copy(table.schema(), rows, local) > 0) {
                 files.add(store(local, table, rows));
             }
         }
@@ -146,11 +165,16 @@ final class LogStore {
         return files;
     }
 
+    private long copy(Schema schema, String rows, Path file) {
+        String results = IntStream.range(0, schema.size())
+                .mapToObj(i -> (schema.columns().get(i).type() == ColumnType.TIMESTAMP ? "epoch_us(%s)" : "%s")
+                                .formatted(SplitSql.column(i))
+                        + " AS " + ProgramSql.result(i))
+                .collect(Collectors.joining(", "));
+        return ParquetCopy.write(db, "(SELECT " + results + " FROM " + rows + ")", schema, file);
+    }
+
     private LogFile store(Path local, Table table, String rows) {
-        List<Long> rowGroups = db.list(
-                "SELECT row_group_num_rows FROM parquet_metadata(%s) WHERE column_id = 0 ORDER BY row_group_id"
-                        .formatted(DuckDb.literal(local.toString())),
-                row -> row.getLong(1));
         long[] summary = db.longs(
                 "SELECT epoch_us(min(%1$s)), epoch_us(max(%1$s)), count(%2$s) FROM %3$s"
                         .formatted(table.column(LogColumns.TIME), table.column(label), rows),
@@ -161,8 +185,16 @@ final class LogStore {
                         "SELECT DISTINCT %s FROM %s AND %s IS NOT NULL ORDER BY 1"
                                 .formatted(table.column(LogColumns.MOVE), rows, table.column(label)),
                         row -> row.getLong(1));
+        return store(local, table.schema(), summary[0], summary[1], summary[2], moves);
+    }
+
+    private LogFile store(Path local, Schema schema, long first, long last, long labelled, List<Long> moves) {
+        List<Long> rowGroups = db.list(
+                "SELECT row_group_num_rows FROM parquet_metadata(%s) WHERE column_id = 0 ORDER BY row_group_id"
+                        .formatted(DuckDb.literal(local.toString())),
+                row -> row.getLong(1));
         StoredFile file = storage.move(local, folder.child("part-%05d.parquet".formatted(written++)));
-        return new LogFile(file, table.schema(), rowGroups, summary[0], summary[1], summary[2], moves);
+        return new LogFile(file, schema, rowGroups, first, last, labelled, moves);
     }
 
     private static String each(Schema schema, BiFunction<String, Column, String> sql) {

@@ -2,6 +2,7 @@ package dev.coppice.driver.predictionlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.lib.arrow.ArrowColumn;
 import dev.coppice.lib.arrow.ArrowField;
@@ -189,6 +190,26 @@ class LogCompactorTest {
         assertThat(read("_id"))
                 .isEqualTo(
                         IntStream.range(0, 90_000).mapToObj(Integer::toString).toList());
+    }
+
+    @Test
+    void rowsBehindALargeFileGetALabelOnlyIfOneWaitsForThem() throws IOException {
+        label("waits", "1");
+        for (var rows : List.of(Map.entry("first", 100_000), Map.entry("second", 20_000), Map.entry("waits", 1))) {
+            predict(1, NOON - HOUR, X, "0", rows.getKey());
+            predict(1, NOON, X, "0", new String[rows.getValue()]);
+            pass();
+        }
+
+        assertThat(log.rows())
+                .extracting(LogFile::rows, LogFile::labelled, LogFile::first, LogFile::last)
+                .containsExactly(
+                        tuple(100_001L, 0L, NOON - HOUR, NOON),
+                        tuple(20_001L, 0L, NOON - HOUR, NOON),
+                        tuple(2L, 1L, NOON - HOUR, NOON));
+        assertThat(read("_id", "y"))
+                .filteredOn(row -> !row.equals("null null"))
+                .containsExactly("first null", "second null", "waits 1");
     }
 
     @Test

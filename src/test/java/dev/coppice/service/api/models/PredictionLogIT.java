@@ -18,6 +18,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,6 +95,35 @@ class PredictionLogIT {
         assertThat(log.path("droppedRows").asInt())
                 .as("a request that is larger than the log's memory")
                 .isEqualTo(400_000);
+    }
+
+    @Test
+    void callersSideBySideHaveEachRowLoggedOnce() {
+        Alias alias = Alias.ofStumps(service, 1);
+        alias.log("`id`: `key`");
+        int requests = 100;
+        int rows = 100;
+
+        try (ExecutorService callers = Executors.newFixedThreadPool(8)) {
+            IntStream.range(0, requests)
+                    .mapToObj(request -> IntStream.range(request * rows, (request + 1) * rows)
+                            .mapToObj("{`key`: `k%1$d`, `a`: %1$d, `b`: 0}"::formatted)
+                            .collect(Collectors.joining(",")))
+                    .forEach(body -> callers.execute(() -> service.predict(alias.model(), body)));
+        }
+
+        assertThat(alias.flush().path("droppedRows").asInt()).isZero();
+        assertThat(service.get("/api/v1/datasets/" + alias.logDataset() + "/content?format=csv&columns=_id,a")
+                        .statusCode(200)
+                        .extract()
+                        .asString()
+                        .lines()
+                        .skip(1)
+                        .sorted())
+                .isEqualTo(IntStream.range(0, requests * rows)
+                        .mapToObj("k%1$d,%1$d.0"::formatted)
+                        .sorted()
+                        .toList());
     }
 
     @Test
