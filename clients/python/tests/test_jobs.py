@@ -64,6 +64,31 @@ def test_a_wait_that_times_out_leaves_the_job_running(client, dataset, name):
         job.wait()
 
 
+def test_a_queued_job_changes_its_priority(client, dataset, name):
+    first = client.submit("train", dataset=dataset, model=name, **ENDLESS)
+    try:
+        second = client.submit("profile", dataset=dataset, after=[first], priority=3)
+        assert second.describe()["priority"] == 3
+        assert second.set_priority(-7)["priority"] == -7
+        with pytest.raises(coppice.CoppiceError, match="100"):
+            second.set_priority(101)
+    finally:
+        first.cancel()
+
+
+def test_a_dry_run_gives_the_features_and_queues_nothing(client, dataset, name):
+    request = {"dataset": dataset, "model": name, "exclude": ["vendor"], "early_stopping_rounds": 5}
+
+    with pytest.warns(coppice.CoppiceWarning, match="nthread"):
+        planned = client.dry_run("train", label="fare", params={"nthread": 2}, **request)
+    with pytest.raises(coppice.CoppiceError, match="Did you mean 'fare'"):
+        client.dry_run("train", label="fair", **request)
+
+    assert [feature["name"] for feature in planned["training"]["features"]] == ["passengers", "distance"]
+    assert client.dry_run("transform", dataset=dataset, output=name)["checked"] is True
+    assert not list(client.jobs(search=name))
+
+
 def job_of(client, model):
     (job,) = (job for job in client.jobs() if job["request"].get("model") == model)
     return job

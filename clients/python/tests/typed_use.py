@@ -15,6 +15,7 @@ def use(client: coppice.Client, frame: pd.DataFrame, polars: pl.DataFrame) -> No
     assert_type(client.transform(polars, steps=[{"filter": "fare > 0"}]), pl.DataFrame)
     assert_type(client.score("trips", model, "scored").to_pandas(), pd.DataFrame)
     assert_type(coppice.CoppiceRegressor(max_depth=3).fit(frame, frame["fare"]).publish("fare"), coppice.Model)
+    assert_type(client.set_schedule("nightly", "0 3 * * *", "profile", dataset="trips"), coppice.Schedule)
 
     client.train(frame, "fare", lable="fare")  # type: ignore[call-arg]
     client.train(frame, "fare", device="gpu")  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from coppice.datasets import Dataset
 from coppice.errors import CoppiceError, CoppiceWarning, JobError, ServiceUnreachableError
 from coppice.jobs import Job
 from coppice.models import Model
+from coppice.schedules import Schedule
 
 __all__ = [
     "Alias",
@@ -18,6 +19,7 @@ __all__ = [
     "Job",
     "JobError",
     "Model",
+    "Schedule",
     "ServiceUnreachableError",
 ]
 

@@ -15,7 +15,7 @@ from coppice.aliases import Alias
 from coppice.datasets import Dataset
 from coppice.errors import warn
 from coppice.jobs import Job, submit_job, wait_or_cancel
-from coppice.lists import ChangeFilters, DatasetFilters, JobFilters, ModelFilters, list_query
+from coppice.lists import ChangeFilters, DatasetFilters, JobFilters, ModelFilters, ScheduleFilters, list_query
 from coppice.models import Model
 from coppice.options import (
     EvaluateOptions,
@@ -28,6 +28,7 @@ from coppice.options import (
     TuneOptions,
     WorkerOptions,
 )
+from coppice.schedules import Schedule
 
 
 class Client:
@@ -194,12 +195,32 @@ class Client:
         """Submits a job, and waits for its result. Ctrl-C cancels it."""
         return wait_or_cancel(self.submit(type, **fields))
 
+    def dry_run(self, type: str, **fields: Any) -> Json:
+        """Raises what `submit` would, and queues nothing. For a training, `training` has the features it would use."""
+        answer = self._connection.call("POST", "jobs/dry-run", _request({"type": type, **fields}))
+        warn((answer.get("training") or {}).get("warnings", []))
+        return answer
+
     def job(self, job_id: str | int) -> Job:
         return Job(self._connection, str(job_id), progress=self._progress)
 
     def jobs(self, **filters: Unpack[JobFilters]) -> Iterator[Json]:
         """Newest first, as in `jobs(state="failed", model="fare", tags={"team": "pricing"})`."""
         return self._connection.items("jobs", list_query(filters))
+
+    # Schedules
+
+    def set_schedule(self, name: str, cron: str, type: str, *, time_zone: str = "UTC", **fields: Any) -> Schedule:
+        """Has the service `submit(type, **fields)` at each time of `cron`. It replaces any schedule of that name."""
+        request = {"cron": cron, "timeZone": time_zone, "job": _request({"type": type, **fields})}
+        self._connection.call("PUT", f"schedules/{segment(name)}", request)
+        return self.schedule(name)
+
+    def schedule(self, name: str) -> Schedule:
+        return Schedule(self._connection, name)
+
+    def schedules(self, **filters: Unpack[ScheduleFilters]) -> Iterator[Json]:
+        return self._connection.items("schedules", list_query(filters))
 
     # Changes and retention
 

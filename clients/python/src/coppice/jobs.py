@@ -65,6 +65,10 @@ class Job(Handle):
                     raise
                 time.sleep(0.5)
 
+    def set_priority(self, priority: int) -> Json:
+        """Moves it in the queue, and describes it. From -100 to 100; a higher one starts first, and stops no other."""
+        return self._connection.call("PUT", f"{self._path}/priority", {"priority": priority})
+
     def cancel(self) -> Json:
         """Stops it, and describes it. A job that has ended stays as it is."""
         return self._connection.call("POST", f"{self._path}/cancel")

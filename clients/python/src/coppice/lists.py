@@ -37,6 +37,13 @@ class VersionFilters(ListOptions, total=False):
     aliased: bool
 
 
+class ScheduleFilters(ListOptions, total=False):
+    type: str | Sequence[str]
+    model: object
+    dataset: object
+    outcome: str | Sequence[str]
+
+
 class ChangeFilters(ListOptions, total=False):
     action: str | Sequence[str]
     name: str

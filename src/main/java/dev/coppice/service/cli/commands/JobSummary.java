@@ -81,6 +81,32 @@ final class JobSummary {
         return lines;
     }
 
+    /** What a dry run found. A request that would be refused gives an error instead. */
+    static List<String> dryRun(JsonNode answer) {
+        if (!answer.path("checked").asBoolean()) {
+            return List.of("The job would be queued, and checked once the jobs that it comes after have succeeded.");
+        }
+        List<String> lines = new ArrayList<>(List.of("The job would be accepted."));
+        JsonNode training = answer.path("training");
+        if (training.isObject()) {
+            lines.add(training.path("features")
+                    .valueStream()
+                    .map(feature -> feature.path("name").asText()
+                            + (feature.path("categorical").asBoolean() ? " (categorical)" : ""))
+                    .collect(Collectors.joining(", ", "  features: ", "")));
+            for (JsonNode column : training.path("leftOut")) {
+                lines.add("  without %s: %s"
+                        .formatted(
+                                column.path("name").asText(),
+                                column.path("reason").asText()));
+            }
+            if (!training.path("exact").asBoolean()) {
+                lines.add("  Categories were counted on a sample, so the job may judge otherwise what is an id.");
+            }
+        }
+        return lines;
+    }
+
     private static void addMetrics(List<String> lines, String title, JsonNode metrics) {
         String values = metrics.propertyStream()
                 .filter(metric -> metric.getValue().isNumber())

@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
             JobsCommand.Show.class,
             JobsCommand.Wait.class,
             JobsCommand.Logs.class,
+            JobsCommand.Priority.class,
             JobsCommand.Cancel.class,
             JobsCommand.Submit.class
         })
@@ -109,7 +110,7 @@ final class JobsCommand extends ClientCommand {
     }
 
     abstract static class OneJob extends ClientCommand {
-        @Parameters(paramLabel = "ID", description = "The job's id.")
+        @Parameters(index = "0", paramLabel = "ID", description = "The job's id.")
         private String id = "";
 
         final String path() {
@@ -149,6 +150,26 @@ final class JobsCommand extends ClientCommand {
             output.result(
                     JsonNodeFactory.instance.objectNode().put("log", log),
                     log.lines().toList());
+            return ExitStatus.DONE;
+        }
+    }
+
+    @Command(name = "priority", description = "Move a job forward or back in the queue. It stops no running job.")
+    static final class Priority extends OneJob {
+        @Parameters(index = "1", paramLabel = "N", description = "From -100 to 100. A higher one starts first.")
+        private int priority;
+
+        @Override
+        ExitStatus run(ApiClient api, Output output) {
+            JsonNode job = api.send(
+                    "PUT",
+                    path() + "/priority",
+                    new JobFields().set("priority", priority).json());
+            output.result(
+                    job,
+                    List.of(
+                            JobSummary.state(job),
+                            "  priority: " + job.path("priority").asInt()));
             return ExitStatus.DONE;
         }
     }

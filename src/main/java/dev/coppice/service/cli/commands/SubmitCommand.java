@@ -47,6 +47,12 @@ abstract class SubmitCommand extends ClientCommand {
             description = "Print the job's id, and do not wait. Without it, Ctrl-C cancels the job.")
     private boolean detach;
 
+    @Option(
+            names = "--dry-run",
+            order = 57,
+            description = "Check the request, and submit nothing. For a training, list its features.")
+    private boolean dryRun;
+
     /** The fields that this command's own arguments give. */
     abstract JobFields request() throws IOException;
 
@@ -67,6 +73,12 @@ abstract class SubmitCommand extends ClientCommand {
         ApiPaths.pairs("--tag", tags).forEach(tag -> request.set("tags", tag.getKey(), tag.getValue()));
         ApiPaths.pairs("--set", others)
                 .forEach(field -> request.set(field.getKey(), JobFields.value(field.getValue())));
+        if (dryRun) {
+            JsonNode answer = api.send("POST", ApiPaths.JOBS + "/dry-run", request.json());
+            output.warnings(answer.path("training"));
+            output.result(answer, JobSummary.dryRun(answer));
+            return ExitStatus.DONE;
+        }
         if (detach) {
             JsonNode job = api.send("POST", ApiPaths.JOBS, request.json());
             output.result(job, List.of(job.path("id").asText()));

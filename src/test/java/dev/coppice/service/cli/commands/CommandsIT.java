@@ -219,6 +219,50 @@ class CommandsIT {
     }
 
     @Test
+    void aQueuedJobChangesItsPriority() {
+        String model = freshName();
+        String first = coppice("train", model, DATASET, "--label", "y", "--rounds", "10000000", "--detach")
+                .succeeded()
+                .strip();
+        try {
+            String scoring = "score %s %s %s --after %s ".formatted(model, DATASET, freshName(), first);
+            assertThat(coppice((scoring + "--dry-run").split(" ")).succeeded()).contains("checked once the jobs");
+            JsonNode second = coppice((scoring + "--priority 3 --detach --json").split(" "))
+                    .json();
+            String id = second.path("id").asText();
+
+            assertThat(second.path("priority").asInt()).isEqualTo(3);
+            assertThat(coppice("jobs", "priority", id, "-7").succeeded())
+                    .startsWith("Job " + id + " is queued.")
+                    .endsWith("  priority: -7\n");
+            assertThat(coppice("jobs", "priority", id, "101").failed(3)).contains("100");
+            coppice("jobs", "cancel", id).succeeded();
+        } finally {
+            coppice("jobs", "cancel", first).succeeded();
+        }
+    }
+
+    @Test
+    void aDryRunListsTheFeaturesAndSubmitsNothing() {
+        String model = freshName();
+        Run planned = coppice(
+                "train", model, DATASET, "--label", "y", "--exclude", "shop", "--param", "nthread=2", "--dry-run");
+
+        assertThat(planned.succeeded().lines())
+                .containsExactly(
+                        "The job would be accepted.",
+                        "  features: x, colour (categorical)",
+                        "  without shop: It is in 'exclude'.",
+                        "  without y: It is the label.");
+        assertThat(planned.err()).startsWith("Warning: ").contains("nthread");
+        assertThat(coppice("train", model, DATASET, "--label", "why", "--dry-run")
+                        .failed(3))
+                .contains("why");
+        assertThat(coppice("jobs", "--model", model, "--json").json().path("items"))
+                .isEmpty();
+    }
+
+    @Test
     void aJobOfAnyTypeRunsFromItsRequest() {
         JsonNode job = piped(
                         json("{`type`: `profile`, `dataset`: `%s`}".formatted(DATASET)),
