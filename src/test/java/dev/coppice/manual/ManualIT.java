@@ -26,7 +26,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Runs the manual's {@code sh} blocks in a shell against one new service. Only the port is changed. */
 class ManualIT {
-    private static final Path TUTORIAL = Path.of("docs/tutorial.md");
     private static final Pattern EXAMPLE = Pattern.compile("```sh\n(.*?)```(?:\n\n```json\n(.*?)```)?", Pattern.DOTALL);
 
     @TempDir
@@ -48,12 +47,11 @@ class ManualIT {
         service.close();
     }
 
-    /** The guides start from what the tutorial leaves. */
+    /** In the order in which a reader meets them. The guides start from what the tutorial leaves. */
     static Stream<Path> pagesWithExamples() throws IOException {
-        List<Path> pages = new ArrayList<>(List.of(Path.of("README.md"), TUTORIAL));
-        for (Path page : ManualTest.docs()) {
-            if (!page.equals(TUTORIAL)
-                    && EXAMPLE.matcher(Files.readString(page)).find()) {
+        List<Path> pages = new ArrayList<>(List.of(Path.of("README.md")));
+        for (Path page : ManualTest.docsInReadingOrder()) {
+            if (EXAMPLE.matcher(Files.readString(page)).find()) {
                 pages.add(page);
             }
         }

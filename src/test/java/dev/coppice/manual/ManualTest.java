@@ -20,10 +20,13 @@ class ManualTest {
     private static final Pattern LOCAL_LINK = Pattern.compile("]\\((?!https?:)([^)#]*)#?([^)]*)\\)");
 
     static Stream<Path> pages() throws IOException {
-        return Stream.concat(Stream.of(README, Path.of("examples/README.md")), docs().stream());
+        return Stream.concat(
+                Stream.of("README.md", "CHANGELOG.md", "examples/README.md", "clients/python/README.md")
+                        .map(Path::of),
+                docs().stream());
     }
 
-    static List<Path> docs() throws IOException {
+    private static List<Path> docs() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("docs"))) {
             return files.filter(file -> file.toString().endsWith(".md"))
                     .sorted()
@@ -45,7 +48,19 @@ class ManualTest {
 
     @Test
     void theReadmeListsEveryPage() throws IOException {
-        assertThat(links(README).stream().map(link -> Path.of(link.group(1)))).containsAll(docs());
+        assertThat(docsInReadingOrder()).containsAll(docs());
+    }
+
+    /** As the README's table of pages lists them. */
+    static List<Path> docsInReadingOrder() throws IOException {
+        String readme = Files.readString(README);
+        return LOCAL_LINK
+                .matcher(readme.substring(readme.indexOf("## Documentation")))
+                .results()
+                .map(link -> Path.of(link.group(1)))
+                .filter(page -> page.startsWith("docs"))
+                .distinct()
+                .toList();
     }
 
     private static List<MatchResult> links(Path page) throws IOException {

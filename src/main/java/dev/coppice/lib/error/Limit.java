@@ -19,7 +19,10 @@ public enum Limit {
     /** The nesting of any JSON request. By default 64. */
     JSON_DEPTH(64, "levels"),
 
-    /** A preview. A value counts its text and its column's name, the name as at least 16 bytes. By default 32M. */
+    /**
+     * A page of a dataset's {@code /rows}. A value counts its text and its column's name, the name as at least 16
+     * bytes. By default 32M.
+     */
     PREVIEW_SIZE(32 << 20, "bytes"),
 
     /** An upload, which streams to storage. By default 256G. */
