@@ -36,7 +36,7 @@ startRouter({
   pool: ({ signal }) => poolPage(signal),
   home: ({ signal }) => homePage(signal),
   schedules: ({ name, signal }) => (name ? schedulePage(name, signal) : schedulesPage(signal)),
-  logs: ({ name = "", tab, signal }) => logPage(name, tab, signal),
+  logs: ({ name, tab, signal }) => (name ? logPage(name, tab, signal) : modelsPage(signal)),
   lineage: lineagePage,
   changes: ({ signal }) => changesPage(signal),
   retention: ({ signal }) => retentionPage(signal),

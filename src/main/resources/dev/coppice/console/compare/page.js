@@ -1,15 +1,22 @@
 // The form of an evaluate job: some versions, measured on one dataset.
 
-import { entryNamed } from "../api/lists.js";
+import { countOf, entryNamed } from "../api/lists.js";
 import { checklist, stateOf } from "../jobs/checklist.js";
-import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
+import {
+  defaultsChanged,
+  earlierNote,
+  earlierRequest,
+  isAboutTheRows,
+  labelField,
+  runFields,
+} from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { meaningOf } from "../models/metrics.js";
 import { div, fill } from "../ui/dom.js";
 import { gives } from "../ui/errors.js";
 import { choice, countInput, field, input, numberOf } from "../ui/fields.js";
 import { form } from "../ui/form.js";
-import { card, fold, notice, pageHeader } from "../ui/parts.js";
+import { card, empty, fold, link, notice, pageHeader } from "../ui/parts.js";
 import { picker } from "../ui/picker.js";
 import { featureItems, furtherMetrics, heldOutOf, versionFields } from "./versions.js";
 
@@ -28,14 +35,14 @@ function lists(earlier) {
   return {
     curves: checklist("Partial dependence", {
       pointer: "/partialDependence",
-      hint: "Each gets a curve of how the predictions follow it.",
+      hint: "Each feature that you tick gets a curve of how the predictions follow it.",
       none: "Choose a version to see its features.",
       chosen: chosen(earlier?.partialDependence?.features),
     }),
     segments: checklist("Segments", {
       pointer: "/segments",
       hint: "Each value of these columns is also measured apart. They may have 100 values in all.",
-      none: "No column of text, whole numbers or booleans is known.",
+      none: "Choose a dataset with a column of text, whole numbers or booleans.",
       chosen: chosen(earlier?.segments),
     }),
     metrics: checklist("Further metrics", {
@@ -54,6 +61,14 @@ function lists(earlier) {
 export async function comparePage(visit) {
   const { query, signal } = visit;
   const earlier = await earlierRequest(visit, "evaluate");
+  const header = pageHeader(
+    "Compare",
+    "Measure versions on the same rows, and see which is better and how sure that is.",
+  );
+  if (!earlier && !(await countOf("models", signal))) {
+    const next = link("Train a model", "#/train", "button primary");
+    return [header, empty("Nothing to compare yet", "Each training makes a version of a model.", next)];
+  }
   const { curves, segments, metrics } = lists(earlier);
   const versions = versionFields(earlier?.models ?? query.get("models")?.split(",") ?? [], signal, onVersions);
   const label = labelField("The versions' own", earlier?.label);
@@ -142,11 +157,12 @@ export async function comparePage(visit) {
   ];
   const submit = () => versions.settled().then(() => submitJob(read()));
   return [
-    pageHeader("Compare", "Measure versions on the same rows, and see which is better and how sure that is."),
+    header,
     earlierNote(visit, kept),
     form(content, "Compare", submit, undefined, {
       draft: `compare ${query}`,
       state: stateOf([curves, segments, metrics]),
+      fieldOf: (message) => isAboutTheRows(message) && dataset,
       role: "write",
       request: () => ({ route: "jobs", body: read() }),
     }),

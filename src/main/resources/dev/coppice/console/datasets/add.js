@@ -126,5 +126,7 @@ export function registerDataset() {
     await askBeforeReplacingDataset(replaced?.name);
     options.done(await send("PUT", route, { ...body, replace: replaced && true }));
   }
-  return openDialog("Register files", fields, "Register", register, { request, role: "write" });
+  /** @param {string} message */
+  const fieldOf = (message) => request().body.uris.some((uri) => message.includes(uri)) && uris;
+  return openDialog("Register files", fields, "Register", register, { request, fieldOf, role: "write" });
 }

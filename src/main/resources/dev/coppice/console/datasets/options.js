@@ -67,15 +67,3 @@ export const COLUMN_OPTIONS = [
 /** @param {string} format */
 export const textOptions = (format) =>
   CSV_OPTIONS.filter(({ key }) => format === "csv" || (format === "jsonl" && OF_ANY_TEXT.includes(key)));
-
-/**
- * A warning of the service, with the options under the names that their fields have.
- * @param {string} warning
- */
-export const withLabels = (warning) =>
-  warning
-    .replace(/\bcsv\.(\w+)/g, (option, key) => {
-      const label = CSV_OPTIONS.find((spec) => spec.key === `csv/${key}`)?.label;
-      return label ? `“${label}”` : option;
-    })
-    .replace(/\b(with|in) '?types\b'?/g, "$1 “Types”");

@@ -9,7 +9,6 @@ import { button, card, empty, figures, link, notice, pageHeader, tabs, warnings 
 import { needs } from "../ui/roles.js";
 import { downloads } from "./download.js";
 import { formatName, rowCount } from "./list.js";
-import { withLabels } from "./options.js";
 import { profileTab } from "./profile.js";
 import { readingTab } from "./reading.js";
 import { rowsTable } from "./rows.js";
@@ -85,7 +84,7 @@ export async function datasetPage(name, tab, signal) {
       link("Prepare", path`#/prepare/${name}`, "button"),
       needs("write", link("Train a model", path`#/train/${name}`, "button primary")),
     ),
-    tab !== "reading" && [warnings(dataset.warnings.map(withLabels)), advice],
+    tab !== "reading" && [warnings(dataset.warnings), advice],
     figures([
       ["Rows", rowCount(dataset)],
       ["Columns", number(dataset.columns.length)],

@@ -5,6 +5,7 @@ import { get, path, send } from "../api/http.js";
 import { writeJson } from "../api/json.js";
 import { afterTyping, liveError } from "../requests/checks.js";
 import { boundFields } from "../requests/fields.js";
+import { entriesOf } from "../requests/lists.js";
 import { requestOf, stateOf } from "../requests/state.js";
 import { div, fill, h, refill } from "../ui/dom.js";
 import { draft } from "../ui/drafts.js";
@@ -13,7 +14,8 @@ import { number, plural } from "../ui/format.js";
 import { go } from "../ui/navigation.js";
 import { card, facts, notice, rowButton, warnings } from "../ui/parts.js";
 import { askFirst } from "../ui/replace.js";
-import { COLUMN_OPTIONS, textOptions, withLabels } from "./options.js";
+import { reworded } from "../ui/wording.js";
+import { COLUMN_OPTIONS, textOptions } from "./options.js";
 import { rowsTable } from "./rows.js";
 
 /** @type {Record<string, string>} */
@@ -80,8 +82,10 @@ export async function readingTab(dataset, present, signal) {
     text &&
     notice(
       "warn",
-      h("span", {}, withLabels(text)),
-      rowButton("Read as text", name, () => fields.set("types", { ...state.values.types, [name]: "string" })),
+      h("span", {}, reworded(text)),
+      rowButton("Read as text", name, () =>
+        fields.set("types", { ...Object.fromEntries(entriesOf(state.values.types)), [name]: "string" }),
+      ),
     );
 
   /** @returns {Promise<Api.Reading>} */
@@ -105,11 +109,9 @@ export async function readingTab(dataset, present, signal) {
       );
       refill(result, [
         shown.columns.map(doubt),
-        shown.rowsProblem && notice("bad", withLabels(shown.rowsProblem)),
+        shown.rowsProblem && notice("bad", reworded(shown.rowsProblem)),
         warnings(
-          shown.warnings
-            .filter((text) => !shown.columns.some((column) => column.doubt && text.includes(column.doubt)))
-            .map(withLabels),
+          shown.warnings.filter((text) => !shown.columns.some((column) => column.doubt && text.includes(column.doubt))),
         ),
         rowsTable("Rows as read", shown.columns, shown.rows ?? [], (column) => !!column.doubt && "in doubt"),
       ]);
@@ -137,9 +139,8 @@ export async function readingTab(dataset, present, signal) {
     card("Options", [unknown, fields.grid(ofText), fields.grid(COLUMN_OPTIONS)]),
     div("stack preview", status, failure.view, result),
   );
-  const back = { "Back to the present options": () => (store.clear(), go(location.hash)) };
-  const view = form([content, fields.kept()], "Apply", apply, back, {
-    draft: false,
+  const view = form([content, fields.kept()], "Apply", apply, undefined, {
+    ownDraft: { exists: () => !unchanged(), discard: () => (store.clear(), go(location.hash)) },
     role: "write",
     request: () => ({ method: "PUT", route, body: options() }),
   });

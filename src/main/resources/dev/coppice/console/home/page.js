@@ -11,6 +11,7 @@ import { jobLink } from "../ui/navigation.js";
 import { badge, card, figures, link, notice, pageHeader } from "../ui/parts.js";
 import { needs } from "../ui/roles.js";
 import { table } from "../ui/table.js";
+import { reworded } from "../ui/wording.js";
 import { welcome } from "./welcome.js";
 
 const DAY = 86_400_000;
@@ -55,13 +56,16 @@ function failingCard({ summary, failed, webhooks }) {
     const what = schedule
       ? link(`Schedule ${schedule}`, path`#/schedules/${schedule}`)
       : link(`Log of ${model}@${alias}`, logAddress({ model, alias }));
-    rows.push([what, detail]);
+    rows.push([what, reworded(detail)]);
   }
   webhooks.forEach(({ name, pending, lastError }) =>
     rows.push([`Webhook ${name}`, `${plural(pending, "event")} waiting. ${lastError}`]),
   );
   failed.forEach(({ id, request, error, finishedAt }) =>
-    rows.push([[jobLink(id), h("small", {}, ` ${time(finishedAt)}`)], `${describeJob(request)}: ${error?.detail}`]),
+    rows.push([
+      [jobLink(id), h("small", {}, ` ${time(finishedAt)}`)],
+      `${describeJob(request)}: ${reworded(error?.detail ?? "")}`,
+    ]),
   );
   const list = table("Failing", rows, [
     ["What", ([what]) => what],

@@ -5,6 +5,7 @@ import { get, path } from "../api/http.js";
 import { div, fill, h } from "../ui/dom.js";
 import { messageOf, pause } from "../ui/live.js";
 import { badge, notice } from "../ui/parts.js";
+import { reworded } from "../ui/wording.js";
 
 /** @type {Partial<Record<Api.Job["state"], Tone>>} */
 const TONES = { running: "busy", succeeded: "good", failed: "bad", cancelled: "warn" };
@@ -17,7 +18,7 @@ export const hasEnded = ({ state }) => state !== "queued" && state !== "running"
 
 /** @param {Api.Job} job */
 export const failure = ({ state, error }) =>
-  state === "cancelled" ? notice("warn", "The job was cancelled.") : error && notice("bad", error.detail);
+  state === "cancelled" ? notice("warn", "The job was cancelled.") : error && notice("bad", reworded(error.detail));
 
 /** @param {number} progress */
 export const wholePercent = (progress) => `${Math.floor(100 * progress)}%`;

@@ -10,6 +10,7 @@ import { datasetLink, versionLink } from "../ui/navigation.js";
 import { card, figures, link, notice, warnings } from "../ui/parts.js";
 import { needs } from "../ui/roles.js";
 import { datum, table } from "../ui/table.js";
+import { reworded } from "../ui/wording.js";
 import { allReduceResult } from "./all-reduce.js";
 import { columnProfiles } from "./column-profiles.js";
 import { leaderboard } from "./leaderboard.js";
@@ -37,7 +38,10 @@ const place = (result) => ["Ran on", plural(result.workers, `${device(result.dev
 
 /** @param {Api.Promotion} promotion */
 const promoted = ({ alias, moved, reason }) =>
-  notice(moved ? "good" : "warn", `The alias ${alias} ${moved ? "now points at it" : "has not moved"}. ${reason}`);
+  notice(
+    moved ? "good" : "warn",
+    `The alias ${alias} ${moved ? "now points at it" : "has not moved"}. ${reworded(reason)}`,
+  );
 
 /** @param {Api.TrainResult} result */
 function newVersion(result) {

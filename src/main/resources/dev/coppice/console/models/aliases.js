@@ -7,6 +7,7 @@ import { plural, time } from "../ui/format.js";
 import { messageOf, poll } from "../ui/live.js";
 import { jobLink } from "../ui/navigation.js";
 import { button, card, empty, facts, fold, link, notice, rowButton, warnings } from "../ui/parts.js";
+import { newestVersions } from "../ui/picker.js";
 import { needs } from "../ui/roles.js";
 import { table } from "../ui/table.js";
 import { moveAlias } from "./move-alias.js";
@@ -131,9 +132,8 @@ export async function aliasesTab(shown, signal) {
     /** @param {Api.RoutedAlias} [alias] */
     async function move(alias) {
       try {
-        /** @type {Api.Version[]} */
-        const versions = await getAll(path`models/${shown.model}/versions`, signal);
-        moveAlias(shown, versions.reverse(), alias, (moved) => {
+        const newest = (await newestVersions("models", shown.model, "", signal)).map(({ version }) => version);
+        moveAlias(shown, newest, alias, (moved) => {
           fill(cautions, warnings(moved.warnings ?? []));
           return refresh();
         });

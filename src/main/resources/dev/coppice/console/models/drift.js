@@ -1,7 +1,7 @@
 // How a version's recent traffic compares with its training rows.
 
 import { get, path, withQuery } from "../api/http.js";
-import { columnChart } from "../charts/bars.js";
+import { barChart, columnChart } from "../charts/bars.js";
 import { failure, untilEnd } from "../jobs/progress.js";
 import { div, fill, span } from "../ui/dom.js";
 import { field, select } from "../ui/fields.js";
@@ -38,16 +38,17 @@ const change = ({ training, recent }) =>
  */
 function columnCard(title, { name, status, psi, threshold, missing, unseen, bins: all }) {
   const bins = all.filter(({ training, recent }) => training || recent);
-  const chart = columnChart({
+  // Under upright bars some names are left out, which only a range of numbers can afford.
+  const chart = (unseen ? barChart : columnChart)({
     label: `Shares of ${name}`,
-    of: "Bin",
+    of: unseen ? "Value" : "Range",
     names: bins.map(({ label }) => label),
     size: { title: "Share of rows", kind: "share" },
     series: [
       { name: "Baseline", values: bins.map(({ training }) => training) },
       { name: "Recent", values: bins.map(({ recent }) => recent) },
     ],
-    height: 200,
+    height: unseen ? 100 + 24 * Math.max(4, bins.length) : 200,
   });
   return card(
     title,
@@ -68,7 +69,11 @@ function report({ status, detail, features, prediction }) {
   // Those that have drifted come first. The others keep their order, so that the cards stay put as figures change.
   const ordered = features.toSorted((a, b) => Number(b.status === "drifted") - Number(a.status === "drifted"));
   return [
-    notice(STATES[status][1], detail),
+    notice(STATES[status][1], detail.replace(/\(prediction\)\.$/, "the prediction.")),
+    div(
+      "about",
+      "PSI, the population stability index, is how far the recent shares are from the baseline's. It is 0 if they are the same.",
+    ),
     div(
       "tiles",
       ordered.map((feature) => columnCard(datum(feature.name), feature)),

@@ -1,16 +1,16 @@
 // The form that adds or moves an alias.
 
-import { getAll, path, send } from "../api/http.js";
+import { get, getAll, path, send } from "../api/http.js";
 import { openDialog } from "../ui/dialog.js";
 import { div, fill, h } from "../ui/dom.js";
 import { FieldError, gives } from "../ui/errors.js";
-import { choice, field, input, nameInput, radios, select } from "../ui/fields.js";
+import { choice, field, input, nameInput, radios } from "../ui/fields.js";
 import { time } from "../ui/format.js";
-import { messageOf } from "../ui/live.js";
 import { facts, fold, notice } from "../ui/parts.js";
 import { askFirst } from "../ui/replace.js";
 import { aliasRoute, describeRoute, trialLoss } from "./route.js";
 import { ruleFields } from "./rule-fields.js";
+import { versionNumber } from "./version-picker.js";
 
 const TRIALS = [
   { value: "none", text: "None", hint: "One version answers all" },
@@ -49,24 +49,27 @@ async function askBeforeMoving({ model, alias }, next, adding, signal) {
 
 /**
  * @param {Api.Model} shown the version whose page is open
- * @param {Api.Version[]} versions newest first
+ * @param {number[]} newest some versions, from the newest
  * @param {Api.RoutedAlias | undefined} present or none, for a new alias
  * @param {(moved: Api.Alias) => unknown} done
  */
-export function moveAlias(shown, versions, present, done) {
-  const numbers = versions.map(({ version }) => String(version));
+export function moveAlias(shown, newest, present, done) {
+  const main = (present ?? shown).version;
   const name = nameInput(present?.alias);
-  const version = gives(select(numbers, String((present ?? shown).version)), "/version");
+  const version = gives(versionNumber(shown.model, main), "/version");
   const trial = radios("A second version", TRIALS, present?.canary ? "canary" : present?.shadow ? "shadow" : "none");
-  const other = (present?.canary ?? present?.shadow)?.version ?? numbers.find((number) => number !== version.value);
-  const second = gives(select(numbers, String(other)), "/canary", "/shadow");
+  const other = (present?.canary ?? present?.shadow)?.version ?? newest.find((number) => number !== main);
+  const second = gives(versionNumber(shown.model, other), "/canary", "/shadow");
   const percent = gives(
     input({ type: "number", required: true, min: "0", max: "100", step: "any" }),
     "/canary/percent",
   );
   percent.value = String(present?.canary?.percent ?? 10);
   const rule = ruleFields(shown, present?.canary?.rule, Boolean(present?.log));
-  const allow = { allowNewInputs: input({ type: "checkbox" }), allowNewOutputs: input({ type: "checkbox" }) };
+  const allow = {
+    allowNewInputs: gives(input({ type: "checkbox" }), "/allowNewInputs"),
+    allowNewOutputs: gives(input({ type: "checkbox" }), "/allowNewOutputs"),
+  };
   const settings = div("stack");
 
   function update() {
@@ -104,18 +107,19 @@ export function moveAlias(shown, versions, present, done) {
     if (trial.value() !== "none" && second.value === version.value) {
       throw new FieldError(second, "Choose another version than the main one.");
     }
+    for (const control of trial.value() === "none" ? [version] : [version, second]) {
+      await get(path`models/${shown.model}@${control.value}`, closed).catch((error) => {
+        throw error.status === 404 ? new FieldError(control, `${shown.model} has no version ${control.value}.`) : error;
+      });
+    }
     const request = read();
     await askBeforeMoving(target(), request, !present, closed);
-    const moved = await send("PUT", aliasRoute(target()), request).catch((error) => {
-      // The refusal of a version that differs names the option that allows it, which the request does not have.
-      const [, control] = Object.entries(allow).find(([option]) => messageOf(error).includes(`'${option}'`)) ?? [];
-      throw control ? new FieldError(control, messageOf(error)) : error;
-    });
+    const moved = await send("PUT", aliasRoute(target()), request);
     await done(moved);
   }
 
   trial.view.onchange = update;
-  ["canary", "shadow"].forEach((option) => trial.allow(option, numbers.length > 1));
+  ["canary", "shadow"].forEach((option) => trial.allow(option, newest.length > 1));
   update();
   const fields = [
     present && h("p", {}, `Now: ${describeRoute(present)}.`),
@@ -130,6 +134,8 @@ export function moveAlias(shown, versions, present, done) {
   ];
   return openDialog(present ? `Move ${present.alias}` : "Add an alias", fields, "Save", save, {
     role: "write",
+    // The refusal of a version that differs names the option that allows it, which the request does not have.
+    fieldOf: (message) => Object.entries(allow).find(([option]) => message.includes(`'${option}'`))?.[1],
     request: () => ({ method: "PUT", route: aliasRoute({ ...target(), alias: name.value || "NAME" }), body: read() }),
   });
 }

@@ -44,7 +44,7 @@ export async function modelPage(reference, tab, signal) {
       `${model.provenance.training ? "Trained" : "Imported"} on ${time(model.createdAt)}`,
       needs(
         "admin",
-        button("Delete", () => remove(model.model), "bad"),
+        button("Delete the model", () => remove(model.model), "bad"),
       ),
       button("Export", () => exportVersion(model)),
       !model.centres &&

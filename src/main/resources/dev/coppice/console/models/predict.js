@@ -55,7 +55,8 @@ export async function predictTab(model, signal) {
   const { dataset = "", label } = model.provenance.training?.request ?? {};
   const { rows, lack } = await exampleRows(model, signal);
   const fields = model.inputs.map((column, i) => inputField(model, column, i));
-  const outcome = div("stack", empty("No prediction yet", "Change any field, and predict. An empty field is missing."));
+  const none = empty("No prediction yet", "Change any field, and predict. An empty field is missing.");
+  const outcome = div("stack", none);
   const status = h("div", { className: "unseen", role: "status" });
   const source = div("about", lack);
   const typed = () => writeJson(fields.map(({ control }) => control.value));
@@ -91,7 +92,7 @@ export async function predictTab(model, signal) {
 
   async function predict() {
     const body = read();
-    fill(outcome, null);
+    fill(outcome, none);
     const answer = answerCard(model, await send("POST", `${base}/predict`, body));
     fill(outcome, answer.view);
     fill(status, `The prediction is ${answer.text}.`);
@@ -115,7 +116,9 @@ export async function predictTab(model, signal) {
   );
   controls.addEventListener("input", showSource);
   const state = { read: () => index, restore: take };
-  const options = { draft: `predict ${reference}`, keep: true, state, request };
+  /** @param {string} message */
+  const fieldOf = (message) => fields.find(({ name }) => message.includes(`column '${name}'`))?.control;
+  const options = { draft: `predict ${reference}`, keep: true, state, request, fieldOf };
   const entry = form([source, controls], "Predict", predict, steps, options);
   return [div("columns top", card("A row", entry), outcome), status];
 }

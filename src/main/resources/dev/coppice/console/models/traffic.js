@@ -22,7 +22,7 @@ const comparison = ({ shadow }) =>
       ["Rows compared", number(shadow.comparedRows)],
       ["Mean difference", number(shadow.meanAbsoluteDifference)],
       ["Largest difference", number(shadow.maxAbsoluteDifference)],
-      ["Other label", shadow.labelDisagreement !== undefined && percent(shadow.labelDisagreement)],
+      ["Rows given another class", shadow.labelDisagreement !== undefined && percent(shadow.labelDisagreement)],
       ["Copies not scored", number(shadow.dropped + shadow.skipped)],
     ]),
     shadow.lastError && notice("warn", `The shadow's last error: ${shadow.lastError}`),

@@ -1,8 +1,10 @@
-// A field for one version of a model, which tells the form what that version is.
+// Fields for one version of a model.
 
 import { get, path } from "../api/http.js";
 import { entryNamed } from "../api/lists.js";
-import { picker } from "../ui/picker.js";
+import { combobox } from "../ui/combobox.js";
+import { input } from "../ui/fields.js";
+import { newestVersions, picker } from "../ui/picker.js";
 
 const TYPING_MS = 200;
 
@@ -25,6 +27,21 @@ export async function describe(reference, signal) {
 }
 
 /**
+ * The number of a version of one model, which may have too many to list.
+ * @param {string} model
+ * @param {number | undefined} version
+ */
+export function versionNumber(model, version) {
+  const format = { required: true, pattern: String.raw`[1-9]\d{0,8}`, title: "The number of a version" };
+  return combobox(input({ className: "picker", value: String(version ?? ""), ...format }), async (typed, signal) => {
+    const found = await newestVersions("models", model, typed, signal);
+    const options = found.map(({ version, about }) => ({ value: String(version), about }));
+    return { options, note: options.length ? "" : "No version matches." };
+  });
+}
+
+/**
+ * It tells the form what the version is.
  * @param {{value: string | undefined, required: boolean, signal: AbortSignal}} options
  * @param {() => void} onChange hears when `model` gives another answer
  */

@@ -14,7 +14,7 @@ export const pipelineLink = (reference, text = reference) => link(text, path`#/p
  */
 export const VERSION_COLUMNS = [
   ["Steps", ({ steps }) => number(steps.length), "num"],
-  ["Columns", ({ columns, output }) => `${number(columns.length)} to ${number(output.length)}`, "num"],
+  ["Columns", ({ columns, output }) => `${number(columns.length)} in, ${number(output.length)} out`, "num"],
   ["Fitted on", ({ dataset }) => datasetLink(dataset)],
   ["Made by", ({ job }) => jobLink(job)],
 ];

@@ -12,7 +12,9 @@ export const SAVE = spec.name("savePipeline", "Save as the pipeline", {
   placeholder: "None",
   hint: "With what the steps learn. A name in use gets a new version",
 });
-export const OUTPUT = spec.name("output/dataset", "Output dataset", { hint: "Leave it empty only to save a pipeline" });
+export const OUTPUT = spec.name("output/dataset", "Output dataset", {
+  hint: "A name for the result. It may stay empty if you save a pipeline",
+});
 export const RUNNING = [spec.DEVICE, spec.WORKERS, ...spec.QUEUEING];
 
 export const TRANSFORM_FIELDS = [DATASET, PIPELINE, STEPS, OUTPUT, SAVE, ...spec.OUTPUT_OPTIONS, ...RUNNING];

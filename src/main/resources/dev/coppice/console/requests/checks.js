@@ -1,8 +1,7 @@
 // Asking the service about a form while it is being filled in.
 
 import { div, fill, h } from "../ui/dom.js";
-import { showBesideField } from "../ui/errors.js";
-import { messageOf } from "../ui/live.js";
+import { messageIn, showBesideField } from "../ui/errors.js";
 
 const TYPING_MS = 250;
 
@@ -61,15 +60,17 @@ export function liveError(root) {
   function show(error) {
     clear();
     withStepNumbers(error);
+    const message = messageIn(root(), error);
     const before = notes();
-    if (before.some(({ textContent }) => textContent === messageOf(error))) {
+    if (before.some(({ textContent }) => textContent === message)) {
       return true;
     }
     if (showBesideField(root(), error, { focus: false })) {
       note = notes().find((other) => !before.includes(other));
+      note?.setAttribute("data-live", "");
       return true;
     }
-    fill(view, h("div", { className: "notice bad", role: "alert" }, messageOf(error)));
+    fill(view, h("div", { className: "notice bad", role: "alert" }, message));
     return false;
   }
   return { view, show, clear };

@@ -64,6 +64,16 @@ export function boundFields(state, scope, onChange) {
       shown.filter(({ spec }) => spec.key === key).forEach(draw);
     },
 
+    /**
+     * Shows what a field is while it is empty.
+     * @param {string} key
+     * @param {string} placeholder
+     */
+    suggest(key, placeholder) {
+      const { holder } = shown.find(({ spec }) => spec.key === key) ?? {};
+      holder?.querySelector("input")?.setAttribute("placeholder", placeholder);
+    },
+
     /** @param {FieldSpec[]} specs */
     grid: (specs) => div("fields", specs.map(one)),
 

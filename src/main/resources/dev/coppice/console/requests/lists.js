@@ -70,12 +70,14 @@ export function nameList(spec, { value, set, pointer }, entry) {
 }
 
 /**
- * An object's entries. A name or a list of names stands for those that map to themselves.
+ * The entries of an object or of a list of them. A name or a list of names stands for those that map to themselves.
  * @param {unknown} value
  * @returns {[string, unknown][]}
  */
 export const entriesOf = (value) =>
-  isObject(value) ? Object.entries(Object(value)) : [value ?? []].flat().map((name) => [String(name), name]);
+  isObject(value)
+    ? Object.entries(Object(value))
+    : [value ?? []].flat().map((one) => (Array.isArray(one) ? [one[0], one[1]] : [String(one), one]));
 
 /**
  * @param {FieldSpec} spec
@@ -109,7 +111,9 @@ export function pairList({ label, required, names, values }, { value, set, point
   function changed() {
     mark();
     const used = rows.filter(isUsed).map(({ name, item }) => [name, item ?? (sides.values.required ? "" : name)]);
-    set(used.length ? Object.fromEntries(used) : undefined);
+    // An object would lose one of two rows with the same name. The form cannot be sent until they differ.
+    const hasTwins = new Set(used.map(([name]) => name)).size < used.length;
+    set(hasTwins ? used : used.length ? Object.fromEntries(used) : undefined);
   }
 
   /** @param {[string, unknown]} entry */

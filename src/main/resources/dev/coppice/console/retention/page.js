@@ -88,7 +88,7 @@ export async function retentionPage(signal) {
   );
   return [
     pageHeader("Retention", [
-      "Datasets and pipelines are never removed. Each removal is in ",
+      "A rule that removes old versions and jobs, but never a dataset or a pipeline. Each removal is in ",
       link("the change log", "#/changes?caller=rule+retention"),
       ".",
     ]),

@@ -12,6 +12,7 @@ import { messageOf, poll } from "../ui/live.js";
 import { go, jobLink } from "../ui/navigation.js";
 import { badge, button, card, code, empty, facts, fold, notice, pageHeader } from "../ui/parts.js";
 import { needs } from "../ui/roles.js";
+import { reworded } from "../ui/wording.js";
 import { describeTimes } from "./cron.js";
 import { editSchedule } from "./form.js";
 import { describeJob, lossesOf } from "./submission.js";
@@ -51,7 +52,7 @@ function runNow({ name, job }, done) {
 /** @param {Api.Schedule} schedule */
 const trouble = ({ lastRun: run }) =>
   run?.outcome === "failed"
-    ? notice("bad", `The run of ${time(run.dueAt)} could submit no job. ${run.error?.detail}`)
+    ? notice("bad", `The run of ${time(run.dueAt)} could submit no job. ${reworded(run.error?.detail ?? "")}`)
     : run?.outcome === "skipped" &&
       notice(
         "warn",
@@ -72,7 +73,7 @@ const runsOf = (name, signal) =>
     columns: /** @type {import("../ui/table.js").Column<Api.Job>[]} */ ([
       ["Job", ({ id }) => jobLink(id)],
       ["State", ({ state }) => stateBadge(state)],
-      ["Error", ({ error }) => error?.detail ?? NONE, "sentence"],
+      ["Error", ({ error }) => (error ? reworded(error.detail) : NONE), "sentence"],
       ["Took", (job) => elapsed(job) ?? NONE, "num", "-duration"],
       ["Submitted", ({ createdAt }) => time(createdAt), "num", "-createdAt"],
     ]),

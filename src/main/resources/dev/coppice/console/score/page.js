@@ -1,8 +1,16 @@
 // The form of a score job: predictions for every row of a dataset or a file.
 
-import { entryNamed } from "../api/lists.js";
+import { path } from "../api/http.js";
+import { countOf, entryNamed } from "../api/lists.js";
 import { checklist } from "../jobs/checklist.js";
-import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
+import {
+  defaultsChanged,
+  earlierNote,
+  earlierRequest,
+  isAboutTheRows,
+  labelField,
+  runFields,
+} from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { versionPicker } from "../models/version-picker.js";
 import { div, fill } from "../ui/dom.js";
@@ -10,7 +18,7 @@ import { gives } from "../ui/errors.js";
 import { countInput, field, input, nameInput, numberOf, radios, select, textOf } from "../ui/fields.js";
 import { draftChanged } from "../ui/form-draft.js";
 import { form } from "../ui/form.js";
-import { card, fold, pageHeader, warnings } from "../ui/parts.js";
+import { card, empty, fold, link, pageHeader, warnings } from "../ui/parts.js";
 import { picker } from "../ui/picker.js";
 import { askBeforeReplacingDataset } from "../ui/replace.js";
 import { fileDrop } from "./file-drop.js";
@@ -82,6 +90,11 @@ function outputFields(earlier) {
 export async function scorePage(visit) {
   const { query, signal } = visit;
   const earlier = await earlierRequest(visit, "score");
+  const header = pageHeader("Score", "Predict every row of a dataset or a file, and download the result.");
+  if (!earlier && !(await countOf("models", signal))) {
+    const next = link("Train a model", "#/train", "button primary");
+    return [header, empty("Nothing to score with yet", "Predictions come from a model.", next)];
+  }
   const reasons = reasonFields(earlier);
   const output = outputFields(earlier?.output);
   const label = labelField("The model's own, if it is there", earlier?.label);
@@ -109,7 +122,9 @@ export async function scorePage(visit) {
     keep.offer(columns.map(({ name }) => ({ name, checked: !WRITTEN.test(name) })));
     label.offer(columns);
     output.suit(picked?.name ?? "");
-    fill(cautions, warnings(picked?.warnings ?? []));
+    const inDoubt = picked?.warnings.some((text) => text.includes("no job can use"));
+    const correct = link("Correct the reading", path`#/datasets/${picked?.name ?? ""}/reading`, "button");
+    fill(cautions, [warnings(picked?.warnings ?? []), inDoubt && div("actions", correct)]);
     defaultsChanged(cautions);
   }
 
@@ -152,11 +167,12 @@ export async function scorePage(visit) {
     ]),
   ];
   return [
-    pageHeader("Score", "Predict every row of a dataset or a file, and download the result."),
+    header,
     earlierNote(visit, kept),
     form(content, "Score", submit, undefined, {
       draft: `score ${query}`,
       state: keep.state,
+      fieldOf: (message) => isAboutTheRows(message) && dataset,
       role: "write",
       request: () => ({ route: "jobs", body: read() }),
     }),

@@ -46,7 +46,7 @@ function legendOf(model) {
   const { positiveClass, threshold, classes = [] } = model ?? {};
   if (positiveClass !== undefined) {
     return [
-      " prediction is the probability of ",
+      " The column prediction is the probability of ",
       datum(positiveClass),
       `, which is the answer from ${number(threshold)} up.`,
     ];

@@ -32,7 +32,7 @@ export const RUNS = [
   { value: "sweep", text: "Size a pool", hint: "Time several numbers of workers" },
 ];
 
-export const MODEL = spec.name("model", "Model");
+export const MODEL = spec.name("model", "Model", { hint: "Its name" });
 
 export const ON_MISSING_LABEL = {
   ...choice("onMissingLabel", "On a missing label", [
@@ -44,10 +44,23 @@ export const ON_MISSING_LABEL = {
 
 const AUTOMATIC = { placeholder: "Automatic" };
 
+const XGBOOST_DEFAULTS = { rounds: "100", "params/max_depth": "6", "params/eta": "0.3", earlyStoppingRounds: "Never" };
+
+/**
+ * What each of XGBoost's settings is if it is left empty. The job chooses them only while no parameter is given.
+ * @param {Doc} values
+ * @returns {[key: string, placeholder: string][]}
+ */
+export function boostingPlaceholders(values) {
+  const given = ["params", ...Object.keys(XGBOOST_DEFAULTS)].some((key) => values[key] !== undefined);
+  const fixed = given && !values.continueFrom && values.$run !== "tune";
+  return Object.entries(XGBOOST_DEFAULTS).map(([key, usual]) => [key, fixed ? usual : AUTOMATIC.placeholder]);
+}
+
 export const SETTINGS = [
   ...only(
     boosts,
-    figure("rounds", "Rounds", { ...AUTOMATIC, hint: "Set any of these four, and the rest are 100, 6, 0.3 and never" }),
+    figure("rounds", "Rounds", { ...AUTOMATIC, hint: "Leave all four empty, and the job chooses them" }),
     figure("params/max_depth", "Tree depth", AUTOMATIC),
     figure("params/eta", "Learning rate", AUTOMATIC),
     figure("earlyStoppingRounds", "Stop early", { ...AUTOMATIC, hint: "After so many rounds with no gain" }),
@@ -155,10 +168,18 @@ const ANSWERS = only(
   ),
   ...only(is("$goal", "minRecall"), figure("threshold/minRecall", "Least recall", REQUIRED)),
   ...only(is("$goal", "minPrecision"), figure("threshold/minPrecision", "Least precision", REQUIRED)),
-  choice("classWeights", "Weights of the classes", [
+  choice("$kind/classWeights", "Weights of the classes", [
     [undefined, "As their rows are"],
     ["balanced", "Balanced"],
+    ["byClass", "One by one"],
   ]),
+  ...only(
+    is("$kind/classWeights", "byClass"),
+    pairs("classWeights", "Weights by class", text("", "Class"), figure("", "Its weight", REQUIRED), {
+      ...REQUIRED,
+      hint: "A class is a value of the label. One that is not named has a weight of 1.",
+    }),
+  ),
   flag("calibrate", "Calibrate the probabilities"),
   figure("intervals/coverage", "Coverage of intervals", {
     placeholder: "No intervals",

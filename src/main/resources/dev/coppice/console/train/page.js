@@ -16,7 +16,17 @@ import { field, radios, select } from "../ui/fields.js";
 import { messageOf } from "../ui/live.js";
 import { card, empty, fold, link, notice, pageHeader, warnings } from "../ui/parts.js";
 import { featureList } from "./features.js";
-import { ALGORITHMS, hasLabel, MODEL, MORE, ON_MISSING_LABEL, RUN_SETTINGS, RUNS, SETTINGS } from "./fields.js";
+import {
+  ALGORITHMS,
+  boostingPlaceholders,
+  hasLabel,
+  MODEL,
+  MORE,
+  ON_MISSING_LABEL,
+  RUN_SETTINGS,
+  RUNS,
+  SETTINGS,
+} from "./fields.js";
 import { missingLabels, modelOutlook } from "./outlook.js";
 import { defaultModel, trainRequest } from "./request.js";
 
@@ -108,7 +118,8 @@ export async function trainPage(source, signal) {
     label.required = needsLabel();
     labelField.hidden = !hasLabel(values);
     run.allow("tune", hasLabel(values));
-    model.querySelectorAll("input").forEach((name) => (name.placeholder = defaultModel(values)));
+    fields.suggest(MODEL.key, defaultModel(values));
+    boostingPlaceholders(values).forEach(([key, placeholder]) => fields.suggest(key, placeholder));
     if (needsLabel() || !dataset.now) {
       features.say("Choose a dataset and a label to see which columns will be features.", []);
     } else if (!features.view.querySelector("input")) {

@@ -2,6 +2,7 @@
 
 import { withoutEmptySteps } from "../prepare/fields.js";
 import { merged, requestOf, stateOf } from "../requests/state.js";
+import { isObject } from "../requests/syntax.js";
 import { TRAIN_FIELDS } from "./fields.js";
 
 /** These stand on a tuning or a sweep itself, and not on the training within it. */
@@ -36,9 +37,14 @@ export function trainState({ type, train, ...rest }) {
   const [own, outer] = train ? split(rest, OF_THE_JOB) : [rest, {}];
   const { type: _, workers, ...inner } = train ?? {};
   const flat = { ...inner, ...own, $run: type, [`$${type}`]: { ...outer, train: workers ? { workers } : {} } };
-  const { validation = {}, threshold, algorithm } = flat;
+  const { validation = {}, threshold, algorithm, classWeights } = flat;
   flat.$way = ["where", "dataset", "folds"].find((way) => way in validation);
   flat.$goal = ["maximize", "minRecall", "minPrecision"].find((goal) => threshold?.[goal] !== undefined);
+  if (classWeights === "balanced") {
+    [flat.$kind, flat.classWeights] = [{ classWeights }, undefined];
+  } else if (isObject(classWeights) && Object.keys(classWeights).length) {
+    flat.$kind = { classWeights: "byClass" };
+  }
   if (algorithm === "kmeans") {
     flat.$way = undefined;
     [flat.$kmeans, flat.rounds] = [{ rounds: flat.rounds }, undefined];
@@ -54,10 +60,25 @@ export function trainState({ type, train, ...rest }) {
  * @returns {Doc}
  */
 export function trainRequest(state) {
-  const { $run = "train", $way, $goal, $tune, $sweep, $forest, $kmeans, ...own } = requestOf(TRAIN_FIELDS, state);
+  const {
+    $run = "train",
+    $way,
+    $goal,
+    $kind,
+    $tune,
+    $sweep,
+    $forest,
+    $kmeans,
+    ...own
+  } = requestOf(TRAIN_FIELDS, state);
   const named = { dataset: own.dataset, model: defaultModel(state.values), ...own };
   const train = withoutEmptySteps(
-    [$forest, $kmeans, $way === "none" && { validation: { fraction: 0 } }].reduce(merged, named),
+    [
+      $forest,
+      $kmeans,
+      $kind?.classWeights === "balanced" && $kind,
+      $way === "none" && { validation: { fraction: 0 } },
+    ].reduce(merged, named),
   );
   if ($run === "train") {
     return { type: "train", ...train };

@@ -41,8 +41,12 @@ interface FormOptions {
   /** The name of its draft: by default from the page's path and the verb or title. `false` keeps none. */
   draft?: string | false;
   state?: DraftState;
+  /** Of a form that keeps its draft itself: whether anything has been typed, and how to discard that. */
+  ownDraft?: { exists(): boolean; discard(): unknown };
   /** Whether the draft outlasts a success, as that of a form which is sent again and again. */
   keep?: boolean;
+  /** The field that a refusal is about, if it has no pointer and only its message tells. */
+  fieldOf?: (message: string) => HTMLElement | false | undefined;
   /** The role that sending it needs. */
   role?: Role;
   /** Adds a fold with the request as curl and as Python. */

@@ -2,6 +2,7 @@
 
 import { ApiError } from "../api/error.js";
 import { h } from "./dom.js";
+import { reworded } from "./wording.js";
 
 /** A request for a tuning, a sweep or a schedule holds another, whose fields are the same on the page. */
 const NESTING = /^(\/(train|job)(?=\/))+/;
@@ -36,19 +37,49 @@ export function gives(element, ...pointers) {
  * @param {HTMLElement} root
  * @param {string} pointer
  */
-function elementAt(root, pointer) {
-  const marked = [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("[data-pointers]"))].filter(
-    (element) => !element.closest("[hidden]"),
+const giverOf = (root, pointer) =>
+  [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("[data-pointers]"))].find(
+    (element) => !element.closest("[hidden]") && JSON.parse(element.dataset.pointers ?? "[]").includes(pointer),
   );
+
+/**
+ * @param {HTMLElement} root
+ * @param {string} pointer
+ */
+function elementAt(root, pointer) {
   for (let place = pointer; place; place = place.slice(0, place.lastIndexOf("/"))) {
     for (const name of [place, place.replace(NESTING, "")]) {
-      const found = marked.find(({ dataset }) => JSON.parse(dataset.pointers ?? "[]").includes(name));
+      const found = giverOf(root, name);
       if (found) {
         return found;
       }
     }
   }
   return undefined;
+}
+
+/**
+ * An error's message, in which the fields within `root` go by their labels.
+ * @param {HTMLElement} root
+ * @param {unknown} error
+ */
+export function messageIn(root, error) {
+  /**
+   * @param {string} pointer
+   * @returns {import("./wording.js").Field | undefined}
+   */
+  function fieldAt(pointer) {
+    const control = /** @type {HTMLInputElement | undefined} */ (giverOf(root, pointer.replace(NESTING, "")));
+    const view = control?.labels?.[0];
+    const list = control?.closest(".pairs")?.querySelector("legend");
+    const label = list
+      ? `${list.textContent}: ${pointer.split("/").at(-1)}`
+      : (view?.querySelector("span")?.firstChild ?? view)?.textContent;
+    return view && label ? { label, kind: control.type === "checkbox" ? "flag" : "text" } : undefined;
+  }
+  return error instanceof Error
+    ? reworded(error.message, fieldAt, error instanceof ApiError ? error.pointer : undefined)
+    : String(error);
 }
 
 /**
@@ -61,11 +92,14 @@ function describe(element, change) {
 }
 
 /**
- * The message stays until the field is changed.
+ * The message takes the place of any other, and stays until the field is changed.
  * @param {HTMLElement} element a control, or a group of them
  * @param {string} message
  */
 export function markInvalid(element, message) {
+  for (const id of element.getAttribute("aria-describedby")?.split(" ") ?? []) {
+    document.getElementById(id)?.dispatchEvent(new Event("clear"));
+  }
   const isControl = element.matches("input, select, textarea");
   const note = h("p", { className: "field-error bad", id: `error-${++ids}`, role: "alert" }, message);
   const home = isControl ? element.closest(".field") : element;
@@ -87,9 +121,12 @@ export function markInvalid(element, message) {
   return note;
 }
 
-/** @param {HTMLElement} root */
+/**
+ * Those of a check that runs while the user types stay, since that check alone knows when they are fixed.
+ * @param {HTMLElement} root
+ */
 export const clearErrors = (root) =>
-  root.querySelectorAll(".field-error").forEach((note) => note.dispatchEvent(new Event("clear")));
+  root.querySelectorAll(".field-error:not([data-live])").forEach((note) => note.dispatchEvent(new Event("clear")));
 
 /**
  * @param {HTMLElement} root
@@ -103,7 +140,7 @@ export function showBesideField(root, error, { focus = true } = {}) {
   if (!element || !(error instanceof Error)) {
     return false;
   }
-  const note = markInvalid(element, error.message);
+  const note = markInvalid(element, messageIn(root, error));
   if (focus) {
     /** @type {HTMLElement} */ (element.querySelector(":is(input, select, textarea):enabled") ?? element).focus();
     note.scrollIntoView({ block: "nearest" });

@@ -127,15 +127,3 @@ export function jsonOf(control) {
     throw new FieldError(control, `“${control.labels[0]?.textContent}” is not JSON: ${messageOf(error)}`);
   }
 }
-
-/** @param {HTMLTextAreaElement} control */
-export function objectOf(control) {
-  const json = jsonOf(control);
-  if (json !== undefined && (typeof json !== "object" || Array.isArray(json))) {
-    throw new FieldError(
-      control,
-      `“${control.labels[0]?.textContent}” must be an object, such as ${control.placeholder}`,
-    );
-  }
-  return json;
-}

@@ -1,10 +1,10 @@
 // Forms that do one thing at a time, keep what was typed, and show an error beside its field.
 
 import { can } from "../api/caller.js";
+import { ApiError } from "../api/error.js";
 import { div, fill, h } from "./dom.js";
-import { checkFields, clearErrors, showBesideField } from "./errors.js";
+import { checkFields, clearErrors, FieldError, messageIn, showBesideField } from "./errors.js";
 import { keepDraft } from "./form-draft.js";
-import { messageOf } from "./live.js";
 import { go, pageAddress } from "./navigation.js";
 import { button, notice } from "./parts.js";
 import { requestView } from "./request-view.js";
@@ -18,7 +18,7 @@ import { needs, roleNote } from "./roles.js";
  * @param {FormOptions} options
  */
 export function form(content, verb, submit, others = {}, options = {}) {
-  const { draft = `${pageAddress()} ${verb}`, state, keep, role, request } = options;
+  const { ownDraft, draft = !ownDraft && `${pageAddress()} ${verb}`, state, keep, role, request, fieldOf } = options;
   const failure = div("stack");
 
   /**
@@ -36,8 +36,9 @@ export function form(content, verb, submit, others = {}, options = {}) {
     } catch (error) {
       const declined = error instanceof DOMException && error.name === "AbortError";
       clearErrors(element);
-      if (!declined && !showBesideField(element, error)) {
-        fill(failure, notice("bad", messageOf(error)));
+      const control = error instanceof ApiError && !error.pointer && fieldOf?.(error.message);
+      if (!declined && !showBesideField(element, control ? new FieldError(control, error.message) : error)) {
+        fill(failure, notice("bad", messageIn(element, error)));
         [actions, failure].forEach((part) => part.scrollIntoView({ block: "nearest" }));
       }
     } finally {
@@ -57,7 +58,9 @@ export function form(content, verb, submit, others = {}, options = {}) {
   }
 
   function discard() {
-    if (element.closest("dialog")) {
+    if (ownDraft) {
+      run(reset, ownDraft.discard);
+    } else if (element.closest("dialog")) {
       kept?.reset();
       clearErrors(element);
       send.focus();
@@ -82,6 +85,11 @@ export function form(content, verb, submit, others = {}, options = {}) {
     event.preventDefault();
     run(send, checkAndSubmit);
   };
+  if (ownDraft) {
+    const offerDiscard = () => void (reset.hidden = !ownDraft.exists());
+    ["input", "change", "click"].forEach((type) => element.addEventListener(type, offerDiscard));
+    offerDiscard();
+  }
   /** @type {ReturnType<typeof keepDraft> | undefined} */
   let kept;
   if (draft) {

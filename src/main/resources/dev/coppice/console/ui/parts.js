@@ -1,6 +1,7 @@
 // The pieces that pages are put together from.
 
 import { div, h, span } from "./dom.js";
+import { reworded } from "./wording.js";
 
 /**
  * @param {Child} text
@@ -82,7 +83,7 @@ export const notice = (tone, ...content) =>
   h("div", { className: `notice ${tone}`, role: tone === "bad" ? "alert" : "note" }, content);
 
 /** @param {string[]} texts */
-export const warnings = (texts) => texts.map((text) => notice("warn", text));
+export const warnings = (texts) => texts.map((text) => notice("warn", reworded(text)));
 
 /**
  * @param {string} title

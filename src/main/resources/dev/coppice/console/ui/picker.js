@@ -3,6 +3,7 @@
 import { get, path, withQuery } from "../api/http.js";
 import { entryNamed, nameOf } from "../api/lists.js";
 import { combobox } from "./combobox.js";
+import { markInvalid } from "./errors.js";
 import { input } from "./fields.js";
 import { number, plural, time } from "./format.js";
 
@@ -17,6 +18,24 @@ function about(entry) {
 }
 
 /**
+ * The newest few versions whose numbers or aliases match what is typed.
+ * @param {"models" | "pipelines"} list
+ * @param {string} name
+ * @param {string} typed
+ * @param {AbortSignal} signal
+ */
+export async function newestVersions(list, name, typed, signal) {
+  const query = { q: typed, sort: "-version", limit: SHOWN };
+  /** @type {Api.Page<{version: number, aliases?: string[], createdAt: string}>} */
+  const { items } = await get(withQuery(path`${list}/${name}/versions`, query), signal);
+  return items.map(({ version, aliases = [], createdAt }) => ({
+    version,
+    aliases,
+    about: [...aliases, time(createdAt)].join(", "),
+  }));
+}
+
+/**
  * @param {"models" | "pipelines"} list
  * @param {string} name
  * @param {string} typed what follows the `@`
@@ -24,11 +43,8 @@ function about(entry) {
  * @returns {Promise<Suggestion[]>}
  */
 async function versionsOf(list, name, typed, signal) {
-  const query = { q: typed, sort: "-version", limit: SHOWN };
-  /** @type {Api.Page<{version: number, aliases?: string[], createdAt: string}>} */
-  const { items } = await get(withQuery(path`${list}/${name}/versions`, query), signal);
-  return items.flatMap(({ version, aliases = [], createdAt }) => [
-    { value: `${name}@${version}`, about: [...aliases, time(createdAt)].join(", ") },
+  return (await newestVersions(list, name, typed, signal)).flatMap(({ version, aliases, about }) => [
+    { value: `${name}@${version}`, about },
     ...aliases.map((alias) => ({ value: `${name}@${alias}`, about: `now version ${version}` })),
   ]);
 }
@@ -92,7 +108,12 @@ export function picker(list, { value = "", required = true, versions = false, on
   });
   control.addEventListener("input", resolve);
   if (value) {
-    resolve();
+    // A name from an address, a draft or an earlier job may be of something that has since been deleted.
+    resolve().then(() => {
+      if (control.value === value && control.validity.customError && !control.ariaInvalid) {
+        markInvalid(control, control.validationMessage);
+      }
+    });
   }
   return control;
 }

@@ -1,18 +1,30 @@
 // Shows the page that the address's fragment names.
 
 import { can } from "../api/caller.js";
+import { ApiError } from "../api/error.js";
 import { identify, startAccount } from "./account.js";
-import { find } from "./dom.js";
+import { find, h } from "./dom.js";
 import { load } from "./live.js";
 import { pageAddress, pageQuery } from "./navigation.js";
-import { empty, link, pageHeader } from "./parts.js";
+import { empty, link, notice, pageHeader } from "./parts.js";
 import { returnFromProvider } from "./sign-in.js";
+import { reworded } from "./wording.js";
 
 /** @typedef {Record<string, (visit: Visit) => Child | Promise<Child>>} Routes */
 
 const navigationLinks = () => [
   .../** @type {NodeListOf<HTMLAnchorElement>} */ (find(".masthead").querySelectorAll("nav a")),
 ];
+
+/**
+ * The page of something that has been deleted, or whose name is mistyped.
+ * @param {ApiError} error
+ * @param {HTMLAnchorElement | undefined} section
+ */
+function notFound({ message }, section) {
+  const back = link(`Go to ${section?.textContent ?? "Home"}`, section?.hash ?? "#/", "button");
+  return [pageHeader("Not found", "It may have been deleted."), notice("bad", h("span", {}, reworded(message)), back)];
+}
 
 /**
  * @param {Routes} routes
@@ -32,9 +44,17 @@ async function page(routes, signal) {
     return [pageHeader("No access"), empty("Your role shows nothing here", advice)];
   }
   const route = Object.hasOwn(routes, section) ? routes[section] : undefined;
-  return route
-    ? route({ name: name || undefined, tab, rest, query: pageQuery(), signal })
-    : [pageHeader("No such page"), empty("Nothing is at this address", link("Go to the first page", "#/"))];
+  if (!route) {
+    return [pageHeader("No such page"), empty("Nothing is at this address", link("Go to the first page", "#/"))];
+  }
+  try {
+    return await route({ name: name || undefined, tab, rest, query: pageQuery(), signal });
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 404) {
+      return notFound(error, current);
+    }
+    throw error;
+  }
 }
 
 /** @param {Routes} routes */

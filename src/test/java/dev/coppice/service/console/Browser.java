@@ -39,6 +39,11 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
             const found = [...scope.querySelectorAll(selector)].filter((one) => one.checkVisibility() && names(one).includes(text)).at(-1);
             return found?.control ?? found;""";
 
+    /** In one script, since a check that runs while the user types may replace the error at any time. */
+    private static final String ERROR = """
+            const [field] = arguments;
+            return field.ariaInvalid && document.getElementById(field.getAttribute('aria-describedby').split(' ').at(-1)).innerText;""";
+
     private Chromium chromium;
     private Audit audit;
     private URI base;
@@ -81,8 +86,11 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
         return audit;
     }
 
-    Path downloads() {
-        return chromium.downloads();
+    /** Waits for a download to arrive. */
+    Path downloaded(String name) {
+        Path file = chromium.downloads().resolve(name);
+        eventually(() -> assertThat(file).isNotEmptyFile());
+        return file;
     }
 
     void open(TestService service, String fragment) {
@@ -144,11 +152,14 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
 
     /** The error that stands beside a field, which must be marked as invalid. */
     String errorOf(String label) {
-        eventually(() -> assertThat(field(label).getDomAttribute("aria-invalid"))
-                .as(() -> "'" + label + "' is invalid in:\n" + texts("body"))
-                .isEqualTo("true"));
-        String ids = field(label).getDomAttribute("aria-describedby");
-        return texts("#" + ids.substring(ids.lastIndexOf(' ') + 1)).getFirst();
+        String[] error = new String[1];
+        eventually(() -> {
+            error[0] = (String) driver().executeScript(ERROR, field(label));
+            assertThat(error[0])
+                    .as(() -> "'" + label + "' is invalid in:\n" + texts("body"))
+                    .isNotNull();
+        });
+        return error[0];
     }
 
     /** With {@code -Dconsole.screenshots=FOLDER}, saves the whole page there as NAME-1280.png and NAME-1024.png. */
@@ -217,6 +228,10 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
 
     void sees(String... texts) {
         eventually(() -> assertThat(texts("body").getFirst()).contains(texts));
+    }
+
+    void doesNotSee(String text) {
+        eventually(() -> assertThat(texts("body").getFirst()).doesNotContain(text));
     }
 
     List<WebElement> all(String selector) {

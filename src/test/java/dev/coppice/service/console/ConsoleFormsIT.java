@@ -65,7 +65,7 @@ class ConsoleFormsIT {
                 assertThat(browser.all("dialog, [role=alert], [aria-disabled]")).isEmpty());
         browser.click("Send");
         browser.click("Replace");
-        assertThat(browser.errorOf("Priority")).startsWith("'priority' must be from");
+        assertThat(browser.errorOf("Priority")).startsWith("“Priority” must be from");
         assertThat(browser.focused()).isEqualTo("Priority");
         assertThat(browser.audit().errors()).containsExactly("400");
         browser.audit().usable();
@@ -75,7 +75,7 @@ class ConsoleFormsIT {
         assertThat(browser.all("[aria-invalid], [role=alert]")).isEmpty();
         browser.click("Send");
         browser.click("Replace");
-        eventually(() -> assertThat(browser.texts("body").getFirst()).doesNotContain("Discard what I typed"));
+        browser.doesNotSee("Discard what I typed");
         assertThat(body(service.get("/api/v1/datasets/" + taken), 200).path("columns"))
                 .hasSize(1);
         reload();

@@ -124,7 +124,7 @@ class ConsoleIT {
         browser.sees("The first 20 rows");
         browser.tabTo("Delete");
         browser.press(Keys.ENTER);
-        assertThat(browser.focused()).isEqualTo("Close");
+        eventually(() -> assertThat(browser.focused()).isEqualTo("Close"));
         browser.press(Keys.ESCAPE);
         eventually(() -> assertThat(browser.focused()).isEqualTo("Delete"));
 
@@ -174,6 +174,8 @@ class ConsoleIT {
                 .singleElement()
                 .asString()
                 .contains(yes));
+        assertThat(browser.texts("h1")).containsExactly("Not found");
+        browser.doesNotSee("GET /api");
         assertThat(browser.audit().errors()).containsExactly("404");
 
         browser.open(service, "#/models/" + result.path("model").asText() + "/predict");

@@ -54,12 +54,6 @@ class ConsoleJudgeAndUseIT {
                 service.send("POST", "/api/v1/models/" + model + "/" + route, "text/csv", csv.getBytes(UTF_8)), 200);
     }
 
-    private static Path downloaded(String name) {
-        Path file = browser.downloads().resolve(name);
-        eventually(() -> assertThat(file).isNotEmptyFile());
-        return file;
-    }
-
     @Test
     void comparesTwoVersionsAndScoresAFileWithTheBetter(@TempDir Path folder) throws IOException {
         String csv = table(900);
@@ -163,7 +157,7 @@ class ConsoleJudgeAndUseIT {
         browser.sees("These are the first 10 of 40 rows", "reason_2_shap", "prediction is the probability of yes");
         browser.click("Download CSV");
         List<NamedCsvRecord> saved;
-        try (var reader = CsvReader.builder().ofNamedCsvRecord(downloaded(name + "-scored.csv"))) {
+        try (var reader = CsvReader.builder().ofNamedCsvRecord(browser.downloaded(name + "-scored.csv"))) {
             saved = reader.stream().toList();
         }
         assertThat(saved.stream()
@@ -182,7 +176,7 @@ class ConsoleJudgeAndUseIT {
             assertThat(row.getField("note")).isEqualTo("'=2+2");
         }
         browser.click("Download Parquet");
-        assertThat(downloaded(name + "-scored.parquet"))
+        assertThat(browser.downloaded(name + "-scored.parquet"))
                 .hasBinaryContent(service.get("/api/v1/datasets/" + name + "-scored/content?format=parquet")
                         .extract()
                         .asByteArray());
@@ -206,7 +200,7 @@ class ConsoleJudgeAndUseIT {
         browser.open(service, "#/datasets/" + name);
         browser.click("Download");
         browser.click("Download CSV");
-        assertThat(Files.readAllLines(downloaded(name + ".csv")))
+        assertThat(Files.readAllLines(browser.downloaded(name + ".csv")))
                 .hasSize(41)
                 .first()
                 .asString()
@@ -236,7 +230,7 @@ class ConsoleJudgeAndUseIT {
         browser.click("ONNX");
         browser.screenshot("export");
         browser.click("Download");
-        assertThat(downloaded(version.replace('@', '-') + ".onnx"))
+        assertThat(browser.downloaded(version.replace('@', '-') + ".onnx"))
                 .hasBinaryContent(service.get("/api/v1/models/" + version + "/export?format=onnx")
                         .extract()
                         .asByteArray());

@@ -1,6 +1,5 @@
 package dev.coppice.service.console;
 
-import static dev.coppice.service.console.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.testing.Tables;
@@ -34,6 +33,10 @@ class ConsoleKeyIT {
             Map.of(
                             "Train",
                             "Nothing to train on yet",
+                            "Compare",
+                            "Nothing to compare yet",
+                            "Score",
+                            "Nothing to score with yet",
                             "Jobs",
                             "No jobs yet",
                             "Models",
@@ -67,8 +70,7 @@ class ConsoleKeyIT {
             browser.click("Export");
             browser.click("Download");
             byte[] bundle = service.get("/api/v1/models/price/export").extract().asByteArray();
-            eventually(
-                    () -> assertThat(browser.downloads().resolve("price-1.zip")).hasBinaryContent(bundle));
+            assertThat(browser.downloaded("price-1.zip")).hasBinaryContent(bundle);
             assertThat(browser.driver().executeScript("return localStorage.length + document.cookie"))
                     .isEqualTo("0");
 

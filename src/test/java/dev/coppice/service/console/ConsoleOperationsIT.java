@@ -92,7 +92,7 @@ class ConsoleOperationsIT {
             browser.fill("Priority", "5");
             browser.click("Save");
             queueIs("Job " + id(blocker), run, "Job " + first);
-            assertThat(browser.rows("Queue").get(1).get(3)).startsWith("It is next");
+            eventually(() -> assertThat(browser.rows("Queue").get(1).get(3)).startsWith("It is next"));
             browser.audit().usable();
             browser.screenshot("queue");
             browser.click("Cancel job " + id(blocker));

@@ -9,7 +9,6 @@ import dev.coppice.testing.TestService;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -51,7 +50,7 @@ class ConsolePlotsIT {
         eventually(() -> assertThat(browser.rows(PLOT)).containsExactly(List.of("=1+2,\"é\"", "100%")));
 
         browser.click("CSV of " + PLOT);
-        assertThat(Files.readString(downloaded("importance-by-gain.csv")))
+        assertThat(Files.readString(browser.downloaded("importance-by-gain.csv")))
                 .isEqualTo("\ufeff\"Feature\",\"Share of the gain\"\r\n\"'=1+2,\"\"é\"\"\",1\r\n");
 
         // Each image has its theme's ground and its theme's bars.
@@ -62,15 +61,9 @@ class ConsolePlotsIT {
     private static int[] colours(String scheme, String file) throws IOException {
         browser.driver().executeScript("document.documentElement.style.colorScheme = arguments[0]", scheme);
         browser.click("PNG of " + PLOT);
-        BufferedImage image = ImageIO.read(downloaded(file).toFile());
+        BufferedImage image = ImageIO.read(browser.downloaded(file).toFile());
         return Arrays.stream(image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
                 .distinct()
                 .toArray();
-    }
-
-    private static Path downloaded(String name) {
-        Path file = browser.downloads().resolve(name);
-        eventually(() -> assertThat(file).isNotEmptyFile());
-        return file;
     }
 }

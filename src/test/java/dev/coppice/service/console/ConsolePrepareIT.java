@@ -89,7 +89,7 @@ class ConsolePrepareIT {
         browser.sees("6 columns between semicolons", "in doubt");
         browser.screenshot("reading-in-doubt");
         browser.fill("Encoding", "klingon");
-        assertThat(browser.errorOf("Encoding")).contains("Unknown csv.encoding");
+        assertThat(browser.errorOf("Encoding")).contains("Unknown “Encoding” 'klingon'");
         browser.screenshot("reading-error");
         browser.fill("Encoding", "utf-8");
         browser.fill("Text that means missing", "-");
@@ -106,6 +106,7 @@ class ConsolePrepareIT {
     private void prepare() {
         browser.click("Prepare");
         browser.sees("The first 20 rows, 6 columns");
+        browser.doesNotSee("Discard what I typed");
         browser.screenshot("prepare-no-steps");
         addStep("Derive columns");
         browser.press("heavy", Keys.TAB, "1 + wei");
@@ -117,6 +118,10 @@ class ConsolePrepareIT {
                 .isEqualTo("Unknown column 'heavi' in step 2. Did you mean 'heavy'?");
         browser.sees("These are the rows before step 2, which has an error");
         browser.screenshot("prepare-error");
+        browser.click("Start");
+        assertThat(browser.errorOf("Output dataset")).isNotEmpty();
+        assertThat(browser.errorOf("Keep rows where")).contains("heavi");
+        browser.field("Keep rows where").sendKeys(Keys.END);
         browser.press(Keys.BACK_SPACE);
         complete("heavy");
         browser.press(" OR da");
@@ -172,17 +177,18 @@ class ConsolePrepareIT {
         browser.sees("Choose a dataset and a label");
         browser.choose("Label", "price");
         browser.sees(name + "-price is a new model", "The model learns from 4 of 7 columns");
-        assertThat(browser.texts(".features label"))
+        eventually(() -> assertThat(browser.texts(".features label"))
                 .map(text -> text.replaceAll("\\s+", " "))
                 .contains(
                         "order_id Left out: its values hardly repeat, as an id's do. Tick it to use it.",
                         "price It is the label.")
-                .anyMatch(text -> text.startsWith("placed It is a timestamp."));
+                .anyMatch(text -> text.startsWith("placed It is a timestamp.")));
         addStep("Drop rows with gaps");
         browser.press("net weight", Keys.ENTER);
         browser.click("age");
         browser.fill("Rounds", "0");
-        assertThat(browser.errorOf("Rounds")).contains("'rounds'");
+        assertThat(browser.errorOf("Rounds")).startsWith("“Rounds” must be");
+        assertThat(browser.field("Tree depth").getDomAttribute("placeholder")).isEqualTo("6");
         browser.screenshot("train-error");
         browser.fill("Rounds", "5");
 
@@ -206,6 +212,7 @@ class ConsolePrepareIT {
     private void runAgain() {
         browser.click("Run again");
         browser.sees("exists, with 1 version", "The alias default stays at version 1");
+        browser.doesNotSee("Discard what I typed");
         browser.fill("Saved pipeline", " ");
         browser.sees("price is missing in 1 of 114 rows. That fails the job");
         browser.choose("On a missing label", "Drop the row");
@@ -270,6 +277,30 @@ class ConsolePrepareIT {
         browser.screenshot("prepare-many");
         browser.choose("Show the rows", "After 2: Look up in another dataset");
         browser.sees("4 columns", "north");
+    }
+
+    @Test
+    void keepsTwoRowsOfOneNameUntilTheyAreDiscarded() {
+        browser.open(service, "#/prepare/" + service.upload("a\n1\n"));
+        addStep("Derive columns");
+        browser.press("twin", Keys.TAB, "1");
+        browser.click("Add another to Derived columns");
+        browser.press("twin", Keys.TAB, "2");
+        browser.driver().navigate().refresh();
+        browser.sees("twin is here twice.");
+        assertThat(browser.all(".step input"))
+                .map(field -> field.getDomProperty("value"))
+                .containsExactly("twin", "1", "twin", "2");
+        browser.fill("Name", "other");
+        eventually(() -> assertThat(browser.rows("Preview")).containsExactly(List.of("1", "1", "2")));
+
+        browser.click("Discard what I typed");
+        browser.click("Discard");
+        browser.sees("1 column.");
+        browser.doesNotSee("Discard what I typed");
+
+        browser.open(service, "#/prepare/" + name);
+        assertThat(browser.errorOf("Dataset")).isEqualTo("No dataset is named " + name + ".");
     }
 
     /** It leaves the focus in the step's first field. */

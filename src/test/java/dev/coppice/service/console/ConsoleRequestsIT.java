@@ -95,7 +95,7 @@ class ConsoleRequestsIT {
                     "`type`: `tune`, `trials`: 2, `reduction`: 1, `timeoutSeconds`: 99, `workers`: 1, `space`: {`max_depth`: [1, 2], `subsample`: {`min`: 0.5, `max`: 1, `scale`: `linear`}},"
                             + "`train`: {`workers`: 1, `algorithm`: `randomForest`, `params`: {`trees`: 2}, `validation`: {`where`: `x > 5`}, "
                             + train + "}",
-                    "`type`: `sweep`, `workerCounts`: [1], `scaling`: `strong`, `train`: {`validation`: {`fraction`: 0}, "
+                    "`type`: `sweep`, `workerCounts`: [1], `scaling`: `strong`, `train`: {`classWeights`: `balanced`, `validation`: {`fraction`: 0}, "
                             + train + "}",
                     "`type`: `score`, `explain`: {`top`: 1}, `keep`: [`a`], `priority`: 4, `output`: {`dataset`: `%s`}, %s"
                             .formatted(freshName(), stump),

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
 
 /** A live model in the console: its log, its real accuracy, a canary with a rule, and its drift. */
 class ConsoleRolloutIT {
@@ -113,8 +114,9 @@ class ConsoleRolloutIT {
         double rmse = body(service.get(alias + "/metrics"), 200)
                 .at("/items/0/versions/0/metrics/rmse")
                 .asDouble();
-        List<String> latest = browser.rows("Latest metrics").getFirst();
-        assertThat(latest.subList(1, 3)).containsExactly("main", "300");
+        eventually(() -> assertThat(browser.rows("Latest metrics"))
+                .map(row -> row.subList(1, 3))
+                .startsWith(List.of("main", "300")));
         browser.click("As a table: Real rmse");
         eventually(() -> assertThat(browser.rows("Real rmse"))
                 .singleElement()
@@ -158,7 +160,10 @@ class ConsoleRolloutIT {
         List<String> orders =
                 ORDERS.lines().skip(1).map(row -> "order,x,colour,y\n" + row).toList();
         orders.subList(0, 40).forEach(order -> predict(model, order));
-        eventually(() -> assertThat(browser.rows("Checks of default").getFirst().getLast())
+        eventually(() -> assertThat(browser.rows("Checks of default"))
+                .map(List::getLast)
+                .first()
+                .asString()
                 .matches("The canary is between [\\d.]+% better and [\\d.]+% worse\\."));
         browser.audit().usable();
         browser.screenshot("alias-rule");
@@ -251,10 +256,18 @@ class ConsoleRolloutIT {
         service.importVersion(model, Tables.wideStump(3)).statusCode(201);
         browser.open(service, "#/models/" + model + "/aliases");
         browser.click("Move default");
-        browser.choose("Version", "2");
+        browser.choose("Version", "3");
+        browser.click("Save");
+        assertThat(browser.errorOf("Version")).isEqualTo(model + " has no version 3.");
+        assertThat(browser.audit().errors()).containsExactly("404");
+        browser.click("Version");
+        eventually(() -> assertThat(browser.texts("[role=option] bdi")).containsExactly("2", "1"));
+        browser.press(Keys.ARROW_DOWN, Keys.ENTER);
         browser.click("Save");
         browser.click("Move");
-        assertThat(browser.errorOf("Allow new inputs")).startsWith("Cannot move 'default' to version 2.");
+        assertThat(browser.errorOf("Allow new inputs"))
+                .startsWith("Cannot move 'default' to version 2.")
+                .endsWith("If they do, tick “Allow new inputs”.");
         assertThat(browser.audit().errors()).containsExactly("409");
         browser.screenshot("alias-error");
         browser.click("Allow new inputs");

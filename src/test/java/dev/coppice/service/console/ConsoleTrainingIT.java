@@ -1,6 +1,5 @@
 package dev.coppice.service.console;
 
-import static dev.coppice.service.console.Browser.eventually;
 import static dev.coppice.testing.TestService.freshName;
 import static dev.coppice.testing.TestService.json;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,6 +38,9 @@ class ConsoleTrainingIT {
         browser.open(service, "#/datasets");
         browser.click("Register files");
         browser.fill("Name", model);
+        browser.fill("URIs", "rows.csv");
+        browser.click("Register");
+        assertThat(browser.errorOf("URIs")).contains("it is not a URI");
         browser.fill("URIs", file.toUri().toString());
         browser.click("CSV options");
         browser.choose("First row", "Values");
@@ -56,6 +58,11 @@ class ConsoleTrainingIT {
         browser.choose("Validate on", "Rows that match");
         browser.fill("Condition", "shop < 5");
         browser.fill("Positive class", "high");
+        browser.choose("Weights of the classes", "One by one");
+        browser.fill("Class", "low");
+        browser.fill("Its weight", "-2");
+        assertThat(browser.errorOf("Its weight")).isEqualTo("“Weights by class: low” must be a number above 0.");
+        browser.fill("Its weight", "2.5");
         browser.fill("Promote to the alias", "staging");
         browser.fill("If no worse in", "auc");
         browser.click("Start");
@@ -65,7 +72,8 @@ class ConsoleTrainingIT {
         assertThat(job.path("request")).isEqualTo(Json.read(json("""
                 {`type`: `train`, `dataset`: `%s`, `model`: `%s`, `label`: `y`, `exclude`: [`colour`],
                  `algorithm`: `randomForest`, `params`: {`trees`: 8}, `validation`: {`where`: `shop < 5`},
-                 `positiveClass`: `high`, `promote`: {`alias`: `staging`, `metric`: `auc`}}""".formatted(model, model)), JsonNode.class));
+                 `positiveClass`: `high`, `classWeights`: {`low`: 2.5},
+                 `promote`: {`alias`: `staging`, `metric`: `auc`}}""".formatted(model, model)), JsonNode.class));
         assertThat(browser.rows("Confusion matrix").stream().map(row -> row.subList(1, 3)))
                 .containsExactlyElementsOf(job.at("/result/classification/validation/confusion")
                         .valueStream()
@@ -90,6 +98,9 @@ class ConsoleTrainingIT {
         assertThat(Plots.rows(browser, "Cluster sizes"))
                 .containsExactly(List.of("Cluster 0", "3"), List.of("Cluster 1", "1"));
         browser.click("Try a prediction");
+        browser.fill("x", "many");
+        browser.click("Predict");
+        assertThat(browser.errorOf("x")).contains("'many' is not a number");
         browser.fill("x", "90");
         browser.click("Predict");
         browser.sees("distance from the nearest centres");
@@ -138,8 +149,8 @@ class ConsoleTrainingIT {
         browser.click("Download the samples");
         String job = browser.job();
         byte[] samples = service.get(job + "/samples").extract().asByteArray();
-        eventually(() -> assertThat(browser.downloads().resolve(job.replace("/api/v1/jobs/", "sweep-") + ".csv"))
-                .hasBinaryContent(samples));
+        assertThat(browser.downloaded(job.replace("/api/v1/jobs/", "sweep-") + ".csv"))
+                .hasBinaryContent(samples);
     }
 
     @Test
@@ -157,6 +168,11 @@ class ConsoleTrainingIT {
         browser.sees("Against y in 40 rows", "+1 (+1 to +1)", "north", "missing");
         browser.sees(imported + "@1 is better than " + imported + "@2 by rmse.");
         browser.audit().usable();
+
+        browser.open(service, "#/score?model=" + imported + "&dataset=" + service.upload("b\n1\n"));
+        browser.sees("Columns to keep");
+        browser.click("Score");
+        assertThat(browser.errorOf("Dataset")).startsWith("The model needs the column 'a', which these rows lack.");
     }
 
     private void beginBoosting() {

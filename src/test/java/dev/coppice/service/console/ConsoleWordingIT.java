@@ -25,7 +25,8 @@ class ConsoleWordingIT {
 
     @BeforeEach
     void open() {
-        browser.open(TestService.shared(), "#/compare");
+        browser.open(TestService.shared(), "#/nowhere");
+        browser.sees("No such page");
     }
 
     private static JsonNode call(String file, String function, String arguments) {
@@ -49,6 +50,21 @@ class ConsoleWordingIT {
                         .path("line")
                         .asText())
                 .endsWith("This is of a@b alone. Higher is better.");
+    }
+
+    private static String reworded(String message) {
+        return call("ui/wording.js", "reworded", "[`" + message + "`]").asText();
+    }
+
+    @Test
+    void aMessageNamesFieldsByTheirLabelsAndLeavesColumnsAlone() {
+        assertThat(reworded("The label 'weight' is missing. Set 'onMissingLabel' to 'drop' to leave them out."))
+                .isEqualTo(
+                        "The label 'weight' is missing. Set “On a missing label” to “Drop the row” to leave them out.");
+        assertThat(reworded("End that first, or set 'promote.endCanary' to true."))
+                .isEqualTo("End that first, or tick “Even if that ends a canary”.");
+        assertThat(reworded("Column 'netWeight' is text. Name it in csv.nullValues. Raise 'timeoutSeconds'."))
+                .isEqualTo("Column 'netWeight' is text. Name it in “Text that means missing”. Raise “Time limit”.");
     }
 
     /** Version 1 has 0.5 by the metric. {@code more} is the second's difference in mae. */
