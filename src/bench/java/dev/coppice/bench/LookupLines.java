@@ -2,6 +2,7 @@ package dev.coppice.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.Splits;
 import dev.coppice.lib.error.CoppiceException;
@@ -26,6 +27,7 @@ import dev.coppice.lib.table.Column;
 import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.table.Schema;
 import dev.coppice.lib.table.Values;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +44,11 @@ final class LookupLines {
 
     private static final int ROWS_A_CALL = 1 << 10;
     private static final int CITIES = 50;
-    private static final int WARM_TURNS = 5;
+
+    /** It is warm after so many turns in a row in which other threads, such as the JIT's, have run for less than so long. */
+    private static final int QUIET_TURNS = 3;
+
+    private static final long QUIET_NANOS = 100_000_000;
 
     private static final Schema KEYS =
             new Schema(List.of(new Column("customer", ColumnType.STRING), new Column("at", ColumnType.INTEGER)));
@@ -104,8 +110,10 @@ final class LookupLines {
         }
         Runnable[] calls = {inTurn(looking, asked, ours), inTurn(sent, answers, ours)};
         // Building the table leaves the JIT a long queue, and until that is done both run several times slower.
-        for (int turn = 0; turn < WARM_TURNS; turn++) {
+        for (int quiet = 0; quiet < QUIET_TURNS; ) {
+            long before = otherThreadsNanos();
             var _ = Stopwatch.medians(calls);
+            quiet = otherThreadsNanos() - before < QUIET_NANOS ? quiet + 1 : 0;
         }
         double[] seconds = Stopwatch.medians(calls);
         String line = rowsAKey == 1
@@ -114,6 +122,11 @@ final class LookupLines {
         report.time(
                 line, "ns", 1e9 * seconds[0] / ROWS_A_CALL, "the three values sent", 1e9 * seconds[1] / ROWS_A_CALL);
         report.figure(line + ", memory", "MB", store.bytes() / 1e6);
+    }
+
+    private static long otherThreadsNanos() {
+        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime()
+                - ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
     private static Batch row(Schema schema, String... cells) {
