@@ -41,7 +41,7 @@ function columnCard(title, { name, status, psi, threshold, missing, unseen, bins
   // Under upright bars some names are left out, which only a range of numbers can afford.
   const chart = (unseen ? barChart : columnChart)({
     label: `Shares of ${name}`,
-    of: unseen ? "Value" : "Range",
+    of: unseen ? "Value" : "Bin",
     names: bins.map(({ label }) => label),
     size: { title: "Share of rows", kind: "share" },
     series: [

@@ -31,7 +31,7 @@ export function modelOutlook({ model: name, promote }, model) {
       "span",
       {},
       "The model ",
-      link(name, path`#/models/${name}`),
+      link(name, path`#/models/${name}@latest`),
       ` exists, with ${plural(model.versions, "version")}. This job adds another, and replaces none.`,
       moved
         ? ` The alias ${alias} and its live traffic move from version ${moved} to the new one${condition}.`

@@ -15,6 +15,10 @@ const PHRASES = [
   [/\b(with|in) '?types\b'?/g, "$1 “Types”"],
   [/Register the dataset again with that option/, "Do that on the dataset's Reading tab"],
   [/^Unknown column ('.*') in the model's inputs\./, "The model needs the column $1, which these rows lack."],
+  [
+    /^Cannot read row 1, column (.*) Correct it, or send it as missing\.$/,
+    "Cannot read $1 Correct it, or leave it empty.",
+  ],
   [/the versions in 'models'/, "the versions"],
   [/No trial beat 'train' as it stands/, "No trial beat the form's own settings"],
   [/, which 'after' names,/, ", which had to succeed first,"],

@@ -100,7 +100,8 @@ class ConsoleTrainingIT {
         browser.click("Try a prediction");
         browser.fill("x", "many");
         browser.click("Predict");
-        assertThat(browser.errorOf("x")).contains("'many' is not a number");
+        assertThat(browser.errorOf("x"))
+                .isEqualTo("Cannot read 'x': 'many' is not a number. Correct it, or leave it empty.");
         browser.fill("x", "90");
         browser.click("Predict");
         browser.sees("distance from the nearest centres");
