@@ -130,7 +130,7 @@ record HoldoutPlanner(TrainPlan trainPlan, FittedPipeline pipeline, WorkerAlloca
         SplitSurveyTask.Output found = survey(null);
         if (found.missingTimes() > 0) {
             throw CoppiceException.invalidData(
-                    "Cannot train: 'validation.timeColumn', '%s', is missing in %d rows. Use a 'dropMissing' step."
+                    "Cannot train: 'validation.timeColumn', '%s', is missing in %d row(s). Use a 'dropMissing' step."
                             .formatted(column, found.missingTimes()));
         }
         List<Long> times = found.strata().getOrDefault(0, new TreeMap<>()).values().stream()

@@ -125,7 +125,7 @@ public final class WorkerRows implements AutoCloseable {
 
     private void check(Provenance.Rows rows) {
         if (rows.missingLabel() > 0 && input.onMissingLabel() == TrainRequest.OnMissingLabel.FAIL) {
-            throw invalid("the label '%s' is missing in %d rows%s. Set 'onMissingLabel' to 'drop' to leave them out."
+            throw invalid("the label '%s' is missing in %d row(s)%s. Set 'onMissingLabel' to 'drop' to leave them out."
                     .formatted(
                             String.join("' or '", input.label().columns()),
                             rows.missingLabel(),

@@ -15,7 +15,7 @@ public final class Suggestions {
     /** A sentence to append to an error: the nearest of {@code known}, or a list of them when none is near. */
     public static String hint(String given, Collection<String> known) {
         if (known.isEmpty()) {
-            return "There are none.";
+            return "None exists.";
         }
         return nearest(given, known).map(name -> "Did you mean '" + name + "'?").orElseGet(() -> {
             String more = known.size() > LISTED ? ", and " + (known.size() - LISTED) + " more." : ".";

@@ -188,7 +188,7 @@ class CrossValidationIT extends Training {
         assertThat(service.failure(request(dataset, "`validation`: {`folds`: 3, `groupBy`: `g`}"), "invalid_data"))
                 .contains("needs 3 values of 'g', and there are 2");
         assertThat(service.failure(request(dataset, "`validation`: {`folds`: 2, `timeColumn`: `t`}"), "invalid_data"))
-                .contains("'t', is missing in 1 rows");
+                .contains("'t', is missing in 1 row(s)");
     }
 
     @ParameterizedTest

@@ -262,7 +262,7 @@ class TrainingIT {
         String dataset = service.upload(Tables.prices(200) + "1,red,1,\n2,red,2,\n");
         assertThat(service.failure(request(dataset, ""), "invalid_data"))
                 .isEqualTo(
-                        "Cannot train: the label 'y' is missing in 2 rows. Set 'onMissingLabel' to 'drop' to leave them out.");
+                        "Cannot train: the label 'y' is missing in 2 row(s). Set 'onMissingLabel' to 'drop' to leave them out.");
         JsonNode rows = service.train(request(dataset, "`rounds`: 2, `onMissingLabel`: `drop`"))
                 .path("rows");
         assertThat(rows.path("missingLabel").asInt()).isEqualTo(2);
