@@ -95,7 +95,14 @@ final class FormatIngest {
         try (DuckDb db = trips.openDuckDb();
                 OutputStream out = new BufferedOutputStream(Files.newOutputStream(Path.of(file(ARROW, part))))) {
             List<Batch> batches = new ArrayList<>();
-            db.batches("FROM " + DuckDb.literal(file(PARQUET, part)), schema, batches::add);
+            String columns = schema.columns().stream()
+                    .map(column -> switch (column.type()) {
+                        case TIMESTAMP -> "epoch_us(" + column.name() + ")";
+                        case INTEGER -> column.name() + "::BIGINT";
+                        default -> column.name();
+                    })
+                    .collect(Collectors.joining(", "));
+            db.batches("SELECT " + columns + " FROM " + DuckDb.literal(file(PARQUET, part)), schema, batches::add);
             ArrowWriter writer = new ArrowWriter(
                     out, schema.columns().stream().map(ArrowField::of).toList(), Map.of());
             for (Batch batch : batches) {

@@ -45,10 +45,11 @@ final class LookupLines {
     private static final int ROWS_A_CALL = 1 << 10;
     private static final int CITIES = 50;
 
-    /** It is warm after so many turns in a row in which other threads, such as the JIT's, have run for less than so long. */
+    /** It is warm after so many turns in a row in which the JIT, the collector and the kernel have run for less than so long. */
     private static final int QUIET_TURNS = 3;
 
     private static final long QUIET_NANOS = 100_000_000;
+    private static final int MAX_WARM_TURNS = 30;
 
     private static final Schema KEYS =
             new Schema(List.of(new Column("customer", ColumnType.STRING), new Column("at", ColumnType.INTEGER)));
@@ -109,11 +110,11 @@ final class LookupLines {
             }
         }
         Runnable[] calls = {inTurn(looking, asked, ours), inTurn(sent, answers, ours)};
-        // Building the table leaves the JIT a long queue, and until that is done both run several times slower.
-        for (int quiet = 0; quiet < QUIET_TURNS; ) {
-            long before = otherThreadsNanos();
+        // Until the JIT is done, and each page of a grown heap has been touched, both run several times slower.
+        for (int turn = 0, quiet = 0; turn < MAX_WARM_TURNS && quiet < QUIET_TURNS; turn++) {
+            long before = overheadNanos();
             var _ = Stopwatch.medians(calls);
-            quiet = otherThreadsNanos() - before < QUIET_NANOS ? quiet + 1 : 0;
+            quiet = overheadNanos() - before < QUIET_NANOS ? quiet + 1 : 0;
         }
         double[] seconds = Stopwatch.medians(calls);
         String line = rowsAKey == 1
@@ -124,9 +125,9 @@ final class LookupLines {
         report.figure(line + ", memory", "MB", store.bytes() / 1e6);
     }
 
-    private static long otherThreadsNanos() {
+    private static long overheadNanos() {
         return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getProcessCpuTime()
-                - ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+                - ManagementFactory.getThreadMXBean().getCurrentThreadUserTime();
     }
 
     private static Batch row(Schema schema, String... cells) {
