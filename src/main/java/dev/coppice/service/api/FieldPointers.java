@@ -5,11 +5,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.coppice.lib.error.Problem;
 import dev.coppice.service.api.datasets.StepProblem;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -26,6 +28,8 @@ final class FieldPointers {
     private static final Pattern DOTTED = Pattern.compile("\\b[a-z]\\w{0,63}(?:\\.\\w{1,64}|\\[\\d{1,9}]){1,8}");
     private static final Pattern QUOTED = Pattern.compile("(?<!\\w)'([^']+)'");
     private static final Pattern ADVICE = Pattern.compile("Did you mean '|Known: ");
+    private static final Pattern CONSENT = Pattern.compile("set '((?:\\w+\\.)?allowNew\\w+)'");
+    private static final Pattern UNFIT_ROWS = Pattern.compile("the model's inputs|reading is in doubt");
     private static final Set<Integer> ABOUT_THE_REQUEST = Set.of(400, 403, 404, 409, 413);
 
     private final JsonNode request;
@@ -62,7 +66,23 @@ final class FieldPointers {
                         .findFirst())
                 .or(() -> Stream.concat(matches(DOTTED, detail, 0), quoted.stream())
                         .flatMap(this::sent)
-                        .findFirst());
+                        .findFirst())
+                .or(() -> matches(CONSENT, detail, 1).map(this::missing).findFirst())
+                .or(() -> matches(UNFIT_ROWS, detail, 0)
+                        .flatMap(_ -> sent("dataset"))
+                        .findFirst())
+                .or(() -> uriIn(detail));
+    }
+
+    /** A message gives a URI without quotes. Of two that begin alike, it is about the longer. */
+    private Optional<JsonPointer> uriIn(String detail) {
+        JsonNode uris = request.path("uris");
+        return IntStream.range(0, uris.size())
+                .boxed()
+                .filter(i ->
+                        uris.path(i).isTextual() && detail.contains(uris.get(i).asText()))
+                .max(Comparator.comparingInt(i -> uris.get(i).asText().length()))
+                .map(i -> pointer("uris").appendIndex(i));
     }
 
     private Optional<JsonPointer> step(Problem problem) {

@@ -2,14 +2,7 @@
 
 import { countOf, entryNamed } from "../api/lists.js";
 import { checklist, stateOf } from "../jobs/checklist.js";
-import {
-  defaultsChanged,
-  earlierNote,
-  earlierRequest,
-  isAboutTheRows,
-  labelField,
-  runFields,
-} from "../jobs/model-job.js";
+import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { meaningOf } from "../models/metrics.js";
 import { div, fill } from "../ui/dom.js";
@@ -162,7 +155,6 @@ export async function comparePage(visit) {
     form(content, "Compare", submit, undefined, {
       draft: `compare ${query}`,
       state: stateOf([curves, segments, metrics]),
-      fieldOf: (message) => isAboutTheRows(message) && dataset,
       role: "write",
       request: () => ({ route: "jobs", body: read() }),
     }),

@@ -126,7 +126,5 @@ export function registerDataset() {
     await askBeforeReplacingDataset(replaced?.name);
     options.done(await send("PUT", route, { ...body, replace: replaced && true }));
   }
-  /** @param {string} message */
-  const fieldOf = (message) => request().body.uris.some((uri) => message.includes(uri)) && uris;
-  return openDialog("Register files", fields, "Register", register, { request, fieldOf, role: "write" });
+  return openDialog("Register files", fields, "Register", register, { request, role: "write" });
 }

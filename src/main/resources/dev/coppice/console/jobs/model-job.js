@@ -83,9 +83,3 @@ export function runFields(earlier) {
     read: () => ({ device: textOf(device), workers: numberOf(workers), timeoutSeconds: numberOf(timeout) }),
   };
 }
-
-/**
- * Whether a refusal says that the dataset lacks one of the model's inputs, or cannot be read.
- * @param {string} message
- */
-export const isAboutTheRows = (message) => /the model's inputs|reading is in doubt/.test(message);

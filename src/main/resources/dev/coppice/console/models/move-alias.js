@@ -134,8 +134,6 @@ export function moveAlias(shown, newest, present, done) {
   ];
   return openDialog(present ? `Move ${present.alias}` : "Add an alias", fields, "Save", save, {
     role: "write",
-    // The refusal of a version that differs names the option that allows it, which the request does not have.
-    fieldOf: (message) => Object.entries(allow).find(([option]) => message.includes(`'${option}'`))?.[1],
     request: () => ({ method: "PUT", route: aliasRoute({ ...target(), alias: name.value || "NAME" }), body: read() }),
   });
 }

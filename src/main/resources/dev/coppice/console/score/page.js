@@ -3,14 +3,7 @@
 import { path } from "../api/http.js";
 import { countOf, entryNamed } from "../api/lists.js";
 import { checklist } from "../jobs/checklist.js";
-import {
-  defaultsChanged,
-  earlierNote,
-  earlierRequest,
-  isAboutTheRows,
-  labelField,
-  runFields,
-} from "../jobs/model-job.js";
+import { defaultsChanged, earlierNote, earlierRequest, labelField, runFields } from "../jobs/model-job.js";
 import { submitJob } from "../jobs/submit.js";
 import { versionPicker } from "../models/version-picker.js";
 import { div, fill } from "../ui/dom.js";
@@ -172,7 +165,6 @@ export async function scorePage(visit) {
     form(content, "Score", submit, undefined, {
       draft: `score ${query}`,
       state: keep.state,
-      fieldOf: (message) => isAboutTheRows(message) && dataset,
       role: "write",
       request: () => ({ route: "jobs", body: read() }),
     }),

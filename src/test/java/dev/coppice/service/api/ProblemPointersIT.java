@@ -7,6 +7,9 @@ import dev.coppice.lib.json.Json;
 import dev.coppice.testing.Tables;
 import dev.coppice.testing.TestService;
 import io.restassured.response.ValidatableResponse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +65,34 @@ class ProblemPointersIT {
         String job = "{`type`: `train`, `dataset`: `" + dataset + "`, `model`: `m`, `label`: `y`, `rounds`: 0}";
         JsonNode problem = problem(send("PUT", "/api/v1/schedules/s", "{`cron`: `0 3 * * *`, `job`: " + job + "}"));
         assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/job/rounds");
+    }
+
+    @Test
+    void pointsAtTheDatasetThatLacksAModelsInput() {
+        String model = service.importModel(Tables.stump(1));
+        String job = "{`type`: `score`, `dataset`: `%s`, `model`: `%s`, `output`: {`dataset`: `o`}}"
+                .formatted(dataset, model);
+        JsonNode problem = problem(send("POST", "/api/v1/jobs", job));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/dataset");
+    }
+
+    @Test
+    void pointsAtTheUriThatHasNoFiles() throws IOException {
+        Path file = Files.writeString(service.files().resolve(TestService.freshName() + ".csv"), Tables.prices(5));
+        String body = "{`uris`: [`%1$s`, `%1$s.absent`]}".formatted(file.toUri());
+        JsonNode problem = problem(send("PUT", "/api/v1/datasets/" + TestService.freshName(), body));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/uris/1");
+    }
+
+    @Test
+    void pointsAtTheFieldThatWouldAllowAnAliasToMove() {
+        String model = service.importModel(Tables.stump(1));
+        String alias = "/api/v1/models/" + model + "/aliases/live";
+        TestService.body(send("PUT", alias, "{`version`: 1}"), 200);
+        service.train(TestService.json("{`type`: `train`, `dataset`: `%s`, `model`: `%s`, `label`: `y`, `rounds`: 1}"
+                .formatted(dataset, model)));
+        JsonNode problem = problem(send("PUT", alias, "{`version`: 2}"));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/allowNewInputs");
     }
 
     @Test
