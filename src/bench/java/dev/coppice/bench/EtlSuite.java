@@ -50,6 +50,12 @@ final class EtlSuite extends Suite {
     @Option(names = "byHand", description = "no to leave out the hand-written SQL of criteo and windows")
     Answer byHand = Answer.YES;
 
+    @Option(
+            names = "keys",
+            split = ",",
+            description = "The windows' keys, some of: ${COMPLETION-CANDIDATES}. With none, the SQL can take minutes")
+    List<WindowLines.Key> keys = List.of(WindowLines.Key.values());
+
     @Override
     void run(Report report) {
         boolean gpu = Gpu.whyUnavailable().isEmpty();
@@ -76,7 +82,8 @@ final class EtlSuite extends Suite {
                     new TableLines(bench, requireNonNull(service)).run(devices, report);
                 }
                 if (parts.contains(Part.WINDOWS)) {
-                    new WindowLines(bench, requireNonNull(service), rows).run(devices, byHand == Answer.YES, report);
+                    new WindowLines(bench, requireNonNull(service), rows)
+                            .run(keys, devices, byHand == Answer.YES, report);
                 }
             }
             if (parts.contains(Part.MEMORY)) {

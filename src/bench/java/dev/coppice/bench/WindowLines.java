@@ -8,6 +8,7 @@ import dev.coppice.lib.storage.Folders;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,7 +28,23 @@ final class WindowLines {
     /** The checksum of what every way must agree on, and that of the sums' last bits. */
     private record Checksums(long values, long bits) {}
 
-    private record Line(String name, List<String> keys) {}
+    enum Key {
+        CUSTOMER,
+        SHOP,
+        NONE;
+
+        List<String> columns() {
+            return this == NONE ? List.of() : List.of(name().toLowerCase(Locale.ROOT));
+        }
+
+        String title() {
+            return switch (this) {
+                case CUSTOMER -> "50 rows to a key";
+                case SHOP -> "keys by Zipf's law";
+                case NONE -> "no key";
+            };
+        }
+    }
 
     private final EtlBench bench;
     private final EtlService service;
@@ -39,7 +56,7 @@ final class WindowLines {
         this.rows = rows;
     }
 
-    void run(List<String> devices, boolean withSql, Report report) {
+    void run(List<Key> keys, List<String> devices, boolean withSql, Report report) {
         report.section("Windows: six functions over %,d orders of a year, median of %d".formatted(rows, bench.runs()));
         List<Path> files = IntStream.range(0, FILES)
                 .parallel()
@@ -47,15 +64,12 @@ final class WindowLines {
                 .toList();
         String dataset = service.register(files);
         String few = service.register(List.of(orders(0, 10_000)));
-        for (Line line : List.of(
-                new Line("50 rows to a key", List.of("customer")),
-                new Line("keys by Zipf's law", List.of("shop")),
-                new Line("no key", List.of()))) {
+        for (Key key : keys) {
             String steps = Json.write(
-                    List.of(Map.of("window", Map.of("keys", line.keys, "orderBy", "placed", "columns", COLUMNS))));
+                    List.of(Map.of("window", Map.of("keys", key.columns(), "orderBy", "placed", "columns", COLUMNS))));
             Set<Checksums> ofJobs = new HashSet<>();
             Set<Checksums> ofSql = new HashSet<>();
-            String sql = sql(files, line.keys);
+            String sql = sql(files, key.columns());
             double byHand = withSql ? bench.median(() -> byHand(sql, ofSql), Double::doubleValue) : Double.NaN;
             for (String device : devices) {
                 service.transform(few, steps, device);
@@ -63,9 +77,9 @@ final class WindowLines {
                         () -> service.transform(dataset, steps, device, output -> ofJobs.add(checksums(output))),
                         EtlService.Run::seconds);
                 if (withSql) {
-                    report.time(device + ": " + line.name, "s", run.seconds(), "DuckDB by hand", byHand);
+                    report.time(device + ": " + key.title(), "s", run.seconds(), "DuckDB by hand", byHand);
                 } else {
-                    report.figure(device + ": " + line.name, "s", run.seconds());
+                    report.figure(device + ": " + key.title(), "s", run.seconds());
                 }
                 run.result().path("warnings").forEach(warning -> report.note(warning.asText()));
             }
@@ -74,7 +88,7 @@ final class WindowLines {
                             .anyMatch(sums -> sums.values != ofJobs.iterator().next().values)) {
                 throw new CoppiceException(
                         ErrorCode.INTERNAL,
-                        "With %s, the jobs gave %s, and SQL %s.".formatted(line.name, ofJobs, ofSql));
+                        "With %s, the jobs gave %s, and SQL %s.".formatted(key.title(), ofJobs, ofSql));
             }
         }
     }
