@@ -15,6 +15,7 @@ import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.keyed.KeyedFit;
 import dev.coppice.lib.pipeline.table.TableOperation;
 import dev.coppice.lib.table.Batch;
+import dev.coppice.lib.table.Schema;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,9 +101,6 @@ final class DeviceFitter implements Fitter {
     @Override
     public void merge(TableOperation.Aggregate groups, List<Path> blocks, List<Integer> by, Consumer<Batch> consumer) {
         TableOperation.Aggregate coarser = groups.coarser(by);
-        OrderByArg[] order = IntStream.range(0, by.size())
-                .mapToObj(key -> OrderByArg.asc(key, true))
-                .toArray(OrderByArg[]::new);
         try {
             var _ = passes.guarded(() -> {
                 try (TableBuffer buffer = new TableBuffer(rows -> Groups.shrink(coarser, rows))) {
@@ -111,21 +109,26 @@ final class DeviceFitter implements Fitter {
                             DeviceOverflowException.unlessHeld(buffer, Groups.shrink(coarser, picked), budget);
                         }
                     });
-                    if (buffer.isEmpty()) {
-                        return true;
-                    }
-                    try (Table merged = buffer.take();
-                            Table sorted = merged.orderBy(order)) {
-                        return Columns.download(sorted, coarser.output(), batch -> {
-                            passes.throwIfCancelled();
-                            consumer.accept(batch);
-                            return true;
-                        });
-                    }
+                    return buffer.isEmpty() || downloadSorted(buffer, by.size(), coarser.output(), consumer);
                 }
             });
         } catch (DeviceOverflowException _) {
             host.get().merge(groups, blocks, by, consumer);
+        }
+    }
+
+    /** In the order of the first {@code keys} columns. */
+    private boolean downloadSorted(TableBuffer buffer, int keys, Schema schema, Consumer<Batch> consumer) {
+        OrderByArg[] order = IntStream.range(0, keys)
+                .mapToObj(key -> OrderByArg.asc(key, true))
+                .toArray(OrderByArg[]::new);
+        try (Table merged = buffer.take();
+                Table sorted = merged.orderBy(order)) {
+            return Columns.download(sorted, schema, batch -> {
+                passes.throwIfCancelled();
+                consumer.accept(batch);
+                return true;
+            });
         }
     }
 

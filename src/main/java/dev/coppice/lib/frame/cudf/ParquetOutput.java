@@ -19,7 +19,7 @@ import java.util.List;
 
 /** A Parquet file that is written from the device. It is whole once closed. */
 final class ParquetOutput implements AutoCloseable {
-    /** A dictionary is compressed by one warp, which takes a tenth of a second for a megabyte. */
+    /** A column of many distinct values is quicker to write without a dictionary. */
     private static final long BLOCK_DICTIONARY_BYTES = 64 << 10;
 
     private final Schema schema;
@@ -51,17 +51,19 @@ final class ParquetOutput implements AutoCloseable {
         }
         try {
             bytes = new OutputFile(file);
-        } catch (IOException e) {
+            writer = open(options.build(), bytes);
+        } catch (IOException | CudfException e) {
             throw failed(e);
         }
+    }
+
+    /** Closes {@code bytes} if there is to be no writer. */
+    private static TableWriter open(ParquetWriterOptions options, OutputFile bytes) throws IOException {
         try {
-            writer = Table.writeParquetChunked(options.build(), bytes, bytes);
+            return Table.writeParquetChunked(options, bytes, bytes);
         } catch (RuntimeException | Error e) {
-            try (bytes) {
-                throw e;
-            } catch (IOException | CudfException cause) {
-                throw failed(cause);
-            }
+            bytes.close();
+            throw e;
         }
     }
 

@@ -25,8 +25,7 @@ final class DuckDbWindows {
      * a tree for each frame, which with one key for the whole table takes longer than sliding the frames on one core.
      */
     static long write(DuckDb db, TableOperation.Window window, String rows, Path file) {
-        TableOperation.Side side = window.sides().getFirst();
-        if (side.keys().stream().allMatch(key -> side.columns().get(key).isLiteral())
+        if (window.varyingKeys().isEmpty()
                 && !window.order().isEmpty()
                 && window.functions().stream().anyMatch(WindowFunction.Framed.class::isInstance)) {
             return writeSpilled(db, window, rows, file);

@@ -101,7 +101,15 @@ public sealed interface TableOperation {
             List<Integer> tieBreakers,
             List<WindowFunction> functions,
             Schema output)
-            implements TableOperation {}
+            implements TableOperation {
+        /** The places of the keys that can tell rows apart. With none, all rows are one partition. */
+        public List<Integer> varyingKeys() {
+            Side side = sides.getFirst();
+            return side.keys().stream()
+                    .filter(key -> !side.columns().get(key).isLiteral())
+                    .toList();
+        }
+    }
 
     /** The outputs of the first side and then of the second. A missing key matches nothing. */
     record Join(List<Side> sides, Step.How how, Schema output) implements TableOperation {}

@@ -153,11 +153,7 @@ public final class WindowSql {
     }
 
     private static List<String> keys(TableOperation.Window window) {
-        TableOperation.Side side = window.sides().getFirst();
-        return side.keys().stream()
-                .filter(key -> !side.columns().get(key).isLiteral())
-                .map(WindowSql::column)
-                .toList();
+        return window.varyingKeys().stream().map(WindowSql::column).toList();
     }
 
     private static List<String> order(TableOperation.Window window, String cast) {
