@@ -31,9 +31,6 @@ final class CudaDriver {
     final NativeFunction memoryInfo = function("cuMemGetInfo_v2", 2);
     final NativeFunction allocate = function("cuMemAlloc_v2", 2);
     final NativeFunction free = function("cuMemFree_v2", 1);
-    final NativeFunction defaultPool = function("cuDeviceGetDefaultMemPool", 2);
-    final NativeFunction setPoolAttribute = function("cuMemPoolSetAttribute", 3);
-    final NativeFunction trimPool = function("cuMemPoolTrimTo", 2);
     final NativeFunction allocateHost = function("cuMemHostAlloc", 3);
     final NativeFunction freeHost = function("cuMemFreeHost", 1);
     final NativeFunction pointerAttributes = function("cuPointerGetAttributes", 4);

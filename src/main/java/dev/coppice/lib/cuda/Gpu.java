@@ -22,7 +22,6 @@ public final class Gpu {
     private static final int SHARED_BYTES_PER_BLOCK = 97;
     private static final int POINTER_MEMORY_TYPE = 2;
     private static final int MEMORY_TYPE_HOST = 1;
-    private static final int POOL_RELEASE_THRESHOLD = 4;
     private static final int NAME_BYTES = 256;
 
     final CudaDriver driver;
@@ -85,25 +84,6 @@ public final class Gpu {
     /** The device and pinned memory that was allocated here and is not yet closed. */
     public long bytesHeld() {
         return held.get();
-    }
-
-    /** Has CUDA's default memory pool keep what is freed. It would give all back at each synchronization, which is slow. */
-    public void keepPooledMemory() {
-        bind();
-        try (Arena arena = Arena.ofConfined()) {
-            long unlimited = arena.allocateFrom(JAVA_LONG, Long.MAX_VALUE).address();
-            driver.call(
-                    driver.setPoolAttribute,
-                    driver.result(driver.defaultPool, device),
-                    POOL_RELEASE_THRESHOLD,
-                    unlimited);
-        }
-    }
-
-    /** Shrinks that pool to so many bytes, or to those that are in use. */
-    public void trimPooledMemory(long bytes) {
-        bind();
-        driver.call(driver.trimPool, driver.result(driver.defaultPool, device), bytes);
     }
 
     /** The compute capability: 90 for 9.0. */
