@@ -5,7 +5,6 @@ import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.SampleRows;
-import dev.coppice.lib.forest.Timing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,11 +41,7 @@ public final class CpuForest implements CpuPredictor {
 
     /** Chooses among the kernels by timing them, which needs the JIT to have compiled them: see {@link CpuWarmUp}. */
     public static CpuForest measured(Forest forest) {
-        return new CpuForest(forest, kernel -> {
-            Matrix sample = SampleRows.of(forest, TILE_ROWS, 0);
-            Matrix out = Matrix.allocate(forest.precision(), TILE_ROWS, forest.width(Output.MARGIN));
-            return Timing.fastest(() -> kernel.predict(sample, Output.MARGIN, out));
-        });
+        return new CpuForest(forest, kernel -> TileTiming.fastest(forest, kernel));
     }
 
     private static double estimate(Kernel kernel) {
