@@ -71,9 +71,9 @@ record DeviceBudget(long shareBytes) {
         return working() / 8;
     }
 
-    /** The rows of one file that is written. */
+    /** The rows of one file that is written. Each file costs the GPU some time whatever its size. */
     long part() {
-        return Math.min(chunk(), 128 * MIB);
+        return Math.min(chunk(), 256 * MIB);
     }
 
     /** The tables that are being encoded and written at once. */

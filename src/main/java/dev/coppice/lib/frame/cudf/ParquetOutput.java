@@ -19,7 +19,9 @@ import java.util.List;
 
 /** A Parquet file that is written from the device. It is whole once closed. */
 final class ParquetOutput implements AutoCloseable {
-    /** A column of many distinct values is quicker to write without a dictionary. */
+    /** A column whose dictionary would be larger is stored plainly, which is quicker to write and takes more room. */
+    private static final long DICTIONARY_BYTES = 256 << 10;
+
     private static final long BLOCK_DICTIONARY_BYTES = 64 << 10;
 
     private final Schema schema;
@@ -29,19 +31,20 @@ final class ParquetOutput implements AutoCloseable {
     private long rows;
 
     ParquetOutput(Schema schema, Path file) {
-        this(schema, file, ParquetWriterOptions.builder());
+        this(schema, file, DICTIONARY_BYTES);
     }
 
     /** For a file that a job reads back at once, so that its time counts for more than its size. */
     static ParquetOutput forBlock(Schema schema, Path file) {
-        return new ParquetOutput(
-                schema, file, ParquetWriterOptions.builder().withMaxDictionarySize(BLOCK_DICTIONARY_BYTES));
+        return new ParquetOutput(schema, file, BLOCK_DICTIONARY_BYTES);
     }
 
-    private ParquetOutput(Schema schema, Path file, ParquetWriterOptions.Builder options) {
+    private ParquetOutput(Schema schema, Path file, long dictionaryBytes) {
         this.schema = schema;
         this.file = file;
-        options.withCompressionType(CompressionType.SNAPPY);
+        ParquetWriterOptions.Builder options = ParquetWriterOptions.builder()
+                .withMaxDictionarySize(dictionaryBytes)
+                .withCompressionType(CompressionType.SNAPPY);
         for (Column column : schema.columns()) {
             if (column.type() == ColumnType.TIMESTAMP) {
                 options.withNullableTimestampColumn(column.name(), false);
