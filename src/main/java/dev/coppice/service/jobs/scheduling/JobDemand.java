@@ -30,8 +30,11 @@ public record JobDemand(
     /** For long texts, and since a row group is decoded on the GPU only if it is within a sixteenth of the budget. */
     private static final long BYTES_A_STORED_BYTE = 16;
 
-    /** A window holds a partition's rows several times over, beside its results. */
-    private static final long WINDOW_FACTOR = 4;
+    /**
+     * One partition of a whole-table step may fill a 24th of a GPU's budget, and each row has its position beside its values. With
+     * less room the rows would be written to blocks and read back.
+     */
+    private static final long HELD_ROWS_FACTOR = 6;
 
     public static JobDemand of(JobRequest request, Collection<Snapshot> inputs) {
         Device device = requireNonNullElse(request.device(), Device.AUTO);
@@ -50,10 +53,14 @@ public record JobDemand(
             case SweepRequest _, AllReduceRequest _ ->
                 new JobDemand(device, workers, workers, workers, bytes, Isolation.WORKERS, true);
             case TransformRequest transform
-            when transform.steps() != null && transform.steps().stream().anyMatch(Step.Window.class::isInstance) ->
-                new JobDemand(device, workers, workers, workers, bytes * WINDOW_FACTOR, Isolation.NONE, false);
+            when transform.steps() != null && transform.steps().stream().anyMatch(JobDemand::holdsRows) ->
+                new JobDemand(device, workers, workers, workers, bytes * HELD_ROWS_FACTOR, Isolation.NONE, false);
             default -> new JobDemand(device, workers, workers, workers, bytes, Isolation.NONE, false);
         };
+    }
+
+    private static boolean holdsRows(Step step) {
+        return step instanceof Step.WholeTable && !(step instanceof Step.Union);
     }
 
     private static double bytes(Snapshot input) {

@@ -15,9 +15,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 class JobDemandTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {`sort`: [`x`]}                                              | 64
-            {`window`: {`orderBy`: `x`, `columns`: {`before`: `lag(x)`}}} | 256""")
-    void aWindowAsksForMoreOfAWorker(String step, long bytesAValue, @TempDir Path folder) {
+            {`filter`: `x > 0`}                                           | 64
+            {`union`: {`datasets`: [`c`]}}                                | 64
+            {`sort`: [`x`]}                                               | 384
+            {`distinct`: {}}                                              | 384
+            {`shuffle`: {}}                                               | 384
+            {`groupBy`: {`keys`: [`x`], `aggregates`: {`n`: `count(*)`}}} | 384
+            {`join`: {`dataset`: `c`, `on`: `x`}}                         | 384
+            {`window`: {`orderBy`: `x`, `columns`: {`before`: `lag(x)`}}} | 384""")
+    void aStepThatHoldsRowsAsksForMoreOfAWorker(String step, long bytesAValue, @TempDir Path folder) {
         TransformRequest request = Json.read(
                 json("{`type`: `transform`, `dataset`: `a`, `steps`: [" + step + "], `output`: {`dataset`: `b`}}"),
                 TransformRequest.class);
