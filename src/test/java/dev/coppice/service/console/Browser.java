@@ -129,9 +129,11 @@ final class Browser implements BeforeEachCallback, AfterEachCallback {
 
     /** Types over a field's text, or names the file for it. */
     void fill(String label, String text) {
-        WebElement field = field(label);
-        field.clear();
-        field.sendKeys(text);
+        eventually(() -> {
+            WebElement field = field(label);
+            field.clear();
+            field.sendKeys(text);
+        });
     }
 
     /** Chooses from a list, or from a picker's suggestions. */
