@@ -1,20 +1,27 @@
 package dev.coppice.lib.forest;
 
-/** Times a call while a model is loaded, to choose between ways of scoring it. */
-public final class Timing {
-    private static final int REPEATS = 5;
-    private static final long PATIENCE_NANOS = 3_000_000;
+import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
 
-    private Timing() {}
+/** Times calls while a model is loaded, to choose between ways of scoring it. It makes two, and more while they are quick. */
+public record Timing(int mostCalls, long patienceNanos) {
+    /** For a call that is repeated as it is. */
+    public static final Timing BRIEF = new Timing(5, 3_000_000);
 
-    /** The nanoseconds of the fastest of a few calls: at least two, and more while they are quick. */
-    public static long fastest(Runnable call) {
+    /** The nanoseconds of the fastest call. */
+    public long fastest(Runnable call) {
+        return fastest(_ -> call, System::nanoTime);
+    }
+
+    /** As {@link #fastest(Runnable)}. {@code calls} prepares the first call, the second and so on, which is not timed. */
+    public long fastest(IntFunction<Runnable> calls, LongSupplier clock) {
         long best = Long.MAX_VALUE;
         long spent = 0;
-        for (int i = 0; i < REPEATS && (i < 2 || spent < PATIENCE_NANOS); i++) {
-            long start = System.nanoTime();
+        for (int i = 0; i < mostCalls && (i < 2 || spent < patienceNanos); i++) {
+            Runnable call = calls.apply(i);
+            long start = clock.getAsLong();
             call.run();
-            long nanos = System.nanoTime() - start;
+            long nanos = clock.getAsLong() - start;
             best = Math.min(best, nanos);
             spent += nanos;
         }

@@ -41,7 +41,7 @@ public final class CpuForest implements CpuPredictor {
 
     /** Chooses among the kernels by timing them, which needs the JIT to have compiled them: see {@link CpuWarmUp}. */
     public static CpuForest measured(Forest forest) {
-        return new CpuForest(forest, kernel -> TileTiming.fastest(forest, kernel));
+        return new CpuForest(forest, new TileTiming(forest)::fastest);
     }
 
     private static double estimate(Kernel kernel) {

@@ -6,31 +6,32 @@ import dev.coppice.lib.forest.Forest;
 import dev.coppice.lib.forest.Matrix;
 import dev.coppice.lib.forest.Output;
 import dev.coppice.lib.forest.SampleRows;
+import dev.coppice.lib.forest.Timing;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
- * Times a kernel as it runs in service. A large forest needs several tiles to reach the processor's caches, and until then
+ * Times kernels as they run in service. A large forest needs several tiles to reach the processor's caches, and until then
  * all kernels are about as slow. Each tile has new rows, since the same ones would keep just their own nodes there.
  */
 final class TileTiming {
-    private static final int MIN_TILES = 2;
-    private static final int MAX_TILES = 10;
-    private static final long PATIENCE_NANOS = 30_000_000;
+    private static final Timing TIMING = new Timing(10, 30_000_000);
 
-    private TileTiming() {}
+    private final Forest forest;
+    private final Map<Integer, Matrix> tiles = new HashMap<>();
+
+    TileTiming(Forest forest) {
+        this.forest = forest;
+    }
 
     /** The nanoseconds of the fastest tile. */
-    static long fastest(Forest forest, Kernel kernel) {
+    long fastest(Kernel kernel) {
         Matrix out = Matrix.allocate(forest.precision(), TILE_ROWS, forest.width(Output.MARGIN));
-        long best = Long.MAX_VALUE;
-        long begun = System.nanoTime();
-        for (int tile = 0;
-                tile < MAX_TILES && (tile < MIN_TILES || System.nanoTime() - begun < PATIENCE_NANOS);
-                tile++) {
-            Matrix rows = SampleRows.of(forest, TILE_ROWS, tile);
-            long start = System.nanoTime();
-            kernel.predict(rows, Output.MARGIN, out);
-            best = Math.min(best, System.nanoTime() - start);
-        }
-        return best;
+        return TIMING.fastest(
+                tile -> {
+                    Matrix rows = tiles.computeIfAbsent(tile, seed -> SampleRows.of(forest, TILE_ROWS, seed));
+                    return () -> kernel.predict(rows, Output.MARGIN, out);
+                },
+                System::nanoTime);
     }
 }

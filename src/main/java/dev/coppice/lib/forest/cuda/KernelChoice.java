@@ -51,7 +51,7 @@ final class KernelChoice {
                     candidates,
                     least,
                     most,
-                    (variant, rows) -> Timing.fastest(() -> {
+                    (variant, rows) -> Timing.BRIEF.fastest(() -> {
                         variant.launch()
                                 .accept(
                                         stream,

@@ -46,10 +46,10 @@ record Routing(int inlineRows, int gpuRows, int rowsACore, List<Times> times) {
         Matrix out = Matrix.allocate(rows.precision(), most, cpu.width(Output.VALUE));
         return choose(
                 most,
-                n -> Timing.fastest(() -> cpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))),
+                n -> Timing.BRIEF.fastest(() -> cpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))),
                 n -> gpu == null
                         ? Long.MAX_VALUE
-                        : Timing.fastest(() -> gpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))));
+                        : Timing.BRIEF.fastest(() -> gpu.predict(rows.slice(0, n), Output.VALUE, out.slice(0, n))));
     }
 
     /** Tries batches of 1, 2, 4... rows, up to {@code most} or until the CPU has clearly had enough. */
