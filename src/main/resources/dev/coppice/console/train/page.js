@@ -1,6 +1,7 @@
 // The form that trains a model. It needs only a dataset and a label.
 
 import { can } from "../api/caller.js";
+import { ApiError } from "../api/error.js";
 import { path, send } from "../api/http.js";
 import { countOf, entryNamed } from "../api/lists.js";
 import { stepEditor } from "../prepare/editor.js";
@@ -166,7 +167,9 @@ export async function trainPage(source, signal) {
       if (!turn.aborted) {
         fill(gaps, null);
         const inDoubt = messageOf(error).includes("reading is in doubt");
-        const correct = link("Correct the reading", path`#/datasets/${values.dataset}/reading`, "button");
+        const role = error instanceof ApiError && error.pointer?.match(/\/(validation|test)\/dataset$/)?.[1];
+        const doubted = role ? train[role].dataset : values.dataset;
+        const correct = link("Correct the reading", path`#/datasets/${doubted}/reading`, "button");
         const beside = failure.show(error);
         features.say(beside ? "The service would refuse this request. The reason stands at its field." : "", columns);
         fill(

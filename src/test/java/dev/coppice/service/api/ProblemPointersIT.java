@@ -76,6 +76,23 @@ class ProblemPointersIT {
         assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo("/dataset");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /dataset            | `dataset`: DOUBT
+            /validation/dataset | `dataset`: CLEAR, `validation`: {`dataset`: DOUBT}
+            /test/dataset       | `dataset`: CLEAR, `test`: {`dataset`: DOUBT}
+            """)
+    void pointsAtTheDatasetWhoseReadingIsInDoubt(String pointer, String datasets) {
+        String clear = service.upload("day,y\n2024-01-02,1\n2024-03-04,2\n");
+        String doubt = service.upload("day,y\n01/02/2024,1\n03/04/2024,2\n");
+        String job =
+                "{`type`: `train`, `model`: `m`, `label`: `y`, `steps`: [{`derive`: {`month`: `month(day)`}}], `features`: [`month`], %s}"
+                        .formatted(datasets.replace("CLEAR", "`" + clear + "`").replace("DOUBT", "`" + doubt + "`"));
+        JsonNode problem = problem(send("POST", "/api/v1/jobs", job));
+        assertThat(problem.path("detail").asText()).contains("in doubt");
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo(pointer);
+    }
+
     @Test
     void pointsAtTheUriThatHasNoFiles() throws IOException {
         Path file = Files.writeString(service.files().resolve(TestService.freshName() + ".csv"), Tables.prices(5));

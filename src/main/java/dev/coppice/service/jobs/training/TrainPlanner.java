@@ -295,8 +295,12 @@ public final class TrainPlanner {
             throw new CoppiceException(e.code(), "Cannot apply the steps to " + place + ". " + e.getMessage(), e);
         }
         checkTypes(used, "the training dataset", plan.output(), place);
-        checkReadable(snapshot, plan, used);
-        AbsentColumns.check(snapshot, plan, label);
+        try {
+            checkReadable(snapshot, plan, used);
+            AbsentColumns.check(snapshot, plan, label);
+        } catch (CoppiceException e) {
+            throw new CoppiceException(e.code(), "Cannot measure on " + place + ". " + e.getMessage(), e);
+        }
         return snapshot;
     }
 
