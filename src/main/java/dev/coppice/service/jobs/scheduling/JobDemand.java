@@ -20,9 +20,17 @@ import java.util.Collection;
  * @param mostWorkers as many as it can use, if they are idle
  * @param team how many of them share one copy of the rows, and all-reduce
  * @param bytes a generous estimate of the memory in which one copy of its rows is handled without spilling
+ * @param gpuBytes the same on a GPU
  */
 public record JobDemand(
-        Device device, int workers, int mostWorkers, int team, long bytes, Isolation isolation, boolean wholeBudget) {
+        Device device,
+        int workers,
+        int mostWorkers,
+        int team,
+        long bytes,
+        long gpuBytes,
+        Isolation isolation,
+        boolean wholeBudget) {
 
     /** A value takes 8 bytes or so, and one operator may use only a part of a job's budget. */
     private static final long BYTES_A_VALUE = 64;
@@ -46,16 +54,17 @@ public record JobDemand(
                 int most = tune.trials() == null ? Integer.MAX_VALUE : team * tune.trials();
                 int asked = Math.min(workers, most);
                 yield tune.workers() == null
-                        ? new JobDemand(device, team, most, team, bytes, Isolation.NONE, false)
-                        : new JobDemand(device, asked, asked, team, bytes, Isolation.NONE, false);
+                        ? new JobDemand(device, team, most, team, bytes, bytes, Isolation.NONE, false)
+                        : new JobDemand(device, asked, asked, team, bytes, bytes, Isolation.NONE, false);
             }
             // Their results are timings.
             case SweepRequest _, AllReduceRequest _ ->
-                new JobDemand(device, workers, workers, workers, bytes, Isolation.WORKERS, true);
+                new JobDemand(device, workers, workers, workers, bytes, bytes, Isolation.WORKERS, true);
             case TransformRequest transform
             when transform.steps() != null && transform.steps().stream().anyMatch(JobDemand::holdsRows) ->
-                new JobDemand(device, workers, workers, workers, bytes * HELD_ROWS_FACTOR, Isolation.NONE, false);
-            default -> new JobDemand(device, workers, workers, workers, bytes, Isolation.NONE, false);
+                new JobDemand(
+                        device, workers, workers, workers, bytes, bytes * HELD_ROWS_FACTOR, Isolation.NONE, false);
+            default -> new JobDemand(device, workers, workers, workers, bytes, bytes, Isolation.NONE, false);
         };
     }
 
@@ -72,7 +81,7 @@ public record JobDemand(
     /** This demand, with at least the isolation and the budget that earlier attempts have shown the job to need. */
     public JobDemand atLeast(Isolation needed, boolean whole) {
         Isolation stricter = needed.compareTo(isolation) > 0 ? needed : isolation;
-        return new JobDemand(device, workers, mostWorkers, team, bytes, stricter, wholeBudget || whole);
+        return new JobDemand(device, workers, mostWorkers, team, bytes, gpuBytes, stricter, wholeBudget || whole);
     }
 
     JobDemand onAtMost(int left) {
@@ -82,6 +91,7 @@ public record JobDemand(
                 Math.min(mostWorkers, left),
                 Math.min(team, left),
                 bytes,
+                gpuBytes,
                 isolation,
                 wholeBudget);
     }

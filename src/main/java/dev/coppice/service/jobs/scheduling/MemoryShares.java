@@ -33,10 +33,10 @@ final class MemoryShares {
             return PARTS;
         }
         int small = Math.clamp(parts((double) BYTES_A_CORE * worker.cores(), host), least, MOST_SPARE);
-        double rows = (double) job.bytes() / job.team() * ranks;
+        double held = (double) ranks / job.team();
         int needed = Math.max(
-                parts(rows + (double) LEAST_HOST_BYTES * ranks, host),
-                job.device() == Device.CPU ? 0 : parts(rows + LEAST_GPU_BYTES, gpu));
+                parts(job.bytes() * held + (double) LEAST_HOST_BYTES * ranks, host),
+                job.device() == Device.CPU ? 0 : parts(job.gpuBytes() * held + LEAST_GPU_BYTES, gpu));
         return Math.clamp(needed, small, PARTS - Math.max(small, LEAST_SPARE));
     }
 

@@ -23,15 +23,17 @@ class JobDemandTest {
             {`groupBy`: {`keys`: [`x`], `aggregates`: {`n`: `count(*)`}}} | 384
             {`join`: {`dataset`: `c`, `on`: `x`}}                         | 384
             {`window`: {`orderBy`: `x`, `columns`: {`before`: `lag(x)`}}} | 384""")
-    void aStepThatHoldsRowsAsksForMoreOfAWorker(String step, long bytesAValue, @TempDir Path folder) {
+    void aStepThatHoldsRowsAsksForMoreOfAGpu(String step, long bytesAValue, @TempDir Path folder) {
         TransformRequest request = Json.read(
                 json("{`type`: `transform`, `dataset`: `a`, `steps`: [" + step + "], `output`: {`dataset`: `b`}}"),
                 TransformRequest.class);
         try (TestFiles files = new TestFiles(folder)) {
             Path file = files.parquet("a.parquet", "SELECT range % 2 AS x FROM range(10000)");
 
-            assertThat(JobDemand.of(request, List.of(files.register(file))).bytes())
-                    .isEqualTo(10_000 * bytesAValue);
+            JobDemand demand = JobDemand.of(request, List.of(files.register(file)));
+
+            assertThat(demand.bytes()).isEqualTo(10_000 * 64);
+            assertThat(demand.gpuBytes()).isEqualTo(10_000 * bytesAValue);
         }
     }
 }

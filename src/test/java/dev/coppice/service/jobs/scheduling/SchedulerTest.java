@@ -147,7 +147,7 @@ class SchedulerTest {
         pool = new PoolStatus("host", 2, null, 8, List.of(worker("cpu", 16, 32 * GIB, null), gpu("gpu")));
         submit("a", 0, demand(1, HUGE));
         submit("a", 0, demand(1, HUGE));
-        submit("a", 0, new JobDemand(Device.CPU, 1, 1, 1, HUGE, Isolation.NONE, false));
+        submit("a", 0, new JobDemand(Device.CPU, 1, 1, 1, HUGE, HUGE, Isolation.NONE, false));
 
         assertThat(start()).containsExactly(1L, 3L);
         assertThat(running.get(1L).workers()).containsExactly("gpu");
@@ -157,7 +157,7 @@ class SchedulerTest {
     void tuningTakesTheIdleWorkersInWholeTeams() {
         pool = pool(6);
         submit("a", 0, demand(1, SMALL));
-        submit("a", 0, new JobDemand(Device.AUTO, 2, 40, 2, SMALL, Isolation.NONE, false));
+        submit("a", 0, new JobDemand(Device.AUTO, 2, 40, 2, SMALL, SMALL, Isolation.NONE, false));
 
         start();
 
@@ -251,7 +251,7 @@ class SchedulerTest {
     }
 
     private static JobDemand demand(int workers, long bytes) {
-        return new JobDemand(Device.AUTO, workers, workers, workers, bytes, Isolation.NONE, false);
+        return new JobDemand(Device.AUTO, workers, workers, workers, bytes, bytes, Isolation.NONE, false);
     }
 
     private static JobDemand alone() {
