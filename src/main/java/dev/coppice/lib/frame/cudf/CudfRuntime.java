@@ -63,7 +63,7 @@ public final class CudfRuntime {
         }
         if (!PinnedMemoryPool.isInitialized()) {
             PinnedMemoryPool.initialize(
-                    Upload.PINNED_BYTES + DeviceTextScan.PINNED_BYTES + PartWriter.PINNED_BYTES,
+                    Upload.PINNED_BYTES + DeviceTextScan.PINNED_BYTES + ParallelWrites.PINNED_BYTES,
                     Cuda.getDevice(),
                     false);
         }

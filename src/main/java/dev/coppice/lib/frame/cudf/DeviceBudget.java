@@ -61,6 +61,11 @@ record DeviceBudget(long shareBytes) {
         return Math.min(working() / 8, 1536 * MIB);
     }
 
+    /** What a partition of a whole-table step is planned at, since keys are never spread evenly. */
+    long partition() {
+        return held() * 2 / 3;
+    }
+
     /** All that a window takes at its peak. Nothing is read or written meanwhile. */
     long window() {
         return working() / 4 * 3;
@@ -79,6 +84,11 @@ record DeviceBudget(long shareBytes) {
     /** The tables that are being encoded and written at once. */
     long writing() {
         return working() / 8;
+    }
+
+    /** The same for blocks, which are written while the held rows are on the device twice over. */
+    long writingBlocks() {
+        return writing() / 2;
     }
 
     /** The rows to compute at once, if a row holds so many columns at the peak. */

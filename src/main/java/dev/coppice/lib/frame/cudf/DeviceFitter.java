@@ -50,11 +50,12 @@ final class DeviceFitter implements Fitter {
                 List<Summary> summaries = new ArrayList<>(pass.moments);
                 for (int i = 0; i < fits.size(); i++) {
                     if (spilled.containsKey(i)) {
-                        pass.flush(i);
+                        pass.spill(i);
                     } else if (fits.get(i).isCounted()) {
                         summaries.set(i, DeviceSummaries.of(fits.get(i), pass.counts.get(i), files));
                     }
                 }
+                pass.writer.flush();
                 spilled.forEach((i, blocks) -> summaries.set(i, summarize(fits.get(i), blocks, files)));
                 return summaries;
             }
@@ -66,7 +67,8 @@ final class DeviceFitter implements Fitter {
         return passes.guarded(() -> {
             try (Pass pass = new Pass(fits, counts)) {
                 pass.run(scan);
-                IntStream.range(0, fits.size()).forEach(pass::flush);
+                IntStream.range(0, fits.size()).forEach(pass::spill);
+                pass.writer.flush();
                 return pass.moments;
             }
         });
@@ -77,7 +79,7 @@ final class DeviceFitter implements Fitter {
         try {
             return passes.guarded(() -> {
                 try (TableBuffer buffer = new TableBuffer(DeviceSummaries::addCounts)) {
-                    BlockFiles.read(
+                    BlockReader.read(
                             counts,
                             passes,
                             block -> DeviceOverflowException.unlessHeld(buffer, Columns.share(block), budget));
@@ -104,7 +106,7 @@ final class DeviceFitter implements Fitter {
         try {
             var _ = passes.guarded(() -> {
                 try (TableBuffer buffer = new TableBuffer(rows -> Groups.shrink(coarser, rows))) {
-                    BlockFiles.read(blocks, passes, block -> {
+                    BlockReader.read(blocks, passes, block -> {
                         try (Table picked = Columns.pick(block, groups.withFolded(by))) {
                             DeviceOverflowException.unlessHeld(buffer, Groups.shrink(coarser, picked), budget);
                         }
@@ -134,14 +136,13 @@ final class DeviceFitter implements Fitter {
 
     private final class Pass implements AutoCloseable {
         private final List<Fit> fits;
-        private final FileSink overflow;
-        private final ScratchFiles scratch = new ScratchFiles(settings);
+        private final BlockWriter writer;
         private final List<Summary.Moments> moments;
         private final List<TableBuffer> counts;
 
         Pass(List<Fit> fits, FileSink overflow) {
             this.fits = fits;
-            this.overflow = overflow;
+            writer = new BlockWriter(budget, settings, overflow);
             moments = new ArrayList<>(Collections.nCopies(fits.size(), Summary.Moments.NONE));
             counts = fits.stream()
                     .map(_ -> new TableBuffer(DeviceSummaries::addCounts))
@@ -163,9 +164,10 @@ final class DeviceFitter implements Fitter {
                         add(i, chosen.getColumn(0));
                     }
                 }
-                TableBuffer.relieve(counts, budget.held(), this::spill);
+                TableBuffer.relieve(counts, budget.held(), writer::write);
                 return true;
             });
+            writer.flush();
         }
 
         private void add(int index, ColumnVector values) {
@@ -179,21 +181,17 @@ final class DeviceFitter implements Fitter {
             }
         }
 
-        void flush(int index) {
+        void spill(int index) {
             if (!counts.get(index).isEmpty()) {
                 try (Table table = counts.get(index).take()) {
-                    spill(table, index);
+                    writer.write(table, index);
                 }
             }
         }
 
-        private void spill(Table table, int index) {
-            BlockFiles.writeAll(table, 0, (int) table.getRowCount(), index, budget, scratch, overflow);
-        }
-
         @Override
         public void close() {
-            try (scratch) {
+            try (writer) {
                 counts.forEach(TableBuffer::close);
             }
         }

@@ -6,7 +6,6 @@ import dev.coppice.lib.dataset.ReadReport;
 import dev.coppice.lib.frame.FileSink;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.frame.Scan;
-import dev.coppice.lib.frame.ScratchFiles;
 import dev.coppice.lib.pipeline.expression.Expr;
 import dev.coppice.lib.pipeline.keyed.KeyedFit;
 import java.util.List;
@@ -15,15 +14,13 @@ import java.util.List;
 final class DeviceGrouping implements AutoCloseable {
     private final ProgramRunner passes;
     private final List<KeyedFit> fits;
-    private final FileSink blocks;
-    private final ScratchFiles scratch;
+    private final BlockWriter writer;
     private final List<TableBuffer> groups;
 
     DeviceGrouping(ProgramRunner passes, FrameSettings settings, List<KeyedFit> fits, FileSink blocks) {
         this.passes = passes;
         this.fits = fits;
-        this.blocks = blocks;
-        scratch = new ScratchFiles(settings);
+        writer = new BlockWriter(passes.budget(), settings, blocks);
         groups = fits.stream()
                 .map(fit -> new TableBuffer(rows -> Groups.shrink(fit.groups(), rows)))
                 .toList();
@@ -46,26 +43,23 @@ final class DeviceGrouping implements AutoCloseable {
                     }
                 }
             }
-            TableBuffer.relieve(groups, passes.budget().held(), this::write);
+            TableBuffer.relieve(groups, passes.budget().held(), writer::write);
             return true;
         });
         for (int i = 0; i < fits.size(); i++) {
             if (!groups.get(i).isEmpty()) {
                 try (Table table = groups.get(i).take()) {
-                    write(table, i);
+                    writer.write(table, i);
                 }
             }
         }
+        writer.flush();
         return report;
-    }
-
-    private void write(Table table, int fit) {
-        BlockFiles.writeAll(table, 0, (int) table.getRowCount(), fit, passes.budget(), scratch, blocks);
     }
 
     @Override
     public void close() {
-        try (scratch) {
+        try (writer) {
             groups.forEach(TableBuffer::close);
         }
     }

@@ -8,7 +8,6 @@ import ai.rapids.cudf.Table;
 import dev.coppice.lib.frame.FileSink;
 import dev.coppice.lib.frame.FrameSettings;
 import dev.coppice.lib.frame.Scan;
-import dev.coppice.lib.frame.ScratchFiles;
 import dev.coppice.lib.frame.TableOperator;
 import dev.coppice.lib.frame.TableStepOutcome;
 import dev.coppice.lib.frame.WrittenRows;
@@ -59,7 +58,7 @@ final class DeviceTables implements TableOperator {
     public double partitionRows(TableOperation operation, double rowBytes, double textBytes) {
         return operation instanceof TableOperation.Window window
                 ? DeviceWindow.capacity(window, budget, rowBytes, textBytes) * 0.9
-                : budget.held() / rowBytes * 2 / 3;
+                : budget.partition() / rowBytes;
     }
 
     @Override
@@ -90,7 +89,7 @@ final class DeviceTables implements TableOperator {
     @Override
     public TableStepOutcome gather(TableOperation operation, List<List<Path>> blocks, FileSink sink) {
         try {
-            return combine(operation, sink, (side, action) -> BlockFiles.read(blocks.get(side), passes, action));
+            return combine(operation, sink, (side, action) -> BlockReader.read(blocks.get(side), passes, action));
         } catch (DeviceOverflowException _) {
             return host.get().gather(operation, blocks, sink).plus(ON_HOST);
         }
@@ -168,27 +167,26 @@ final class DeviceTables implements TableOperator {
         TableOperation.Side side = operation.sides().get(index);
         List<Expr> results = range == null ? side.columns() : ProgramRunner.with(side.columns(), range);
         return passes.guarded(() -> {
-            try (ScratchFiles scratch = new ScratchFiles(settings);
+            try (BlockWriter writer = new BlockWriter(budget, settings, blocks);
                     TableBuffer buffer = new TableBuffer(rows -> Groups.shrink(operation, rows))) {
                 WrittenRows read = passes.forEach(scan, results, side.kept(), rows -> {
                     buffer.add(Groups.shrink(operation, rows));
                     TableBuffer.relieve(
-                            List.of(buffer),
-                            budget.held(),
-                            (full, _) -> scatter(full, side, partitions, scratch, blocks));
+                            List.of(buffer), budget.held(), (full, _) -> scatter(full, side, partitions, writer));
                 });
                 if (!buffer.isEmpty()) {
                     try (Table rest = buffer.take()) {
-                        scatter(rest, side, partitions, scratch, blocks);
+                        scatter(rest, side, partitions, writer);
                     }
                 }
+                writer.flush();
                 return read;
             }
         });
     }
 
     /** A column after the side's own is each row's partition. */
-    private void scatter(Table rows, TableOperation.Side side, int partitions, ScratchFiles scratch, FileSink blocks) {
+    private void scatter(Table rows, TableOperation.Side side, int partitions, BlockWriter writer) {
         int width = side.columns().size();
         try (Table own = Columns.table(Columns.of(rows).subList(0, width));
                 PartitionedTable parts = rows.getNumberOfColumns() > width
@@ -199,7 +197,7 @@ final class DeviceTables implements TableOperator {
             for (int part = 0; part < partitions; part++) {
                 passes.throwIfCancelled();
                 int end = part + 1 < partitions ? starts[part + 1] : (int) rows.getRowCount();
-                BlockFiles.writeAll(parts.getTable(), starts[part], end, part, budget, scratch, blocks);
+                writer.write(parts.getTable(), starts[part], end, part);
             }
         }
     }

@@ -22,8 +22,8 @@ final class DeviceWindow implements AutoCloseable {
     /** A row's number plus a distance must fit an INT32. */
     private static final long MAX_ROWS = 1_000_000_000;
 
-    /** The bounds and the temporary columns of one function, for a row. */
-    private static final int SCRATCH_BYTES = 64;
+    /** For a row, the places of its key and its ties, one frame's bounds, and the temporary columns of a sort or a function. */
+    private static final int SCRATCH_BYTES = 104;
 
     private final TableOperation.Window window;
     private final DeviceBudget budget;
@@ -40,6 +40,15 @@ final class DeviceWindow implements AutoCloseable {
 
     /** The most rows that fit, if each takes {@code rowBytes}, of which {@code textBytes} are in strings. */
     static double capacity(TableOperation.Window window, DeviceBudget budget, double rowBytes, double textBytes) {
+        double fitting = budget.window() / peakBytes(window, rowBytes, textBytes);
+        return Math.min(MAX_ROWS, Math.min(fitting, budget.held() / textBytes));
+    }
+
+    /**
+     * What a row takes at the worse of two moments: while the rows are copied, to join them or to put them in order, and
+     * while the last function is computed. Strings are copied twice more when they are sorted.
+     */
+    static double peakBytes(TableOperation.Window window, double rowBytes, double textBytes) {
         List<WindowFunction> computed = window.functions().stream()
                 .filter(function -> !(function instanceof WindowFunction.Unchanged))
                 .toList();
@@ -49,11 +58,12 @@ final class DeviceWindow implements AutoCloseable {
         long carriedTexts = window.sides().getFirst().columns().stream()
                 .filter(column -> column.type() == ColumnType.STRING)
                 .count();
-        double peak = 3 * rowBytes
+        double copying = 2 * rowBytes + 4 * Long.BYTES;
+        double computing = rowBytes
                 + Long.BYTES * (double) computed.size()
-                + textBytes * Math.max(0, texts - carriedTexts)
+                + textBytes * (2 + Math.max(0, texts - carriedTexts))
                 + SCRATCH_BYTES;
-        return Math.min(MAX_ROWS, Math.min(budget.window() / peak, budget.held() / textBytes));
+        return Math.max(copying, computing);
     }
 
     /** The table is lent. */
@@ -77,7 +87,8 @@ final class DeviceWindow implements AutoCloseable {
         }
     }
 
-    private Table compute() {
+    /** The output's columns, for the caller to close. There must be a row. */
+    Table compute() {
         try (Table sorted = sorted();
                 DeviceFrames frames = new DeviceFrames(window, sorted);
                 CloseableGroup owned = new CloseableGroup()) {
