@@ -7,14 +7,20 @@ public final class CoppiceException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
     private final ErrorCode code;
+    private final @Nullable String pointer;
 
     public CoppiceException(ErrorCode code, String message) {
         this(code, message, null);
     }
 
     public CoppiceException(ErrorCode code, String message, @Nullable Throwable cause) {
+        this(code, message, cause, null);
+    }
+
+    private CoppiceException(ErrorCode code, String message, @Nullable Throwable cause, @Nullable String pointer) {
         super(message, cause);
         this.code = code;
+        this.pointer = pointer;
     }
 
     public static CoppiceException invalidRequest(String message) {
@@ -35,8 +41,17 @@ public final class CoppiceException extends RuntimeException {
         return new CoppiceException(ErrorCode.INTERNAL, failure.toString(), failure);
     }
 
+    /** The same failure, about the part of a request's body that this JSON Pointer names. */
+    public CoppiceException at(String place) {
+        return new CoppiceException(code, getMessage(), getCause(), place);
+    }
+
     public ErrorCode code() {
         return code;
+    }
+
+    public @Nullable String pointer() {
+        return pointer;
     }
 
     @Override

@@ -30,7 +30,8 @@ public record Problem(
 
     public static Problem of(Throwable failure) {
         CoppiceException known = CoppiceException.from(failure);
-        return of(known.code(), known.getMessage());
+        Problem problem = of(known.code(), known.getMessage());
+        return known.pointer() == null ? problem : problem.atPointer(known.pointer());
     }
 
     public Problem atPointer(String place) {

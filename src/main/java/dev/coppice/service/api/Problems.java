@@ -44,8 +44,11 @@ public final class Problems {
         request.resume();
     }
 
-    /** Adds the field or the query parameter that is at fault. */
+    /** Adds the field or the query parameter that is at fault, unless the failure named its own. */
     private static Problem placed(Problem problem, RoutingContext context) {
+        if (problem.pointer() != null) {
+            return problem;
+        }
         return JsonBodies.of(context)
                 .flatMap(body -> FieldPointers.of(problem, body))
                 .map(pointer -> problem.atPointer(pointer.toString()))

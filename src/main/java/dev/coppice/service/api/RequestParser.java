@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -113,6 +114,13 @@ public final class RequestParser {
                 checkFields(field.getValue(), fieldType.getRawClass(), path, List.of());
             }
         }
+    }
+
+    /** Points a failure at the value that a streaming parser has reached, unless it points somewhere already. */
+    public static CoppiceException atPresentValue(JsonParser parser, CoppiceException failure) {
+        return failure.pointer() != null
+                ? failure
+                : failure.at(parser.getParsingContext().pathAsPointer().toString());
     }
 
     /** The error for a body that is not JSON, or not JSON of the right shape. */

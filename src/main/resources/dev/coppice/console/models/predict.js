@@ -116,9 +116,7 @@ export async function predictTab(model, signal) {
   );
   controls.addEventListener("input", showSource);
   const state = { read: () => index, restore: take };
-  /** @param {string} message */
-  const fieldOf = (message) => fields.find(({ name }) => message.includes(`column '${name}'`))?.control;
-  const options = { draft: `predict ${reference}`, keep: true, state, request, fieldOf };
+  const options = { draft: `predict ${reference}`, keep: true, state, request };
   const entry = form([source, controls], "Predict", predict, steps, options);
   return [div("columns top", card("A row", entry), outcome), status];
 }

@@ -45,8 +45,6 @@ interface FormOptions {
   ownDraft?: { exists(): boolean; discard(): unknown };
   /** Whether the draft outlasts a success, as that of a form which is sent again and again. */
   keep?: boolean;
-  /** The field that a refusal is about, if it has no pointer and only its message tells. */
-  fieldOf?: (message: string) => HTMLElement | false | undefined;
   /** The role that sending it needs. */
   role?: Role;
   /** Adds a fold with the request as curl and as Python. */

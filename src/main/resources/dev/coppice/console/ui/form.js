@@ -1,9 +1,8 @@
 // Forms that do one thing at a time, keep what was typed, and show an error beside its field.
 
 import { can } from "../api/caller.js";
-import { ApiError } from "../api/error.js";
 import { div, fill, h } from "./dom.js";
-import { checkFields, clearErrors, FieldError, messageIn, showBesideField } from "./errors.js";
+import { checkFields, clearErrors, messageIn, showBesideField } from "./errors.js";
 import { keepDraft } from "./form-draft.js";
 import { go, pageAddress } from "./navigation.js";
 import { button, notice } from "./parts.js";
@@ -18,7 +17,7 @@ import { needs, roleNote } from "./roles.js";
  * @param {FormOptions} options
  */
 export function form(content, verb, submit, others = {}, options = {}) {
-  const { ownDraft, draft = !ownDraft && `${pageAddress()} ${verb}`, state, keep, role, request, fieldOf } = options;
+  const { ownDraft, draft = !ownDraft && `${pageAddress()} ${verb}`, state, keep, role, request } = options;
   const failure = div("stack");
 
   /**
@@ -36,8 +35,7 @@ export function form(content, verb, submit, others = {}, options = {}) {
     } catch (error) {
       const declined = error instanceof DOMException && error.name === "AbortError";
       clearErrors(element);
-      const control = error instanceof ApiError && !error.pointer && fieldOf?.(error.message);
-      if (!declined && !showBesideField(element, control ? new FieldError(control, error.message) : error)) {
+      if (!declined && !showBesideField(element, error)) {
         fill(failure, notice("bad", messageIn(element, error)));
         [actions, failure].forEach((part) => part.scrollIntoView({ block: "nearest" }));
       }

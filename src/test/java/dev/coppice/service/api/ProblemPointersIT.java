@@ -60,6 +60,28 @@ class ProblemPointersIT {
         assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo(pointer);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /rows/1/b  | predict      | `rows`: [{`a`: 1, `b`: 2}, {`a`: 1, `b`: `many`}]
+            /rows/0/A  | predict      | `rows`: [{`A`: [1], `b`: 2}]
+            /rows/0/a  | explain      | `rows`: [{`a`: {`c`: 1}, `b`: 2}]
+            /rows/0/id | predict?id=id | `rows`: [{`a`: 1, `b`: 2, `id`: [7]}]
+            /rows/1    | predict      | `rows`: [{`a`: 1, `b`: 2}, {`a`: 1}]
+            /rows/0    | predict      | `rows`: [7]
+            /rows      | predict      | `rows`: {}
+            /data/1/0  | predict      | `data`: [[1, 2], [`many`, 2]], `columns`: [`b`, `a`]
+            /data/0    | predict      | `columns`: [`a`, `b`], `data`: [[1]]
+            /columns   | predict      | `columns`: [`a`], `data`: [[1]]
+            /columns/1 | predict      | `columns`: [`a`, 2], `data`: [[1, 2]]
+            /output    | predict      | `output`: `margin`, `rows`: []
+            """)
+    void pointsAtTheRowOrTheValueOfAPrediction(String pointer, String route, String fields) {
+        String model = service.importModel(Tables.stump(1));
+        JsonNode problem = problem(send("POST", "/api/v1/models/" + model + "/" + route, "{" + fields + "}"));
+        assertThat(problem.path("pointer").asText()).as(problem.toString()).isEqualTo(pointer);
+        assertThat(problem.has("parameter")).isFalse();
+    }
+
     @Test
     void pointsIntoASchedulesJob() {
         String job = "{`type`: `train`, `dataset`: `" + dataset + "`, `model`: `m`, `label`: `y`, `rounds`: 0}";

@@ -41,7 +41,11 @@ final class JsonLabels {
         try (JsonParser parser = JsonRows.FACTORY.createParser(body)) {
             expect(parser.nextToken() == JsonToken.START_OBJECT, "The body must be a JSON object.");
             for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-                readField(field, parser);
+                try {
+                    readField(field, parser);
+                } catch (CoppiceException e) {
+                    throw RequestParser.atPresentValue(parser, e);
+                }
             }
             expect(parser.nextToken() == null, "The body holds more than one JSON value.");
             expect(!source.isEmpty(), "The body has no labels.");
@@ -91,8 +95,12 @@ final class JsonLabels {
             }
             parser.nextToken();
             for (int row = 1; parser.nextToken() != JsonToken.END_ARRAY; row++) {
-                Map<String, @Nullable String> cells = readRow(parser, wanted, row);
-                labels.add(cell(cells, wanted.id(), "id", row), cell(cells, wanted.label(), "label", row));
+                try {
+                    Map<String, @Nullable String> cells = readRow(parser, wanted, row);
+                    labels.add(cell(cells, wanted.id(), "id", row), cell(cells, wanted.label(), "label", row));
+                } catch (CoppiceException e) {
+                    throw RequestParser.atPresentValue(parser, e);
+                }
             }
         }
     }

@@ -90,15 +90,7 @@ public final class JsonRows {
             }
             for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
                 parser.nextToken();
-                switch (field) {
-                    case "rows" -> readRows(parser);
-                    case "columns" -> columns = readNames(parser);
-                    case "data" -> readData(parser);
-                    case "model", "version", "alias", "output" ->
-                        throw invalidRequest("The body cannot set '" + field
-                                + "'. Write it in the URL, as in /models/fare@2/predict?output=margin.");
-                    default -> parser.skipChildren();
-                }
+                readField(parser, field);
             }
             if (parser.nextToken() != null) {
                 throw invalidRequest("The body holds more than one JSON value. " + FORMS);
@@ -106,6 +98,22 @@ public final class JsonRows {
         } catch (IOException e) {
             CoppiceException fault = RequestParser.explain(e);
             throw fault.code() == ErrorCode.TOO_LARGE ? fault : invalidRequest(fault.getMessage() + ". " + FORMS);
+        }
+    }
+
+    private void readField(JsonParser parser, String field) throws IOException {
+        try {
+            switch (field) {
+                case "rows" -> readRows(parser);
+                case "columns" -> columns = readNames(parser);
+                case "data" -> readData(parser);
+                case "model", "version", "alias", "output" ->
+                    throw invalidRequest("The body cannot set '" + field
+                            + "'. Write it in the URL, as in /models/fare@2/predict?output=margin.");
+                default -> parser.skipChildren();
+            }
+        } catch (CoppiceException e) {
+            throw RequestParser.atPresentValue(parser, e);
         }
     }
 
@@ -205,8 +213,14 @@ public final class JsonRows {
             parser.skipChildren();
             return;
         }
-        int[] positions = InputColumns.bind(model, columns, "'columns'");
-        int idPosition = ids == null ? -1 : ids.positionIn(columns);
+        int[] positions;
+        int idPosition;
+        try {
+            positions = InputColumns.bind(model, columns, "'columns'");
+            idPosition = ids == null ? -1 : ids.positionIn(columns);
+        } catch (CoppiceException e) {
+            throw e.at("/columns");
+        }
         begin(parser, "data");
         while (parser.nextToken() != JsonToken.END_ARRAY) {
             if (parser.currentToken() != JsonToken.START_ARRAY) {

@@ -139,11 +139,10 @@ class PredictionLogIT {
         csv(labels, "y;key\n12;1.50\n");
         post(labels, "{`dataset`: `" + service.upload("n,truth\n3,99\n3,13\n") + "`, `id`: `n`, `label`: `truth`}");
         post(labels + "?label=z", "{`data`: [[14, 4]], `columns`: [`z`, `key`]}");
-        assertThat(problem(
-                        service.send("POST", labels, json("{`rows`: [{`key`: 5, `y`: 1}, {`key`: 1, `y`: `x`}]}")),
-                        400,
-                        "invalid_data"))
+        var refused = service.send("POST", labels, json("{`rows`: [{`key`: 5, `y`: 1}, {`key`: 1, `y`: `x`}]}"));
+        assertThat(problem(refused, 400, "invalid_data"))
                 .isEqualTo("Cannot read row 2 of the labels: 'x' is not a finite number.");
+        assertThat(refused.extract().jsonPath().getString("pointer")).isEqualTo("/rows/1");
         assertThat(problem(service.send("POST", labels, json("{`rows`: [{`key`: 5}]}")), 400, "unknown_column"))
                 .contains("no column 'y'");
 
