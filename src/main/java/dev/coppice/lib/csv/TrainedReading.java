@@ -3,6 +3,7 @@ package dev.coppice.lib.csv;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.lib.dataset.Dialect;
+import dev.coppice.lib.dataset.FileColumn;
 import dev.coppice.lib.dataset.Layout;
 import dev.coppice.lib.dataset.Snapshot;
 import dev.coppice.lib.dataset.TextColumn;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -73,11 +75,51 @@ public record TrainedReading(List<Layout> layouts) {
      * locale, whose numbers differ too.
      */
     public TextFormat format(Column column, String delimiter) {
-        List<Layout> alike = layouts.stream()
+        List<Layout> alike = alike(column, delimiter);
+        return alike.isEmpty() ? format(column).withNumberMarks(false, "") : format(column, alike.stream());
+    }
+
+    private List<Layout> alike(Column column, String delimiter) {
+        return layouts.stream()
                 .filter(layout -> dialect(layout).delimiter().equals(delimiter))
                 .filter(layout -> layout.textColumn(column.name()).isPresent())
                 .toList();
-        return alike.isEmpty() ? format(column).withNumberMarks(false, "") : format(column, alike.stream());
+    }
+
+    /**
+     * Why a field with an {@linkplain FileColumn#AMBIGUOUS_POINT ambiguous point} cannot be read as the model's column.
+     * It can be if training files with its delimiter had marks in that column, and its own file does not contradict them.
+     *
+     * @param fields what the file alone would make of each of its fields
+     */
+    public Optional<String> pointDoubt(Column column, String delimiter, List<TextFormat> fields) {
+        boolean number = column.type() == ColumnType.DOUBLE || column.type() == ColumnType.INTEGER;
+        boolean trainedWithPoint = alike(column, delimiter).stream()
+                .flatMap(layout -> layout.textColumn(column.name()).stream())
+                .map(TextColumn::format)
+                .anyMatch(format ->
+                        format.type() == ColumnType.DOUBLE || format.thousands().equals(","));
+        boolean settled = format(column, delimiter).decimalComma()
+                || (trainedWithPoint && fields.stream().noneMatch(TextFormat::decimalComma));
+        return !number || settled
+                ? Optional.empty()
+                : Optional.of(
+                        "Column '%s' has a point before three digits, which may be a decimal mark or may group thousands. Neither these rows nor the training files show which."
+                                .formatted(column.name()));
+    }
+
+    private Optional<String> pointDoubt(Layout layout, Target target) {
+        int field = layout.indexOf(target.source);
+        if (field < 0
+                || !FileColumn.AMBIGUOUS_POINT.equals(
+                        layout.columns().get(field).form())) {
+            return Optional.empty();
+        }
+        List<TextFormat> fields = IntStream.range(0, layout.columns().size())
+                .mapToObj(layout::textFormat)
+                .toList();
+        return pointDoubt(target.wanted, dialect(layout).delimiter(), fields)
+                .map(doubt -> doubt + " Set csv.decimal or csv.thousands to say which.");
     }
 
     /** Whether the training files wrote the column's dates in several ways, so that none of them is the model's. */
@@ -158,6 +200,10 @@ public record TrainedReading(List<Layout> layouts) {
             if (doubt != null && guessedDates && format(target.wanted).datePattern() == null) {
                 doubts.put(target.name, doubt);
             }
+            dataset.layouts().stream()
+                    .flatMap(layout -> pointDoubt(layout, target).stream())
+                    .findFirst()
+                    .ifPresent(point -> doubts.put(target.name, point));
         }
         List<Layout> changed = dataset.layouts().stream()
                 .map(layout -> new Layout(

@@ -25,6 +25,9 @@ public record FileColumn(
     /** The {@link #form} of numbers in text that have a decimal comma. */
     public static final String DECIMAL_COMMA = ",";
 
+    /** The {@link #form} of numbers such as {@code 12.500}, in a file that does not show what the point means. */
+    public static final String AMBIGUOUS_POINT = ".?";
+
     public FileColumn(String name, String column, ColumnType type, @Nullable String form, boolean declared) {
         this(name, column, type, form, declared, null);
     }

@@ -32,6 +32,21 @@ class ConsoleTrainingIT {
     }
 
     @Test
+    void leadsToTheReadingOfTheDatasetThatIsInDoubt() {
+        String clear = service.upload("size,y\n1.5,1\n2.5,2\n");
+        String doubt = service.upload("size;y\n12.500;1\n13.250;2\n");
+        browser.open(service, "#/datasets/" + clear);
+        browser.click("Train a model");
+        browser.choose("Label", "y");
+        browser.click("More options");
+        browser.choose("Test dataset", doubt);
+        assertThat(browser.errorOf("Test dataset")).contains("in doubt");
+        browser.click("Correct the reading");
+        browser.sees(doubt, "2 columns between semicolons");
+        browser.doesNotSee(clear);
+    }
+
+    @Test
     void registersFilesAndGrowsAForestWithOptions() throws IOException {
         String rows = Tables.csv(400, (x, _, _) -> x > 5 ? "high" : "low");
         Path file = Files.writeString(service.files().resolve(model + ".csv"), rows.substring(rows.indexOf('\n') + 1));

@@ -74,6 +74,7 @@ public final class ExtendedSample {
                 : options.decimal();
         TextTypes types = new TextTypes(
                 List.copyOf(seen.values()),
+                dialect.delimiter(),
                 decimal,
                 dialect.thousands(),
                 dates,
@@ -91,9 +92,6 @@ public final class ExtendedSample {
                             values,
                             head.type() == null ? naming.declared(head.column()) : head.type()));
         });
-        if (!dialect.delimiter().equals(",")) {
-            types.warnOfDoubtfulPoints(seen.keySet().stream().map(typed::get).toList(), List.copyOf(seen.values()));
-        }
         return new Result(typed, warnings, rows.bytesRead(), settled || rows.bytesRead() < maxBytes);
     }
 

@@ -73,8 +73,12 @@ public final class TextInspection {
                 naming::declared);
     }
 
-    /** How a field would be read if its file were registered alone, and whether that is a guess. */
-    public record Reading(TextFormat format, boolean guessed) {}
+    /**
+     * How a field would be read if its file were registered alone, and whether that is a guess.
+     *
+     * @param ambiguousPoint as in {@link FileColumn#AMBIGUOUS_POINT}
+     */
+    public record Reading(TextFormat format, boolean guessed, boolean ambiguousPoint) {}
 
     /** How each field is read, in a file whose dialect and names are known. */
     public List<Reading> readings(Dialect dialect, List<String> names) {
@@ -92,7 +96,8 @@ public final class TextInspection {
                     return new Reading(
                             format,
                             dates.isAmbiguous(set)
-                                    || warnings.doubt(column.column()).isPresent());
+                                    || warnings.doubt(column.column()).isPresent(),
+                            FileColumn.AMBIGUOUS_POINT.equals(column.form()));
                 })
                 .toList();
     }
@@ -119,6 +124,7 @@ public final class TextInspection {
         warnOfShape(names, new RowLayout(dialect, columns, List.of()));
         TextTypes types = new TextTypes(
                 spellings,
+                dialect.delimiter(),
                 options.decimal(),
                 dialect.thousands(),
                 dates,
@@ -128,9 +134,6 @@ public final class TextInspection {
         List<InferredColumn> typed = IntStream.range(0, names.size())
                 .mapToObj(i -> types.field(names.get(i), columns.get(i), values.get(i), declared.apply(columns.get(i))))
                 .toList();
-        if (!dialect.delimiter().equals(",")) {
-            types.warnOfDoubtfulPoints(typed, spellings);
-        }
         return new Result(dialect, typed, Math.round((rows + malformed) / head.share()), tableBytes, warnings);
     }
 
@@ -149,7 +152,7 @@ public final class TextInspection {
             classifier.add(spellings, text, 0, text.length, place);
         });
         String column = naming.renamed(name);
-        return new TextTypes(List.of(spellings), null, "", dates, places, warnings)
+        return new TextTypes(List.of(spellings), ",", null, "", dates, places, warnings)
                 .field(name, column, spellings, naming.declared(column));
     }
 

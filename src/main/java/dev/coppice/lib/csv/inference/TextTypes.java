@@ -42,12 +42,15 @@ final class TextTypes {
     private final LongFunction<String> places;
     private final Warnings warnings;
     private final boolean commaGiven;
-    private final boolean pointGiven;
     private final boolean comma;
+
+    /** Where commas do not part the fields, a point is as likely to group digits as to start a fraction. */
+    private final boolean pointUnproven;
 
     /** {@code places} says where a row is, for a message. One sure decimal comma settles a file's doubtful ones. */
     TextTypes(
             List<Spellings> columns,
+            String delimiter,
             @Nullable String decimal,
             String thousands,
             DatePatterns dates,
@@ -57,10 +60,12 @@ final class TextTypes {
         this.places = places;
         this.warnings = warnings;
         this.commaGiven = ",".equals(decimal) || ".".equals(thousands);
-        this.pointGiven = ".".equals(decimal) || ",".equals(thousands);
+        boolean pointGiven = ".".equals(decimal) || ",".equals(thousands);
         this.comma = commaGiven
                 || (!pointGiven
                         && columns.stream().anyMatch(each -> each.has(DECIMAL_COMMA) && each.allOf(WITH_COMMA)));
+        this.pointUnproven =
+                !delimiter.equals(",") && !pointGiven && columns.stream().noneMatch(each -> each.has(DOUBLE));
     }
 
     InferredColumn field(String name, String column, Spellings values, @Nullable ColumnType declared) {
@@ -71,6 +76,13 @@ final class TextTypes {
         boolean number = type == null || type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
         boolean points = !commaGiven && (values.has(DOUBLE) || values.has(POINT_OR_GROUPED));
         String form = number && comma && !points ? FileColumn.DECIMAL_COMMA : null;
+        // Text is marked too, since a model that knows its markers of missing values reads it as numbers.
+        if (form == null && pointUnproven && values.has(POINT_OR_GROUPED)) {
+            form = FileColumn.AMBIGUOUS_POINT;
+            if (type == ColumnType.DOUBLE) {
+                warnOfAmbiguousPoint(column, values);
+            }
+        }
         return new InferredColumn(
                 name,
                 column,
@@ -80,23 +92,13 @@ final class TextTypes {
                 type == ColumnType.STRING ? text(values) : InferredColumn.Text.OTHER);
     }
 
-    /** Where commas do not part the fields, a point is as likely to group digits as to start a fraction. */
-    void warnOfDoubtfulPoints(List<InferredColumn> typed, List<Spellings> columns) {
-        if (comma || pointGiven || columns.stream().anyMatch(each -> each.has(DOUBLE))) {
-            return;
-        }
-        for (int i = 0; i < typed.size(); i++) {
-            String column = typed.get(i).column();
-            boolean number = typed.get(i).type() == ColumnType.DOUBLE;
-            columns.get(i)
-                    .find(POINT_OR_GROUPED)
-                    .filter(_ -> number)
-                    .ifPresent(seen -> warnings.addDoubt(
-                            "point " + Schema.key(column),
-                            column,
-                            "Column '%s': the point in %s (%s) may be a decimal mark or may group thousands. Set csv.decimal or csv.thousands to say which."
-                                    .formatted(column, Warnings.quote(seen.example()), places.apply(seen.row()))));
-        }
+    private void warnOfAmbiguousPoint(String column, Spellings values) {
+        values.find(POINT_OR_GROUPED)
+                .ifPresent(seen -> warnings.addDoubt(
+                        "point " + Schema.key(column),
+                        column,
+                        "Column '%s': the point in %s (%s) may be a decimal mark or may group thousands. Set csv.decimal or csv.thousands to say which."
+                                .formatted(column, Warnings.quote(seen.example()), places.apply(seen.row()))));
     }
 
     private @Nullable ColumnType infer(Spellings values) {

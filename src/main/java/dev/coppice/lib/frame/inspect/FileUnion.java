@@ -157,7 +157,8 @@ final class FileUnion {
         String form = switch (column.type()) {
             case INTEGER, DOUBLE -> field.form();
             case TIMESTAMP -> datePattern(field, column);
-            case BOOLEAN, STRING, UNSUPPORTED -> null;
+            case STRING -> FileColumn.AMBIGUOUS_POINT.equals(field.form()) ? field.form() : null;
+            case BOOLEAN, UNSUPPORTED -> null;
         };
         return new FileColumn(field.name(), column.name(), column.type(), form, naming.declared(column.name()) != null);
     }

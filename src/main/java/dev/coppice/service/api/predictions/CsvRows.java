@@ -2,6 +2,7 @@ package dev.coppice.service.api.predictions;
 
 import static dev.coppice.lib.error.CoppiceException.invalidData;
 import static dev.coppice.lib.error.CoppiceException.invalidRequest;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.coppice.lib.arrow.ArrowColumn;
@@ -26,15 +27,18 @@ import dev.coppice.lib.text.TextFormat;
 import dev.coppice.lib.text.ValueParser;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a CSV request as a {@code score} job would read the same file. It is first taken to be written as the training
- * files were. Only if that fails is it inspected, as a dataset is when it is registered.
+ * files were. Only if that fails, or could misread a point, is it inspected, as a dataset is when it is registered.
  */
 final class CsvRows {
+    private static final Pattern POINT_AND_THREE_DIGITS = Pattern.compile("\\d\\.\\d{3}(?!\\d)");
+
     private final Model model;
     private final ModelInputs inputs;
     private final TextHead text;
@@ -63,7 +67,7 @@ final class CsvRows {
         Dialect dialect = dialect();
         RowLayout layout = layout(dialect, (input, _) -> inputs.reading().format(input, dialect.delimiter()));
         RowDecoder.Summary found = decode(layout);
-        if (found.stopped()) {
+        if (found.stopped() || pointMayGroupThousands(dialect)) {
             layout = inspected(DelimiterSniffer.quotesFor(text, dialect, options), layout);
             found = decode(layout);
         }
@@ -71,6 +75,18 @@ final class CsvRows {
             throw refusal(found.faults().getLast(), layout, found.rows() + 1);
         }
         return new SentRows(decoder.toBatch(), id == null ? null : ids(id, layout.dialect()));
+    }
+
+    private boolean pointMayGroupThousands(Dialect dialect) {
+        return !dialect.delimiter().equals(",")
+                && !marksAreGiven()
+                && POINT_AND_THREE_DIGITS
+                        .matcher(new String(text.text(), 0, text.length(), ISO_8859_1))
+                        .find();
+    }
+
+    private boolean marksAreGiven() {
+        return options.decimal() != null || options.thousands() != null;
     }
 
     /** Each row's field as it is written: no marker means missing, and no padding is trimmed. */
@@ -118,14 +134,17 @@ final class CsvRows {
             // The first reading's fault is reported.
             return first;
         }
-        return layout(
-                dialect,
-                (input, field) -> inputs.reading()
-                        .format(
-                                input,
-                                dialect.delimiter(),
-                                own.get(field).format(),
-                                own.get(field).guessed()));
+        List<TextFormat> formats =
+                own.stream().map(TextInspection.Reading::format).toList();
+        return layout(dialect, (input, field) -> {
+            TextInspection.Reading reading = own.get(field);
+            if (reading.ambiguousPoint() && !marksAreGiven()) {
+                inputs.reading().pointDoubt(input, dialect.delimiter(), formats).ifPresent(doubt -> {
+                    throw invalidData(doubt + " Say so with the option 'decimal' or 'thousands', as in '?decimal=.'.");
+                });
+            }
+            return inputs.reading().format(input, dialect.delimiter(), reading.format(), reading.guessed());
+        });
     }
 
     /** {@code formats} gives an input's format by its field, and the request's options then change it. */
@@ -145,7 +164,7 @@ final class CsvRows {
 
     private TextFormat withOptions(TextFormat format) {
         TextFormat result = format;
-        if (options.decimal() != null || options.thousands() != null) {
+        if (marksAreGiven()) {
             boolean comma = options.decimal() == null
                     ? ".".equals(options.thousands()) || (format.decimalComma() && !",".equals(options.thousands()))
                     : options.decimal().equals(",");

@@ -196,6 +196,59 @@ class ReadingRulesIT {
                 .isEqualTo("[\"z\"]");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            , | .5 | k;km\\na;12.500\\nb;800
+            , | '' | k\\tkm\\na\\t12.500\\nb\\t800
+            ; | '' | k;km\\na;12.500\\nb;800
+            , | '' | k;km\\na;12.500\\nb;800\\nc;-
+            ; | .5 | k;km\\n0,5;12.500\\n1,5;800\\n2,5;-
+            """)
+    void aPointThatNeitherFileExplainsIsRefused(String delimiter, String fraction, String rows) {
+        String training = distances(delimiter, fraction);
+        String model = train(training, "");
+        byte[] csv = rows.translateEscapes().getBytes(UTF_8);
+        String job = ScoreIT.score(upload(csv, ""), model, TestService.freshName(), "");
+
+        assertThat(problem(service.send("POST", "/api/v1/jobs", job), 400, "invalid_data"))
+                .contains("Column 'km'", "may group thousands", "csv.thousands");
+        assertThat(problem(service.send("POST", route(model), "text/csv", csv), 400, "invalid_data"))
+                .contains("Column 'km'", "may group thousands", "'thousands'");
+
+        double[] grouped = score(upload(csv, "?thousands=.&nullValues=-"), model);
+        assertSame(Arrays.copyOf(grouped, 2), predictDistances(model, 12_500, 800));
+        JsonNode answer = body(service.send("POST", route(model) + "?thousands=.", "text/csv", csv), 200);
+        assertSame(numbers(answer.path("predictions")), grouped);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ; | .5 | k;km\\na;12.500\\nb;800     | 12.5
+            , | '' | k,km\\na,12.500\\nb,800     | 12.5
+            , | '' | k;km\\n0.5;12.500\\n1;800   | 12.5
+            , | '' | k;km\\n0,5;12.500\\n1;800   | 12500
+            ; | .5 | k;km\\n0,5;12.500\\n1;800   | 12500
+            """)
+    void aPointIsReadAsItsOwnFileOrElseTheTrainingFileShows(String delimiter, String fraction, String rows, double km) {
+        String model = train(distances(delimiter, fraction), "");
+        byte[] csv = rows.translateEscapes().getBytes(UTF_8);
+        double[] expected = predictDistances(model, km, 800);
+
+        assertSame(score(upload(csv, ""), model), expected);
+        assertSame(predict(model, "text/csv", csv), expected);
+        assertThat(expected[0] > expected[1]).isEqualTo(km > 800);
+    }
+
+    /** The label grows with {@code km}, and a dash is missing. */
+    private String distances(String delimiter, String fraction) {
+        String csv = lines("km" + delimiter + "y", 200, i -> i * 100 + fraction + delimiter + i);
+        return upload(csv.getBytes(UTF_8), "?nullValues=-");
+    }
+
+    private double[] predictDistances(String model, double first, double second) {
+        return predictJson(model, json("{`rows`: [{`km`: %s}, {`km`: %s}]}".formatted(first, second)));
+    }
+
     @Test
     void anUploadSettlesADoubtWithTypes() {
         byte[] csv = lines("x,y", 50, i -> (i == 7 ? "-" : i) + "," + (i + 0.5)).getBytes(UTF_8);
