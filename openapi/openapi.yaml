@@ -1625,6 +1625,10 @@ components:
           type: string
         intervals:
           $ref: "#/components/schemas/PredictionIntervals"
+        explainable:
+          type: boolean
+        comparable:
+          type: boolean
         device:
           $ref: "#/components/schemas/Device"
         memoryBytes:

@@ -34,6 +34,9 @@ public final class Measurable {
         if (model.forest().isEmpty()) {
             return Optional.of("a k-means model has no label to be measured against.");
         }
+        if (model.manifest().labels().size() > 1) {
+            return Optional.of("it predicts several labels, and only one can be measured here.");
+        }
         if (kind == Objectives.Kind.REGRESSION && NOT_ESTIMATES.stream().anyMatch(objective::startsWith)) {
             return Optional.of(
                     "its objective, " + objective + ", gives neither probabilities nor estimates of the label.");

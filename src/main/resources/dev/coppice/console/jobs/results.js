@@ -3,6 +3,7 @@
 import { path, withQuery } from "../api/http.js";
 import { comparison } from "../compare/result.js";
 import { findings, headlineFigures, metricsCard } from "../models/measures.js";
+import { describe } from "../models/version-picker.js";
 import { writtenRows } from "../score/result.js";
 import { div, h } from "../ui/dom.js";
 import { device, duration, number, plural } from "../ui/format.js";
@@ -43,6 +44,17 @@ const promoted = ({ alias, moved, reason }) =>
     `The alias ${alias} ${moved ? "now points at it" : "has not moved"}. ${reworded(reason)}`,
   );
 
+/**
+ * Hidden until the version is known to be one that can be compared.
+ * @param {string} reference
+ */
+function compareLink(reference) {
+  const view = needs("write", link("Compare it", withQuery("#/compare", { models: reference }), "button"));
+  view.hidden = true;
+  describe(reference).then((model) => (view.hidden = !model?.comparable));
+  return view;
+}
+
 /** @param {Api.TrainResult} result */
 function newVersion(result) {
   const { model, version, promotion, rows, seconds } = result;
@@ -52,8 +64,7 @@ function newVersion(result) {
       h("span", {}, versionLink(model, version), " is ready to answer."),
       div(
         "actions",
-        !result.clusterSizes &&
-          needs("write", link("Compare it", withQuery("#/compare", { models: `${model}@${version}` }), "button")),
+        compareLink(`${model}@${version}`),
         needs("write", link("Score a file", withQuery("#/score", { model: `${model}@${version}` }), "button")),
         link("Try a prediction", path`#/models/${model}@${version}/predict`, "button primary"),
       ),

@@ -7,6 +7,7 @@ import { number, percent, plural, value } from "../ui/format.js";
 import { card } from "../ui/parts.js";
 import { datum } from "../ui/table.js";
 import { clusterName } from "./clusters.js";
+import { coverageOf, outputKind, outputName, predictionTitle } from "./outputs.js";
 
 const SHOWN = 15;
 
@@ -14,17 +15,11 @@ const SHOWN = 15;
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 
 /**
- * @param {Api.Model} model
- * @param {number} output
- */
-const outputName = ({ classes }, output) => (classes ? value(classes[output]) : `Output ${output}`);
-
-/**
  * Beside the card, the answer as text, and which of several outputs is the largest.
  * @param {Api.Model} model
  * @param {Api.Predictions} answer
  */
-export function answerCard(model, { predictions, labels }) {
+export function answerCard(model, { predictions, labels, intervals }) {
   const values = predictions.flat();
   const largest = Math.max(...values.map((one) => one ?? -Infinity));
   const text = labels
@@ -35,12 +30,13 @@ export function answerCard(model, { predictions, labels }) {
   bars.sort((a, b) => (labels ? b[1] - a[1] : 0));
   /** @type {Plot.Axis} */
   const axis = labels ? { title: "Probability", kind: "share", min: 0, max: 1 } : { title: "Prediction" };
-  const label = model.provenance.training?.request.label;
-  const view = card(label ? ["Predicted ", datum(label)] : "Prediction", [
+  const ends = intervals?.[0]?.map((end) => number(end, 6));
+  const view = card(predictionTitle(model), [
     h("output", { className: "answer", ariaLive: "off" }, datum(text)),
     model.positiveClass !== undefined &&
       h("p", {}, "The probability of ", datum(model.positiveClass), ` is ${percent(values[0])}.`),
-    values.length > 1 && ranking("Predicted values", labels ? "Class" : "Output", axis, bars, SHOWN),
+    ends && h("p", {}, `Its ${coverageOf(model)} interval is from ${ends.join(" to ")}.`),
+    values.length > 1 && ranking("Predicted values", outputKind(model), axis, bars, SHOWN),
   ]);
   return { view, text, output: Math.max(0, values.indexOf(largest)) };
 }
@@ -87,7 +83,7 @@ export function explanationCard(model, { features, contributions }, first) {
   show();
   const towards =
     model.positiveClass === undefined ? "up or down" : ["towards ", datum(model.positiveClass), " or away"];
-  return card("Why", [output.length > 1 && field(model.classes ? "Class" : "Output", output), bars], {
+  return card("Why", [output.length > 1 && field(outputKind(model), output), bars], {
     about: ["SHAP values: how far each feature moved this prediction ", towards],
   });
 }

@@ -12,21 +12,16 @@ import { metricCell } from "./metrics.js";
 const SHOWN = 12;
 
 /**
+ * Those of the last part, which is the one that training saw least of, without those of each label, such as `auc:tipped`.
  * @param {Api.Measures["metrics"]} metrics
  * @returns {[name: string, value: string][]}
  */
-const metricFigures = (metrics) =>
-  Object.entries(metrics).flatMap(([part, values]) =>
-    Object.entries(values).map(
-      ([name, value]) => /** @type {[string, string]} */ ([`${name} (${part})`, number(value)]),
-    ),
-  );
-
-/**
- * Those of the last part, which is the one that training saw least of.
- * @param {Api.Measures["metrics"]} metrics
- */
-export const headlineFigures = (metrics) => metricFigures(Object.fromEntries(Object.entries(metrics).slice(-1)));
+export function headlineFigures(metrics) {
+  const [part, values = {}] = Object.entries(metrics).at(-1) ?? [];
+  return Object.entries(values)
+    .filter(([name]) => !name.includes(":"))
+    .map(([name, value]) => [`${name} (${part})`, number(value)]);
+}
 
 /**
  * Nothing, if there are none.

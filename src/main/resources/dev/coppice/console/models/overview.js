@@ -8,6 +8,7 @@ import { badge, card, code, facts, figures, fold } from "../ui/parts.js";
 import { datum, table } from "../ui/table.js";
 import { centresCard } from "./clusters.js";
 import { findings, headlineFigures } from "./measures.js";
+import { coverageOf, quantilesOf } from "./outputs.js";
 
 /** @param {Api.Model} model */
 function description(model) {
@@ -16,6 +17,10 @@ function description(model) {
     ["Aliases", model.aliases.length > 0 && model.aliases.map((alias) => badge(alias, "good"))],
     ["Dataset", training?.request.dataset && datasetLink(training.request.dataset)],
     ["Label", training?.request.label && datum(training.request.label)],
+    ["Labels", model.labels && datum(model.labels.join(", "))],
+    ["Quantiles", quantilesOf(model).join(", ") || undefined],
+    ["Offset", model.offset && datum(model.offset)],
+    ["Intervals", model.intervals && `For ${coverageOf(model)} of the labels`],
     ["Positive class", model.positiveClass !== undefined && [datum(model.positiveClass), `, from ${model.threshold}`]],
     ["Made by", training ? [jobLink(training.job), `, with ${library}`] : library],
     ["Objective", model.objective],

@@ -47,7 +47,7 @@ export async function modelPage(reference, tab, signal) {
         button("Delete the model", () => remove(model.model), "bad"),
       ),
       button("Export", () => exportVersion(model)),
-      !model.centres &&
+      model.comparable &&
         needs(
           "write",
           link("Compare it", withQuery("#/compare", { models: `${model.model}@${model.version}` }), "button"),

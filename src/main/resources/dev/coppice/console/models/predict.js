@@ -96,7 +96,7 @@ export async function predictTab(model, signal) {
     const answer = answerCard(model, await send("POST", `${base}/predict`, body));
     fill(outcome, answer.view);
     fill(status, `The prediction is ${answer.text}.`);
-    if (model.trees > 0) {
+    if (model.explainable) {
       outcome.append(explanationCard(model, await send("POST", `${base}/explain`, body), answer.output));
     } else if (model.centres) {
       outcome.append(distancesCard(await send("POST", `${base}/predict?output=margin`, body)));

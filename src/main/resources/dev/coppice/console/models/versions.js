@@ -97,7 +97,7 @@ export async function versionsTab(shown, signal) {
     });
     return div(
       "actions",
-      version !== shown.version && !shown.centres && compare,
+      version !== shown.version && shown.comparable && compare,
       !uses(version, aliases).length &&
         needs(
           "admin",

@@ -45,7 +45,7 @@ function reasonFields(earlier) {
 
     /** @param {Api.Model | undefined} model */
     suit(model) {
-      ["top", "all"].forEach((option) => kind.allow(option, !model?.centres));
+      ["top", "all"].forEach((option) => kind.allow(option, model?.explainable ?? true));
       show();
     },
   };

@@ -3,6 +3,7 @@
 import { get, path, withQuery } from "../api/http.js";
 import { entryNamed } from "../api/lists.js";
 import { downloads } from "../datasets/download.js";
+import { coverageOf, outputName, quantilesOf } from "../models/outputs.js";
 import { describe } from "../models/version-picker.js";
 import { h } from "../ui/dom.js";
 import { number, plural, time } from "../ui/format.js";
@@ -39,11 +40,11 @@ async function firstRows({ name, columns }, scored) {
 }
 
 /**
- * What a classifier's columns mean. Nothing is said if its version has been deleted.
- * @param {Api.Model | undefined} model
+ * What the columns mean, where their names do not say it.
+ * @param {Api.Model} model
  */
 function legendOf(model) {
-  const { positiveClass, threshold, classes = [] } = model ?? {};
+  const { positiveClass, threshold, classes, outputs } = model;
   if (positiveClass !== undefined) {
     return [
       " The column prediction is the probability of ",
@@ -51,8 +52,18 @@ function legendOf(model) {
       `, which is the answer from ${number(threshold)} up.`,
     ];
   }
-  const each = classes.slice(0, SHOWN).map((name, i) => [`${i ? "," : ""} prediction_${i} for `, datum(name)]);
-  return each.length > 0 && [" Each class has its probability:", each, classes.length > SHOWN ? " and so on." : "."];
+  if (model.intervals) {
+    return ` From prediction_lower to prediction_upper is each row's ${coverageOf(model)} interval.`;
+  }
+  if (!classes && quantilesOf(model).length < 2) {
+    return undefined;
+  }
+  const each = Array.from({ length: Math.min(outputs, SHOWN) }, (_, i) => [
+    `${i ? "," : ""} prediction_${i} for `,
+    datum(outputName(model, i)),
+  ]);
+  const lead = classes ? " Each class has its probability:" : " Each quantile has a column:";
+  return [lead, each, outputs > SHOWN ? " and so on." : "."];
 }
 
 /**
@@ -75,10 +86,11 @@ export const writtenRows = (name, { finishedAt = "" }, scorer) =>
     }
     const scored = scorer !== undefined;
     const reasons = scored && dataset.columns.some((column) => /^(reason_\d|shap_)/.test(column.name));
+    const model = scored && (await describe(scorer));
     const about = [
       ["The rows are in the dataset ", datasetLink(name), "."],
       dataset.rows > SHOWN && ` These are the first ${SHOWN} of ${plural(dataset.rows, "row")}.`,
-      scored && legendOf(await describe(scorer)),
+      model && legendOf(model),
       reasons && " A SHAP value is how far a feature moved that row's margin, up or down.",
     ];
     return card(scored ? "Predictions" : "Result", [load(() => firstRows(dataset, scored)), downloads(name)], {

@@ -32,12 +32,21 @@ declare namespace Api {
     classes?: Value[];
     positiveClass?: Value;
     threshold?: number;
+    labels?: string[];
+    offset?: string;
+    intervals?: { coverage: number };
+    explainable: boolean;
+    comparable: boolean;
     device: Device;
     memoryBytes: number;
     provenance: { library: string; training?: Measures & { job: string; request: JobRequest } };
   }
 
-  type Predictions = { predictions: (number | null | (number | null)[])[]; labels?: Value[] };
+  type Predictions = {
+    predictions: (number | null | (number | null)[])[];
+    labels?: Value[];
+    intervals?: (number | null)[][];
+  };
   type Explanations = { features: string[]; contributions: (number[] | number[][])[] };
 
   interface Routing {

@@ -323,6 +323,19 @@ class EvaluateIT {
     }
 
     @Test
+    void aModelOfSeveralLabelsIsRefusedForThat() {
+        String several = EVALUATIONS.train(
+                PRICES,
+                "`rounds`: 1, `label`: null, `labels`: [`far`, `red`], `features`: [`x`],"
+                        + " `steps`: [{`derive`: {`far`: `x > 5`, `red`: `x > 2`}}]");
+
+        JsonNode problem =
+                body(SERVICE.send("POST", "/api/v1/jobs", Evaluations.job(fields(PRICES, PRICE, several))), 400);
+        assertThat(problem.path("detail").asText()).contains("it predicts several labels");
+        assertThat(problem.path("pointer").asText()).isEqualTo("/models/1");
+    }
+
+    @Test
     void versionsThatCannotBeComparedAreRefused() {
         String imported = SERVICE.importModel(Tables.stump(10));
         String flipped = EVALUATIONS.train(CHANCES, "`rounds`: 1, `positiveClass`: `false`");

@@ -7,6 +7,7 @@ import dev.coppice.lib.kmeans.Centres;
 import dev.coppice.lib.model.Classes;
 import dev.coppice.lib.model.Device;
 import dev.coppice.lib.model.Manifest;
+import dev.coppice.lib.model.Measurable;
 import dev.coppice.lib.model.PredictionIntervals;
 import dev.coppice.lib.model.Provenance;
 import dev.coppice.lib.pipeline.Feature;
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * @param centres of a k-means model, by cluster and then feature
  * @param labels of a model that predicts several, in the order of its outputs
  * @param offset the feature, if any, that is added to the margin
+ * @param explainable whether it has SHAP values
+ * @param comparable whether an {@code evaluate} job takes it
  * @param device where large batches run now
  */
 public record ModelView(
@@ -48,6 +51,8 @@ public record ModelView(
         @Nullable List<String> labels,
         @Nullable String offset,
         @Nullable PredictionIntervals intervals,
+        boolean explainable,
+        boolean comparable,
         Device device,
         long memoryBytes,
         Provenance provenance,
@@ -80,6 +85,8 @@ public record ModelView(
                 manifest.labels().size() > 1 ? manifest.labels() : null,
                 manifest.offset() ? manifest.features().getLast().name() : null,
                 manifest.intervals(),
+                served.model().isExplainable(),
+                Measurable.obstacle(served.model()).isEmpty(),
                 served.loaded().device(),
                 served.loaded().bytes(),
                 manifest.provenance(),

@@ -15,8 +15,9 @@ final class ComparableVersions {
     /** What all of them predict. */
     static Objectives.Kind kind(List<StoredModel> models) {
         StoredModel first = models.getFirst();
-        for (StoredModel stored : models) {
-            checkMeasurable(stored);
+        for (int i = 0; i < models.size(); i++) {
+            StoredModel stored = models.get(i);
+            checkMeasurable(stored, "/models/" + i);
             Checks.that(
                     kindOf(stored) == kindOf(first),
                     "Cannot compare the versions in 'models': %s is %s, and %s is %s."
@@ -29,9 +30,10 @@ final class ComparableVersions {
         return kindOf(first);
     }
 
-    private static void checkMeasurable(StoredModel stored) {
+    private static void checkMeasurable(StoredModel stored, String pointer) {
         Measurable.obstacle(stored.model()).ifPresent(obstacle -> {
-            throw invalidRequest("Cannot use " + stored.reference() + " in 'models': " + obstacle);
+            throw invalidRequest("Cannot use " + stored.reference() + " in 'models': " + obstacle)
+                    .at(pointer);
         });
     }
 
