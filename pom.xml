@@ -750,6 +750,8 @@
           <argLine>${test.flags}</argLine>
           <!-- A test mostly waits or uses one core. -->
           <forkCount>${test.forks}</forkCount>
+          <!-- Classes that wait long, AzureStoreTest and PoolIT, then start early, so that the forks end together. -->
+          <runOrder>reversealphabetical</runOrder>
           <environmentVariables>
             <!-- The forks share the cores, so a waiting thread of XGBoost must sleep and not spin. -->
             <OMP_WAIT_POLICY>passive</OMP_WAIT_POLICY>
@@ -776,8 +778,6 @@
               <includes>
                 <include>**/*IT.java</include>
               </includes>
-              <!-- The longest class, PoolIT, then starts first, so that the forks end together. -->
-              <runOrder>reversealphabetical</runOrder>
             </configuration>
           </execution>
           <!-- Those that work the catalog, once more on PostgreSQL. With -Dtest.catalog=postgres, all of them run on it. -->
