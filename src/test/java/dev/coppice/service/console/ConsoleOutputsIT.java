@@ -105,7 +105,7 @@ class ConsoleOutputsIT {
         String imported = service.importModel(linear.file());
         browser.open(service, "#/models/" + imported + "@1/predict");
         browser.sees("No prediction yet");
-        browser.driver().executeScript("document.querySelector('main form').requestSubmit()");
+        browser.click("Predict");
         browser.sees("The prediction is");
 
         browser.click("Score a file");
