@@ -93,19 +93,55 @@ public record TrainedReading(List<Layout> layouts) {
      * @param fields what the file alone would make of each of its fields
      */
     public Optional<String> pointDoubt(Column column, String delimiter, List<TextFormat> fields) {
-        boolean number = column.type() == ColumnType.DOUBLE || column.type() == ColumnType.INTEGER;
+        boolean settled = format(column, delimiter).decimalComma()
+                || (expectsPoint(column, delimiter) && fields.stream().noneMatch(TextFormat::decimalComma));
+        return !isNumber(column) || settled
+                ? Optional.empty()
+                : Optional.of(
+                        "Column '%s' has a point before three digits, which may be a decimal mark or may group thousands. Neither these rows nor the training files show which."
+                                .formatted(column.name()));
+    }
+
+    /** Whether the delimiter, or the training files that have it, suggest that the column's decimal mark is a point. */
+    public boolean expectsPoint(Column column, String delimiter) {
         boolean trainedWithPoint = alike(column, delimiter).stream()
                 .flatMap(layout -> layout.textColumn(column.name()).stream())
                 .map(TextColumn::format)
                 .anyMatch(format ->
                         format.type() == ColumnType.DOUBLE || format.thousands().equals(","));
-        boolean settled = format(column, delimiter).decimalComma()
-                || (trainedWithPoint && fields.stream().noneMatch(TextFormat::decimalComma));
-        return !number || settled
-                ? Optional.empty()
-                : Optional.of(
-                        "Column '%s' has a point before three digits, which may be a decimal mark or may group thousands. Neither these rows nor the training files show which."
-                                .formatted(column.name()));
+        return isNumber(column)
+                && !format(column, delimiter).decimalComma()
+                && (trainedWithPoint || delimiter.equals(","));
+    }
+
+    private static boolean isNumber(Column column) {
+        return column.type() == ColumnType.DOUBLE || column.type() == ColumnType.INTEGER;
+    }
+
+    /** Why a field's marks cannot be believed: the file's other decimal commas are all in what the model knows as text. */
+    private Optional<String> commaDoubt(Layout layout, Target target, List<Target> targets) {
+        int field = layout.indexOf(target.source);
+        if (field < 0 || !isNumber(target.wanted) || format(target.wanted).decimalComma()) {
+            return Optional.empty();
+        }
+        TextFormat own = layout.textFormat(field);
+        boolean readsMarks = own.decimalComma()
+                && (own.type() == ColumnType.DOUBLE || own.thousands().equals("."));
+        List<String> withCommas = layout.columns().stream()
+                .filter(other -> other.type() == ColumnType.DOUBLE && FileColumn.DECIMAL_COMMA.equals(other.form()))
+                .map(FileColumn::column)
+                .filter(other -> layout.indexOf(other) != field)
+                .toList();
+        boolean allText = withCommas.stream()
+                .allMatch(other -> targets.stream()
+                        .anyMatch(each -> each.wanted.type() == ColumnType.STRING
+                                && layout.indexOf(each.source) == layout.indexOf(other)));
+        return withCommas.stream()
+                .findFirst()
+                .filter(_ -> readsMarks && allText)
+                .map(text ->
+                        "Column '%s' is read with a decimal comma, as is '%s', which is text for the model. Make that one a string with types."
+                                .formatted(target.source, text));
     }
 
     private Optional<String> pointDoubt(Layout layout, Target target) {
@@ -201,9 +237,10 @@ public record TrainedReading(List<Layout> layouts) {
                 doubts.put(target.name, doubt);
             }
             dataset.layouts().stream()
-                    .flatMap(layout -> pointDoubt(layout, target).stream())
+                    .flatMap(
+                            layout -> pointDoubt(layout, target).or(() -> commaDoubt(layout, target, inFiles)).stream())
                     .findFirst()
-                    .ifPresent(point -> doubts.put(target.name, point));
+                    .ifPresent(marks -> doubts.put(target.name, marks));
         }
         List<Layout> changed = dataset.layouts().stream()
                 .map(layout -> new Layout(

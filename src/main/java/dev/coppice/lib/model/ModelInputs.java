@@ -151,6 +151,12 @@ public final class ModelInputs {
         return input(names.position(name));
     }
 
+    /** Whether the training table had a column of strings under this name, be it an input or not. */
+    public boolean isText(String name) {
+        int position = names.position(name);
+        return position >= 0 && columns.columns().get(position).type() == ColumnType.STRING;
+    }
+
     /** The positions of the inputs that are fields of a struct with this name, at any depth. */
     public List<Integer> fieldsOf(String name) {
         return structs.isEmpty() ? List.of() : structs.getOrDefault(Schema.key(name), List.of());

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -80,9 +81,10 @@ public final class TextInspection {
      */
     public record Reading(TextFormat format, boolean guessed, boolean ambiguousPoint) {}
 
-    /** How each field is read, in a file whose dialect and names are known. */
-    public List<Reading> readings(Dialect dialect, List<String> names) {
-        Result found = inspect(dialect, names, ColumnNaming.distinct(names), _ -> null);
+    /** How each field is read, in a file whose dialect and names are known. {@code isText} names those that hold text. */
+    public List<Reading> readings(Dialect dialect, List<String> names, Predicate<String> isText) {
+        Result found = inspect(
+                dialect, names, ColumnNaming.distinct(names), name -> isText.test(name) ? ColumnType.STRING : null);
         long shared = found.columns.stream()
                 .mapToLong(InferredColumn::datePatterns)
                 .filter(set -> set != 0)
@@ -108,7 +110,8 @@ public final class TextInspection {
         Dialect dialect = known;
         List<Spellings> spellings = classify(dialect, columns);
         String mark = dialect.thousands().isEmpty()
-                ? GroupMarks.proven(spellings, options.decimal()).orElse(null)
+                ? GroupMarks.proven(withoutText(spellings, columns, declared), options.decimal())
+                        .orElse(null)
                 : null;
         if (mark != null) {
             dialect = dialect.withThousands(mark);
@@ -123,7 +126,7 @@ public final class TextInspection {
         }
         warnOfShape(names, new RowLayout(dialect, columns, List.of()));
         TextTypes types = new TextTypes(
-                spellings,
+                withoutText(spellings, columns, declared),
                 dialect.delimiter(),
                 options.decimal(),
                 dialect.thousands(),
@@ -135,6 +138,15 @@ public final class TextInspection {
                 .mapToObj(i -> types.field(names.get(i), columns.get(i), values.get(i), declared.apply(columns.get(i))))
                 .toList();
         return new Result(dialect, typed, Math.round((rows + malformed) / head.share()), tableBytes, warnings);
+    }
+
+    /** A list such as {@code 1,5} in a column of text says nothing of how the file writes numbers. */
+    private static List<Spellings> withoutText(
+            List<Spellings> spellings, List<String> columns, Function<String, @Nullable ColumnType> declared) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> declared.apply(columns.get(i)) != ColumnType.STRING)
+                .mapToObj(spellings::get)
+                .toList();
     }
 
     /** The column that some loose values would make, such as those of folders' names. {@code places} names their keys. */

@@ -44,7 +44,7 @@ final class TextTypes {
     private final boolean commaGiven;
     private final boolean comma;
 
-    /** Where commas do not part the fields, a point is as likely to group digits as to start a fraction. */
+    /** Where commas start fractions or do not part the fields, a point is as likely to group digits as to start a fraction. */
     private final boolean pointUnproven;
 
     /** {@code places} says where a row is, for a message. One sure decimal comma settles a file's doubtful ones. */
@@ -64,8 +64,9 @@ final class TextTypes {
         this.comma = commaGiven
                 || (!pointGiven
                         && columns.stream().anyMatch(each -> each.has(DECIMAL_COMMA) && each.allOf(WITH_COMMA)));
-        this.pointUnproven =
-                !delimiter.equals(",") && !pointGiven && columns.stream().noneMatch(each -> each.has(DOUBLE));
+        this.pointUnproven = (comma || !delimiter.equals(","))
+                && !pointGiven
+                && columns.stream().noneMatch(each -> each.has(DOUBLE));
     }
 
     InferredColumn field(String name, String column, Spellings values, @Nullable ColumnType declared) {

@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CsvRows {
     private static final Pattern POINT_AND_THREE_DIGITS = Pattern.compile("\\d\\.\\d{3}(?!\\d)");
+    private static final String FRACTION = "0123456789eE+- ";
+    private static final int MAX_FRACTION = 40;
 
     private final Model model;
     private final ModelInputs inputs;
@@ -68,7 +70,7 @@ final class CsvRows {
         RowLayout layout = layout(dialect, (input, _) -> inputs.reading().format(input, dialect.delimiter()));
         RowDecoder.Summary found = decode(layout);
         if (found.stopped() || pointMayGroupThousands(dialect)) {
-            layout = inspected(DelimiterSniffer.quotesFor(text, dialect, options), layout);
+            layout = inspected(DelimiterSniffer.quotesFor(text, dialect, options), layout, !found.stopped());
             found = decode(layout);
         }
         if (found.stopped()) {
@@ -78,11 +80,24 @@ final class CsvRows {
     }
 
     private boolean pointMayGroupThousands(Dialect dialect) {
-        return !dialect.delimiter().equals(",")
-                && !marksAreGiven()
-                && POINT_AND_THREE_DIGITS
-                        .matcher(new String(text.text(), 0, text.length(), ISO_8859_1))
-                        .find();
+        String body = new String(text.text(), 0, text.length(), ISO_8859_1);
+        return !marksAreGiven()
+                && (!dialect.delimiter().equals(",") || hasQuotedComma(body, dialect.quote()))
+                && POINT_AND_THREE_DIGITS.matcher(body).find();
+    }
+
+    /** Whether a quoted field ends as a number with a comma does. Every request passes here, and a regex is several times slower. */
+    private static boolean hasQuotedComma(String body, String quote) {
+        for (int end = quote.isEmpty() ? -1 : body.indexOf(quote); end >= 0; end = body.indexOf(quote, end + 1)) {
+            int start = end;
+            while (start > 0 && end - start < MAX_FRACTION && FRACTION.indexOf(body.charAt(start - 1)) >= 0) {
+                start--;
+            }
+            if (start > 0 && body.charAt(start - 1) == ',' && Character.isDigit(body.charAt(start))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean marksAreGiven() {
@@ -125,11 +140,12 @@ final class CsvRows {
         return found;
     }
 
-    private RowLayout inspected(Dialect dialect, RowLayout first) {
+    /** {@code fits} says that the first layout read every row, so that no input has a decimal comma to show. */
+    private RowLayout inspected(Dialect dialect, RowLayout first, boolean fits) {
         List<TextInspection.Reading> own;
         try {
             own = new TextInspection(text, options, new DatePatterns(options.dateFormat()))
-                    .readings(dialect, header.names());
+                    .readings(dialect, header.names(), inputs::isText);
         } catch (CoppiceException _) {
             // The first reading's fault is reported.
             return first;
@@ -140,11 +156,22 @@ final class CsvRows {
             TextInspection.Reading reading = own.get(field);
             if (reading.ambiguousPoint() && !marksAreGiven()) {
                 inputs.reading().pointDoubt(input, dialect.delimiter(), formats).ifPresent(doubt -> {
-                    throw invalidData(doubt + " Say so with the option 'decimal' or 'thousands', as in '?decimal=.'.");
+                    throw inDoubt(doubt);
                 });
+            }
+            if (fits
+                    && reading.format().thousands().equals(".")
+                    && inputs.reading().expectsPoint(input, dialect.delimiter())) {
+                throw inDoubt(
+                        "A point in column '%s' may be a decimal mark or may group thousands, since a column that is no input has what look like decimal commas."
+                                .formatted(input.name()));
             }
             return inputs.reading().format(input, dialect.delimiter(), reading.format(), reading.guessed());
         });
+    }
+
+    private static CoppiceException inDoubt(String doubt) {
+        return invalidData(doubt + " Say so with the option 'decimal' or 'thousands', as in '?decimal=.'.");
     }
 
     /** {@code formats} gives an input's format by its field, and the request's options then change it. */

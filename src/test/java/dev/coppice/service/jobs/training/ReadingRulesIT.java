@@ -203,6 +203,7 @@ class ReadingRulesIT {
             ; | '' | k;km\\na;12.500\\nb;800
             , | '' | k;km\\na;12.500\\nb;800\\nc;-
             ; | .5 | k;km\\n0,5;12.500\\n1,5;800\\n2,5;-
+            , | .5 | k,km\\n"0,5",12.500\\n"1,5",800\\n"2,5",-
             """)
     void aPointThatNeitherFileExplainsIsRefused(String delimiter, String fraction, String rows) {
         String training = distances(delimiter, fraction);
@@ -217,8 +218,7 @@ class ReadingRulesIT {
 
         double[] grouped = score(upload(csv, "?thousands=.&nullValues=-"), model);
         assertSame(Arrays.copyOf(grouped, 2), predictDistances(model, 12_500, 800));
-        JsonNode answer = body(service.send("POST", route(model) + "?thousands=.", "text/csv", csv), 200);
-        assertSame(numbers(answer.path("predictions")), grouped);
+        assertSame(predictWith(model, "?thousands=.", csv), grouped);
     }
 
     @ParameterizedTest
@@ -227,7 +227,8 @@ class ReadingRulesIT {
             , | '' | k,km\\na,12.500\\nb,800     | 12.5
             , | '' | k;km\\n0.5;12.500\\n1;800   | 12.5
             , | '' | k;km\\n0,5;12.500\\n1;800   | 12500
-            ; | .5 | k;km\\n0,5;12.500\\n1;800   | 12500
+            , | .5 | k,km\\n"a,b",12.500\\n1,800 | 12.5
+            , | .5 | k,km\\n"1,250",12.500\\n1,800 | 12.5
             """)
     void aPointIsReadAsItsOwnFileOrElseTheTrainingFileShows(String delimiter, String fraction, String rows, double km) {
         String model = train(distances(delimiter, fraction), "");
@@ -237,6 +238,50 @@ class ReadingRulesIT {
         assertSame(score(upload(csv, ""), model), expected);
         assertSame(predict(model, "text/csv", csv), expected);
         assertThat(expected[0] > expected[1]).isEqualTo(km > 800);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ; | .5 | k;km\\n0,5;12.500\\n1;800
+            , | .5 | k,km\\n"0,5",12.500\\n1,800
+            , | '' | k,km\\n"1",12.500\\n"-1.000,5",800
+            """)
+    void aRequestIsRefusedIfOnlyAnUnusedColumnContradictsItsPoint(String delimiter, String fraction, String rows) {
+        String model = train(distances(delimiter, fraction), "");
+        byte[] csv = rows.translateEscapes().getBytes(UTF_8);
+
+        assertThat(problem(service.send("POST", route(model), "text/csv", csv), 400, "invalid_data"))
+                .contains("column 'km'", "may group thousands", "'decimal'");
+        assertSame(predictWith(model, "?decimal=.", csv), predictDistances(model, 12.5, 800));
+        assertSame(predictWith(model, "?thousands=.", csv), predictDistances(model, 12_500, 800));
+        assertSame(score(upload(csv, ""), model), predictDistances(model, 12_500, 800));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ;   | ["km"]
+            \\t | ["km", "tags"]
+            ,   | ["km", "tags"]
+            """)
+    void aListInAColumnOfTextIsNoDecimalComma(String escaped, String features) {
+        String delimiter = escaped.translateEscapes();
+        String header = String.join(delimiter, "tags", "km", "y");
+        String training = lines(header, 200, i -> String.join(delimiter, "\"1,2,3\"", i * 100 + ".5", "" + i));
+        String model = train(upload(training.getBytes(UTF_8), ""), ", `features`: " + features);
+        byte[] csv = "tags;km\n\"1,5\";12.500\n".replace(";", delimiter).getBytes(UTF_8);
+        double[] expected = predictJson(model, json("{`rows`: [{`tags`: `1,5`, `km`: 12.5}]}"));
+
+        assertThat(expected[0]).isLessThan(50);
+        assertSame(predict(model, "text/csv", csv), expected);
+        String job = ScoreIT.score(upload(csv, ""), model, TestService.freshName(), "");
+        assertThat(problem(service.send("POST", "/api/v1/jobs", job), 400, "invalid_data"))
+                .contains("Column 'km'", "'tags', which is text", "types");
+        assertSame(score(upload(csv, "?types.tags=string"), model), expected);
+    }
+
+    private double[] predictWith(String model, String query, byte[] csv) {
+        return numbers(body(service.send("POST", route(model) + query, "text/csv", csv), 200)
+                .path("predictions"));
     }
 
     /** The label grows with {@code km}, and a dash is missing. */
