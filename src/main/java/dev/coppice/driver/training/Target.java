@@ -13,7 +13,6 @@ import dev.coppice.lib.model.Objectives;
 import dev.coppice.lib.pipeline.Label;
 import dev.coppice.lib.pipeline.SideColumn;
 import dev.coppice.lib.table.Column;
-import dev.coppice.lib.table.ColumnType;
 import dev.coppice.lib.xgboost.RandomForest;
 import dev.coppice.messages.training.ClassWeights;
 import dev.coppice.messages.training.ParentVersion;
@@ -46,7 +45,10 @@ record Target(
             return Objectives.classifies(objective.toString()) ? MAX_CLASSES : 0;
         }
         // A third value shows that a number is not just 0 or 1, which most files do in their first rows.
-        return isNumber(trainPlan.requireLabel()) && !trainPlan.params().containsKey("num_class") ? 2 : MAX_CLASSES;
+        return trainPlan.requireLabel().type().isIntegerOrDouble()
+                        && !trainPlan.params().containsKey("num_class")
+                ? 2
+                : MAX_CLASSES;
     }
 
     /** {@code byLabel} are over training and validation rows, if {@link #labelsToCount} asked for any. */
@@ -198,10 +200,6 @@ record Target(
 
     private static boolean isZeroOrOne(ValueCounts counts, List<String> names) {
         return !counts.overflowed() && !names.isEmpty() && Set.of("0", "1").containsAll(names);
-    }
-
-    private static boolean isNumber(Column column) {
-        return column.type() == ColumnType.INTEGER || column.type() == ColumnType.DOUBLE;
     }
 
     private static CoppiceException invalid(String reason) {

@@ -16,6 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -95,7 +97,7 @@ public record TrainedReading(List<Layout> layouts) {
     public Optional<String> pointDoubt(Column column, String delimiter, List<TextFormat> fields) {
         boolean settled = format(column, delimiter).decimalComma()
                 || (expectsPoint(column, delimiter) && fields.stream().noneMatch(TextFormat::decimalComma));
-        return !isNumber(column) || settled
+        return !column.type().isIntegerOrDouble() || settled
                 ? Optional.empty()
                 : Optional.of(
                         "Column '%s' has a point before three digits, which may be a decimal mark or may group thousands. Neither these rows nor the training files show which."
@@ -109,39 +111,39 @@ public record TrainedReading(List<Layout> layouts) {
                 .map(TextColumn::format)
                 .anyMatch(format ->
                         format.type() == ColumnType.DOUBLE || format.thousands().equals(","));
-        return isNumber(column)
+        return column.type().isIntegerOrDouble()
                 && !format(column, delimiter).decimalComma()
                 && (trainedWithPoint || delimiter.equals(","));
     }
 
-    private static boolean isNumber(Column column) {
-        return column.type() == ColumnType.DOUBLE || column.type() == ColumnType.INTEGER;
-    }
-
-    /** Why a field's marks cannot be believed: the file's other decimal commas are all in what the model knows as text. */
-    private Optional<String> commaDoubt(Layout layout, Target target, List<Target> targets) {
+    /**
+     * Why a field's marks cannot be believed: the file's other decimal commas are all in what the model knows as text.
+     *
+     * @param textKeys the {@linkplain Schema#key keys} of the dataset's columns that are strings for the model
+     */
+    private Optional<String> commaDoubt(Layout layout, Target target, Set<String> textKeys) {
         int field = layout.indexOf(target.source);
-        if (field < 0 || !isNumber(target.wanted) || format(target.wanted).decimalComma()) {
+        if (field < 0 || !target.wanted.type().isIntegerOrDouble()) {
             return Optional.empty();
         }
         TextFormat own = layout.textFormat(field);
         boolean readsMarks = own.decimalComma()
                 && (own.type() == ColumnType.DOUBLE || own.thousands().equals("."));
+        if (!readsMarks || format(target.wanted).decimalComma()) {
+            return Optional.empty();
+        }
+        String ownKey = Schema.key(target.source);
         List<String> withCommas = layout.columns().stream()
                 .filter(other -> other.type() == ColumnType.DOUBLE && FileColumn.DECIMAL_COMMA.equals(other.form()))
                 .map(FileColumn::column)
-                .filter(other -> layout.indexOf(other) != field)
+                .filter(other -> !Schema.key(other).equals(ownKey))
                 .toList();
-        boolean allText = withCommas.stream()
-                .allMatch(other -> targets.stream()
-                        .anyMatch(each -> each.wanted.type() == ColumnType.STRING
-                                && layout.indexOf(each.source) == layout.indexOf(other)));
-        return withCommas.stream()
-                .findFirst()
-                .filter(_ -> readsMarks && allText)
-                .map(text ->
-                        "Column '%s' is read with a decimal comma, as is '%s', which is text for the model. Make that one a string with types."
-                                .formatted(target.source, text));
+        if (withCommas.isEmpty() || !withCommas.stream().map(Schema::key).allMatch(textKeys::contains)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "Column '%s' is read with a decimal comma, as is '%s', which is text for the model. Make that one a string with types."
+                        .formatted(target.source, withCommas.getFirst()));
     }
 
     private Optional<String> pointDoubt(Layout layout, Target target) {
@@ -218,6 +220,10 @@ public record TrainedReading(List<Layout> layouts) {
                 .filter(target -> dataset.files().stream()
                         .noneMatch(file -> file.partition().containsKey(target.source)))
                 .toList();
+        Set<String> textKeys = inFiles.stream()
+                .filter(target -> target.wanted.type() == ColumnType.STRING)
+                .map(target -> Schema.key(target.source))
+                .collect(Collectors.toSet());
         List<Column> columns = new ArrayList<>(dataset.schema().columns());
         Map<String, String> doubts = new HashMap<>(dataset.doubts());
         for (Target target : inFiles) {
@@ -237,8 +243,8 @@ public record TrainedReading(List<Layout> layouts) {
                 doubts.put(target.name, doubt);
             }
             dataset.layouts().stream()
-                    .flatMap(
-                            layout -> pointDoubt(layout, target).or(() -> commaDoubt(layout, target, inFiles)).stream())
+                    .flatMap(layout ->
+                            pointDoubt(layout, target).or(() -> commaDoubt(layout, target, textKeys)).stream())
                     .findFirst()
                     .ifPresent(marks -> doubts.put(target.name, marks));
         }

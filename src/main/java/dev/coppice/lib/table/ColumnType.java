@@ -15,6 +15,10 @@ public enum ColumnType {
     /** Listed in a schema, and an error only when used. */
     UNSUPPORTED;
 
+    public boolean isIntegerOrDouble() {
+        return this == INTEGER || this == DOUBLE;
+    }
+
     @JsonValue
     @Override
     public String toString() {

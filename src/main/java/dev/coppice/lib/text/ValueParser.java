@@ -147,7 +147,7 @@ public final class ValueParser {
 
     /** A model that was given a boolean as a number is later sent {@code True}, as pandas writes it. */
     private Result booleanAsNumber(byte[] text, int from, int to, ParsedValue out) {
-        boolean number = type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
+        boolean number = type.isIntegerOrDouble();
         if (!number || !format.lenient() || !parseBoolean(text, from, to, 1, out)) {
             return Result.BAD;
         }

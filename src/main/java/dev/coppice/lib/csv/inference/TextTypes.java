@@ -74,7 +74,7 @@ final class TextTypes {
         if (declared == null && type == ColumnType.STRING) {
             explain(column, values);
         }
-        boolean number = type == null || type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
+        boolean number = type == null || type.isIntegerOrDouble();
         boolean points = !commaGiven && (values.has(DOUBLE) || values.has(POINT_OR_GROUPED));
         String form = number && comma && !points ? FileColumn.DECIMAL_COMMA : null;
         // Text is marked too, since a model that knows its markers of missing values reads it as numbers.

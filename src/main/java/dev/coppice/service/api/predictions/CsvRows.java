@@ -80,9 +80,11 @@ final class CsvRows {
     }
 
     private boolean pointMayGroupThousands(Dialect dialect) {
+        if (marksAreGiven()) {
+            return false;
+        }
         String body = new String(text.text(), 0, text.length(), ISO_8859_1);
-        return !marksAreGiven()
-                && (!dialect.delimiter().equals(",") || hasQuotedComma(body, dialect.quote()))
+        return (!dialect.delimiter().equals(",") || hasQuotedComma(body, dialect.quote()))
                 && POINT_AND_THREE_DIGITS.matcher(body).find();
     }
 

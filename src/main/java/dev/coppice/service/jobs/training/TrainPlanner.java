@@ -172,7 +172,9 @@ public final class TrainPlanner {
             Column column = side == SideColumn.WEIGHT
                     ? weight(plan, name, inheritsWeight)
                     : plan.output().require(name, side.field());
-            if (side == SideColumn.GROUP ? column.type() == ColumnType.UNSUPPORTED : !isNumber(column.type())) {
+            if (side == SideColumn.GROUP
+                    ? column.type() == ColumnType.UNSUPPORTED
+                    : !column.type().isIntegerOrDouble()) {
                 throw invalidRequest("Cannot use '%s' as the '%s': its type is %s."
                         .formatted(column.name(), side.field(), column.type()));
             }
@@ -193,7 +195,7 @@ public final class TrainPlanner {
                             .formatted(name));
         }
         Column weight = plan.output().require(name, "weight");
-        if (!isNumber(weight.type())) {
+        if (!weight.type().isIntegerOrDouble()) {
             throw invalidRequest("Cannot weigh rows by '%s': its type is %s. Derive a number from it."
                     .formatted(weight.name(), weight.type()));
         }
@@ -222,7 +224,7 @@ public final class TrainPlanner {
     /** The rows will settle the objective. What suits none that this label can have is refused now. */
     private static void checkUnsettled(Column label, Map<String, Object> params, TrainRequest request) {
         List<String> possible = new ArrayList<>(List.of(Objectives.BINARY));
-        if (isNumber(label.type())) {
+        if (label.type().isIntegerOrDouble()) {
             possible.add(Objectives.REGRESSION);
         }
         if (label.type() == ColumnType.STRING || params.containsKey("num_class")) {
@@ -307,14 +309,11 @@ public final class TrainPlanner {
     static void checkTypes(List<Column> wanted, String source, Schema schema, String place) {
         for (Column column : wanted) {
             ColumnType found = schema.require(column.name(), place).type();
-            if (found != column.type() && !(isNumber(found) && isNumber(column.type()))) {
+            if (found != column.type()
+                    && !(found.isIntegerOrDouble() && column.type().isIntegerOrDouble())) {
                 throw invalidRequest("Column '%s' is %s in %s, but %s in %s. Set its type in 'types'."
                         .formatted(column.name(), column.type(), source, found, place));
             }
         }
-    }
-
-    private static boolean isNumber(ColumnType type) {
-        return type == ColumnType.INTEGER || type == ColumnType.DOUBLE;
     }
 }
